@@ -1,0 +1,217 @@
+//! The types of `wit/gate.wit`, which documents each field.
+
+use super::mirror::{is_false, wit_enum, wit_record, wit_variant};
+use super::{Mode, Needs, Risk};
+
+wit_enum! {
+    /// What a file tool does with a path.
+    Access { Read = "read", List = "list", Search = "search", Write = "write", Delete = "delete", }
+}
+
+wit_record! {
+    /// Stands for text that is to be written.
+    Content { sha256: String, bytes: u64, }
+}
+
+wit_record! {
+    /// One path that a file tool touches.
+    FileAccess {
+        access: Access,
+        path: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        content: Option<Content>,
+        #[serde(default, skip_serializing_if = "is_false")]
+        unhooks: bool,
+    }
+}
+
+wit_variant! {
+    /// What a tool call asks for.
+    Operation {
+        Shell(String) = "shell",
+        Files(Vec<FileAccess>) = "files",
+        Fetch(String) = "fetch",
+        Mcp(String) = "mcp",
+        Other(String) = "other",
+        Bookkeeping = "bookkeeping",
+    }
+}
+
+wit_record! {
+    /// One tool call.
+    Call { tool: String, cwd: String, operation: Operation, }
+}
+
+wit_record! {
+    /// What a call needed before redaction changed how it reads.
+    Floor { needs: Needs, risk: Option<Risk>, }
+}
+
+wit_record! {
+    /// A call that is fit to be recorded.
+    Request {
+        call: Call,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        floor: Option<Floor>,
+    }
+}
+
+wit_record! {
+    /// Where things are.
+    Places { workspace: Vec<String>, home: String, temporary: Vec<String>, own: Vec<String>, hooks: Vec<String>, }
+}
+
+wit_record! {
+    /// A bounded look below a folder.
+    Walk { names: Vec<String>, skip: Vec<String>, depth: u32, }
+}
+
+wit_variant! {
+    /// What the component wants to know about a path.
+    Probe { Link = "link", Walk(Walk) = "walk", Branches = "branches", }
+}
+
+wit_record! {
+    /// One question to the host's file system.
+    Query { path: String, probe: Probe, }
+}
+
+wit_enum! {
+    /// What stands at a path.
+    Kind { File = "file", Folder = "folder", Special = "special", Missing = "missing", Dangling = "dangling", }
+}
+
+wit_record! {
+    /// Where a path leads.
+    Target { real: String, kind: Kind, }
+}
+
+wit_record! {
+    /// The branches that a `git push` depends on.
+    Branches { current: Option<String>, defaults: Vec<String>, }
+}
+
+wit_variant! {
+    /// The answer to a [`Probe`] of the same name.
+    Finding { Link(Target) = "link", Walk(Vec<String>) = "walk", Branches(Branches) = "branches", }
+}
+
+wit_record! {
+    /// One answered query.
+    Answer { path: String, finding: Finding, }
+}
+
+wit_record! {
+    /// A redacted call and what the host must look up for it.
+    Prepared { request: Request, queries: Vec<Query>, }
+}
+
+wit_record! {
+    /// What a config file says about consent.
+    Settings { version: u32, mode: Mode, }
+}
+
+wit_variant! {
+    /// The user's config file, as the host found it.
+    Config { Absent = "absent", Invalid(String) = "invalid", Valid(Settings) = "valid", }
+}
+
+wit_enum! {
+    /// Where in the agent's own permission flow a call stands.
+    Stage {
+        Sole = "sole",
+        BeforeDialog = "before-dialog",
+        Dialog = "dialog",
+        SandboxDialog = "sandbox-dialog",
+        Reserved = "reserved",
+    }
+}
+
+wit_record! {
+    /// What the host knows of the agent's session.
+    Session {
+        observed: bool,
+        turn_recorded: bool = "turn-recorded",
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        prompts: Vec<String>,
+    }
+}
+
+wit_record! {
+    /// Everything beside the request that a decision rests on.
+    Context {
+        places: Places,
+        answers: Vec<Answer>,
+        agent: String,
+        operator: String,
+        pinned: bool,
+        config: Config,
+        stage: Stage,
+        session: Session,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        approval: Option<String>,
+    }
+}
+
+wit_record! {
+    /// A range of bytes in a constitution's text.
+    Span { start: u32, end: u32, }
+}
+
+wit_record! {
+    /// One remark on a constitution.
+    Diagnostic { message: String, span: Option<Span>, help: Option<String>, }
+}
+
+impl Call {
+    /// A shell command that runs in `cwd`.
+    pub fn shell(command: impl Into<String>, cwd: impl Into<String>) -> Self {
+        Self { tool: "shell".into(), cwd: cwd.into(), operation: Operation::Shell(command.into()) }
+    }
+
+    /// The call in a few words, for people. It still has to be escaped for wherever it is shown.
+    pub fn summary(&self) -> String {
+        match &self.operation {
+            Operation::Shell(command) => command.clone(),
+            Operation::Files(files) => {
+                let parts: Vec<_> = files.iter().map(|file| format!("{} {}", file.access, file.path)).collect();
+                parts.join(", ")
+            }
+            Operation::Fetch(url) => format!("fetch {url}"),
+            Operation::Mcp(arguments) | Operation::Other(arguments) => format!("{} {arguments}", self.tool),
+            Operation::Bookkeeping => self.tool.clone(),
+        }
+    }
+}
+
+impl Content {
+    /// The stand-in for this text.
+    pub fn of(text: &str) -> Self {
+        Self { sha256: super::sha256(text.as_bytes()), bytes: text.len() as u64 }
+    }
+}
+
+impl FileAccess {
+    /// An access that writes nothing known.
+    pub fn new(access: Access, path: impl Into<String>) -> Self {
+        Self { access, path: path.into(), content: None, unhooks: false }
+    }
+}
+
+impl Session {
+    /// A session that consists of this one call, made for `prompts`.
+    pub fn own(prompts: Vec<String>) -> Self {
+        Self { observed: true, turn_recorded: true, prompts }
+    }
+}
+
+impl Config {
+    /// The mode that the user has consented to. `enforce` meant something narrower in version 1, so
+    /// there it does not count.
+    pub fn mode(&self) -> Mode {
+        match self {
+            Self::Valid(Settings { version: 2, mode }) => *mode,
+            Self::Absent | Self::Invalid(_) | Self::Valid(_) => Mode::Shadow,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The config file's format. It is the user's alone: a project cannot supply one.
+
+use super::{Config, Mode, Settings, decode};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+/// The largest config file that is read.
+pub const MAX_CONFIG_BYTES: usize = 64 * 1024;
+/// How long the model may take. The upper end keeps a hook inside the time that agents give it.
+const TIMEOUT_MS: RangeInclusive<u64> = 100..=30_000;
+
+/// A valid config file. Its default is what applies when there is none.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a mapping of settings")]
+pub struct ConfigFile {
+    pub version: u32,
+    pub mode: Mode,
+    /// The judge. Unset, it follows the session's model.
+    #[serde(deserialize_with = "not_null")]
+    pub model: Option<ModelName>,
+    pub timeout_ms: u64,
+    pub providers: BTreeMap<String, Provider>,
+    /// Whether Shadow asks the model for its opinion, which spends the user's key or quota.
+    pub opinions: bool,
+    pub actors: Actors,
+    /// The original judge's switch for its dialog panel. Sayso always gives its reason.
+    dialog_advice: bool,
+}
+
+/// A model at a provider.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{provider: NAME, id: MODEL}")]
+pub struct ModelName {
+    pub provider: String,
+    pub id: String,
+}
+
+/// Where a provider is and how it is spoken to.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "{api: NAME, baseUrl: URL}")]
+pub struct Provider {
+    /// Checked when the model is resolved, so that an unknown API defers with its own code.
+    pub api: String,
+    pub base_url: Option<String>,
+    /// The name of the environment variable that holds the key.
+    pub api_key_env: Option<String>,
+}
+
+/// The actor classes under which the constitution is asked.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Actors {
+    pub agent: String,
+    pub operator: String,
+}
+
+impl Default for Actors {
+    fn default() -> Self {
+        Self { agent: "coding_agent".into(), operator: "human_maintainer".into() }
+    }
+}
+
+impl Default for ConfigFile {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            mode: Mode::Shadow,
+            model: None,
+            timeout_ms: 15_000,
+            providers: BTreeMap::new(),
+            opinions: true,
+            actors: Actors::default(),
+            dialog_advice: true,
+        }
+    }
+}
+
+/// A half-written `model:` must not quietly hand the choice of judge to the session.
+fn not_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<ModelName>, D::Error> {
+    ModelName::deserialize(deserializer).map(Some)
+}
+
+impl ConfigFile {
+    /// Reads a config file, in YAML or JSON. The error says what is wrong with it.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        if bytes.len() > MAX_CONFIG_BYTES {
+            return Err(format!("it is larger than {} KiB", MAX_CONFIG_BYTES / 1024));
+        }
+        let text = decode(bytes)?;
+        // `Value` refuses a repeated key at any depth, where a map of providers would keep the last.
+        let value: serde_yaml::Value = serde_yaml::from_str(text).map_err(|error| error.to_string())?;
+        if value.is_null() {
+            return Ok(Self::default());
+        }
+        if value.get("alwaysPrompt").is_some() {
+            return Err("there is no `alwaysPrompt` setting; to be asked always, add a deny rule that applies \
+                        when `judged` is true to the constitution (`sayso policy init` writes an example)"
+                .into());
+        }
+        serde_yaml::from_str::<Self>(text).map_err(|error| error.to_string())?.checked()
+    }
+
+    fn checked(mut self) -> Result<Self, String> {
+        if !matches!(self.version, 1 | 2) {
+            return Err(format!("`version` is {}, and this Sayso reads 1 and 2", self.version));
+        }
+        if !TIMEOUT_MS.contains(&self.timeout_ms) {
+            let (least, most) = TIMEOUT_MS.into_inner();
+            return Err(format!("`timeoutMs` is {}, and must be from {least} to {most}", self.timeout_ms));
+        }
+        if let Some(model) = &mut self.model {
+            *model = ModelName { provider: model.provider.trim().into(), id: model.id.trim().into() };
+            if model.provider.is_empty() || model.id.is_empty() {
+                return Err("`model` needs both a `provider` and an `id`".into());
+            }
+        }
+        if self.actors.agent == self.actors.operator || self.actors.agent == Actors::default().operator {
+            return Err(format!("`actors.agent` cannot be the human's class, `{}`", self.actors.agent));
+        }
+        for (name, provider) in &self.providers {
+            provider.holds_no_key().map_err(|problem| format!("providers.{name}: {problem}"))?;
+        }
+        Ok(self)
+    }
+
+    /// What the component is told.
+    pub fn consent(&self) -> Config {
+        Config::Valid(Settings { version: self.version, mode: self.mode })
+    }
+}
+
+impl Provider {
+    /// A valid config is kept beside the log for replay, so a key has no place in it.
+    fn holds_no_key(&self) -> Result<(), &'static str> {
+        let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        if self.api_key_env.as_deref().is_some_and(|name| !is_name(name)) {
+            return Err("`apiKeyEnv` is the name of an environment variable, not the key itself");
+        }
+        let authority = self.base_url.as_deref().and_then(|url| url.split('/').nth(2));
+        if authority.is_some_and(|authority| authority.contains('@')) {
+            return Err("`baseUrl` cannot hold a password; name the key's variable in `apiKeyEnv`");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+//! The wire formats: the contract's types, requests, the config file and the log's records.
+//!
+//! This module does no I/O and needs no feature, so the components are built on it too.
+
+mod call;
+mod config;
+mod decision;
+mod mirror;
+mod model;
+mod record;
+mod request;
+mod text;
+
+pub use call::*;
+pub use config::*;
+pub use decision::*;
+pub use model::*;
+pub use record::*;
+pub use request::*;
+pub use text::*;
