@@ -1,0 +1,7 @@
+//! Sayso's decision logic. It has no clock, environment, file system or randomness, so one request and
+//! one constitution give one answer.
+
+#![deny(unsafe_code)]
+
+pub mod deed;
+pub mod word;

@@ -1,0 +1,121 @@
+//! The gate's vocabulary: one thing a call would do, before the constitution has been asked about it.
+//!
+//! `effects` produces deeds and `authority` turns them into the contract's effects. A pinned
+//! constitution must declare every word here.
+
+use sayso::wire::Risk;
+
+/// Declares an enum whose cases are words of the constitution.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$case_meta:meta])* $case:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name { $($(#[$case_meta])* $case,)* }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$case),*];
+
+            /// How a constitution spells it.
+            pub fn word(self) -> &'static str {
+                match self { $(Self::$case => $word,)* }
+            }
+        }
+    };
+}
+
+words! {
+    /// What is done.
+    Action {
+        /// Reading, listing or searching a path.
+        Read = "read",
+        /// Creating or changing a path that is not protected.
+        Write = "write",
+        /// Removing a path that is not protected.
+        Delete = "delete",
+        /// Running a command. Every command of a shell line has one, and so has whatever was not understood.
+        Execute = "execute",
+        Fetch = "fetch",
+        CallTool = "call_tool",
+        /// Writing or removing a protected path.
+        ChangeProtectedSurface = "change_protected_surface",
+        /// Merging a pull request, or pushing to the default branch.
+        Merge = "merge",
+        /// Deploying.
+        ActivateProduction = "activate_production",
+        /// Changing Sayso itself.
+        Administer = "administer",
+    }
+}
+
+words! {
+    /// What it is done to.
+    Resource {
+        Workspace = "workspace",
+        Temporary = "temporary",
+        /// Any other path, and every path that could not be resolved.
+        Outside = "outside",
+        ProtectedSurface = "protected_surface",
+        Program = "program",
+        Network = "network",
+        McpTool = "mcp_tool",
+        /// A tool that the adapter does not know.
+        OtherTool = "other_tool",
+        DefaultBranch = "default_branch",
+        Production = "production",
+        /// Sayso's config, pins, state, binary, hooks and human-only commands. No constitution can open
+        /// it to an agent.
+        Sayso = "sayso",
+    }
+}
+
+/// The value of a text fact that applies but could not be read from the call.
+pub const UNKNOWN: &str = "unknown";
+
+/// What a rule can test. A fact that is `None` is supplied as `none`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    /// The program's name, without its folder.
+    pub program: Option<String>,
+    /// Its first operand after any global options.
+    pub subcommand: Option<String>,
+    /// The tool's name, for every call but a shell command.
+    pub tool: Option<String>,
+    /// The resolved path: relative to the workspace inside it, absolute elsewhere.
+    pub path: Option<String>,
+    /// The host of a fetch, in lower case.
+    pub host: Option<String>,
+    /// True for a command that does nothing beyond the reads and writes listed with it.
+    pub understood: bool,
+}
+
+/// A reason, other than a risk, why only a human can let a deed through.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caution {
+    /// A stable name, such as `too_large` or `interactive_shell`.
+    pub code: &'static str,
+    /// The same as a phrase that follows the deed's text: "starts a shell whose input no hook sees".
+    pub says: String,
+}
+
+/// One thing that a call would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deed {
+    pub action: Action,
+    pub resource: Resource,
+    pub facts: Facts,
+    /// The part of the call that does it, cut to a line's worth.
+    pub text: String,
+    pub risk: Option<Risk>,
+    pub caution: Option<Caution>,
+}
+
+impl Deed {
+    /// The most characters of the call that a deed repeats.
+    const MAX_TEXT: usize = 160;
+
+    /// A deed with no facts, risk or caution yet.
+    pub fn new(action: Action, resource: Resource, text: &str) -> Self {
+        let text = sayso::wire::excerpt(text, Self::MAX_TEXT).into_owned();
+        Self { action, resource, facts: Facts::default(), text, risk: None, caution: None }
+    }
+}
