@@ -4,4 +4,7 @@
 #![deny(unsafe_code)]
 
 pub mod deed;
+pub mod options;
+pub mod redact;
+pub mod risk;
 pub mod word;
