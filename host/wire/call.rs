@@ -1,7 +1,7 @@
 //! The types of `wit/gate.wit`, which documents each field.
 
 use super::mirror::{is_false, wit_enum, wit_record, wit_variant};
-use super::{Mode, Needs, Risk};
+use super::{Actors, Mode, Needs, Risk};
 
 wit_enum! {
     /// What a file tool does with a path.
@@ -169,12 +169,28 @@ impl Call {
         Self { tool: "shell".into(), cwd: cwd.into(), operation: Operation::Shell(command.into()) }
     }
 
+    /// How many bytes of text the call holds.
+    pub fn size(&self) -> usize {
+        let operation = match &self.operation {
+            Operation::Shell(text)
+            | Operation::Fetch(text)
+            | Operation::Mcp(text)
+            | Operation::Other(text) => text.len(),
+            Operation::Files(files) => {
+                files.iter().map(|file| file.path.len() + size_of::<FileAccess>()).sum()
+            }
+            Operation::Bookkeeping => 0,
+        };
+        self.tool.len() + self.cwd.len() + operation
+    }
+
     /// The call in a few words, for people. It still has to be escaped for wherever it is shown.
     pub fn summary(&self) -> String {
         match &self.operation {
             Operation::Shell(command) => command.clone(),
             Operation::Files(files) => {
-                let parts: Vec<_> = files.iter().map(|file| format!("{} {}", file.access, file.path)).collect();
+                let parts: Vec<_> =
+                    files.iter().map(|file| format!("{} {}", file.access, file.path)).collect();
                 parts.join(", ")
             }
             Operation::Fetch(url) => format!("fetch {url}"),
@@ -205,6 +221,24 @@ impl Session {
     }
 }
 
+impl Context {
+    /// The context of a call that is its own session, under no config and with nothing looked up yet.
+    pub fn new(places: Places) -> Self {
+        let Actors { agent, operator } = Actors::default();
+        Self {
+            places,
+            answers: Vec::new(),
+            agent,
+            operator,
+            pinned: false,
+            config: Config::Absent,
+            stage: Stage::Sole,
+            session: Session::own(Vec::new()),
+            approval: None,
+        }
+    }
+}
+
 impl Config {
     /// The mode that the user has consented to. `enforce` meant something narrower in version 1, so
     /// there it does not count.
@@ -212,6 +246,19 @@ impl Config {
         match self {
             Self::Valid(Settings { version: 2, mode }) => *mode,
             Self::Absent | Self::Invalid(_) | Self::Valid(_) => Mode::Shadow,
+        }
+    }
+
+    /// What the user should be told about it, if it does not do what it seems to say.
+    pub fn warning(&self) -> Option<String> {
+        match self {
+            Self::Invalid(why) => Some(format!("Sayso allows nothing until its config is mended: {why}.")),
+            Self::Valid(Settings { mode, .. }) if *mode != self.mode() => Some(
+                "The config says `mode: enforce` without `version: 2`, so Sayso runs in Shadow. To let a \
+                 model approve calls at your own risk, add `version: 2`."
+                    .into(),
+            ),
+            Self::Absent | Self::Valid(_) => None,
         }
     }
 }

@@ -94,9 +94,11 @@ impl ConfigFile {
             return Ok(Self::default());
         }
         if value.get("alwaysPrompt").is_some() {
-            return Err("there is no `alwaysPrompt` setting; to be asked always, add a deny rule that applies \
+            return Err(
+                "there is no `alwaysPrompt` setting; to be asked always, add a deny rule that applies \
                         when `judged` is true to the constitution (`sayso policy init` writes an example)"
-                .into());
+                    .into(),
+            );
         }
         serde_yaml::from_str::<Self>(text).map_err(|error| error.to_string())?.checked()
     }

@@ -49,7 +49,10 @@ impl UserRequest {
         named.extend(line.fetch.map(|url| ("fetch".to_owned(), Operation::Fetch(url))));
         named.extend(files.into_iter().filter_map(|(access, path)| {
             let content = line.content.as_deref().map(Content::of);
-            Some((access.to_string(), Operation::Files(vec![FileAccess { content, ..FileAccess::new(access, path?) }])))
+            Some((
+                access.to_string(),
+                Operation::Files(vec![FileAccess { content, ..FileAccess::new(access, path?) }]),
+            ))
         }));
         named.extend(line.tool.map(|tool| {
             let arguments = line.arguments.map_or_else(|| "{}".into(), |value| value.to_string());
@@ -57,9 +60,11 @@ impl UserRequest {
             (tool, operation(arguments))
         }));
         let Ok([(tool, operation)]) = <[_; 1]>::try_from(named) else {
-            return Err("a request has exactly one of `command`, `read`, `list`, `search`, `write`, `delete`, \
+            return Err(
+                "a request has exactly one of `command`, `read`, `list`, `search`, `write`, `delete`, \
                         `fetch` and `tool`"
-                .into());
+                    .into(),
+            );
         };
         let cwd = match line.cwd {
             Some(absolute) if absolute.starts_with('/') => absolute,
@@ -107,7 +112,8 @@ pub struct CheckLine<'a> {
 
 impl<'a> From<&'a Decision> for CheckLine<'a> {
     fn from(decision: &'a Decision) -> Self {
-        let Decision { verdict, code, message, mode, assessment, judgment, tripped, warnings, opine: _ } = decision;
+        let Decision { verdict, code, message, mode, assessment, judgment, tripped, warnings, opine: _ } =
+            decision;
         let Assessment { needs, risk, cause, effects, .. } = assessment;
         let (verdict, needs, mode, cause) = (*verdict, *needs, *mode, *cause);
         Self { verdict, code, needs, risk, message, mode, judgment, tripped, warnings, cause, effects }

@@ -1,0 +1,93 @@
+//! The command line: its grammar, and the one place where outcomes become exit statuses.
+
+mod check;
+pub mod output;
+pub mod overrides;
+pub mod requests;
+
+use crate::wire::{Verdict, printable};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "sayso", version, about, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  sayso explain 'git push --force'    Whose say-so does this need?
+  sayso install                       Put the gate in front of your agents
+  sayso doctor                        Prove that it is on
+  sayso report                        See what Enforce would have saved you";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say what a command would do and whose say-so it needs; asks no model, records nothing
+    Explain(check::ExplainArgs),
+    /// Run the whole gate on a command, and record the decision
+    Check(check::CheckArgs),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended, other than in an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done,
+    /// Some of the input could not be handled, and the user has been told why.
+    Failed,
+    /// The answer is no: a denial, a failed check, a broken log.
+    Refused,
+    Verdict(Verdict),
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Done | Exit::Verdict(Verdict::Allow) => 0,
+            Exit::Failed => 1,
+            Exit::Refused | Exit::Verdict(Verdict::Deny) => 2,
+            Exit::Verdict(Verdict::Defer) => 3,
+            Exit::Verdict(Verdict::Abstain) => 4,
+        })
+    }
+}
+
+fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Explain(args) => check::explain(&args),
+        Command::Check(args) => check::check(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);
+            std::io::Write::write_all(&mut std::io::stdout(), &script)?;
+            Ok(Exit::Done)
+        }
+    }
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            // Clap's own status for a usage error is 2, which here would read as a denial.
+            return if usage.use_stderr() { Exit::Failed } else { Exit::Done }.into();
+        }
+    };
+    let exit = run(cli.command).unwrap_or_else(|error| {
+        if !output::reader_has_left(&error) {
+            output::error(&printable(&format!("{error:#}")));
+        }
+        Exit::Failed
+    });
+    exit.into()
+}

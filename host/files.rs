@@ -1,0 +1,61 @@
+//! The two ways in which Sayso touches a whole file: a bounded read and an atomic replacement.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+/// A file's bytes, or an error as soon as there are more than `limit`.
+pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(limit.min(4096));
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit {
+        let problem = format!("it is larger than the limit of {} KiB", limit / 1024);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, problem));
+    }
+    Ok(bytes)
+}
+
+/// `None` in place of the error for a file that does not exist.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Whether a write must survive a power cut. A process that is killed loses nothing either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    Synced,
+    Unsynced,
+}
+
+/// Writes `bytes` beside `path` and lets `publish` give them their name, so that no reader, and no
+/// process that has the old file mapped, sees a part of them.
+pub fn write_via(
+    path: &Path,
+    bytes: &[u8],
+    mode: u32,
+    durability: Durability,
+    publish: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft =
+        path.with_added_extension(format!("{:016x}.draft", getrandom::u64().map_err(io::Error::other)?));
+    let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&draft)?;
+    let synced = durability == Durability::Synced;
+    let written = file.write_all(bytes).and_then(|()| if synced { file.sync_all() } else { Ok(()) });
+    let published = written.and_then(|()| publish(&draft));
+    // After a rename there is nothing left to remove, and after a failure that failure is the news.
+    let _ = fs::remove_file(&draft);
+    published?;
+    match path.parent() {
+        Some(folder) if synced && !folder.as_os_str().is_empty() => File::open(folder)?.sync_all(),
+        _ => Ok(()),
+    }
+}
+
+/// Replaces the file at `path` in one step.
+pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
+    write_via(path, bytes, mode, durability, |draft| fs::rename(draft, path))
+}

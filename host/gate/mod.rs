@@ -1,0 +1,311 @@
+//! The gate: a component, a constitution and a config, with an audit log and a model to serve them.
+//!
+//! It decides nothing itself. Its one judgment is to honour an `allow` only if the same call synced it.
+
+mod options;
+mod recorder;
+mod services;
+
+pub use options::{Options, SessionModel, UserConfig};
+pub use recorder::{Case, TIME_TO_RECORD};
+pub use services::{AuditLog, Inquiry, Model};
+
+use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
+use crate::store::{Key, Source, Store};
+use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
+use crate::wire::{Places, Request, Session, Stage, Verdict, sha256};
+use anyhow::{Context as _, Result};
+use recorder::Recorder;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+/// The most text that one call may hold, file contents aside. A larger call defers unread.
+pub const MAX_CALL_BYTES: usize = 4 * 1024 * 1024;
+
+/// Says whether the session is still as it was: not ended, and with nothing new from the user.
+pub type Watch = Arc<dyn Fn() -> bool + Send + Sync>;
+
+/// One tool call to decide, and what the host knows around it.
+#[derive(Clone)]
+pub struct Ask {
+    pub call: Call,
+    /// The agent's name, for the record.
+    pub agent: String,
+    /// The agent's id for the session, for the record.
+    pub session_id: String,
+    /// Its prompts are redacted before they are used.
+    pub session: Session,
+    pub stage: Stage,
+    /// The id of a human's one-time approval of this call.
+    pub approval: Option<String>,
+    pub watch: Option<Watch>,
+}
+
+impl Ask {
+    /// A call that is its own session. `intent` is what the user asked for, newest first.
+    pub fn new(call: Call, intent: impl IntoIterator<Item = String>) -> Self {
+        Self {
+            call,
+            agent: "embedded".into(),
+            session_id: String::new(),
+            session: Session::own(intent.into_iter().collect()),
+            stage: Stage::Sole,
+            approval: None,
+            watch: None,
+        }
+    }
+}
+
+/// What the gate answered.
+#[derive(Clone, Debug)]
+pub struct Decided {
+    pub decision: Decision,
+    /// The sequence number of its record, if one was stored.
+    pub seq: Option<u64>,
+    /// The call as it was recorded, unless the component failed before redacting it.
+    pub case: Option<Arc<Case>>,
+}
+
+/// An open gate. Clones share it, and any number of threads can use it at once.
+#[derive(Clone)]
+pub struct Gate(Arc<Shared>);
+
+struct Shared {
+    options: Options,
+    store: Store,
+    config: UserConfig,
+    module_source: Source,
+    constitution_source: Source,
+    digests: Digests,
+    places: Places,
+    module: Module,
+    rules: Rules,
+    idle: Mutex<Vec<Instance>>,
+    log: Arc<dyn AuditLog>,
+    model: Option<Arc<dyn Model>>,
+    key: OnceLock<Key>,
+    kept: OnceLock<()>,
+}
+
+impl Gate {
+    /// Reads the config and puts the module and the constitution in force.
+    pub fn open(options: Options) -> Result<Self> {
+        let store = options.store();
+        let mut config = options.user_config();
+        let module_source = options.module_source()?;
+        let constitution_source = options.constitution_source()?;
+        let module = Module::open(&module_source, &store).context("cannot use the policy module")?;
+        let (mut instance, rules) = module.with_constitution(&constitution_source, &store)?;
+        let config_digest = match &mut config.consent {
+            Config::Valid(_) => config.bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(sha256)),
+            Config::Invalid(why) => {
+                // The complaint may quote the file, and it goes into every record.
+                *why = instance.redact(why)?;
+                None
+            }
+            Config::Absent => None,
+        };
+        let digests = Digests {
+            module: module.digest().into(),
+            constitution: constitution_source.digest().map(String::from),
+            config: config_digest,
+        };
+        let log = options.log.clone().unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
+        let model = options.model.clone();
+        #[cfg(feature = "providers")]
+        let model = model.or_else(|| {
+            Some(Arc::new(crate::model::Resolver::new(&config.file, options.session_model.clone(), &store)))
+        });
+        Ok(Self(Arc::new(Shared {
+            places: options.places(),
+            idle: Mutex::new(vec![instance]),
+            key: OnceLock::new(),
+            kept: OnceLock::new(),
+            options,
+            store,
+            config,
+            module_source,
+            constitution_source,
+            digests,
+            module,
+            rules,
+            log,
+            model,
+        })))
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    pub fn config(&self) -> &UserConfig {
+        &self.0.config
+    }
+
+    pub fn digests(&self) -> &Digests {
+        &self.0.digests
+    }
+
+    /// False once the config or the constitution in force has changed. From then on this gate allows
+    /// nothing, and a new one must be opened.
+    pub fn is_current(&self) -> bool {
+        let Shared { options, config, constitution_source, .. } = &*self.0;
+        options.config_bytes() == config.bytes
+            && options.constitution_source().is_ok_and(|now| now.digest() == constitution_source.digest())
+    }
+
+    /// Lends an instance to `work`. One that fails is dropped, so a trap spoils no later call.
+    pub fn with_instance<T>(&self, work: impl FnOnce(&mut Instance) -> Result<T, Fault>) -> Result<T, Fault> {
+        let idle = || self.0.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let waiting = idle().pop();
+        let mut instance = waiting.map_or_else(|| self.0.module.with_rules(&self.0.rules), Ok)?;
+        let result = work(&mut instance)?;
+        idle().push(instance);
+        Ok(result)
+    }
+
+    /// `text` without its secrets.
+    pub fn redact(&self, text: &str) -> Result<String, Fault> {
+        self.with_instance(|instance| instance.redact(text))
+    }
+
+    /// The keyed hash by which records, approvals and reused answers know a raw call.
+    pub fn name(&self, call: &Call) -> Result<String> {
+        let key = match self.0.key.get() {
+            Some(key) => key,
+            None => {
+                let key = self.0.store.key()?;
+                self.0.key.get_or_init(|| key)
+            }
+        };
+        Ok(key.name(call))
+    }
+
+    /// Redacts a call and looks up the paths that it depends on.
+    fn prepare(&self, instance: &mut Instance, call: &Call) -> Result<(Request, Context), Fault> {
+        if call.size() > MAX_CALL_BYTES {
+            let message =
+                format!("the call is larger than {} MiB, the most that is read", MAX_CALL_BYTES >> 20);
+            return Err(Fault::new("too_large", message));
+        }
+        let Shared { places, config, constitution_source, .. } = &*self.0;
+        let prepared = instance.prepare(call, places)?;
+        let context = Context {
+            answers: crate::probe::answer(&prepared.queries),
+            agent: config.file.actors.agent.clone(),
+            operator: config.file.actors.operator.clone(),
+            pinned: matches!(constitution_source, Source::Kept(_)),
+            config: config.consent.clone(),
+            ..Context::new(places.clone())
+        };
+        Ok((prepared.request, context))
+    }
+
+    /// What a call would do and whose say-so that needs. Asks no model and records nothing.
+    pub fn explain(&self, call: &Call) -> Assessment {
+        let assessed = self.with_instance(|instance| {
+            let (request, context) = self.prepare(instance, call)?;
+            instance.explain(&request, &context)
+        });
+        assessed.unwrap_or_else(|fault| Assessment::failed(fault.code, undecided(&fault)))
+    }
+
+    /// Runs the whole gate and records the decision. Whatever goes wrong on the way ends in a `defer`.
+    pub fn decide(&self, ask: Ask) -> Decided {
+        let started = Instant::now();
+        let Ask { call, agent, session_id, mut session, stage, approval, watch } = ask;
+        // Where the key cannot be made the log cannot be written either, and that is what the user is told.
+        let origin = Origin { agent, session: session_id, call: self.name(&call).unwrap_or_default() };
+        let prepared = self.with_instance(|instance| {
+            for prompt in &mut session.prompts {
+                *prompt = instance.redact(prompt)?;
+            }
+            self.prepare(instance, &call)
+        });
+        match prepared {
+            Ok((request, context)) => {
+                let context = Context { stage, session, approval, ..context };
+                self.run(Export::Decide, Case { origin, follows: None, request, context }, watch, started)
+            }
+            Err(fault) => self.break_down(origin, None, &fault),
+        }
+    }
+
+    /// The case to pass to [`opine`](Self::opine), if the decision calls for the model's opinion and
+    /// the user has not switched opinions off.
+    pub fn awaiting_opinion(&self, decided: &Decided) -> Option<Case> {
+        let case =
+            decided.case.as_deref().filter(|_| decided.decision.opine && self.config().file.opinions)?;
+        Some(Case { follows: Some(decided.seq?), ..case.clone() })
+    }
+
+    /// Asks the model about a call that Shadow has already answered, and records its opinion.
+    pub fn opine(&self, case: Case) -> Decided {
+        self.run(Export::Opine, case, None, Instant::now())
+    }
+
+    fn run(&self, export: Export, case: Case, watch: Option<Watch>, started: Instant) -> Decided {
+        let case = Arc::new(case);
+        let gate = self.clone();
+        let recorder =
+            Recorder { gate, export, case: case.clone(), watch, started, exchanges: vec![], stored: None };
+        let answered = self.with_instance(|instance| {
+            let (decision, Recorder { stored, .. }) =
+                instance.run(export, &case.request, &case.context, recorder)?;
+            if decision.verdict == Verdict::Allow
+                && stored.as_ref().is_none_or(|(_, synced)| *synced != decision)
+            {
+                return Err(Fault::new(
+                    "allow_unrecorded",
+                    "the policy module allowed without a synced record",
+                ));
+            }
+            Ok((decision, stored.map(|(seq, _)| seq)))
+        });
+        match answered {
+            Ok((decision, seq)) => Decided { decision, seq, case: Some(case) },
+            Err(fault) => self.break_down(case.origin.clone(), Some(case), &fault),
+        }
+    }
+
+    /// Defers a call that the component did not decide, with a record if one can be written.
+    fn break_down(&self, origin: Origin, case: Option<Arc<Case>>, fault: &Fault) -> Decided {
+        let mut decision = Decision::failed(self.config().consent.mode(), fault.code, undecided(fault));
+        let entry = Entry::Failure(Box::new(Breakdown {
+            origin,
+            digests: self.digests().clone(),
+            request: case.as_ref().map(|case| case.request.clone()),
+            code: decision.code.clone(),
+            message: decision.message.clone(),
+        }));
+        let appended = self.0.log.append(&entry, Instant::now() + TIME_TO_RECORD);
+        decision.warnings.extend(appended.as_ref().err().map(|why| format!("This was not recorded: {why}.")));
+        Decided { decision, seq: appended.ok(), case }
+    }
+
+    /// Replay needs the bytes that a record names by digest. An embedder's own log is its own affair.
+    fn keep_what_is_in_force(&self) -> Result<()> {
+        let Shared { options, store, config, module_source, constitution_source, digests, kept, .. } =
+            &*self.0;
+        if kept.get().is_some() || options.log.is_some() {
+            return Ok(());
+        }
+        if *module_source == Source::BuiltIn {
+            store.keep(&digests.module, BUILT_IN)?;
+        }
+        for source in [module_source, constitution_source] {
+            if let Source::File { digest, bytes, .. } = source {
+                store.keep(digest, bytes)?;
+            }
+        }
+        if let (Some(digest), Ok(Some(bytes))) = (&digests.config, &config.bytes) {
+            store.keep(digest, bytes)?;
+        }
+        kept.get_or_init(|| ());
+        Ok(())
+    }
+}
+
+fn undecided(fault: &Fault) -> String {
+    format!("A human must decide, because {fault}.")
+}

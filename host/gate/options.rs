@@ -1,0 +1,168 @@
+//! What a gate is opened with, and what that puts in force.
+
+use super::{AuditLog, Model};
+use crate::dirs::{Dirs, absolute_var};
+use crate::files::{if_present, read_at_most};
+use crate::pins;
+use crate::runtime::{MAX_CONSTITUTION_BYTES, MAX_MODULE_BYTES};
+use crate::store::{Source, Store};
+use crate::wire::{Config, ConfigFile, MAX_CONFIG_BYTES, Places};
+use crate::workspace::Workspace;
+use anyhow::{Result, bail};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How to open a [`Gate`](super::Gate).
+#[derive(Clone)]
+pub struct Options {
+    pub dirs: Dirs,
+    pub workspace: Workspace,
+    /// A config file in place of the user's.
+    pub config: Option<PathBuf>,
+    /// A constitution file in place of the pinned or built-in one.
+    pub constitution: Option<PathBuf>,
+    /// The SHA-256 that the constitution must have, or the gate does not open.
+    pub pin: Option<String>,
+    /// A policy module in place of the pinned or built-in one.
+    pub module: Option<PathBuf>,
+    /// Further files that belong to the gate, which an agent may never change.
+    pub own: Vec<PathBuf>,
+    /// Agents' settings files that hold the gate's hooks among other things.
+    pub hooks: Vec<PathBuf>,
+    /// An audit log in place of the one in the state folder.
+    pub log: Option<Arc<dyn AuditLog>>,
+    /// A judge in place of the one that the config names.
+    pub model: Option<Arc<dyn Model>>,
+    /// The model of the agent's session, which is the judge if the config names none.
+    pub session_model: Option<SessionModel>,
+}
+
+/// The model that an agent's session runs on, as far as the agent tells.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SessionModel {
+    /// The agent's name, such as `claude-code`.
+    pub agent: String,
+    pub id: String,
+    pub provider: Option<String>,
+    pub api: Option<String>,
+    pub base_url: Option<String>,
+}
+
+/// The config file as it was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UserConfig {
+    pub path: PathBuf,
+    /// Its settings; the defaults if it is absent or invalid.
+    pub file: ConfigFile,
+    /// What the component is told of it.
+    pub consent: Config,
+    /// Its bytes if it has any, or why they cannot be read.
+    pub(super) bytes: Result<Option<Vec<u8>>, String>,
+}
+
+impl Options {
+    /// The user's own config, pins and log, for an agent that starts in `folder`.
+    pub fn new(folder: impl AsRef<Path>) -> Result<Self> {
+        let dirs = Dirs::from_env()?;
+        let workspace = Workspace::find(folder.as_ref(), &dirs.home);
+        Ok(Self::with(dirs, workspace))
+    }
+
+    /// The config, pins and log in `dirs`, for an agent that works in `workspace`.
+    pub fn with(dirs: Dirs, workspace: Workspace) -> Self {
+        Self {
+            dirs,
+            workspace,
+            config: None,
+            constitution: None,
+            pin: None,
+            module: None,
+            own: Vec::new(),
+            hooks: Vec::new(),
+            log: None,
+            model: None,
+            session_model: None,
+        }
+    }
+
+    /// The state folder.
+    pub fn store(&self) -> Store {
+        Store::new(&self.dirs.state)
+    }
+
+    /// The constitution in force: the named file, else the project's pin, the user's, or the built-in one.
+    pub fn constitution_source(&self) -> Result<Source> {
+        let source = match &self.constitution {
+            Some(path) => Source::file(path, MAX_CONSTITUTION_BYTES)?,
+            None => pins::constitution(&self.store(), &self.workspace)?,
+        };
+        match (&self.pin, source.digest()) {
+            (Some(wanted), Some(found)) if !wanted.eq_ignore_ascii_case(found) => {
+                bail!("the constitution's SHA-256 is {found}, not {wanted}, so nothing is decided")
+            }
+            (Some(wanted), None) => {
+                bail!("the built-in constitution is in force, not {wanted}, so nothing is decided")
+            }
+            _ => Ok(source),
+        }
+    }
+
+    /// The policy module in force: the named file, else the pinned one, or the built-in one.
+    pub fn module_source(&self) -> Result<Source> {
+        match &self.module {
+            Some(path) => Source::file(path, MAX_MODULE_BYTES),
+            None => pins::module(&self.store()),
+        }
+    }
+
+    pub(super) fn config_bytes(&self) -> Result<Option<Vec<u8>>, String> {
+        let read = match &self.config {
+            Some(named) => read_at_most(named, MAX_CONFIG_BYTES).map(Some),
+            None => if_present(read_at_most(&self.dirs.config_file(), MAX_CONFIG_BYTES)),
+        };
+        read.map_err(|error| error.to_string())
+    }
+
+    /// Reads the config. One that is unreadable or invalid is a value here, since it still has a verdict.
+    pub fn user_config(&self) -> UserConfig {
+        let path = self.config.clone().unwrap_or_else(|| self.dirs.config_file());
+        let bytes = self.config_bytes();
+        let parsed = bytes.clone().and_then(|bytes| bytes.as_deref().map(ConfigFile::parse).transpose());
+        let (consent, file) = match parsed {
+            Ok(Some(file)) => (file.consent(), file),
+            Ok(None) => (Config::Absent, ConfigFile::default()),
+            Err(why) => (Config::Invalid(format!("{}: {why}", path.display())), ConfigFile::default()),
+        };
+        UserConfig { path, file, consent, bytes }
+    }
+
+    /// Where things are. A link is listed beside its target, since removing either undoes it.
+    pub(super) fn places(&self) -> Places {
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let real = |path: &Path| crate::probe::real_path(path).unwrap_or_else(|| path.into());
+        let listed = |paths: &mut dyn Iterator<Item = &Path>| {
+            let mut list: Vec<String> = paths.flat_map(|path| [text(path), text(&real(path))]).collect();
+            list.sort();
+            list.dedup();
+            list
+        };
+        let config_file = self.dirs.config_file();
+        let linked_config = fs::symlink_metadata(&config_file).is_ok_and(|file| file.is_symlink());
+        let named: Vec<PathBuf> = [&self.config, &self.module]
+            .into_iter()
+            .flatten()
+            .filter_map(|path| std::path::absolute(path).ok())
+            .chain(linked_config.then_some(config_file))
+            .collect();
+        let own = [&self.dirs.config, &self.dirs.state].into_iter().chain(&named).chain(&self.own);
+        let scratch = absolute_var("TMPDIR").filter(|folder| !self.dirs.home.starts_with(folder));
+        Places {
+            workspace: self.workspace.roots.iter().map(|root| text(root)).collect(),
+            home: text(&real(&self.dirs.home)),
+            temporary: listed(&mut [Path::new("/tmp")].into_iter().chain(scratch.as_deref())),
+            own: listed(&mut own.map(PathBuf::as_path)),
+            hooks: listed(&mut self.hooks.iter().map(PathBuf::as_path)),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Answers the component's imports during a live call, and notes each answer for replay.
+
+use super::{Gate, Inquiry, Watch};
+use crate::runtime::{Export, Fault, Imports};
+use crate::wire::{AppendError, Asked, Context, Decision, Entry, Exchange, Failure, FailureCode, Health};
+use crate::wire::{Origin, Question, Reply, Request, Run};
+use std::time::{Duration, Instant};
+
+/// How long a record may wait for the log. With the model's time, it stays inside an agent's hook timeout.
+pub const TIME_TO_RECORD: Duration = Duration::from_secs(3);
+
+/// A call as the component sees it, which is all that a later `opine` needs.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Case {
+    pub origin: Origin,
+    /// The sequence number of the decision that an opinion follows.
+    pub follows: Option<u64>,
+    pub request: Request,
+    pub context: Context,
+}
+
+pub(super) struct Recorder {
+    pub gate: Gate,
+    pub export: Export,
+    pub case: std::sync::Arc<Case>,
+    pub watch: Option<Watch>,
+    pub started: Instant,
+    pub exchanges: Vec<Exchange>,
+    /// The decision that was synced, and its sequence number.
+    pub stored: Option<(u64, Decision)>,
+}
+
+impl Recorder {
+    fn consult(&self, question: &Question) -> Result<Result<Reply, Failure>, Fault> {
+        let gate = &self.gate;
+        let Some(model) = &gate.0.model else {
+            return Ok(Err(FailureCode::NoModel.because("this host was given no model")));
+        };
+        let deadline = self.started + Duration::from_millis(gate.config().file.timeout_ms);
+        let answer =
+            model.ask(&Inquiry { question, origin: &self.case.origin, digests: gate.digests(), deadline });
+        // The answer is recorded as the component sees it, so it is redacted first.
+        Ok(match answer {
+            Ok(_) if Instant::now() > deadline => {
+                Err(FailureCode::Timeout.because("the answer came too late"))
+            }
+            Ok(reply) => Ok(Reply { text: gate.redact(&reply.text)?, ..reply }),
+            Err(failure) => Err(failure.code.because(gate.redact(&failure.detail)?)),
+        })
+    }
+}
+
+impl Imports for Recorder {
+    fn status(&mut self) -> Result<Health, Fault> {
+        let current = self.gate.is_current() && self.watch.as_ref().is_none_or(|unchanged| unchanged());
+        let health = Health { fault: self.gate.0.log.fault(), current };
+        self.exchanges.push(Exchange::Status(health.clone()));
+        Ok(health)
+    }
+
+    fn append(&mut self, decision: Decision) -> Result<Result<(), AppendError>, Fault> {
+        if let Err(error) = self.gate.keep_what_is_in_force() {
+            return Ok(Err(AppendError::Unavailable(format!("{error:#}"))));
+        }
+        let Case { origin, follows, request, context } = Case::clone(&self.case);
+        let run = Box::new(Run {
+            origin,
+            follows,
+            digests: self.gate.digests().clone(),
+            request,
+            context,
+            exchanges: std::mem::take(&mut self.exchanges),
+            decision,
+            micros: self.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+        });
+        let entry = match self.export {
+            Export::Decide => Entry::Decision(run),
+            Export::Opine => Entry::Opinion(run),
+        };
+        let appended = self.gate.0.log.append(&entry, Instant::now() + TIME_TO_RECORD);
+        if let (Ok(seq), Entry::Decision(run) | Entry::Opinion(run)) = (&appended, entry) {
+            self.stored = Some((*seq, run.decision));
+        }
+        Ok(appended.map(drop))
+    }
+
+    fn ask(&mut self, question: Question) -> Result<Result<Reply, Failure>, Fault> {
+        let began = Instant::now();
+        let answer = self.consult(&question)?;
+        let millis = began.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        self.exchanges.push(Exchange::Ask(Asked {
+            question: question.digest(),
+            answer: answer.clone(),
+            millis,
+        }));
+        Ok(answer)
+    }
+}

@@ -1,0 +1,31 @@
+//! The two things that a host gives the component, as traits that an embedder can supply.
+
+use crate::wire::{AppendError, Digests, Entry, Failure, Origin, Question, Reply};
+use std::time::Instant;
+
+/// Where decisions are recorded.
+pub trait AuditLog: Send + Sync {
+    /// Why the log cannot be trusted, if it cannot. While it says so, nothing is allowed.
+    fn fault(&self) -> Option<String>;
+
+    /// Stores `entry` and returns its sequence number once it would survive a power cut.
+    fn append(&self, entry: &Entry, deadline: Instant) -> Result<u64, AppendError>;
+}
+
+/// The judge.
+pub trait Model: Send + Sync {
+    /// Returns the model's text. The component checks it, so this need not.
+    fn ask(&self, inquiry: &Inquiry<'_>) -> Result<Reply, Failure>;
+}
+
+/// One question to the judge.
+#[derive(Clone, Copy, Debug)]
+pub struct Inquiry<'a> {
+    pub question: &'a Question,
+    /// The call that it is about.
+    pub origin: &'a Origin,
+    /// What was in force.
+    pub digests: &'a Digests,
+    /// An answer that comes later than this is not used.
+    pub deadline: Instant,
+}

@@ -1,0 +1,97 @@
+//! What an instance may ask of the host, and how much of it.
+
+use super::{Fault, interface};
+use crate::wire::{AppendError, Decision, Failure, Health, Question, Reply};
+use std::any::Any;
+use wasmtime::component::Linker;
+use wasmtime::{ResourceLimiter, StoreContextMut};
+
+/// The most linear memory that an instance may have.
+const MAX_MEMORY: usize = 512 << 20;
+const MAX_TABLE_ELEMENTS: usize = 100_000;
+/// The most core instances, memories or tables in one component.
+const MAX_PARTS: usize = 32;
+
+/// The answers to one `decide` or `opine`. An error ends the call.
+pub trait Imports: Any + Send {
+    fn status(&mut self) -> Result<Health, Fault>;
+    fn append(&mut self, decision: Decision) -> Result<Result<(), AppendError>, Fault>;
+    fn ask(&mut self, question: Question) -> Result<Result<Reply, Failure>, Fault>;
+}
+
+/// The imports of the call in progress, and how often each may still be used.
+pub(super) struct Grant {
+    pub imports: Box<dyn Imports>,
+    statuses: u8,
+    appends: u8,
+    asks: u8,
+}
+
+impl Grant {
+    pub fn new(imports: Box<dyn Imports>) -> Self {
+        Self { imports, statuses: 8, appends: 1, asks: 1 }
+    }
+}
+
+/// The host's side of one instance.
+#[derive(Default)]
+pub(super) struct State {
+    /// None during a pure call.
+    pub grant: Option<Grant>,
+    memory: usize,
+}
+
+impl State {
+    fn spend(&mut self, name: &str, allowance: fn(&mut Grant) -> &mut u8) -> Result<&mut dyn Imports, Fault> {
+        let misuse = |how| Fault::new("import_misuse", format!("the policy module called `{name}` {how}"));
+        let grant = self.grant.as_mut().ok_or_else(|| misuse("from a pure function"))?;
+        let left = allowance(grant);
+        *left = left.checked_sub(1).ok_or_else(|| misuse("too often"))?;
+        Ok(grant.imports.as_mut())
+    }
+}
+
+impl ResourceLimiter for State {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.memory = self.memory.saturating_add(desired.saturating_sub(current));
+        if self.memory > MAX_MEMORY {
+            let message = format!("the policy module wanted more than {} MiB of memory", MAX_MEMORY >> 20);
+            return Err(Fault::new("memory_exhausted", message).into());
+        }
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(desired <= MAX_TABLE_ELEMENTS)
+    }
+
+    fn instances(&self) -> usize {
+        MAX_PARTS
+    }
+
+    fn memories(&self) -> usize {
+        MAX_PARTS
+    }
+
+    fn tables(&self) -> usize {
+        MAX_PARTS
+    }
+}
+
+/// Defines `audit-log` and `model-resolution`.
+pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    type Caller<'a> = StoreContextMut<'a, State>;
+    let mut log = linker.instance(&interface("audit-log"))?;
+    log.func_wrap("status", |mut caller: Caller, (): ()| {
+        Ok((caller.data_mut().spend("status", |grant| &mut grant.statuses)?.status()?,))
+    })?;
+    log.func_wrap("append", |mut caller: Caller, (decision,): (Decision,)| {
+        Ok((caller.data_mut().spend("append", |grant| &mut grant.appends)?.append(decision)?,))
+    })?;
+    linker.instance(&interface("model-resolution"))?.func_wrap(
+        "ask",
+        |mut caller: Caller, (question,): (Question,)| {
+            Ok((caller.data_mut().spend("ask", |grant| &mut grant.asks)?.ask(question)?,))
+        },
+    )
+}

@@ -1,0 +1,177 @@
+//! One instance of a component, and typed calls into it. After a [`Fault`] it must be dropped.
+
+use super::imports::{Grant, State};
+use super::{Fault, Imports, Module, interface};
+use crate::files::Durability;
+use crate::store::{Source, Store};
+use crate::wire::{Assessment, Call, Context, Decision, Diagnostic, Places, Prepared, Request};
+use anyhow::{Result, anyhow};
+use std::any::Any;
+use wasmtime::component::{ComponentNamedList, Lift, Lower, TypedFunc};
+
+/// Fuel is about one unit per instruction. It stops a module at the same point on every machine, and a
+/// loop within about half a second. An ordinary call uses under a thousandth of this.
+const BASE_FUEL: u64 = 500_000_000;
+const FUEL_PER_INPUT_BYTE: u64 = 4_000;
+
+type Contextual<Answer> = TypedFunc<(&'static Request, &'static Context), (Answer,)>;
+
+/// The two exports that use the imports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Export {
+    Decide,
+    Opine,
+}
+
+/// A constitution as one module compiled it.
+#[derive(Clone, Debug)]
+pub struct Rules(Vec<u8>);
+
+/// A constitution that does not compile.
+#[derive(Clone, Debug)]
+pub struct InvalidConstitution {
+    pub source: Source,
+    pub mistakes: Vec<Diagnostic>,
+}
+
+impl std::fmt::Display for InvalidConstitution {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let first = self.mistakes.first().map_or("no cause was given", |mistake| &mistake.message);
+        write!(f, "the constitution is not valid: {first} (`sayso policy check` lists every mistake)")
+    }
+}
+
+impl std::error::Error for InvalidConstitution {}
+
+/// A component with its own memory.
+pub struct Instance {
+    store: wasmtime::Store<State>,
+    instance: wasmtime::component::Instance,
+    // Finding and type-checking a function costs more than calling it, so each is looked up on first use.
+    prepare: Option<TypedFunc<(&'static Call, &'static Places), (Prepared,)>>,
+    explain: Option<Contextual<Assessment>>,
+    decide: Option<Contextual<Decision>>,
+}
+
+impl Module {
+    /// A fresh instance with no constitution loaded.
+    pub fn instantiate(&self) -> Result<Instance, Fault> {
+        let mut store = wasmtime::Store::new(self.linked.engine(), State::default());
+        store.limiter(|state| state);
+        store.set_fuel(BASE_FUEL)?;
+        let instance = self.linked.instantiate(&mut store)?;
+        Ok(Instance { store, instance, prepare: None, explain: None, decide: None })
+    }
+
+    /// An instance with a constitution in force, and that constitution's compiled form for further
+    /// instances. The state folder remembers the compiled form, so the YAML is parsed once.
+    pub fn with_constitution(&self, source: &Source, store: &Store) -> Result<(Instance, Rules)> {
+        let path =
+            store.path(format!("compiled/{}-{}.rules", self.digest(), source.digest().unwrap_or("built-in")));
+        if source.unchanged_since(&path, store)
+            && let Ok(Some(rules)) = store.read(&path).map(|bytes| bytes.map(Rules))
+            && let Ok(instance) = self.with_rules(&rules)
+        {
+            return Ok((instance, rules));
+        }
+        let rules = self.compile(source, store)?;
+        // Without the cache Sayso is slow but right, and the log will report a full disk.
+        let _ = store.write(&path, &rules.0, Durability::Synced);
+        Ok((self.with_rules(&rules)?, rules))
+    }
+
+    /// Compiles a constitution and writes nothing. Mistakes in it are an [`InvalidConstitution`].
+    pub fn compile(&self, source: &Source, store: &Store) -> Result<Rules> {
+        let yaml = source.bytes(store)?;
+        let size = yaml.as_ref().map_or(0, Vec::len);
+        let mut instance = self.instantiate()?;
+        let (compiled,): (Result<Vec<u8>, Vec<Diagnostic>>,) =
+            instance.invoke("gate", "compile", size, (yaml,))?;
+        compiled
+            .map(Rules)
+            .map_err(|mistakes| anyhow!(InvalidConstitution { source: source.clone(), mistakes }))
+    }
+
+    /// A fresh instance with `rules` in force.
+    pub fn with_rules(&self, rules: &Rules) -> Result<Instance, Fault> {
+        let mut instance = self.instantiate()?;
+        let (loaded,): (Result<(), String>,) =
+            instance.invoke("gate", "load", rules.0.len(), (&rules.0[..],))?;
+        loaded.map(|()| instance).map_err(|why| Fault::new("constitution_unusable", why))
+    }
+}
+
+impl Instance {
+    /// An exported function of one of the contract's interfaces, checked against these types.
+    pub fn function<P, R>(&mut self, of: &str, name: &str) -> Result<TypedFunc<P, R>, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: ComponentNamedList + Lift,
+    {
+        let of = interface(of);
+        let mismatch = |how: String| Fault::new("contract_mismatch", format!("`{name}` of {of} {how}"));
+        let index = (self.instance.get_export_index(&mut self.store, None, &of))
+            .and_then(|of| self.instance.get_export_index(&mut self.store, Some(&of), name))
+            .ok_or_else(|| mismatch("is not exported by the policy module".into()))?;
+        let function = self.instance.get_typed_func(&mut self.store, index);
+        function.map_err(|error| mismatch(format!("has another type in the policy module: {error:#}")))
+    }
+
+    /// Calls a function with fuel in proportion to `size`, the number of bytes it has to work through.
+    pub fn call<P, R>(&mut self, function: TypedFunc<P, R>, size: usize, params: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: ComponentNamedList + Lift,
+    {
+        self.store.set_fuel(BASE_FUEL + FUEL_PER_INPUT_BYTE * size as u64)?;
+        Ok(function.call(&mut self.store, params)?)
+    }
+
+    /// Looks a function up and calls it once.
+    pub fn invoke<P, R>(&mut self, of: &str, name: &str, size: usize, params: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: ComponentNamedList + Lift,
+    {
+        let function = self.function(of, name)?;
+        self.call(function, size, params)
+    }
+
+    pub fn redact(&mut self, text: &str) -> Result<String, Fault> {
+        self.invoke("gate", "redact", text.len(), (text,)).map(|(redacted,)| redacted)
+    }
+
+    pub fn prepare(&mut self, call: &Call, places: &Places) -> Result<Prepared, Fault> {
+        let function = self.prepare.map_or_else(|| self.function("gate", "prepare"), Ok)?;
+        self.prepare = Some(function);
+        Ok(self.call(function, call.size(), (call, places))?.0)
+    }
+
+    pub fn explain(&mut self, request: &Request, context: &Context) -> Result<Assessment, Fault> {
+        let function = self.explain.map_or_else(|| self.function("gate", "explain"), Ok)?;
+        self.explain = Some(function);
+        Ok(self.call(function, request.call.size(), (request, context))?.0)
+    }
+
+    /// Calls `decide` or `opine` with `imports` answering, and hands them back with whatever they noted.
+    pub fn run<I: Imports>(
+        &mut self,
+        export: Export,
+        request: &Request,
+        context: &Context,
+        imports: I,
+    ) -> Result<(Decision, I), Fault> {
+        let function = match export {
+            Export::Decide => {
+                let function = self.decide.map_or_else(|| self.function("gate", "decide"), Ok)?;
+                *self.decide.insert(function)
+            }
+            Export::Opine => self.function("gate", "opine")?,
+        };
+        self.store.data_mut().grant = Some(Grant::new(Box::new(imports)));
+        let answer = self.call(function, request.call.size(), (request, context));
+        let grant = self.store.data_mut().grant.take();
+        let imports = grant.and_then(|grant| (grant.imports as Box<dyn Any>).downcast().ok());
+        Ok((answer?.0, *imports.ok_or_else(|| Fault::new("module_trap", "the call's imports were lost"))?))
+    }
+}

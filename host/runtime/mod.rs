@@ -1,0 +1,22 @@
+//! Runs a policy component under wasmtime, within limits, with the two imports and nothing else.
+
+mod fault;
+mod imports;
+mod instance;
+mod module;
+
+pub use fault::Fault;
+pub use imports::Imports;
+pub use instance::{Export, Instance, InvalidConstitution, Rules};
+pub use module::{BUILT_IN, MAX_MODULE_BYTES, Module};
+
+/// The version of the contract in `wit/`.
+pub const CONTRACT: &str = "1.0.0";
+
+/// The largest constitution file that is read: about ten thousand rules.
+pub const MAX_CONSTITUTION_BYTES: usize = 4 * 1024 * 1024;
+
+/// The full name of one of the contract's interfaces.
+pub fn interface(name: &str) -> String {
+    format!("sayso:gate/{name}@{CONTRACT}")
+}

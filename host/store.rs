@@ -1,0 +1,160 @@
+//! The state folder, which only its owner can enter.
+//!
+//! `kept/` holds the bytes of every component, constitution and config that a record or pin names, under
+//! their SHA-256. `compiled/` holds what is derived from them and can be deleted at any time.
+
+use crate::files::{self, Durability};
+use crate::wire::{Call, sha256};
+use anyhow::{Context, Result, ensure};
+use hmac::{Hmac, KeyInit, Mac};
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+/// The state folder. Nothing is created until something is written.
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+/// Where the bytes of a component or a constitution come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The one that ships with Sayso.
+    BuiltIn,
+    /// A file that was named for this run.
+    File { path: PathBuf, digest: String, bytes: Vec<u8> },
+    /// The bytes that the state folder keeps under this digest.
+    Kept(String),
+}
+
+impl Source {
+    /// Reads a file once, so that the bytes that are hashed are the bytes that are used.
+    pub fn file(path: &Path, limit: usize) -> Result<Self> {
+        let bytes =
+            files::read_at_most(path, limit).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self::File { path: path.into(), digest: sha256(&bytes), bytes })
+    }
+
+    /// The SHA-256 of the bytes, unless they are built in.
+    pub fn digest(&self) -> Option<&str> {
+        match self {
+            Self::BuiltIn => None,
+            Self::File { digest, .. } | Self::Kept(digest) => Some(digest),
+        }
+    }
+
+    /// The bytes, unless they are built in.
+    pub fn bytes(&self, store: &Store) -> Result<Option<Vec<u8>>> {
+        match self {
+            Self::BuiltIn => Ok(None),
+            Self::File { bytes, .. } => Ok(Some(bytes.clone())),
+            Self::Kept(digest) => store.kept(digest).map(Some),
+        }
+    }
+
+    /// Whether the file `compiled` may stand in for the bytes. Kept bytes that are gone or have been
+    /// touched since must be read again, which finds out without hashing them on every call.
+    pub(crate) fn unchanged_since(&self, compiled: &Path, store: &Store) -> bool {
+        let Self::Kept(digest) = self else { return true };
+        let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
+        matches!((modified(&store.kept_path(digest)), modified(compiled)), (Ok(kept), Ok(made)) if kept <= made)
+    }
+}
+
+impl Store {
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// The path of an entry in the state folder.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// Creates a folder in the state folder, and any above it.
+    pub fn create_folder(&self, name: impl AsRef<Path>) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(self.path(name))
+    }
+
+    /// A file's bytes, if it exists.
+    pub fn read(&self, name: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
+        let path = self.path(name);
+        files::if_present(fs::read(&path)).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Creates or replaces a file in one step.
+    pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8], durability: Durability) -> Result<()> {
+        let path = self.path(&name);
+        let replace = || files::replace(&path, bytes, 0o600, durability);
+        let written = match files::if_present(replace()) {
+            Ok(None) => {
+                self.create_folder(name.as_ref().parent().unwrap_or(Path::new(""))).and_then(|()| replace())
+            }
+            other => other.map(drop),
+        };
+        written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn kept_path(&self, digest: &str) -> PathBuf {
+        self.path("kept").join(digest)
+    }
+
+    /// Keeps `bytes`, whose SHA-256 is `digest`, unless they are kept already.
+    pub fn keep(&self, digest: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.kept_path(digest);
+        if fs::metadata(&path).is_ok_and(|file| file.len() == bytes.len() as u64) {
+            return Ok(());
+        }
+        self.write(path, bytes, Durability::Synced)
+    }
+
+    /// The bytes kept under `digest`, after checking that they still have it.
+    pub fn kept(&self, digest: &str) -> Result<Vec<u8>> {
+        ensure!(digest.bytes().all(|b| b.is_ascii_hexdigit()), "`{digest}` is not a SHA-256");
+        let path = self.kept_path(digest);
+        let bytes = self.read(&path)?.with_context(|| format!("{} is missing", path.display()))?;
+        ensure!(sha256(&bytes) == digest, "{} has been altered", path.display());
+        Ok(bytes)
+    }
+
+    /// The secret with which calls are named. It is made on first use.
+    pub fn key(&self) -> Result<Key> {
+        let path = self.path("key");
+        if let Some(key) = self.read(&path)? {
+            return Key::new(&key);
+        }
+        let mut fresh = [0; 32];
+        getrandom::fill(&mut fresh).context("cannot get random bytes")?;
+        // A link fails where a rename would replace, so racing processes all end up with the first key.
+        let link = |draft: &Path| fs::hard_link(draft, &path);
+        let made = self
+            .create_folder("")
+            .and_then(|()| files::write_via(&path, &fresh, 0o600, Durability::Synced, link));
+        match self.read(&path)? {
+            Some(key) => Key::new(&key),
+            None => made
+                .with_context(|| format!("cannot write {}", path.display()))
+                .and_then(|()| Key::new(&fresh)),
+        }
+    }
+}
+
+/// Names calls without revealing them: a plain hash would let a reader of the log guess a short password.
+#[derive(Clone)]
+pub struct Key(Hmac<sha2::Sha256>);
+
+impl Key {
+    fn new(bytes: &[u8]) -> Result<Self> {
+        Hmac::new_from_slice(bytes).map(Self).context("the state folder's key is unusable")
+    }
+
+    /// The name of one raw call in one folder.
+    pub fn name(&self, call: &Call) -> String {
+        let json = serde_json::to_vec(call).unwrap_or_default();
+        let mut name = hex::encode(self.0.clone().chain_update(json).finalize().into_bytes());
+        name.truncate(32);
+        name
+    }
+}
