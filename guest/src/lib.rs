@@ -4,6 +4,7 @@
 #![deny(unsafe_code)]
 
 pub mod deed;
+pub mod judge;
 pub mod options;
 pub mod redact;
 pub mod risk;
