@@ -1,6 +1,8 @@
 //! Sayso decides whose say-so a coding agent's tool call needs.
 
 #[cfg(feature = "cli")]
+mod agents;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "runtime")]

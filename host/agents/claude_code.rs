@@ -1,0 +1,33 @@
+//! Claude Code.
+
+use super::{Agent, HookEvent, Hookup};
+use serde_json::json;
+use std::time::Duration;
+
+pub const AGENT: Agent = Agent {
+    name: "claude-code",
+    title: "Claude Code",
+    program: "claude",
+    moved_by: ("CLAUDE_CONFIG_DIR", ""),
+    usual_folder: ".claude",
+    file: "settings.json",
+    hookup: Hookup::Settings {
+        events: &[
+            HookEvent::gating("PreToolUse"),
+            HookEvent::named("PermissionRequest"),
+            HookEvent::named("PostToolUse"),
+            HookEvent::named("PostToolUseFailure"),
+            HookEvent::named("SessionStart"),
+            HookEvent::named("UserPromptSubmit"),
+            HookEvent::named("Stop"),
+            HookEvent::named("SessionEnd"),
+        ],
+        timeout_unit: Duration::from_secs(1),
+        on_failure: true,
+    },
+    limits: &[
+        "The judge is asked only where Claude Code would open a dialog, so not in its auto and bypass modes.",
+    ],
+    shell_event: |session, cwd, command| json!({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}),
+    blocked_mark: r#""permissionDecision":"deny""#,
+};

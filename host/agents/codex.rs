@@ -1,0 +1,33 @@
+//! Codex.
+
+use super::{Agent, HookEvent, Hookup};
+use serde_json::json;
+use std::time::Duration;
+
+pub const AGENT: Agent = Agent {
+    name: "codex",
+    title: "Codex",
+    program: "codex",
+    moved_by: ("CODEX_HOME", ""),
+    usual_folder: ".codex",
+    file: "hooks.json",
+    hookup: Hookup::Settings {
+        events: &[
+            HookEvent::gating("PreToolUse"),
+            HookEvent::named("PermissionRequest"),
+            HookEvent::named("PostToolUse"),
+            HookEvent::named("SessionStart"),
+            HookEvent::named("UserPromptSubmit"),
+            HookEvent::named("Stop"),
+        ],
+        timeout_unit: Duration::from_secs(1),
+        on_failure: true,
+    },
+    limits: &[
+        "A hook cannot open a dialog, so a call that needs you is held for `sayso approve`.",
+        "An allow by the judge may also lift the sandbox.",
+        "Input typed into a running process reaches no hook.",
+    ],
+    shell_event: |session, cwd, command| json!({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}),
+    blocked_mark: r#""permissionDecision":"deny""#,
+};

@@ -1,0 +1,128 @@
+//! The agents that Sayso can stand in front of.
+//!
+//! Each has one file, which holds its row of [`AGENTS`]: where its hooks go, and how its events and
+//! answers are translated. `install`, `doctor` and `hook` know agents only through these rows.
+
+mod claude_code;
+mod codex;
+mod copilot_cli;
+mod gemini_cli;
+mod opencode;
+mod pi;
+
+use crate::dirs::absolute_var;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Every agent, in the order in which they are shown.
+pub const AGENTS: [&Agent; 6] = [
+    &claude_code::AGENT,
+    &codex::AGENT,
+    &gemini_cli::AGENT,
+    &copilot_cli::AGENT,
+    &pi::AGENT,
+    &opencode::AGENT,
+];
+
+/// How long an agent is told to wait for a hook. The hook's own deadline is shorter.
+pub const HOOK_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The line of a shim that names the command it starts.
+const SHIM_COMMAND: &str = "const COMMAND = [\"sayso\"];";
+
+/// One agent.
+#[derive(Debug)]
+pub struct Agent {
+    /// The `AGENT` of `sayso hook AGENT`.
+    pub name: &'static str,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// Its program on `PATH`.
+    pub program: &'static str,
+    /// The variable that moves its folder, and the folder's path below that variable's value.
+    moved_by: (&'static str, &'static str),
+    /// Its folder's usual path below the home folder.
+    usual_folder: &'static str,
+    /// The file in that folder that holds Sayso's hooks.
+    file: &'static str,
+    pub hookup: Hookup,
+    /// What Sayso cannot do on this agent, a sentence each.
+    pub limits: &'static [&'static str],
+    /// The event that it sends before it runs a shell command, from the session, folder and command.
+    pub shell_event: fn(&str, &str, &str) -> Value,
+    /// What stands in the hook's standard output when, and only when, a call is blocked.
+    pub blocked_mark: &'static str,
+}
+
+/// How an agent comes to run `sayso hook AGENT`. The command is the same for every event.
+#[derive(Debug)]
+pub enum Hookup {
+    /// `{"hooks": {EVENT: [{"hooks": [{"type": "command", "command": …, "timeout": …}]}]}}`, in a file
+    /// that may hold the user's other settings.
+    Settings {
+        events: &'static [HookEvent],
+        /// The unit of `timeout`.
+        timeout_unit: Duration,
+        /// Whether a handler takes `"onFailure": "block"`.
+        on_failure: bool,
+    },
+    /// `{"version": 1, "hooks": {EVENT: [{"type": "command", "bash": …, "timeoutSec": …}]}}`, in a file
+    /// of Sayso's own.
+    HookFile { events: &'static [HookEvent] },
+    /// A module of Sayso's own that the agent loads; see [`shim`].
+    Shim { source: &'static str },
+}
+
+/// An event to register for.
+#[derive(Debug)]
+pub struct HookEvent {
+    pub name: &'static str,
+    /// Whether a hook that is missing or killed must block. Only the event before a tool does: the
+    /// others would block the user's prompt, or take away a dialog.
+    pub gates: bool,
+    /// How long the agent is told to wait.
+    pub timeout: Duration,
+}
+
+impl HookEvent {
+    const fn gating(name: &'static str) -> Self {
+        Self { name, gates: true, timeout: HOOK_TIMEOUT }
+    }
+
+    const fn named(name: &'static str) -> Self {
+        Self { gates: false, ..Self::gating(name) }
+    }
+}
+
+impl Agent {
+    /// The agent that `sayso hook` knows by this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        AGENTS.into_iter().find(|agent| agent.name == name)
+    }
+
+    /// The folder of its user-wide settings, given this process's environment.
+    pub fn folder(&self, home: &Path) -> PathBuf {
+        match self.moved_by {
+            (variable, "") => absolute_var(variable),
+            (variable, below) => absolute_var(variable).map(|base| base.join(below)),
+        }
+        .unwrap_or_else(|| home.join(self.usual_folder))
+    }
+
+    /// The file that holds Sayso's hooks, given this process's environment.
+    pub fn hook_file(&self, home: &Path) -> PathBuf {
+        self.folder(home).join(self.file)
+    }
+}
+
+/// The text of a shim that starts `command`, which is the program and all its arguments.
+pub fn shim(source: &str, command: &[String]) -> String {
+    source.replacen(SHIM_COMMAND, &format!("const COMMAND = {};", Value::from(command)), 1)
+}
+
+/// The command that an installed shim starts.
+pub fn shim_command(text: &str) -> Option<Vec<String>> {
+    let list = text.lines().find_map(|line| line.strip_prefix("const COMMAND = ")?.strip_suffix(';'))?;
+    serde_json::from_str(list).ok()
+}

@@ -1,0 +1,17 @@
+//! pi.
+
+use super::{Agent, Hookup};
+use serde_json::json;
+
+pub const AGENT: Agent = Agent {
+    name: "pi",
+    title: "pi",
+    program: "pi",
+    moved_by: ("PI_CODING_AGENT_DIR", ""),
+    usual_folder: ".pi/agent",
+    file: "extensions/sayso.js",
+    hookup: Hookup::Shim { source: include_str!("shims/pi.js") },
+    limits: &["pi has no dialog of its own, so in Shadow a call that needs the judge just runs."],
+    shell_event: |session, cwd, command| json!({"event": {"type": "tool_call", "toolName": "bash", "input": {"command": command}}, "ctx": {"cwd": cwd, "sessionId": session}}),
+    blocked_mark: r#""decision":"block""#,
+};

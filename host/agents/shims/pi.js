@@ -1,0 +1,1 @@
+const COMMAND = ["sayso"];
