@@ -1,0 +1,237 @@
+//! Whose say-so a call needs: puts each deed to the constitution, then applies the limits that no
+//! constitution can lift.
+
+use crate::constitution::{Constitution, Given};
+use crate::deed::{Action, Deed, Facts, Resource};
+use sayso::wire::{Assessment, Context, Effect, Fact, FactType, Floor, Ground, Needs, Ruling, Shortfall, Stage};
+
+/// The facts that the gate supplies with every deed. The last two are about privileged commands, and so
+/// are false for a tool call.
+pub const FACTS: [(&str, FactType); 9] = [
+    ("program", FactType::Text),
+    ("subcommand", FactType::Text),
+    ("tool", FactType::Text),
+    ("path", FactType::Text),
+    ("host", FactType::Text),
+    ("understood", FactType::Boolean),
+    ("judged", FactType::Boolean),
+    ("terminal", FactType::Boolean),
+    ("inside_agent", FactType::Boolean),
+];
+
+/// What settled a deed's needs.
+#[derive(Clone, Copy)]
+enum Basis {
+    /// The agent is allowed.
+    Outright,
+    /// The agent is allowed once the judge agrees.
+    Judged,
+    /// Only the operator is allowed.
+    Operator,
+    /// A deny rule rules the judge out, and the operator is allowed.
+    AlwaysAsk,
+    /// A deny rule matches the agent, or nobody is allowed.
+    Refused,
+    UnknownWord,
+    NotEffective,
+    SelfProtection,
+    Risk,
+    Caution,
+    HumanOnly,
+    Sandbox,
+}
+
+#[derive(Clone, Copy)]
+struct Finding {
+    needs: Needs,
+    basis: Basis,
+    /// The constitution's answer, unless something else overrode it.
+    ruling: Option<Ruling>,
+}
+
+/// Says whose say-so the deeds of one call need, and why.
+pub fn assess(constitution: &Constitution, deeds: Vec<Deed>, floor: Option<&Floor>, context: &Context) -> Assessment {
+    let findings: Vec<_> = deeds.iter().map(|deed| limit(consult(constitution, deed, context), deed, context)).collect();
+    let strictest = (0..).zip(deeds.iter().zip(&findings)).reduce(|best, next| {
+        let weight = |(_, (deed, finding)): (u32, (&Deed, &Finding))| (finding.needs, deed.risk.is_some());
+        if weight(next) > weight(best) { next } else { best }
+    });
+    let (needs, cause, (code, reason)) = match strictest {
+        Some((at, (deed, finding))) => (finding.needs, Some(at), explain(constitution, deed, finding, context)),
+        None => (Needs::Nobody, None, ("no_effect", "The call has no effect outside the agent.".into())),
+    };
+    let risk = deeds.iter().find_map(|deed| deed.risk.clone());
+    let effects = deeds.into_iter().zip(findings).map(|(deed, finding)| effect(constitution, deed, finding)).collect();
+    let mut assessment = Assessment { needs, risk, code: code.into(), reason, cause, effects };
+    if let Some(floor) = floor {
+        raise_to(floor, &mut assessment);
+    }
+    assessment
+}
+
+fn consult(constitution: &Constitution, deed: &Deed, context: &Context) -> Finding {
+    let ask = |actor: &str, judged| {
+        let triple = [actor, deed.action.word(), deed.resource.word()].map(str::as_bytes);
+        constitution.evaluate(triple, |key| fact(&deed.facts, judged, key))
+    };
+    let found = |needs, basis, ruling| Finding { needs, basis, ruling: Some(ruling) };
+    // A pinned file may be older than a word, and an upgrade must not lock its user out.
+    let unknown = |ruling| found(if context.pinned { Needs::Human } else { Needs::Forbidden }, Basis::UnknownWord, ruling);
+
+    let alone = ask(&context.agent, false);
+    match alone.ground {
+        Ground::UnknownActor | Ground::UnknownAction | Ground::UnknownResource => return unknown(alone),
+        Ground::NotEffective => return found(Needs::Forbidden, Basis::NotEffective, alone),
+        Ground::DenyRule => return found(Needs::Forbidden, Basis::Refused, alone),
+        Ground::AllowRule | Ground::DefaultDeny => {}
+    }
+    let judged = ask(&context.agent, true);
+    let always_ask = judged.ground == Ground::DenyRule;
+    if alone.allowed() && !always_ask {
+        return found(Needs::Nobody, Basis::Outright, alone);
+    }
+    if judged.allowed() {
+        return found(Needs::Judge, Basis::Judged, judged);
+    }
+    let operator = ask(&context.operator, false);
+    match operator.ground {
+        Ground::AllowRule if always_ask => found(Needs::Human, Basis::AlwaysAsk, judged),
+        Ground::AllowRule => found(Needs::Human, Basis::Operator, operator),
+        Ground::UnknownActor | Ground::UnknownAction | Ground::UnknownResource => unknown(operator),
+        Ground::DenyRule | Ground::DefaultDeny | Ground::NotEffective => found(Needs::Forbidden, Basis::Refused, operator),
+    }
+}
+
+fn limit(finding: Finding, deed: &Deed, context: &Context) -> Finding {
+    let (needs, basis) = if deed.resource == Resource::Sayso && deed.action != Action::Read {
+        (Needs::Forbidden, Basis::SelfProtection)
+    } else if finding.needs == Needs::Forbidden {
+        return finding;
+    } else if deed.risk.is_some() {
+        (Needs::Human, Basis::Risk)
+    } else if deed.caution.is_some() {
+        (Needs::Human, Basis::Caution)
+    } else if finding.needs < Needs::Human && matches!(deed.action, Action::Merge | Action::ActivateProduction) {
+        (Needs::Human, Basis::HumanOnly)
+    } else if finding.needs == Needs::Nobody && context.stage == Stage::SandboxDialog {
+        (Needs::Judge, Basis::Sandbox)
+    } else {
+        return finding;
+    };
+    Finding { needs, basis, ruling: None }
+}
+
+fn raise_to(floor: &Floor, assessment: &mut Assessment) {
+    let needs = if floor.risk.is_some() { floor.needs.max(Needs::Human) } else { floor.needs };
+    if assessment.risk.is_none() {
+        assessment.risk.clone_from(&floor.risk);
+    }
+    if needs > assessment.needs {
+        let (code, reason) = match &floor.risk {
+            Some(risk) if needs == Needs::Human => {
+                ("high_risk_override", format!("A redacted part of the call {}, so a human must decide.", risk.says))
+            }
+            _ => ("redacted_input", "Redacting a secret changed how the call reads, so the stricter reading stands.".into()),
+        };
+        (assessment.needs, assessment.code, assessment.reason, assessment.cause) = (needs, code.into(), reason, None);
+    }
+}
+
+fn fact<'a>(facts: &'a Facts, judged: bool, key: &[u8]) -> Option<Given<'a>> {
+    let text = |value: &'a Option<String>| (FactType::Text, value.as_deref().unwrap_or("none").as_bytes());
+    let flag = |value| (FactType::Boolean, if value { "true" } else { "false" }.as_bytes());
+    Some(match key {
+        b"program" => text(&facts.program),
+        b"subcommand" => text(&facts.subcommand),
+        b"tool" => text(&facts.tool),
+        b"path" => text(&facts.path),
+        b"host" => text(&facts.host),
+        b"understood" => flag(facts.understood),
+        b"judged" => flag(judged),
+        b"terminal" | b"inside_agent" => flag(false),
+        _ => return None,
+    })
+}
+
+fn effect(constitution: &Constitution, deed: Deed, finding: Finding) -> Effect {
+    let Facts { program, subcommand, tool, path, host, understood } = deed.facts;
+    let understood = understood.then(|| "true".to_owned());
+    let facts = FACTS.iter().zip([program, subcommand, tool, path, host, understood]);
+    let matched = finding.ruling.filter(|ruling| ruling.ground != Ground::DefaultDeny);
+    Effect {
+        action: deed.action.word().into(),
+        resource: deed.resource.word().into(),
+        facts: facts.filter_map(|(&(key, _), value)| Some(Fact { value: value?, key: key.into() })).collect(),
+        text: deed.text,
+        risk: deed.risk,
+        needs: finding.needs,
+        rule: matched.and_then(|ruling| ruling.rule).map(|rule| constitution.rule_id(rule).into()),
+    }
+}
+
+/// A finding's code, and its sentence.
+fn explain(constitution: &Constitution, deed: &Deed, finding: &Finding, context: &Context) -> (&'static str, String) {
+    let (text, action, resource) = (&deed.text, deed.action.word(), deed.resource.word());
+    let ground = finding.ruling.map(|ruling| ruling.ground);
+    let rule = finding.ruling.and_then(|ruling| ruling.rule).map_or("", |rule| constitution.rule_id(rule));
+    let (code, mut reason) = match finding.basis {
+        Basis::Outright => ("rule_allowed", format!("Rule `{rule}` allows `{text}`.")),
+        Basis::Judged => ("judge_required", format!("Rule `{rule}` allows `{text}` only if the judge or a human agrees.")),
+        Basis::Operator => (
+            "human_required",
+            format!("`{text}` needs a human: no rule allows the agent `{action}` on `{resource}`, and rule `{rule}` leaves it to you."),
+        ),
+        Basis::AlwaysAsk => ("always_ask", format!("Rule `{rule}` always leaves `{text}` to a human.")),
+        Basis::Refused if ground == Some(Ground::DenyRule) => ("rule_denied", format!("Rule `{rule}` forbids `{text}`.")),
+        Basis::Refused => (
+            "default_deny",
+            format!("`{text}` is forbidden until a rule allows the agent or the operator `{action}` on `{resource}`."),
+        ),
+        Basis::UnknownWord => {
+            let word = match ground {
+                Some(Ground::UnknownAction) => format!("the action `{action}`"),
+                Some(Ground::UnknownResource) => format!("the resource class `{resource}`"),
+                _ => format!("both actor classes, `{}` and `{}`", context.agent, context.operator),
+            };
+            ("unknown_word", format!("The constitution cannot decide `{text}` until it declares {word}."))
+        }
+        Basis::NotEffective => {
+            ("not_effective", "The constitution grants nothing until its `lifecycle_state` is `effective`.".into())
+        }
+        Basis::SelfProtection => {
+            ("self_protection", format!("`{text}` would change Sayso itself, which only you can do, in your own terminal."))
+        }
+        Basis::Risk => {
+            let says = deed.risk.as_ref().map_or("", |risk| &risk.says);
+            ("high_risk_override", format!("`{text}` {says}, so a human must decide."))
+        }
+        Basis::Caution => {
+            let (code, says) = deed.caution.as_ref().map_or(("", ""), |caution| (caution.code, &caution.says));
+            (code, format!("`{text}` {says}, so a human must decide."))
+        }
+        Basis::HumanOnly => ("human_required", format!("`{text}` needs a human: an agent is never allowed `{action}`.")),
+        Basis::Sandbox => {
+            ("judge_required", format!("`{text}` may run outside the agent's sandbox, so the judge or a human must agree."))
+        }
+    };
+    if let Some(ruling) = finding.ruling {
+        add_rule_notes(constitution, ruling, &mut reason);
+    }
+    (code, reason)
+}
+
+/// Adds the rule's own message, and any condition that the gate could not answer.
+fn add_rule_notes(constitution: &Constitution, ruling: Ruling, reason: &mut String) {
+    let Some(rule) = ruling.rule.filter(|_| ruling.ground != Ground::DefaultDeny) else { return };
+    if let Some(message) = constitution.message(rule) {
+        reason.push(' ');
+        reason.push_str(message);
+    } else if ruling.ground == Ground::DenyRule {
+        reason.push_str(" Only a change to the constitution alters that.");
+    }
+    if let Some(gap) = ruling.gap.filter(|gap| matches!(gap.shortfall, Shortfall::Missing | Shortfall::Mistyped))
+        && let Some(condition) = constitution.cite(rule).conditions.get(gap.condition as usize)
+    {
+        reason.push_str(&format!(" The rule applies because the gate has no fact for `{condition}`."));
+    }
+}

@@ -1,0 +1,167 @@
+//! The evaluator. It allocates nothing and writes nothing.
+//!
+//! A deny rule beats every allow rule, and among rules of one effect the lowest id is named. A fact that
+//! is missing or has the wrong type never helps: an allow rule fails on it and a deny rule fires. The one
+//! exception is `present`, which in a deny rule asks for the very thing that a missing fact lacks.
+
+use super::Constitution;
+use super::document::{Condition, Operator};
+use super::image::{List, Root, narrow};
+use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
+use sayso::wire::{Citation, FactType, Gap, Ground, Ruling, Shortfall};
+
+/// An actor, an action and a resource class.
+pub type Triple<'a> = [&'a [u8]; 3];
+
+/// A fact's type and its value: a string's own bytes, or the JSON spelling of a boolean or an integer.
+pub type Given<'a> = (FactType, &'a [u8]);
+
+/// One petition's facts, which are looked up by key, held against the rules.
+struct Trial<'a, F> {
+    constitution: &'a Constitution,
+    facts: F,
+}
+
+impl Constitution {
+    /// Says whether the actor may do the action to the resource, given the facts.
+    pub fn evaluate<'f>(&self, triple: Triple, facts: impl Fn(&[u8]) -> Option<Given<'f>>) -> Ruling {
+        let ruling = |ground, rule, gap| Ruling { ground, rule, gap };
+        let [actor, action, resource] = match self.numbers(triple) {
+            Ok(numbers) => numbers,
+            Err(ground) => return ruling(ground, None, None),
+        };
+        let find = |words| self.image.get(CELL, cell_key(words).as_flattened());
+        let cell = find([actor, action, resource]).and_then(|cell| self.image.list(cell).take_array());
+        let [denies, allows, first_allows] = cell.unwrap_or_default();
+        let trial = Trial { constitution: self, facts };
+
+        if let Some(rule) = trial.first(denies, |rule| trial.fires(rule)) {
+            return ruling(Ground::DenyRule, Some(rule), trial.gaps(rule).next());
+        }
+        if let Some(rule) = trial.first(allows, |rule| trial.gaps(rule).next().is_none()) {
+            return ruling(Ground::AllowRule, Some(rule), None);
+        }
+        if let Some(rule) = trial.nearest(allows, first_allows) {
+            return ruling(Ground::DefaultDeny, Some(rule), trial.gaps(rule).next());
+        }
+        let neighbour = |words, shortfall| Some((find(words)?, Gap { shortfall, condition: 0 }));
+        let (rule, gap) = neighbour([ANY, action, resource], Shortfall::OtherActor)
+            .or_else(|| neighbour([actor, action, ANY], Shortfall::OtherResource))
+            .unzip();
+        ruling(Ground::DefaultDeny, rule, gap)
+    }
+
+    fn numbers(&self, [actor, action, resource]: Triple) -> Result<[u32; 3], Ground> {
+        let numbers = [
+            self.image.get(ACTOR, actor).ok_or(Ground::UnknownActor)?,
+            self.image.get(ACTION, action).ok_or(Ground::UnknownAction)?,
+            self.image.get(RESOURCE, resource).ok_or(Ground::UnknownResource)?,
+        ];
+        if self.image.root(Root::Effective) == 1 { Ok(numbers) } else { Err(Ground::NotEffective) }
+    }
+
+    /// The id of a ruling's rule.
+    pub fn rule_id(&self, rule: u32) -> &str {
+        self.image.text(self.image.list(rule).next().unwrap_or_default())
+    }
+
+    /// What a ruling's rule tells the one who asked.
+    pub fn message(&self, rule: u32) -> Option<&str> {
+        self.image.list(rule).nth(2).filter(|&message| message != 0).map(|message| self.image.text(message))
+    }
+
+    /// All that a ruling's rule says.
+    pub fn cite(&self, rule: u32) -> Citation {
+        let text = |blob| self.image.text(blob).to_owned();
+        let [id, reason_code] = self.image.list(rule).take_array().unwrap_or_default();
+        let spelled = |[key, kind, operator, values]: [u32; 4]| {
+            let (kind, operator) = (*FactType::ALL.get(kind as usize)?, *Operator::ALL.get(operator as usize)?);
+            let values = self.image.list(values).map(text).collect();
+            Some(Condition { key: text(key), kind, operator, values }.to_string())
+        };
+        Citation {
+            id: text(id),
+            reason_code: text(reason_code),
+            message: self.message(rule).map(String::from),
+            conditions: self.conditions(rule).filter_map(spelled).collect(),
+        }
+    }
+
+    fn conditions(&self, rule: u32) -> impl Iterator<Item = [u32; 4]> {
+        self.image.list(rule).skip(3).map(|condition| self.image.list(condition).take_array().unwrap_or_default())
+    }
+}
+
+impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
+    /// The value of a fact, if it is there and has the type that its key has.
+    fn value(&self, key: u32, wanted: u32) -> Result<&'f [u8], Shortfall> {
+        let (kind, value) = (self.facts)(self.constitution.image.bytes(key)).ok_or(Shortfall::Missing)?;
+        let fits = kind != FactType::Other && (wanted == kind as u32 || wanted == FactType::Other as u32);
+        if fits { Ok(value) } else { Err(Shortfall::Mistyped) }
+    }
+
+    fn test(&self, [key, kind, operator, values]: [u32; 4]) -> Result<(), Shortfall> {
+        let image = &self.constitution.image;
+        let value = self.value(key, kind)?;
+        let List(values) = image.list(values);
+        let listed = values.binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value)).is_ok();
+        let holds = match Operator::ALL.get(operator as usize) {
+            Some(Operator::Equals | Operator::In) => listed,
+            Some(Operator::NotEquals | Operator::NotIn) => !listed,
+            Some(Operator::Present) => true,
+            None => return Err(Shortfall::Mistyped),
+        };
+        if holds { Ok(()) } else { Err(Shortfall::Differs) }
+    }
+
+    /// The conditions of a rule that do not hold.
+    fn gaps(&self, rule: u32) -> impl Iterator<Item = Gap> {
+        let tests = self.constitution.conditions(rule).map(|condition| self.test(condition)).enumerate();
+        tests.filter_map(|(at, test)| Some(Gap { shortfall: test.err()?, condition: narrow(at) }))
+    }
+
+    /// Whether a deny rule applies: no fact shows that it does not.
+    fn fires(&self, rule: u32) -> bool {
+        self.constitution.conditions(rule).all(|condition @ [_, _, operator, _]| match self.test(condition) {
+            Ok(()) | Err(Shortfall::Mistyped) => true,
+            Err(Shortfall::Missing) => operator != Operator::Present as u32,
+            Err(Shortfall::Differs | Shortfall::OtherActor | Shortfall::OtherResource) => false,
+        })
+    }
+
+    /// Visits each list of rules under a node that the facts lead to.
+    fn walk(&self, node: u32, visit: &mut impl FnMut(List)) {
+        let image = &self.constitution.image;
+        let mut fields = image.list(node);
+        let Some(plain) = fields.next() else { return };
+        visit(image.list(plain));
+        while let Some([key, kind, tag, without_value]) = fields.take_array() {
+            let next = self.value(key, kind).map_or(Some(without_value), |value| image.get(tag, value));
+            if let Some(next) = next {
+                self.walk(next, visit);
+            }
+        }
+    }
+
+    /// The rule with the lowest id that `matches`.
+    fn first(&self, node: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
+        let mut first = None;
+        self.walk(node, &mut |mut rules| first = rules.find(|&rule| matches(rule)).into_iter().chain(first).min());
+        first
+    }
+
+    /// The allow rule that lacks least, and among those the one that has most.
+    fn nearest(&self, allows: u32, first_allows: u32) -> Option<u32> {
+        let mut nearest = None;
+        let mut weigh = |rules: List| {
+            let distance = |rule| {
+                let lacks = self.gaps(rule).count();
+                (lacks, std::cmp::Reverse(self.constitution.conditions(rule).count() - lacks), rule)
+            };
+            nearest = rules.map(distance).chain(nearest).min();
+        };
+        weigh(self.constitution.image.list(first_allows));
+        self.walk(allows, &mut weigh);
+        nearest.map(|(_, _, rule)| rule)
+    }
+}

@@ -1,0 +1,155 @@
+//! Lays a document out as an image, so that a decision looks only at rules that could match.
+//!
+//! The table leads from an actor, an action and a resource to a cell. Where a cell has many rules, they
+//! are filed again under the values that they ask for.
+//!
+//! | List | Holds |
+//! | --- | --- |
+//! | rule | id, reason code, message, then a condition each. A lower offset means a lower id |
+//! | condition | key, type, operator, list of values in order |
+//! | cell | node of deny rules, node of allow rules, list of the first few allow rules |
+//! | node | list of rules that are not filed further, then a split each |
+//! | split | in line: key, type, the tag that leads from a value to a node, the node for no usable value |
+
+use super::document::{Condition, Document, Effect, Rule};
+use super::image::{Root, Writer};
+use std::collections::BTreeMap;
+
+/// Tags whose keys are words, and whose values are the words' numbers.
+pub const ACTOR: u32 = 0;
+pub const ACTION: u32 = 1;
+pub const RESOURCE: u32 = 2;
+/// The tag whose keys are `cell_key`s. With `ANY` for a word, the value is an allow rule for the other two.
+pub const CELL: u32 = 3;
+pub const ANY: u32 = 0;
+
+/// So few rules are tried faster than they are looked up.
+const FEW: usize = 4;
+/// How many allow rules of a cell are weighed as the nearest, beside those that the index leads to.
+const NEAREST: usize = 8;
+const MAX_DEPTH: usize = 4;
+/// How often rules may be filed in all. Past it the rest stay in plain lists, which is slower but right.
+const MAX_FILINGS: usize = 400_000;
+
+pub fn cell_key(words: [u32; 3]) -> [[u8; 4]; 3] {
+    words.map(u32::to_le_bytes)
+}
+
+/// A rule and where it has been written.
+type Written<'a> = (u32, &'a Rule);
+
+struct Builder {
+    out: Writer,
+    last_tag: u32,
+    filings: usize,
+}
+
+pub fn build(document: &Document) -> Vec<u8> {
+    let mut builder = Builder { out: Writer::new(), last_tag: CELL, filings: 0 };
+    let out = &mut builder.out;
+    let patterns: Vec<_> = document.patterns.iter().map(|pattern| out.blob(pattern)).collect();
+    for (root, value) in [
+        (Root::Effective, document.is_effective().into()),
+        (Root::Digest, out.blob(&document.digest)),
+        (Root::Version, out.blob(&document.version)),
+        (Root::Patterns, out.list(&patterns)),
+    ] {
+        out.set(root, value);
+    }
+    for (tag, words) in [(ACTOR, &document.actors), (ACTION, &document.actions), (RESOURCE, &document.resources)] {
+        for word in words {
+            let number = out.blob(word);
+            out.insert(tag, word.as_bytes(), number);
+        }
+    }
+    builder.cells(document);
+    builder.out.finish()
+}
+
+impl Builder {
+    fn rule(&mut self, rule: &Rule) -> u32 {
+        let out = &mut self.out;
+        let message = rule.message.as_ref().map_or(0, |message| out.blob(message));
+        let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message];
+        for Condition { key, kind, operator, values } in &rule.conditions {
+            let values: Vec<_> = values.iter().map(|value| out.blob(value)).collect();
+            let condition = [out.blob(key), *kind as u32, *operator as u32, out.list(&values)];
+            fields.push(out.list(&condition));
+        }
+        out.new_list(&fields)
+    }
+
+    fn cells(&mut self, document: &Document) {
+        let written: Vec<Written> = document.rules.iter().map(|rule| (self.rule(rule), rule)).collect();
+        let mut built = BTreeMap::new();
+        let mut neighbours = BTreeMap::new();
+        for (words, positions) in document.cells() {
+            let (cell, first_allow) = *built.entry(positions).or_insert_with_key(|positions| {
+                let rules = positions.iter().filter_map(|&at| written.get(at).copied());
+                let (allows, denies): (Vec<_>, Vec<_>) = rules.partition(|(_, rule)| rule.effect == Effect::Allow);
+                let first: Vec<_> = allows.iter().take(NEAREST).map(|&(offset, _)| offset).collect();
+                let cell = [self.node(&denies, &[]), self.node(&allows, &[]), self.out.list(&first)];
+                (self.out.list(&cell), first.first().copied())
+            });
+            let [actor, action, resource] = words.map(|word| self.out.blob(word));
+            self.out.insert(CELL, cell_key([actor, action, resource]).as_flattened(), cell);
+            if let Some(rule) = first_allow {
+                neighbours.entry([ANY, action, resource]).or_insert(rule);
+                neighbours.entry([actor, action, ANY]).or_insert(rule);
+            }
+        }
+        for (words, rule) in neighbours {
+            self.out.insert(CELL, cell_key(words).as_flattened(), rule);
+        }
+    }
+
+    /// Files each rule under the condition that the fewest others share, leaving out keys in `settled`.
+    fn node(&mut self, rules: &[Written], settled: &[&str]) -> u32 {
+        let mut sharers = BTreeMap::<(&str, &str), usize>::new();
+        let worth_filing = rules.len() > FEW && settled.len() < MAX_DEPTH && self.filings < MAX_FILINGS;
+        let usable = |condition: &&Condition| {
+            worth_filing && condition.operator.selects() && !settled.contains(&condition.key.as_str())
+        };
+        for condition in rules.iter().flat_map(|(_, rule)| &rule.conditions).filter(usable) {
+            self.filings += condition.values.len();
+            for value in &condition.values {
+                *sharers.entry((&condition.key, value)).or_default() += 1;
+            }
+        }
+        let crowd = |condition: &&Condition| {
+            condition.values.iter().filter_map(|value| sharers.get(&(&condition.key, value))).max().copied()
+        };
+        let mut plain = Vec::new();
+        let mut by_key = BTreeMap::<_, Vec<_>>::new();
+        for &(offset, rule) in rules {
+            match rule.conditions.iter().filter(usable).min_by_key(crowd) {
+                Some(best) => by_key.entry((best.key.as_str(), best.kind)).or_default().push(((offset, rule), best)),
+                None => plain.push(offset),
+            }
+        }
+        let mut fields = vec![self.out.list(&plain)];
+        for ((key, kind), filed) in by_key {
+            let (tag, without_value) = self.split(&filed, &[settled, &[key]].concat());
+            fields.extend([self.out.blob(key), kind as u32, tag, without_value]);
+        }
+        self.out.list(&fields)
+    }
+
+    fn split(&mut self, filed: &[(Written, &Condition)], settled: &[&str]) -> (u32, u32) {
+        self.last_tag += 1;
+        let tag = self.last_tag;
+        let mut by_value = BTreeMap::<_, Vec<_>>::new();
+        for &(rule, condition) in filed {
+            for value in &condition.values {
+                by_value.entry(value).or_default().push(rule);
+            }
+        }
+        for (value, rules) in by_value {
+            let node = self.node(&rules, settled);
+            self.out.insert(tag, value.as_bytes(), node);
+        }
+        // Without a usable value no allow rule can match, and every deny rule still can.
+        let denies: Vec<_> = filed.iter().map(|&(rule, _)| rule).filter(|(_, rule)| rule.effect == Effect::Deny).collect();
+        (tag, self.node(&denies, settled))
+    }
+}

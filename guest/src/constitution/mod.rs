@@ -1,0 +1,58 @@
+//! The constitution: who may do what, denied unless a rule allows it.
+//!
+//! A file becomes a tree (`yaml`), then a checked `Document` (`read`), then flat bytes (`index`, `image`)
+//! that the evaluator uses as they stand (`evaluate`). Only a file without mistakes gets that far.
+
+mod document;
+mod evaluate;
+mod image;
+mod index;
+mod paths;
+mod read;
+mod yaml;
+
+pub use evaluate::{Given, Triple};
+
+use image::{Image, Root};
+use sayso::wire::{Diagnostic, Edition};
+
+/// The constitution that is in force where none is pinned.
+pub const BUILT_IN: &[u8] = include_bytes!("../../../policy/constitution.yaml");
+
+/// Checks a constitution file and returns what [`Constitution::load`] reads, or every mistake in it.
+pub fn compile(yaml: &[u8]) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    Ok(index::build(&read::document(yaml)?))
+}
+
+/// A checked constitution, ready to be asked.
+pub struct Constitution {
+    image: Image,
+}
+
+impl Constitution {
+    /// Takes the result of [`compile`]. Nothing is copied or decoded, however many rules there are.
+    pub fn load(compiled: Vec<u8>) -> Result<Self, String> {
+        Image::open(compiled).map(|image| Self { image })
+    }
+
+    /// The digest of the bytes that were parsed, and the version that they give.
+    pub fn edition(&self) -> Edition {
+        let text = |root| self.image.text(self.image.root(root)).to_owned();
+        Edition { digest: text(Root::Digest), version: text(Root::Version) }
+    }
+
+    /// Whether a path is a protected surface or lies below one. A path that leaves the workspace counts
+    /// as protected.
+    pub fn protects(&self, workspace_relative: &str) -> bool {
+        paths::is_protected(workspace_relative, self.patterns())
+    }
+
+    /// The paths that the patterns start with, before any wildcard.
+    pub fn protected_roots(&self) -> impl Iterator<Item = &str> {
+        self.patterns().filter_map(paths::literal_root)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.image.list(self.image.root(Root::Patterns)).map(|pattern| self.image.text(pattern))
+    }
+}

@@ -1,0 +1,186 @@
+# A Sayso constitution: who may do what. Whatever no rule allows is denied, and a deny rule beats every
+# allow rule.
+#
+#   sayso policy check   finds mistakes in this file
+#   sayso policy pin     puts it in force; until then, edits change nothing
+
+schema_version: "1.0.0"
+constitution_version: "1.0.0"
+lifecycle_state: effective # in any other state the file grants nothing
+effective_commit: "$SELF" # the commit that holds this file
+default_effect: deny
+
+actor_classes:
+  coding_agent: {automated: true}
+  human_maintainer: {automated: false}
+
+actions:
+  - read # read, list or search a path
+  - write # create or change a path that is not protected
+  - delete # remove a path that is not protected
+  - execute # run a command; its reads and writes are decided separately
+  - fetch
+  - call_tool
+  - change_protected_surface
+  - merge # merge a pull request, or push to the default branch
+  - activate_production
+  - administer # change Sayso itself
+
+resource_classes:
+  - workspace
+  - temporary
+  - outside # any other path
+  - protected_surface
+  - program
+  - network
+  - mcp_tool
+  - other_tool
+  - default_branch
+  - production
+  - sayso
+
+# What a rule can test. The gate always supplies all of these, as "none" or false where one does not apply.
+condition_keys:
+  program: string # a command's name, such as git
+  subcommand: string # its first operand, such as push
+  tool: string # a tool's name, such as mcp__github__get_issue
+  path: string # from the workspace's root, or absolute outside it
+  host: string # the host of a fetch
+  understood: boolean # the command does nothing but the reads and writes listed with it
+  judged: boolean # the judge model agrees
+  terminal: boolean # a privileged sayso command was typed in a terminal
+  inside_agent: boolean # that command was started by an agent
+
+# Actions that no rule can allow to anyone but human_maintainer. These two always are.
+human_only_actions: [merge, activate_production]
+
+# Paths that decide what runs later. A pattern covers everything below it, in any case, and * crosses /.
+protected_surfaces:
+  - .sayso
+  # Git's hooks and config
+  - "**/.git"
+  - .gitmodules
+  - .githooks
+  - .husky
+  - .pre-commit-config.yaml
+  - lefthook.y*ml
+  # Continuous integration and review
+  - .github/workflows
+  - .github/actions
+  - .gitlab-ci.yml
+  - .circleci
+  - .buildkite
+  - Jenkinsfile
+  - azure-pipelines.yml
+  - "**/CODEOWNERS"
+  # Agents' and editors' settings
+  - "**/.claude/settings*.json"
+  - .claude/agents
+  - .claude/commands
+  - .claude/hooks
+  - .claude/skills
+  - "**/.mcp.json"
+  - "**/.codex"
+  - "**/.gemini"
+  - .github/copilot
+  - .github/hooks
+  - "**/.pi"
+  - "**/.opencode"
+  - "**/opencode.json*"
+  - .cursor
+  - .vscode/settings.json
+  - .vscode/tasks.json
+  - .vscode/mcp.json
+  # Shell start-up
+  - "**/.envrc"
+
+rules:
+  # What the agent may do with nobody asked.
+  - rule_id: agent-reads-workspace
+    effect: allow
+    actors: [coding_agent]
+    actions: [read]
+    resources: [workspace, protected_surface]
+    reason_code: WORKSPACE_READ_ALLOWED
+
+  - rule_id: agent-edits-workspace
+    effect: allow
+    actors: [coding_agent]
+    actions: [write]
+    resources: [workspace, temporary]
+    reason_code: WORKSPACE_EDIT_ALLOWED
+
+  - rule_id: agent-runs-understood-commands
+    effect: allow
+    actors: [coding_agent]
+    actions: [execute]
+    resources: [program]
+    conditions: {understood: true}
+    reason_code: UNDERSTOOD_COMMAND_ALLOWED
+
+  # What it may do once the judge agrees. A high-risk call reaches a human whatever the rules say.
+  - rule_id: judged-commands-and-tools
+    effect: allow
+    actors: [coding_agent]
+    actions: [execute, fetch, call_tool]
+    resources: [program, network, mcp_tool, other_tool]
+    conditions: {judged: true}
+    reason_code: JUDGED_CALL_ALLOWED
+
+  - rule_id: judged-file-access
+    effect: allow
+    actors: [coding_agent]
+    actions: [read, write, delete]
+    resources: [workspace, temporary, outside]
+    conditions: {judged: true}
+    reason_code: JUDGED_FILE_ACCESS_ALLOWED
+
+  - rule_id: judged-sayso-read
+    effect: allow
+    actors: [coding_agent]
+    actions: [read]
+    resources: [sayso]
+    conditions: {judged: true}
+    reason_code: JUDGED_FILE_ACCESS_ALLOWED
+
+  # What a human may approve. Whatever is left out here, and not allowed above, is forbidden.
+  - rule_id: human-approves
+    effect: allow
+    actors: [human_maintainer]
+    actions: [read, write, delete, execute, fetch, call_tool, change_protected_surface, merge, activate_production]
+    resources: [workspace, temporary, outside, protected_surface, program, network, mcp_tool, other_tool,
+                default_branch, production]
+    reason_code: HUMAN_APPROVAL_ALLOWED
+
+  - rule_id: human-reads-sayso
+    effect: allow
+    actors: [human_maintainer]
+    actions: [read]
+    resources: [sayso]
+    reason_code: HUMAN_APPROVAL_ALLOWED
+
+  - rule_id: human-administers-sayso
+    effect: allow
+    actors: [human_maintainer]
+    actions: [administer]
+    resources: [sayso]
+    conditions: {terminal: true, inside_agent: false}
+    reason_code: HUMAN_ADMINISTRATION_ALLOWED
+
+  # Your rules go here. To use an example, remove the # from its lines.
+
+  # Let `cargo test` run unasked.
+  # - {rule_id: cargo-test, effect: allow, actors: [coding_agent], actions: [execute], resources: [program],
+  #    conditions: {program: cargo, subcommand: test}}
+
+  # Forbid `npm install`, and tell the agent what to do instead.
+  # - {rule_id: use-pnpm, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
+  #    conditions: {program: npm, subcommand: [install, i, add]}, message: Use pnpm instead.}
+
+  # Always ask me before `git push`. Denying the judge's say-so leaves only yours.
+  # - {rule_id: ask-before-push, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
+  #    conditions: {program: git, subcommand: push, judged: true}}
+
+  # Let one MCP tool run unasked.
+  # - {rule_id: read-issues, effect: allow, actors: [coding_agent], actions: [call_tool], resources: [mcp_tool],
+  #    conditions: {tool: mcp__github__get_issue}}
