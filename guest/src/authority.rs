@@ -3,7 +3,9 @@
 
 use crate::constitution::{Constitution, Given};
 use crate::deed::{Action, Deed, Facts, Resource};
-use sayso::wire::{Assessment, Context, Effect, Fact, FactType, Floor, Ground, Needs, Ruling, Shortfall, Stage};
+use sayso::wire::{
+    Assessment, Context, Effect, Fact, FactType, Floor, Ground, Needs, Ruling, Shortfall, Stage,
+};
 
 /// The facts that the gate supplies with every deed. The last two are about privileged commands, and so
 /// are false for a tool call.
@@ -50,18 +52,27 @@ struct Finding {
 }
 
 /// Says whose say-so the deeds of one call need, and why.
-pub fn assess(constitution: &Constitution, deeds: Vec<Deed>, floor: Option<&Floor>, context: &Context) -> Assessment {
-    let findings: Vec<_> = deeds.iter().map(|deed| limit(consult(constitution, deed, context), deed, context)).collect();
+pub fn assess(
+    constitution: &Constitution,
+    deeds: Vec<Deed>,
+    floor: Option<&Floor>,
+    context: &Context,
+) -> Assessment {
+    let findings: Vec<_> =
+        deeds.iter().map(|deed| limit(consult(constitution, deed, context), deed, context)).collect();
     let strictest = (0..).zip(deeds.iter().zip(&findings)).reduce(|best, next| {
         let weight = |(_, (deed, finding)): (u32, (&Deed, &Finding))| (finding.needs, deed.risk.is_some());
         if weight(next) > weight(best) { next } else { best }
     });
     let (needs, cause, (code, reason)) = match strictest {
-        Some((at, (deed, finding))) => (finding.needs, Some(at), explain(constitution, deed, finding, context)),
+        Some((at, (deed, finding))) => {
+            (finding.needs, Some(at), explain(constitution, deed, finding, context))
+        }
         None => (Needs::Nobody, None, ("no_effect", "The call has no effect outside the agent.".into())),
     };
     let risk = deeds.iter().find_map(|deed| deed.risk.clone());
-    let effects = deeds.into_iter().zip(findings).map(|(deed, finding)| effect(constitution, deed, finding)).collect();
+    let effects =
+        deeds.into_iter().zip(findings).map(|(deed, finding)| effect(constitution, deed, finding)).collect();
     let mut assessment = Assessment { needs, risk, code: code.into(), reason, cause, effects };
     if let Some(floor) = floor {
         raise_to(floor, &mut assessment);
@@ -76,7 +87,9 @@ fn consult(constitution: &Constitution, deed: &Deed, context: &Context) -> Findi
     };
     let found = |needs, basis, ruling| Finding { needs, basis, ruling: Some(ruling) };
     // A pinned file may be older than a word, and an upgrade must not lock its user out.
-    let unknown = |ruling| found(if context.pinned { Needs::Human } else { Needs::Forbidden }, Basis::UnknownWord, ruling);
+    let unknown = |ruling| {
+        found(if context.pinned { Needs::Human } else { Needs::Forbidden }, Basis::UnknownWord, ruling)
+    };
 
     let alone = ask(&context.agent, false);
     match alone.ground {
@@ -98,7 +111,9 @@ fn consult(constitution: &Constitution, deed: &Deed, context: &Context) -> Findi
         Ground::AllowRule if always_ask => found(Needs::Human, Basis::AlwaysAsk, judged),
         Ground::AllowRule => found(Needs::Human, Basis::Operator, operator),
         Ground::UnknownActor | Ground::UnknownAction | Ground::UnknownResource => unknown(operator),
-        Ground::DenyRule | Ground::DefaultDeny | Ground::NotEffective => found(Needs::Forbidden, Basis::Refused, operator),
+        Ground::DenyRule | Ground::DefaultDeny | Ground::NotEffective => {
+            found(Needs::Forbidden, Basis::Refused, operator)
+        }
     }
 }
 
@@ -111,7 +126,9 @@ fn limit(finding: Finding, deed: &Deed, context: &Context) -> Finding {
         (Needs::Human, Basis::Risk)
     } else if deed.caution.is_some() {
         (Needs::Human, Basis::Caution)
-    } else if finding.needs < Needs::Human && matches!(deed.action, Action::Merge | Action::ActivateProduction) {
+    } else if finding.needs < Needs::Human
+        && matches!(deed.action, Action::Merge | Action::ActivateProduction)
+    {
         (Needs::Human, Basis::HumanOnly)
     } else if finding.needs == Needs::Nobody && context.stage == Stage::SandboxDialog {
         (Needs::Judge, Basis::Sandbox)
@@ -128,12 +145,17 @@ fn raise_to(floor: &Floor, assessment: &mut Assessment) {
     }
     if needs > assessment.needs {
         let (code, reason) = match &floor.risk {
-            Some(risk) if needs == Needs::Human => {
-                ("high_risk_override", format!("A redacted part of the call {}, so a human must decide.", risk.says))
-            }
-            _ => ("redacted_input", "Redacting a secret changed how the call reads, so the stricter reading stands.".into()),
+            Some(risk) if needs == Needs::Human => (
+                "high_risk_override",
+                format!("A redacted part of the call {}, so a human must decide.", risk.says),
+            ),
+            _ => (
+                "redacted_input",
+                "Redacting a secret changed how the call reads, so the stricter reading stands.".into(),
+            ),
         };
-        (assessment.needs, assessment.code, assessment.reason, assessment.cause) = (needs, code.into(), reason, None);
+        (assessment.needs, assessment.code, assessment.reason, assessment.cause) =
+            (needs, code.into(), reason, None);
     }
 }
 
@@ -170,22 +192,35 @@ fn effect(constitution: &Constitution, deed: Deed, finding: Finding) -> Effect {
 }
 
 /// A finding's code, and its sentence.
-fn explain(constitution: &Constitution, deed: &Deed, finding: &Finding, context: &Context) -> (&'static str, String) {
+fn explain(
+    constitution: &Constitution,
+    deed: &Deed,
+    finding: &Finding,
+    context: &Context,
+) -> (&'static str, String) {
     let (text, action, resource) = (&deed.text, deed.action.word(), deed.resource.word());
     let ground = finding.ruling.map(|ruling| ruling.ground);
     let rule = finding.ruling.and_then(|ruling| ruling.rule).map_or("", |rule| constitution.rule_id(rule));
     let (code, mut reason) = match finding.basis {
         Basis::Outright => ("rule_allowed", format!("Rule `{rule}` allows `{text}`.")),
-        Basis::Judged => ("judge_required", format!("Rule `{rule}` allows `{text}` only if the judge or a human agrees.")),
+        Basis::Judged => {
+            ("judge_required", format!("Rule `{rule}` allows `{text}` only if the judge or a human agrees."))
+        }
         Basis::Operator => (
             "human_required",
-            format!("`{text}` needs a human: no rule allows the agent `{action}` on `{resource}`, and rule `{rule}` leaves it to you."),
+            format!(
+                "`{text}` needs a human: no rule allows the agent `{action}` on `{resource}`, and rule `{rule}` leaves it to you."
+            ),
         ),
         Basis::AlwaysAsk => ("always_ask", format!("Rule `{rule}` always leaves `{text}` to a human.")),
-        Basis::Refused if ground == Some(Ground::DenyRule) => ("rule_denied", format!("Rule `{rule}` forbids `{text}`.")),
+        Basis::Refused if ground == Some(Ground::DenyRule) => {
+            ("rule_denied", format!("Rule `{rule}` forbids `{text}`."))
+        }
         Basis::Refused => (
             "default_deny",
-            format!("`{text}` is forbidden until a rule allows the agent or the operator `{action}` on `{resource}`."),
+            format!(
+                "`{text}` is forbidden until a rule allows the agent or the operator `{action}` on `{resource}`."
+            ),
         ),
         Basis::UnknownWord => {
             let word = match ground {
@@ -195,24 +230,30 @@ fn explain(constitution: &Constitution, deed: &Deed, finding: &Finding, context:
             };
             ("unknown_word", format!("The constitution cannot decide `{text}` until it declares {word}."))
         }
-        Basis::NotEffective => {
-            ("not_effective", "The constitution grants nothing until its `lifecycle_state` is `effective`.".into())
-        }
-        Basis::SelfProtection => {
-            ("self_protection", format!("`{text}` would change Sayso itself, which only you can do, in your own terminal."))
-        }
+        Basis::NotEffective => (
+            "not_effective",
+            "The constitution grants nothing until its `lifecycle_state` is `effective`.".into(),
+        ),
+        Basis::SelfProtection => (
+            "self_protection",
+            format!("`{text}` would change Sayso itself, which only you can do, in your own terminal."),
+        ),
         Basis::Risk => {
             let says = deed.risk.as_ref().map_or("", |risk| &risk.says);
             ("high_risk_override", format!("`{text}` {says}, so a human must decide."))
         }
         Basis::Caution => {
-            let (code, says) = deed.caution.as_ref().map_or(("", ""), |caution| (caution.code, &caution.says));
+            let (code, says) =
+                deed.caution.as_ref().map_or(("", ""), |caution| (caution.code, &caution.says));
             (code, format!("`{text}` {says}, so a human must decide."))
         }
-        Basis::HumanOnly => ("human_required", format!("`{text}` needs a human: an agent is never allowed `{action}`.")),
-        Basis::Sandbox => {
-            ("judge_required", format!("`{text}` may run outside the agent's sandbox, so the judge or a human must agree."))
+        Basis::HumanOnly => {
+            ("human_required", format!("`{text}` needs a human: an agent is never allowed `{action}`."))
         }
+        Basis::Sandbox => (
+            "judge_required",
+            format!("`{text}` may run outside the agent's sandbox, so the judge or a human must agree."),
+        ),
     };
     if let Some(ruling) = finding.ruling {
         add_rule_notes(constitution, ruling, &mut reason);
@@ -229,7 +270,8 @@ fn add_rule_notes(constitution: &Constitution, ruling: Ruling, reason: &mut Stri
     } else if ruling.ground == Ground::DenyRule {
         reason.push_str(" Only a change to the constitution alters that.");
     }
-    if let Some(gap) = ruling.gap.filter(|gap| matches!(gap.shortfall, Shortfall::Missing | Shortfall::Mistyped))
+    if let Some(gap) =
+        ruling.gap.filter(|gap| matches!(gap.shortfall, Shortfall::Missing | Shortfall::Mistyped))
         && let Some(condition) = constitution.cite(rule).conditions.get(gap.condition as usize)
     {
         reason.push_str(&format!(" The rule applies because the gate has no fact for `{condition}`."));

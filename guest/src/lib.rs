@@ -3,6 +3,8 @@
 
 #![deny(unsafe_code)]
 
+pub mod authority;
+pub mod constitution;
 pub mod deed;
 pub mod judge;
 pub mod options;

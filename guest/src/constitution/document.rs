@@ -84,7 +84,10 @@ impl Document {
             for actor in &rule.actors {
                 for action in &rule.actions {
                     for resource in &rule.resources {
-                        cells.entry([actor, action, resource].map(String::as_str)).or_default().push(position);
+                        cells
+                            .entry([actor, action, resource].map(String::as_str))
+                            .or_default()
+                            .push(position);
                     }
                 }
             }

@@ -75,7 +75,8 @@ impl Constitution {
         let text = |blob| self.image.text(blob).to_owned();
         let [id, reason_code] = self.image.list(rule).take_array().unwrap_or_default();
         let spelled = |[key, kind, operator, values]: [u32; 4]| {
-            let (kind, operator) = (*FactType::ALL.get(kind as usize)?, *Operator::ALL.get(operator as usize)?);
+            let (kind, operator) =
+                (*FactType::ALL.get(kind as usize)?, *Operator::ALL.get(operator as usize)?);
             let values = self.image.list(values).map(text).collect();
             Some(Condition { key: text(key), kind, operator, values }.to_string())
         };
@@ -88,7 +89,10 @@ impl Constitution {
     }
 
     fn conditions(&self, rule: u32) -> impl Iterator<Item = [u32; 4]> {
-        self.image.list(rule).skip(3).map(|condition| self.image.list(condition).take_array().unwrap_or_default())
+        self.image
+            .list(rule)
+            .skip(3)
+            .map(|condition| self.image.list(condition).take_array().unwrap_or_default())
     }
 }
 
@@ -104,7 +108,8 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         let image = &self.constitution.image;
         let value = self.value(key, kind)?;
         let List(values) = image.list(values);
-        let listed = values.binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value)).is_ok();
+        let listed =
+            values.binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value)).is_ok();
         let holds = match Operator::ALL.get(operator as usize) {
             Some(Operator::Equals | Operator::In) => listed,
             Some(Operator::NotEquals | Operator::NotIn) => !listed,
@@ -146,7 +151,9 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
     /// The rule with the lowest id that `matches`.
     fn first(&self, node: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         let mut first = None;
-        self.walk(node, &mut |mut rules| first = rules.find(|&rule| matches(rule)).into_iter().chain(first).min());
+        self.walk(node, &mut |mut rules| {
+            first = rules.find(|&rule| matches(rule)).into_iter().chain(first).min()
+        });
         first
     }
 

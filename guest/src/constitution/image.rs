@@ -80,7 +80,10 @@ impl Image {
 
     pub fn bytes(&self, blob: u32) -> &[u8] {
         let length = if blob == 0 { 0 } else { self.number(blob as usize) as usize };
-        self.0.get((blob as usize).saturating_add(WORD)..).and_then(|rest| rest.get(..length)).unwrap_or_default()
+        self.0
+            .get((blob as usize).saturating_add(WORD)..)
+            .and_then(|rest| rest.get(..length))
+            .unwrap_or_default()
     }
 
     pub fn text(&self, blob: u32) -> &str {
@@ -165,7 +168,9 @@ impl Writer {
         let mut slots = vec![0; (self.entries.len() * 2).next_power_of_two()];
         let mask = slots.len() - 1;
         for &(start, entry) in &self.entries {
-            let free = (0..slots.len()).map(|step| start.wrapping_add(step) & mask).find(|&at| slots.get(at) == Some(&0));
+            let free = (0..slots.len())
+                .map(|step| start.wrapping_add(step) & mask)
+                .find(|&at| slots.get(at) == Some(&0));
             if let Some(slot) = free.and_then(|at| slots.get_mut(at)) {
                 *slot = entry;
             }

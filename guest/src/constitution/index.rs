@@ -56,7 +56,9 @@ pub fn build(document: &Document) -> Vec<u8> {
     ] {
         out.set(root, value);
     }
-    for (tag, words) in [(ACTOR, &document.actors), (ACTION, &document.actions), (RESOURCE, &document.resources)] {
+    for (tag, words) in
+        [(ACTOR, &document.actors), (ACTION, &document.actions), (RESOURCE, &document.resources)]
+    {
         for word in words {
             let number = out.blob(word);
             out.insert(tag, word.as_bytes(), number);
@@ -86,7 +88,8 @@ impl Builder {
         for (words, positions) in document.cells() {
             let (cell, first_allow) = *built.entry(positions).or_insert_with_key(|positions| {
                 let rules = positions.iter().filter_map(|&at| written.get(at).copied());
-                let (allows, denies): (Vec<_>, Vec<_>) = rules.partition(|(_, rule)| rule.effect == Effect::Allow);
+                let (allows, denies): (Vec<_>, Vec<_>) =
+                    rules.partition(|(_, rule)| rule.effect == Effect::Allow);
                 let first: Vec<_> = allows.iter().take(NEAREST).map(|&(offset, _)| offset).collect();
                 let cell = [self.node(&denies, &[]), self.node(&allows, &[]), self.out.list(&first)];
                 (self.out.list(&cell), first.first().copied())
@@ -123,7 +126,9 @@ impl Builder {
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
         for &(offset, rule) in rules {
             match rule.conditions.iter().filter(usable).min_by_key(crowd) {
-                Some(best) => by_key.entry((best.key.as_str(), best.kind)).or_default().push(((offset, rule), best)),
+                Some(best) => {
+                    by_key.entry((best.key.as_str(), best.kind)).or_default().push(((offset, rule), best))
+                }
                 None => plain.push(offset),
             }
         }
@@ -149,7 +154,8 @@ impl Builder {
             self.out.insert(tag, value.as_bytes(), node);
         }
         // Without a usable value no allow rule can match, and every deny rule still can.
-        let denies: Vec<_> = filed.iter().map(|&(rule, _)| rule).filter(|(_, rule)| rule.effect == Effect::Deny).collect();
+        let denies: Vec<_> =
+            filed.iter().map(|&(rule, _)| rule).filter(|(_, rule)| rule.effect == Effect::Deny).collect();
         (tag, self.node(&denies, settled))
     }
 }

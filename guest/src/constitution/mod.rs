@@ -56,3 +56,6 @@ impl Constitution {
         self.image.list(self.image.root(Root::Patterns)).map(|pattern| self.image.text(pattern))
     }
 }
+
+#[cfg(test)]
+mod tests;

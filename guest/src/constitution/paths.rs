@@ -13,7 +13,11 @@ const ANY_FOLDERS: &str = "**/";
 /// A pattern in the form that the matcher takes, or what is wrong with it and what to do.
 pub fn pattern(written: &str) -> Result<String, (&'static str, &'static str)> {
     let mut parts: Vec<_> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-    if written.starts_with(['/', '\\']) || written.starts_with("~/") || parts.contains(&"..") || parts.is_empty() {
+    if written.starts_with(['/', '\\'])
+        || written.starts_with("~/")
+        || parts.contains(&"..")
+        || parts.is_empty()
+    {
         return Err(("is not a path inside the repository", "write it from the root, such as `deploy/**`"));
     }
     if written.starts_with('!') {
@@ -29,7 +33,8 @@ pub fn pattern(written: &str) -> Result<String, (&'static str, &'static str)> {
     let pattern = parts.join("/");
     let mut rest = pattern.as_str();
     while let Some((_, set)) = rest.split_once('[') {
-        (_, rest) = split_set(set).ok_or(("has a `[` that is not closed", "write `[[]` for the character itself"))?;
+        (_, rest) =
+            split_set(set).ok_or(("has a `[` that is not closed", "write `[[]` for the character itself"))?;
     }
     Ok(pattern)
 }
@@ -92,7 +97,11 @@ fn covers(mut pattern: &str, mut path: &str) -> bool {
             (pattern, path) = next;
         } else {
             let Some((after, from, whole_names)) = retry else { return false };
-            let skipped = if whole_names { from.split_once('/').map(|(_, rest)| rest) } else { first(from).map(|(_, rest)| rest) };
+            let skipped = if whole_names {
+                from.split_once('/').map(|(_, rest)| rest)
+            } else {
+                first(from).map(|(_, rest)| rest)
+            };
             let Some(from) = skipped else { return false };
             (pattern, path, at_name, retry) = (after, from, whole_names, Some((after, from, whole_names)));
         }

@@ -127,7 +127,9 @@ impl Reader<'_> {
         }
         for (name, body) in entries.iter().filter(|(_, body)| !matches!(body.value, Value::Null)) {
             let place = format!("actor class `{}`", name.text);
-            let Some(fields) = self.fields(body, &place, &[], &["automated", "conflicts_with"]) else { continue };
+            let Some(fields) = self.fields(body, &place, &[], &["automated", "conflicts_with"]) else {
+                continue;
+            };
             if let Some(automated) = fields.get("automated") {
                 match automated.value {
                     Value::Boolean(true) if name.text == HUMAN => {
@@ -156,7 +158,9 @@ impl Reader<'_> {
     ) -> Option<Vec<Word<'n>>> {
         let entries = self.entries(node, "`condition_keys`")?;
         for (key, kind) in &entries {
-            if let Some(kind) = self.choice(kind, &format!("the type of `{}`", key.text), &KEY_TYPES, type_word) {
+            if let Some(kind) =
+                self.choice(kind, &format!("the type of `{}`", key.text), &KEY_TYPES, type_word)
+            {
                 types.insert(key.text.into(), kind);
             }
         }
@@ -172,7 +176,11 @@ impl Reader<'_> {
                 Ok(pattern) if pattern == paths::ALWAYS_PROTECTED => {}
                 Ok(pattern) => patterns.push(pattern),
                 Err((problem, help)) => {
-                    self.report(&word.span, format!("the pattern `{}` {problem}", word.text), Some(help.into()));
+                    self.report(
+                        &word.span,
+                        format!("the pattern `{}` {problem}", word.text),
+                        Some(help.into()),
+                    );
                 }
             }
         }

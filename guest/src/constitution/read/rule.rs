@@ -23,9 +23,12 @@ impl Reader<'_> {
         let mut ids = BTreeSet::new();
         let items = self.list(node, "`rules`")?;
         let mut rules: Vec<_> = items.iter().filter_map(|item| self.rule(item, declared, &mut ids)).collect();
-        let triples = |rule: &Rule| rule.actors.len().saturating_mul(rule.actions.len()).saturating_mul(rule.resources.len());
+        let triples = |rule: &Rule| {
+            rule.actors.len().saturating_mul(rule.actions.len()).saturating_mul(rule.resources.len())
+        };
         if rules.iter().map(triples).fold(0, usize::saturating_add) > MAX_TRIPLES {
-            let message = format!("the rules name more than {MAX_TRIPLES} combinations of actor, action and resource");
+            let message =
+                format!("the rules name more than {MAX_TRIPLES} combinations of actor, action and resource");
             self.report(&node.span, message, None);
         }
         rules.sort_by(|a, b| a.id.cmp(&b.id));
@@ -36,13 +39,19 @@ impl Reader<'_> {
         Some(rules)
     }
 
-    fn rule<'n>(&mut self, node: &'n Node, declared: &mut Declared, ids: &mut BTreeSet<&'n str>) -> Option<Rule> {
+    fn rule<'n>(
+        &mut self,
+        node: &'n Node,
+        declared: &mut Declared,
+        ids: &mut BTreeSet<&'n str>,
+    ) -> Option<Rule> {
         let place = name_of(node).map_or_else(|| "a rule".into(), |id| format!("rule `{}`", excerpt(id, 80)));
         let fields = self.fields(node, &place, &REQUIRED_FIELDS, &OPTIONAL_FIELDS)?;
         let part = |key: &str| Some((fields.get(key)?, format!("`{key}` of {place}")));
 
         let id = part("rule_id").and_then(|(node, place)| self.rule_id(node, &place, ids));
-        let effect = part("effect").and_then(|(node, place)| self.choice(node, &place, &Effect::ALL, Effect::word));
+        let effect =
+            part("effect").and_then(|(node, place)| self.choice(node, &place, &Effect::ALL, Effect::word));
         let mut terms = |key, vocabulary: &Option<Vocabulary>| {
             let words = part(key).and_then(|(node, place)| self.words(node, &place)).unwrap_or_default();
             self.check_known(&words, vocabulary.as_ref(), &place);
@@ -74,19 +83,23 @@ impl Reader<'_> {
     }
 
     fn check_human_only(&mut self, place: &str, actors: &[Word], actions: &[Word], declared: &Declared) {
-        let reserved = actions.iter().find(|action| declared.human_only.iter().any(|only| only == action.text));
+        let reserved =
+            actions.iter().find(|action| declared.human_only.iter().any(|only| only == action.text));
         if let Some(action) = reserved
             && let Some(actor) = actors.iter().find(|actor| actor.text != HUMAN)
         {
             let (actor, name) = (actor.text, action.text);
-            let message = format!("{place} allows `{actor}` to `{name}`, which only `{HUMAN}` can be allowed");
+            let message =
+                format!("{place} allows `{actor}` to `{name}`, which only `{HUMAN}` can be allowed");
             self.report(&action.span, message, Some(format!("move `{name}` to a rule for `{HUMAN}` alone")));
         }
     }
 
     fn rule_id<'n>(&mut self, node: &'n Node, place: &str, ids: &mut BTreeSet<&'n str>) -> Option<Word<'n>> {
         let id = self.word(node, place)?;
-        let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
+        let is_word = |word: &str| {
+            !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+        };
         if !id.text.split('-').all(is_word) {
             let help = "use lower-case words and digits joined by `-`, such as `allow-cargo-test`";
             self.report(&id.span, format!("`{}` cannot be a rule id", id.text), Some(help.into()));
@@ -111,10 +124,13 @@ impl Reader<'_> {
     fn conditions(&mut self, node: &Node, rule: &str, declared: &mut Declared) -> Vec<Condition> {
         let place = format!("`conditions` of {rule}");
         let conditions: Vec<_> = match &node.value {
-            Value::List(items) => items.iter().filter_map(|item| self.long_condition(item, rule, declared)).collect(),
+            Value::List(items) => {
+                items.iter().filter_map(|item| self.long_condition(item, rule, declared)).collect()
+            }
             Value::Map(_) => (self.entries(node, &place).unwrap_or_default().into_iter())
                 .filter_map(|(key, value)| {
-                    let operator = if matches!(value.value, Value::List(_)) { Operator::In } else { Operator::Equals };
+                    let operator =
+                        if matches!(value.value, Value::List(_)) { Operator::In } else { Operator::Equals };
                     self.condition(key, operator, Some(value), rule, declared)
                 })
                 .collect(),
@@ -133,7 +149,12 @@ impl Reader<'_> {
         let place = format!("a condition of {rule}");
         let fields = self.fields(node, &place, &["key", "operator"], &["value"])?;
         let key = fields.get("key").and_then(|node| self.word(node, &format!("`key` in {place}")));
-        let operator = self.choice(fields.get("operator")?, &format!("`operator` in {place}"), &Operator::ALL, Operator::word);
+        let operator = self.choice(
+            fields.get("operator")?,
+            &format!("`operator` in {place}"),
+            &Operator::ALL,
+            Operator::word,
+        );
         self.condition(key?, operator?, fields.get("value"), rule, declared)
     }
 
@@ -150,7 +171,11 @@ impl Reader<'_> {
         let nodes = match (operator, value) {
             (Operator::Present, None) => &[],
             (Operator::Present, Some(node)) => {
-                self.report(&node.span, format!("`present` takes no value, in {rule}"), Some("remove `value`".into()));
+                self.report(
+                    &node.span,
+                    format!("`present` takes no value, in {rule}"),
+                    Some("remove `value`".into()),
+                );
                 return None;
             }
             (_, None) => {
@@ -163,8 +188,14 @@ impl Reader<'_> {
         if nodes.is_empty() && operator != Operator::Present {
             self.report(&key.span, format!("{place} is an empty list"), Some("name at least one".into()));
         }
-        let values: BTreeSet<_> = nodes.iter().filter_map(|node| self.value(node, key.text, &place, declared)).collect();
-        Some(Condition { key: key.text.into(), kind: FactType::Other, operator, values: values.into_iter().collect() })
+        let values: BTreeSet<_> =
+            nodes.iter().filter_map(|node| self.value(node, key.text, &place, declared)).collect();
+        Some(Condition {
+            key: key.text.into(),
+            kind: FactType::Other,
+            operator,
+            values: values.into_iter().collect(),
+        })
     }
 
     fn value(&mut self, node: &Node, key: &str, place: &str, declared: &mut Declared) -> Option<String> {
@@ -172,7 +203,8 @@ impl Reader<'_> {
             Value::Boolean(value) => (FactType::Boolean, value.to_string()),
             Value::Integer(value) => (FactType::Integer, value.to_string()),
             Value::Text(text) if declared.keys.is_none() && self.is_ambiguous(node, text) => {
-                let message = format!("{place} is `{text}`, which some read as a boolean and some as a string");
+                let message =
+                    format!("{place} is `{text}`, which some read as a boolean and some as a string");
                 self.report(&node.span, message, Some("write `true` or `false`, or put it in quotes".into()));
                 return None;
             }

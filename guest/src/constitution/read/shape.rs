@@ -100,7 +100,9 @@ impl<'a> Reader<'a> {
     pub fn mistyped(&mut self, node: &Node, place: &str, wanted: &str) {
         let help = match (&node.value, wanted) {
             (Value::Text(text), "a list") => Some(format!("write `[{}]`", excerpt(text, 60))),
-            (Value::Boolean(_) | Value::Integer(_) | Value::Fraction, "a string") => Some("put it in quotes".into()),
+            (Value::Boolean(_) | Value::Integer(_) | Value::Fraction, "a string") => {
+                Some("put it in quotes".into())
+            }
             _ => None,
         };
         self.report(&node.span, format!("{place} is {}, and must be {wanted}", node.kind()), help);
@@ -108,7 +110,9 @@ impl<'a> Reader<'a> {
 
     pub fn text<'n>(&mut self, node: &'n Node, place: &str) -> Option<&'n str> {
         match &node.value {
-            Value::Text(text) if text.trim().is_empty() => self.report(&node.span, format!("{place} is blank"), None),
+            Value::Text(text) if text.trim().is_empty() => {
+                self.report(&node.span, format!("{place} is blank"), None)
+            }
             Value::Text(text) if text.len() > MAX_TEXT => {
                 self.report(&node.span, format!("{place} is longer than {MAX_TEXT} bytes"), None);
             }
@@ -134,7 +138,9 @@ impl<'a> Reader<'a> {
         let found = choices.iter().copied().find(|&choice| spell(choice) == text);
         if found.is_none() {
             let words: Vec<_> = choices.iter().copied().map(spell).collect();
-            self.report_with(&node.span, format!("{place} cannot be `{text}`"), || Some(suggestion(text, &words)));
+            self.report_with(&node.span, format!("{place} cannot be `{text}`"), || {
+                Some(suggestion(text, &words))
+            });
         }
         found
     }
@@ -153,7 +159,13 @@ impl<'a> Reader<'a> {
         nodes.iter().filter_map(|node| self.fresh(node, &item, place, &mut seen)).collect()
     }
 
-    fn fresh<'n>(&mut self, node: &'n Node, item: &str, place: &str, seen: &mut BTreeSet<&'n str>) -> Option<Word<'n>> {
+    fn fresh<'n>(
+        &mut self,
+        node: &'n Node,
+        item: &str,
+        place: &str,
+        seen: &mut BTreeSet<&'n str>,
+    ) -> Option<Word<'n>> {
         let word = self.word(node, item)?;
         if seen.insert(word.text) {
             return Some(word);
@@ -178,7 +190,12 @@ impl<'a> Reader<'a> {
             return None;
         };
         let (mut seen, item) = (BTreeSet::new(), format!("a key of {place}"));
-        Some(entries.iter().filter_map(|(key, value)| Some((self.fresh(key, &item, place, &mut seen)?, value))).collect())
+        Some(
+            entries
+                .iter()
+                .filter_map(|(key, value)| Some((self.fresh(key, &item, place, &mut seen)?, value)))
+                .collect(),
+        )
     }
 
     pub fn fields<'n>(
