@@ -1,0 +1,125 @@
+//! The `gate` interface of the contract, in plain Rust: effects, then authority, then the verdict.
+
+use crate::constitution::{self, Constitution};
+use crate::deed::Deed;
+use crate::verdict::{Hearing, Host};
+use crate::{authority, effects, redact};
+use sayso::wire::{Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation};
+use sayso::wire::{Places, Prepared, Request};
+
+/// A policy module's own rule. It sees each call after the constitution has, and can only make it stricter.
+pub type HouseRule = fn(&Request, &Context, &Assessment) -> Option<Objection>;
+
+/// What a [`HouseRule`] holds against a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Objection {
+    /// It counts only if this is stricter than what the call needs already.
+    pub needs: Needs,
+    /// A stable name, which becomes the decision's code.
+    pub code: String,
+    /// A sentence for the human and the agent.
+    pub reason: String,
+}
+
+/// The state of one instance.
+#[derive(Default)]
+pub struct Gate {
+    constitution: Option<Constitution>,
+    house_rule: Option<HouseRule>,
+}
+
+impl Gate {
+    /// A gate with no constitution in force yet.
+    pub const fn new(house_rule: Option<HouseRule>) -> Self {
+        Self { constitution: None, house_rule }
+    }
+
+    /// Compiles a constitution file, or with none the built-in one.
+    pub fn compile(yaml: Option<&[u8]>) -> Result<Vec<u8>, Vec<Diagnostic>> {
+        constitution::compile(yaml.unwrap_or(constitution::BUILT_IN))
+    }
+
+    pub fn load(&mut self, compiled: Vec<u8>) -> Result<(), String> {
+        self.constitution = None;
+        self.constitution = Some(Constitution::load(compiled)?);
+        Ok(())
+    }
+
+    /// The constitution in force.
+    pub fn constitution(&self) -> Option<&Constitution> {
+        self.constitution.as_ref()
+    }
+
+    pub fn prepare(&self, raw: &Call, places: &Places) -> Prepared {
+        let call = redacted(raw);
+        let Some(constitution) = &self.constitution else {
+            return Prepared { request: Request { call, floor: None }, queries: Vec::new() };
+        };
+        let floor = if call == *raw { None } else { floor(raw, &call, places, constitution) };
+        let queries = effects::queries(&call, places, constitution);
+        Prepared { request: Request { call, floor }, queries }
+    }
+
+    pub fn explain(&self, request: &Request, context: &Context) -> Assessment {
+        let Some(constitution) = &self.constitution else {
+            return Assessment::failed(
+                "no_constitution",
+                "A human must decide, because no constitution is loaded.".into(),
+            );
+        };
+        let deeds = effects::deeds(&request.call, &context.places, &context.answers, constitution);
+        let assessment = authority::assess(constitution, deeds, request.floor.as_ref(), context);
+        match self.house_rule.and_then(|rule| rule(request, context, &assessment)) {
+            Some(Objection { needs, code, reason }) if needs > assessment.needs => {
+                Assessment { needs, code, reason, cause: None, ..assessment }
+            }
+            Some(_) | None => assessment,
+        }
+    }
+
+    pub fn decide(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
+        Hearing::open(request, context, self.explain(request, context), host).decide()
+    }
+
+    pub fn opine(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
+        Hearing::open(request, context, self.explain(request, context), host).opine()
+    }
+}
+
+fn redacted(call: &Call) -> Call {
+    let text = |text: &str| redact::text(text).into_owned();
+    let operation = match &call.operation {
+        Operation::Shell(command) => Operation::Shell(redact::shell(command).into_owned()),
+        Operation::Files(files) => Operation::Files(
+            files.iter().map(|file| FileAccess { path: text(&file.path), ..file.clone() }).collect(),
+        ),
+        Operation::Fetch(url) => Operation::Fetch(text(url)),
+        Operation::Mcp(arguments) => Operation::Mcp(text(arguments)),
+        Operation::Other(arguments) => Operation::Other(text(arguments)),
+        Operation::Bookkeeping => Operation::Bookkeeping,
+    };
+    Call { tool: call.tool.clone(), cwd: call.cwd.clone(), operation }
+}
+
+/// What `raw` needs at least, if it does not read as its redaction does. The host looks up the redacted
+/// call's paths and the judge sees its text, so neither can vouch for the raw one.
+fn floor(raw: &Call, redacted: &Call, places: &Places, constitution: &Constitution) -> Option<Floor> {
+    let read = |call| {
+        (effects::deeds(call, places, &[], constitution), effects::queries(call, places, constitution))
+    };
+    let ((before, raw_queries), (after, queries)) = (read(raw), read(redacted));
+    if raw_queries == queries && before.iter().map(meaning).eq(after.iter().map(meaning)) {
+        return None;
+    }
+    // The user's actor classes are not known here. As words of a pinned file, unknown ones only defer.
+    let context = Context { pinned: true, ..Context::new(places.clone()) };
+    let Assessment { needs, risk, .. } = authority::assess(constitution, before, None, &context);
+    Some(Floor { needs: needs.max(Needs::Human), risk })
+}
+
+/// A deed apart from its wording. The first operand of `echo` or `grep` can be the secret itself.
+fn meaning(deed: &Deed) -> Deed {
+    let mut deed = Deed { text: String::new(), ..deed.clone() };
+    deed.facts.subcommand = deed.facts.subcommand.map(|word| redact::shell(&word).into_owned());
+    deed
+}

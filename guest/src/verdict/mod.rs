@@ -1,0 +1,198 @@
+//! Takes an assessed call through the truth table, the judge and the log, and words the result.
+
+mod table;
+#[cfg(test)]
+mod tests;
+
+use crate::judge::{self, Refusal};
+use sayso::wire::{AppendError, Assessment, Context, Decision, Failure, Health, HealthGate, Judgment};
+use sayso::wire::{Operation, Opinion, Question, Reply, Request, Stage, Verdict};
+use table::{Abstention, Consent, Course, Gates, Warrant};
+
+/// The component's two imports, as `wit/audit-log.wit` and `wit/model-resolution.wit` describe them.
+pub trait Host {
+    fn status(&mut self) -> Health;
+    fn append(&mut self, decision: &Decision) -> Result<(), AppendError>;
+    fn ask(&mut self, question: &Question) -> Result<Reply, Failure>;
+}
+
+/// A verdict with its code and its sentence.
+type Ruling = (Verdict, String, String);
+
+fn ruling(verdict: Verdict, code: &str, message: impl Into<String>) -> Ruling {
+    (verdict, code.into(), message.into())
+}
+
+/// One call on its way to a verdict.
+pub(crate) struct Hearing<'a, H> {
+    request: &'a Request,
+    context: &'a Context,
+    host: &'a mut H,
+    assessment: Assessment,
+    health: Health,
+    judgment: Option<Judgment>,
+    tripped: Vec<HealthGate>,
+}
+
+impl<'a, H: Host> Hearing<'a, H> {
+    pub fn open(request: &'a Request, context: &'a Context, assessment: Assessment, host: &'a mut H) -> Self {
+        let health = host.status();
+        Self { request, context, host, assessment, health, judgment: None, tripped: Vec::new() }
+    }
+
+    pub fn decide(mut self) -> Decision {
+        let Assessment { needs, risk, code, reason, .. } = &self.assessment;
+        let consent = Consent::of(&self.context.config);
+        // An allow would answer, in the user's place, a tool whose purpose is to ask the user.
+        let bookkeeping = self.request.call.operation == Operation::Bookkeeping;
+        let stage = if bookkeeping { Stage::Reserved } else { self.context.stage };
+        let opine = table::wants_opinion(*needs, risk.is_some(), consent, stage);
+        let ruling = match table::course(*needs, consent, stage, self.context.approval.is_some()) {
+            Course::Deny => ruling(Verdict::Deny, code, reason),
+            Course::Human => ruling(Verdict::Defer, code, reason),
+            Course::NoJudge => {
+                ruling(Verdict::Defer, "config_invalid", self.context.config.warning().unwrap_or_default())
+            }
+            Course::Abstain(why) => self.abstain(why),
+            Course::Seek(warrant) => self.seek(warrant),
+        };
+        self.record(ruling, opine)
+    }
+
+    pub fn opine(mut self) -> Decision {
+        let ruling = match self.consult() {
+            Ok(Judgment { verdict, reason, .. }) => ruling(
+                Verdict::Abstain,
+                &format!("verdict_{verdict}"),
+                format!("The judge would {verdict}: {reason}"),
+            ),
+            Err((code, why)) => ruling(Verdict::Abstain, &code, format!("The judge gave no opinion: {why}.")),
+        };
+        self.record(ruling, false)
+    }
+
+    fn abstain(&self, why: Abstention) -> Ruling {
+        let (code, so) = match why {
+            Abstention::Shadow => ("mode_shadow", "In Shadow, Sayso leaves it to the agent."),
+            Abstention::InvalidConfig => {
+                ("config_invalid", "With an invalid config, Sayso leaves it to the agent.")
+            }
+            Abstention::AwaitingDialog => {
+                ("awaiting_dialog", "The judge is asked if the agent would prompt.")
+            }
+            Abstention::Reserved => {
+                ("left_to_user", "The agent's own rules ask you, and Sayso does not answer for you.")
+            }
+            Abstention::Approved => ("approved_once", "A human has approved it once."),
+        };
+        ruling(Verdict::Abstain, code, format!("{} {so}", self.assessment.reason))
+    }
+
+    fn gates(&self) -> Gates {
+        Gates {
+            audit_healthy: self.health.fault.is_none(),
+            observed: self.context.session.observed,
+            current: self.health.current,
+            turn_recorded: self.context.session.turn_recorded,
+        }
+    }
+
+    fn seek(&mut self, warrant: Warrant) -> Ruling {
+        let mut failure = None;
+        // A model call is not spent on an allow that a gate would void.
+        if warrant == Warrant::Judge && self.gates().tripped(warrant).is_empty() {
+            failure = self.consult().err();
+            self.health = self.host.status();
+        }
+        self.tripped.extend(self.gates().tripped(warrant));
+        self.tripped.sort();
+        let judged = self.judgment.as_ref().map(|judgment| (judgment.verdict, &judgment.reason));
+        if table::allows(warrant, self.gates(), judged.map(|(opinion, _)| opinion)) {
+            return match (warrant, judged) {
+                (_, Some((_, reason))) => {
+                    ruling(Verdict::Allow, "verdict_allow", format!("The judge allows it: {reason}"))
+                }
+                (Warrant::Approval, None) => {
+                    ruling(Verdict::Allow, "approved_once", "A human has approved it once.")
+                }
+                (_, None) => ruling(Verdict::Allow, &self.assessment.code, &self.assessment.reason),
+            };
+        }
+        let (code, why) = match (self.tripped.first(), failure, judged) {
+            (Some(HealthGate::AuditHealth), ..) => {
+                ("audit_unhealthy".into(), self.audit_fault().unwrap_or_default())
+            }
+            (Some(HealthGate::Telemetry), ..) => (
+                "telemetry_disabled".into(),
+                "Sayso does not see this session's prompts, so it allows nothing. Run `sayso doctor`.".into(),
+            ),
+            (_, Some((code, why)), _) => {
+                (code, format!("The judge gave no verdict, so a human must decide: {why}."))
+            }
+            (_, _, Some((opinion @ (Opinion::Defer | Opinion::Deny), reason))) => (
+                format!("verdict_{opinion}"),
+                format!("The judge does not allow it, so a human must decide: {reason}"),
+            ),
+            _ if self.health.current => (
+                "generation_stale".into(),
+                "Sayso never saw this turn's prompt, so the judge cannot weigh the call against it.".into(),
+            ),
+            _ => (
+                "generation_stale".into(),
+                "The session, the config or the constitution changed while this was being decided.".into(),
+            ),
+        };
+        (Verdict::Defer, code, why)
+    }
+
+    /// Asks the model. Without a judgment the result-kind gate is tripped, and the error is a code and why.
+    fn consult(&mut self) -> Result<Judgment, (String, String)> {
+        let refused = |refusal: Refusal| (refusal.code.to_owned(), refusal.says);
+        let judgment = judge::question(self.request, self.context, &self.assessment)
+            .map_err(refused)
+            .and_then(|question| {
+                let reply =
+                    self.host.ask(&question).map_err(|failure| (failure.code.to_string(), failure.detail))?;
+                judge::check(&reply.text).map_err(refused)
+            });
+        self.judgment = judgment.as_ref().ok().cloned();
+        self.tripped.extend(judgment.is_err().then_some(HealthGate::ResultKind));
+        judgment
+    }
+
+    fn audit_fault(&self) -> Option<String> {
+        let fault = self.health.fault.as_ref()?;
+        Some(format!(
+            "Sayso allows nothing while its log is unhealthy: {fault}. Look into it, then run `sayso log resume`."
+        ))
+    }
+
+    /// The last gate: an allow stands only once its record is synced.
+    fn record(self, (verdict, code, message): Ruling, opine: bool) -> Decision {
+        let warnings = self.context.config.warning().into_iter().chain(self.audit_fault());
+        let mut decision = Decision {
+            warnings: warnings.filter(|warning| *warning != message).collect(),
+            verdict,
+            code,
+            message,
+            mode: self.context.config.mode(),
+            assessment: self.assessment,
+            judgment: self.judgment,
+            tripped: self.tripped,
+            opine,
+        };
+        if let Err(why) = self.host.append(&decision) {
+            decision.tripped.push(HealthGate::ReviewAcknowledgement);
+            decision.opine = false;
+            if verdict == Verdict::Allow {
+                decision.verdict = Verdict::Defer;
+                decision.code = "review_unacknowledged".into();
+                decision.message =
+                    format!("A human must decide, because the decision was not recorded: {why}.");
+            } else {
+                decision.warnings.push(format!("This decision was not recorded: {why}."));
+            }
+        }
+        decision
+    }
+}
