@@ -78,8 +78,8 @@ struct Shared {
     constitution_source: Source,
     digests: Digests,
     places: Places,
-    module: Module,
-    rules: Rules,
+    /// The module with its compiled constitution, or how it misbehaved before it was asked anything.
+    loaded: Result<(Module, Rules), Fault>,
     idle: Mutex<Vec<Instance>>,
     log: Arc<dyn AuditLog>,
     model: Option<Arc<dyn Model>>,
@@ -88,25 +88,36 @@ struct Shared {
 }
 
 impl Gate {
-    /// Reads the config and puts the module and the constitution in force.
+    /// Reads the config and puts the module and the constitution in force. A policy module that breaks
+    /// the contract or a limit is no error here: every call then defers, and says why.
     pub fn open(options: Options) -> Result<Self> {
         let store = options.store();
         let mut config = options.user_config();
         let module_source = options.module_source()?;
         let constitution_source = options.constitution_source()?;
-        let module = Module::open(&module_source, &store).context("cannot use the policy module")?;
-        let (mut instance, rules) = module.with_constitution(&constitution_source, &store)?;
+        let opened =
+            Module::open(&module_source, &store).context("cannot use the policy module").and_then(|module| {
+                let (instance, rules) = module.with_constitution(&constitution_source, &store)?;
+                Ok((instance, (module, rules)))
+            });
+        let (mut instance, loaded) = match opened {
+            Ok((instance, loaded)) => (Some(instance), Ok(loaded)),
+            Err(error) if module_source == Source::BuiltIn => return Err(error),
+            Err(error) => (None, Err(error.downcast::<Fault>()?)),
+        };
         let config_digest = match &mut config.consent {
             Config::Valid(_) => config.bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(sha256)),
             Config::Invalid(why) => {
                 // The complaint may quote the file, and it goes into every record.
-                *why = instance.redact(why)?;
+                if let Some(instance) = &mut instance {
+                    *why = instance.redact(why)?;
+                }
                 None
             }
             Config::Absent => None,
         };
         let digests = Digests {
-            module: module.digest().into(),
+            module: module_source.digest().unwrap_or(env!("SAYSO_COMPONENT_SHA256")).into(),
             constitution: constitution_source.digest().map(String::from),
             config: config_digest,
         };
@@ -118,7 +129,7 @@ impl Gate {
         });
         Ok(Self(Arc::new(Shared {
             places: options.places(),
-            idle: Mutex::new(vec![instance]),
+            idle: Mutex::new(instance.into_iter().collect()),
             key: OnceLock::new(),
             kept: OnceLock::new(),
             options,
@@ -127,8 +138,7 @@ impl Gate {
             module_source,
             constitution_source,
             digests,
-            module,
-            rules,
+            loaded,
             log,
             model,
         })))
@@ -157,8 +167,9 @@ impl Gate {
     /// Lends an instance to `work`. One that fails is dropped, so a trap spoils no later call.
     pub fn with_instance<T>(&self, work: impl FnOnce(&mut Instance) -> Result<T, Fault>) -> Result<T, Fault> {
         let idle = || self.0.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let (module, rules) = self.0.loaded.as_ref().map_err(Fault::clone)?;
         let waiting = idle().pop();
-        let mut instance = waiting.map_or_else(|| self.0.module.with_rules(&self.0.rules), Ok)?;
+        let mut instance = waiting.map_or_else(|| module.with_rules(rules), Ok)?;
         let result = work(&mut instance)?;
         idle().push(instance);
         Ok(result)

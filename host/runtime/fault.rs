@@ -33,6 +33,7 @@ impl From<wasmtime::Error> for Fault {
             Some(Trap::StackOverflow) => {
                 Self::new("stack_exhausted", "the policy module recursed too deeply")
             }
+            Some(Trap::Interrupt) => Self::new("module_timeout", "the policy module ran out of time"),
             _ => Self::new("module_trap", format!("the policy module failed: {}", error.root_cause())),
         }
     }

@@ -38,6 +38,8 @@ impl Grant {
 pub(super) struct State {
     /// None during a pure call.
     pub grant: Option<Grant>,
+    /// The time that the call in progress gets anew after each use of an import.
+    pub ticks: u64,
     memory: usize,
 }
 
@@ -78,20 +80,33 @@ impl ResourceLimiter for State {
     }
 }
 
+type Caller<'a> = StoreContextMut<'a, State>;
+
+/// Answers one use of an import. The time that the log or the model takes is not the module's.
+fn serve<T>(
+    mut caller: Caller,
+    name: &str,
+    allowance: fn(&mut Grant) -> &mut u8,
+    answer: impl FnOnce(&mut dyn Imports) -> Result<T, Fault>,
+) -> wasmtime::Result<(T,)> {
+    let answer = answer(caller.data_mut().spend(name, allowance)?)?;
+    caller.set_epoch_deadline(caller.data().ticks);
+    Ok((answer,))
+}
+
 /// Defines `audit-log` and `model-resolution`.
 pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
-    type Caller<'a> = StoreContextMut<'a, State>;
     let mut log = linker.instance(&interface("audit-log"))?;
-    log.func_wrap("status", |mut caller: Caller, (): ()| {
-        Ok((caller.data_mut().spend("status", |grant| &mut grant.statuses)?.status()?,))
+    log.func_wrap("status", |caller: Caller, (): ()| {
+        serve(caller, "status", |grant| &mut grant.statuses, |imports| imports.status())
     })?;
-    log.func_wrap("append", |mut caller: Caller, (decision,): (Decision,)| {
-        Ok((caller.data_mut().spend("append", |grant| &mut grant.appends)?.append(decision)?,))
+    log.func_wrap("append", |caller: Caller, (decision,): (Decision,)| {
+        serve(caller, "append", |grant| &mut grant.appends, |imports| imports.append(decision))
     })?;
     linker.instance(&interface("model-resolution"))?.func_wrap(
         "ask",
-        |mut caller: Caller, (question,): (Question,)| {
-            Ok((caller.data_mut().spend("ask", |grant| &mut grant.asks)?.ask(question)?,))
+        |caller: Caller, (question,): (Question,)| {
+            serve(caller, "ask", |grant| &mut grant.asks, |imports| imports.ask(question))
         },
     )
 }

@@ -1,7 +1,7 @@
 //! One instance of a component, and typed calls into it. After a [`Fault`] it must be dropped.
 
 use super::imports::{Grant, State};
-use super::{Fault, Imports, Module, interface};
+use super::{Fault, Imports, Module, admission, interface};
 use crate::files::Durability;
 use crate::store::{Source, Store};
 use crate::wire::{Assessment, Call, Context, Decision, Diagnostic, Places, Prepared, Request};
@@ -13,6 +13,18 @@ use wasmtime::component::{ComponentNamedList, Lift, Lower, TypedFunc};
 /// loop within about half a second. An ordinary call uses under a thousandth of this.
 const BASE_FUEL: u64 = 500_000_000;
 const FUEL_PER_INPUT_BYTE: u64 = 4_000;
+
+/// The most that a call about one tool call may hand to the host at once, as a result or to an import.
+const BASE_OUTPUT_BYTES: usize = 8 << 20;
+const OUTPUT_PER_INPUT_BYTE: usize = 16;
+
+/// Gives the next call fuel, and time to burn it, in proportion to the bytes it has to work through.
+fn refuel(store: &mut wasmtime::Store<State>, size: usize) -> wasmtime::Result<()> {
+    let fuel = BASE_FUEL + FUEL_PER_INPUT_BYTE * size as u64;
+    store.data_mut().ticks = admission::ticks(fuel);
+    store.set_epoch_deadline(store.data().ticks);
+    store.set_fuel(fuel)
+}
 
 type Contextual<Answer> = TypedFunc<(&'static Request, &'static Context), (Answer,)>;
 
@@ -58,7 +70,7 @@ impl Module {
     pub fn instantiate(&self) -> Result<Instance, Fault> {
         let mut store = wasmtime::Store::new(self.linked.engine(), State::default());
         store.limiter(|state| state);
-        store.set_fuel(BASE_FUEL)?;
+        refuel(&mut store, 0)?;
         let instance = self.linked.instantiate(&mut store)?;
         Ok(Instance { store, instance, prepare: None, explain: None, decide: None })
     }
@@ -123,7 +135,7 @@ impl Instance {
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
     {
-        self.store.set_fuel(BASE_FUEL + FUEL_PER_INPUT_BYTE * size as u64)?;
+        refuel(&mut self.store, size)?;
         Ok(function.call(&mut self.store, params)?)
     }
 
@@ -137,6 +149,30 @@ impl Instance {
         self.call(function, size, params)
     }
 
+    /// As [`call`](Self::call), where what comes out is recorded and so must stay in proportion to `call`.
+    fn call_about<P, R>(&mut self, function: TypedFunc<P, R>, call: &Call, params: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: ComponentNamedList + Lift,
+    {
+        let usual = self.store.hostcall_fuel();
+        self.store.set_hostcall_fuel(BASE_OUTPUT_BYTES + OUTPUT_PER_INPUT_BYTE * call.size());
+        let answer = self.call(function, call.size(), params);
+        self.store.set_hostcall_fuel(usual);
+        answer
+    }
+
+    /// Checks that every function of `gate` is there with the contract's types. Calls do so only on first use.
+    pub fn check_exports(&mut self) -> Result<(), Fault> {
+        self.function::<(Option<Vec<u8>>,), (Result<Vec<u8>, Vec<Diagnostic>>,)>("gate", "compile")?;
+        self.function::<(Vec<u8>,), (Result<(), String>,)>("gate", "load")?;
+        self.function::<(String,), (String,)>("gate", "redact")?;
+        self.prepare = Some(self.function("gate", "prepare")?);
+        self.explain = Some(self.function("gate", "explain")?);
+        self.decide = Some(self.function("gate", "decide")?);
+        self.function("gate", "opine").map(|_: Contextual<Decision>| ())
+    }
+
     pub fn redact(&mut self, text: &str) -> Result<String, Fault> {
         self.invoke("gate", "redact", text.len(), (text,)).map(|(redacted,)| redacted)
     }
@@ -144,13 +180,13 @@ impl Instance {
     pub fn prepare(&mut self, call: &Call, places: &Places) -> Result<Prepared, Fault> {
         let function = self.prepare.map_or_else(|| self.function("gate", "prepare"), Ok)?;
         self.prepare = Some(function);
-        Ok(self.call(function, call.size(), (call, places))?.0)
+        Ok(self.call_about(function, call, (call, places))?.0)
     }
 
     pub fn explain(&mut self, request: &Request, context: &Context) -> Result<Assessment, Fault> {
         let function = self.explain.map_or_else(|| self.function("gate", "explain"), Ok)?;
         self.explain = Some(function);
-        Ok(self.call(function, request.call.size(), (request, context))?.0)
+        Ok(self.call_about(function, &request.call, (request, context))?.0)
     }
 
     /// Calls `decide` or `opine` with `imports` answering, and hands them back with whatever they noted.
@@ -169,7 +205,7 @@ impl Instance {
             Export::Opine => self.function("gate", "opine")?,
         };
         self.store.data_mut().grant = Some(Grant::new(Box::new(imports)));
-        let answer = self.call(function, request.call.size(), (request, context));
+        let answer = self.call_about(function, &request.call, (request, context));
         let grant = self.store.data_mut().grant.take();
         let imports = grant.and_then(|grant| (grant.imports as Box<dyn Any>).downcast().ok());
         Ok((answer?.0, *imports.ok_or_else(|| Fault::new("module_trap", "the call's imports were lost"))?))

@@ -1,9 +1,11 @@
-//! Runs a policy component under wasmtime, within limits, with the two imports and nothing else.
+//! Runs a policy component under wasmtime, within limits, with the two imports and nothing else to use.
 
+mod admission;
 mod fault;
 mod imports;
 mod instance;
 mod module;
+mod wasi;
 
 pub use fault::Fault;
 pub use imports::Imports;

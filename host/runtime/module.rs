@@ -1,6 +1,7 @@
 //! A compiled component, and the cache that spares every call but the first the compiling.
 
 use super::imports::{self, State};
+use super::{Fault, admission};
 use crate::files::Durability;
 use crate::store::{Source, Store};
 use anyhow::{Context, Result};
@@ -20,10 +21,11 @@ pub struct Module {
 }
 
 /// Compiling and running need the same settings. Setting up the compiler costs time, so running goes without.
-fn engine(compiler: bool) -> wasmtime::Result<Engine> {
+fn engine(compiler: bool, timed: bool) -> wasmtime::Result<Engine> {
     let mut config = Config::new();
     config
         .consume_fuel(true)
+        .epoch_interruption(timed)
         .wasm_relaxed_simd(false)
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
@@ -49,18 +51,19 @@ impl Module {
     fn load(source: &Source, store: &Store, cache: bool) -> Result<Self> {
         let digest = source.digest().unwrap_or(env!("SAYSO_COMPONENT_SHA256")).to_owned();
         let path = store.path(format!("compiled/{digest}-{}.cwasm", env!("CARGO_PKG_VERSION")));
-        let runner = engine(false)?;
+        let built_in = digest == env!("SAYSO_COMPONENT_SHA256");
+        let runner = engine(false, !built_in)?;
         // SAFETY: the file is native code. It lies in a folder that only the user can enter and that the
         // gate forbids an agent to change, and Sayso only ever replaces it by rename.
         let map = || unsafe { Component::deserialize_file(&runner, &path) }.ok();
         let component = match source.unchanged_since(&path, store).then(map).flatten() {
             Some(component) => component,
             None => {
-                let bytes = source.bytes(store)?;
-                let code = engine(true)?
-                    .precompile_component(bytes.as_deref().unwrap_or(BUILT_IN))
-                    .map_err(anyhow::Error::from)
-                    .context("it is not a WebAssembly component")?;
+                let compiler = engine(true, !built_in)?;
+                let code = match source.bytes(store)? {
+                    Some(bytes) if !built_in => admission::compile(compiler, bytes)?,
+                    _ => compiler.precompile_component(BUILT_IN)?,
+                };
                 if cache {
                     // Without the cache Sayso is slow but right, and the log will report a full disk.
                     let _ = store.write(&path, &code, Durability::Synced);
@@ -71,7 +74,26 @@ impl Module {
         };
         let mut linker = Linker::new(&runner);
         imports::link(&mut linker)?;
-        Ok(Self { linked: linker.instantiate_pre(&component)?, digest })
+        if !built_in {
+            admission::link(&mut linker, &component)?;
+            admission::keep_time(&runner).context("cannot time it")?;
+        }
+        let linked = linker.instantiate_pre(&component).map_err(|error| {
+            Fault::new("contract_mismatch", format!("the policy module's imports do not fit: {error:#}"))
+        })?;
+        Ok(Self { linked, digest })
+    }
+
+    /// The names of the interfaces that it imports.
+    pub fn imports(&self) -> Vec<String> {
+        let outline = self.linked.component().component_type();
+        outline.imports(self.linked.engine()).map(|(name, _)| name.into()).collect()
+    }
+
+    /// The names of the interfaces that it exports.
+    pub fn exports(&self) -> Vec<String> {
+        let outline = self.linked.component().component_type();
+        outline.exports(self.linked.engine()).map(|(name, _)| name.into()).collect()
     }
 
     /// The SHA-256 of the component's bytes.
