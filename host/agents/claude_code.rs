@@ -1,5 +1,6 @@
 //! Claude Code.
 
+use super::settings::{Settings, Switch, Syntax};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
 use std::time::Duration;
@@ -11,6 +12,17 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CLAUDE_CONFIG_DIR", ""),
     usual_folder: ".claude",
     file: "settings.json",
+    settings: Settings {
+        syntax: Syntax { byte_order_mark: true, comments: false },
+        project: &[".claude/settings.json", ".claude/settings.local.json"],
+        system: &[
+            "/etc/claude-code/managed-settings.json",
+            "/Library/Application Support/ClaudeCode/managed-settings.json",
+        ],
+        switches: &[Switch::WhenTrue("disableAllHooks"), Switch::WhenTrue("allowManagedHooksOnly")],
+        variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
+        ..Settings::PLAIN
+    },
     hookup: Hookup::Settings {
         events: &[
             HookEvent::gating("PreToolUse"),

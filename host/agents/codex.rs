@@ -1,5 +1,6 @@
 //! Codex.
 
+use super::settings::{Settings, Switch};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
 use std::time::Duration;
@@ -11,6 +12,19 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CODEX_HOME", ""),
     usual_folder: ".codex",
     file: "hooks.json",
+    settings: Settings {
+        only_keys: Some(&["description", "hooks"]),
+        user: &["config.toml", ".env"],
+        project: &[".codex/config.toml", ".codex/hooks.json"],
+        system: &["/etc/codex/config.toml", "/etc/codex/requirements.toml"],
+        switches: &[
+            Switch::WhenFalse("features.hooks"),
+            Switch::WhenFalse("features.codex_hooks"),
+            Switch::WhenTrue("allow_managed_hooks_only"),
+        ],
+        trust: Some("config.toml"),
+        ..Settings::PLAIN
+    },
     hookup: Hookup::Settings {
         events: &[
             HookEvent::gating("PreToolUse"),

@@ -1,5 +1,6 @@
 //! Copilot CLI.
 
+use super::settings::{Settings, Switch};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
 
@@ -10,6 +11,17 @@ pub const AGENT: Agent = Agent {
     moved_by: ("COPILOT_HOME", ""),
     usual_folder: ".copilot",
     file: "hooks/sayso.json",
+    settings: Settings {
+        user: &["settings.json", "config.json"],
+        project: &[
+            ".github/copilot/settings.json",
+            ".github/copilot/settings.local.json",
+            ".claude/settings.json",
+            ".claude/settings.local.json",
+        ],
+        switches: &[Switch::WhenTrue("disableAllHooks")],
+        ..Settings::PLAIN
+    },
     hookup: Hookup::HookFile {
         events: &[
             HookEvent::gating("preToolUse"),

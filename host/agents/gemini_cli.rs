@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+use super::settings::{Settings, Switch, Syntax};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
 use std::time::Duration;
@@ -11,6 +12,17 @@ pub const AGENT: Agent = Agent {
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
     usual_folder: ".gemini",
     file: "settings.json",
+    settings: Settings {
+        syntax: Syntax { byte_order_mark: false, comments: true },
+        user: &[".env"],
+        project: &[".gemini/settings.json", ".gemini/.env", ".env"],
+        system: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+        switches: &[
+            Switch::WhenFalse("hooksConfig.enabled"),
+            Switch::WhenListing("hooksConfig.disabled", |name| name.contains(" hook gemini-cli")),
+        ],
+        ..Settings::PLAIN
+    },
     hookup: Hookup::Settings {
         events: &[
             HookEvent::gating("BeforeTool"),

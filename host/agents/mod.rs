@@ -9,6 +9,7 @@ mod copilot_cli;
 mod gemini_cli;
 mod opencode;
 mod pi;
+pub mod settings;
 
 use crate::dirs::absolute_var;
 use serde_json::Value;
@@ -46,6 +47,7 @@ pub struct Agent {
     usual_folder: &'static str,
     /// The file in that folder that holds Sayso's hooks.
     file: &'static str,
+    pub settings: settings::Settings,
     pub hookup: Hookup,
     /// What Sayso cannot do on this agent, a sentence each.
     pub limits: &'static [&'static str],

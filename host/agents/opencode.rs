@@ -1,5 +1,6 @@
 //! opencode.
 
+use super::settings::Settings;
 use super::{Agent, Hookup};
 use serde_json::json;
 
@@ -10,6 +11,7 @@ pub const AGENT: Agent = Agent {
     moved_by: ("XDG_CONFIG_HOME", "opencode"),
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",
+    settings: Settings { variables: &["OPENCODE_PURE"], ..Settings::PLAIN },
     hookup: Hookup::Shim { source: include_str!("shims/opencode.js") },
     limits: &[
         "A plugin cannot open a dialog, so a call that needs you is held for `sayso approve`.",
