@@ -1,6 +1,7 @@
 //! The command line: its grammar, and the one place where outcomes become exit statuses.
 
 mod check;
+mod install;
 pub mod output;
 pub mod overrides;
 pub mod requests;
@@ -30,6 +31,10 @@ enum Command {
     Explain(check::ExplainArgs),
     /// Run the whole gate on a command, and record the decision
     Check(check::CheckArgs),
+    /// Put Sayso's hooks into your agents' settings
+    Install(install::InstallArgs),
+    /// Take Sayso's hooks out of your agents' settings, and nothing else
+    Uninstall(install::UninstallArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
@@ -64,6 +69,8 @@ fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Explain(args) => check::explain(&args),
         Command::Check(args) => check::check(&args),
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

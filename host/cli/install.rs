@@ -1,0 +1,317 @@
+//! `sayso install` and `sayso uninstall`: show the change, ask, make it and record it.
+
+use super::Exit;
+use super::output::{self, BAD, BOLD, DIM, GOOD};
+use super::overrides::Overrides;
+use crate::agents::{AGENTS, Agent};
+use crate::log::FileLog;
+use crate::setup::{self, Edit, HookFile, consent};
+use crate::wire::{Admin, Entry, Mode, printable};
+use crate::{AuditLog, Gate, Options, TIME_TO_RECORD, UserConfig};
+use anyhow::{Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use similar::{ChangeTag, TextDiff};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+const STOPS: &str = "\
+These now stop for you, whatever the agent's own settings allow:
+  losing data or history     git reset --hard, git push --force, rm -rf ~
+  publishing and deploying   npm publish, terraform destroy
+  gaining privileges         sudo
+  touching credentials       cat ~/.ssh/id_ed25519";
+const BUILT_IN_STOPS: &str = "  \
+  shipping                   merging a pull request, pushing to the default branch
+  protected files            CI workflows, git hooks, agent settings, shell start-up files";
+
+/// Reads an `AGENT` argument, and lists the names in help and completions.
+pub fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {
+    PossibleValuesParser::new(AGENTS.map(|agent| agent.name))
+        .try_map(|name| Agent::named(&name).ok_or("no such agent"))
+}
+
+#[derive(clap::Args)]
+struct Confirmation {
+    /// Make the change without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Show the change and do not make it
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sayso install
+  sayso install codex --yes --trust --constitution ci.yaml --pin \"$CONSTITUTION_SHA256\"")]
+pub struct InstallArgs {
+    /// The agents to set up; by default, all that are found
+    #[arg(value_name = "AGENT", value_parser = agent_name())]
+    agents: Vec<&'static Agent>,
+    #[command(flatten)]
+    confirmation: Confirmation,
+    /// Mark Sayso's hooks as trusted in Codex, which otherwise skips them until you have reviewed them there
+    #[arg(long)]
+    trust: bool,
+    /// Pin this constitution for all your projects
+    #[arg(long, value_name = "FILE", requires = "pin")]
+    constitution: Option<PathBuf>,
+    /// The digest that the constitution must have, or nothing is installed
+    #[arg(long, value_name = "SHA256", requires = "constitution")]
+    pin: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Your config, pins and log stay.\n\nExample:\n  sayso uninstall codex")]
+pub struct UninstallArgs {
+    /// The agents to take Sayso out of; by default, all
+    #[arg(value_name = "AGENT", value_parser = agent_name())]
+    agents: Vec<&'static Agent>,
+    #[command(flatten)]
+    confirmation: Confirmation,
+}
+
+/// The edits for each agent whose settings can be read. The others have been reported.
+struct Plan {
+    steps: Vec<(&'static Agent, Vec<Edit>)>,
+    exit: Exit,
+}
+
+impl Plan {
+    fn new(
+        chosen: impl Fn(&Agent) -> bool,
+        options: &Options,
+        edits: impl Fn(&HookFile<'_>) -> Result<Vec<Edit>>,
+    ) -> Self {
+        let mut plan = Self { steps: Vec::new(), exit: Exit::Done };
+        for agent in AGENTS.into_iter().filter(|agent| chosen(agent)) {
+            match HookFile::read(agent, &options.dirs).and_then(|file| edits(&file)) {
+                Ok(edits) => plan.steps.push((agent, edits)),
+                Err(error) => plan.fail(&error),
+            }
+        }
+        plan
+    }
+
+    fn fail(&mut self, error: &anyhow::Error) {
+        output::error(&printable(&format!("{error:#}")));
+        self.exit = Exit::Failed;
+    }
+
+    fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.steps.iter().flat_map(|(_, edits)| edits)
+    }
+
+    /// Makes the edits, and keeps the steps that succeeded. One agent's failure does not stop the others.
+    fn apply(&mut self, options: &Options) {
+        for (agent, edits) in std::mem::take(&mut self.steps) {
+            match edits.iter().try_for_each(|edit| edit.apply(&options.store())) {
+                Ok(()) => self.steps.push((agent, edits)),
+                Err(error) => self.fail(&error),
+            }
+        }
+    }
+}
+
+fn is_among(agents: &[&Agent], agent: &Agent) -> bool {
+    agents.iter().any(|named| named.name == agent.name)
+}
+
+pub fn install(args: &InstallArgs) -> Result<Exit> {
+    let options = Overrides::default().options()?;
+    let chosen = |agent: &Agent| match args.agents.as_slice() {
+        [] => setup::is_present(agent, &options.dirs.home),
+        named => is_among(named, agent),
+    };
+    if !AGENTS.into_iter().any(chosen) {
+        bail!("found no agent; name one of {}", AGENTS.map(|agent| agent.name).join(", "));
+    }
+    let to_pin =
+        Options { constitution: args.constitution.clone(), pin: args.pin.clone(), ..options.clone() };
+    let constitution = to_pin.constitution_source()?;
+    let mut plan = Plan::new(chosen, &options, |file| file.install(args.trust));
+    if plan.steps.is_empty() {
+        return Ok(plan.exit);
+    }
+    let out = &mut output::stdout();
+    plan.edits().try_for_each(|edit| show(out, edit))?;
+    writeln!(out, "{STOPS}")?;
+    match constitution.digest() {
+        None => writeln!(out, "{BUILT_IN_STOPS}")?,
+        Some(digest) => writeln!(out, "So does whatever the constitution {digest} keeps for a human.")?,
+    }
+    writeln!(out, "An agent may not change Sayso itself at all.\n")?;
+    let changes = plan.edits().next().is_some() || args.constitution.is_some();
+    if args.confirmation.dry_run {
+        out.flush()?;
+        return Ok(plan.exit);
+    }
+    if changes && !args.confirmation.is_given(out, "Install?")? {
+        return Ok(Exit::Refused);
+    }
+
+    // Compiling comes first, so that no hook is installed for a gate that does not open.
+    writeln!(out, "{DIM}Compiling the policy, which takes a few seconds the first time.{DIM:#}")?;
+    out.flush()?;
+    Gate::open(to_pin)?;
+    ensure!(args.constitution.is_none(), "this build cannot pin");
+    settle_opinions(out, &options, args.confirmation.yes)?;
+    out.flush()?;
+    plan.apply(&options);
+    for (agent, edits) in &plan.steps {
+        if edits.is_empty() {
+            writeln!(out, "{} has Sayso's hooks already.", agent.title)?;
+        } else {
+            writeln!(
+                out,
+                "{GOOD}Installed{GOOD:#} for {}. Restart any session of it that is open.",
+                agent.title
+            )?;
+            record(&options, agent);
+        }
+    }
+    summarise(out, &options.user_config())?;
+    out.flush()?;
+    Ok(plan.exit)
+}
+
+/// Shadow spends nothing until the user has said that it may, at the prompt or by naming a judge.
+fn settle_opinions(out: &mut impl Write, options: &Options, unattended: bool) -> Result<()> {
+    let config = options.user_config();
+    if !consent::is_open(&config)? {
+        return Ok(());
+    }
+    let question = "Shadow can ask a model what it would have allowed, so that `sayso report` shows what Enforce \
+                    would save you.\nThat sends it your requests and the agent's calls, redacted, and spends \
+                    your API key or your agent's quota. May it?";
+    let opinions = match (unattended || !io::stdin().is_terminal(), &config.file.model) {
+        (false, _) => ask(out, question)?,
+        (true, Some(_)) => return Ok(()),
+        (true, None) => false,
+    };
+    consent::record(&config, opinions)?.apply(&options.store())
+}
+
+fn summarise(out: &mut impl Write, config: &UserConfig) -> Result<()> {
+    let path = config.path.to_string_lossy();
+    let mode = match (config.consent.mode(), config.file.opinions) {
+        (Mode::Enforce, _) => "Enforce: the judge may approve ordinary calls for you".into(),
+        (Mode::Shadow, true) => {
+            "Shadow, and asks the judge for opinions, which spends your key or quota".into()
+        }
+        (Mode::Shadow, false) => {
+            format!("Shadow, and asks no model until you set `opinions: true` in {path}")
+        }
+    };
+    let mode = config.consent.warning().unwrap_or_else(|| format!("Sayso runs in {mode}."));
+    Ok(writeln!(out, "{}\nProve that it is on with: {BOLD}sayso doctor{BOLD:#}", printable(&mode))?)
+}
+
+/// Installing only narrows what an agent may do, so it needs no privilege, and a broken log does not stop it.
+fn record(options: &Options, agent: &Agent) {
+    let admin = Admin {
+        command: "install".into(),
+        subject: agent.name.into(),
+        allowed: true,
+        reason_code: "unprivileged".into(),
+    };
+    if let Err(why) =
+        FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + TIME_TO_RECORD)
+    {
+        output::warning(&printable(&format!("this was not recorded: {why}")));
+    }
+}
+
+pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
+    let options = Overrides::default().options()?;
+    let chosen = |agent: &Agent| args.agents.is_empty() || is_among(&args.agents, agent);
+    let mut plan = Plan::new(chosen, &options, |file| file.uninstall());
+    plan.steps.retain(|(_, edits)| !edits.is_empty());
+    let out = &mut output::stdout();
+    plan.edits().try_for_each(|edit| show(out, edit))?;
+    if plan.steps.is_empty() {
+        writeln!(out, "Found no hooks of Sayso's to take out.")?;
+    } else if !args.confirmation.dry_run {
+        // PRIVILEGE
+        if !args.confirmation.is_given(out, "Uninstall?")? {
+            return Ok(Exit::Refused);
+        }
+        plan.apply(&options);
+        for (agent, _) in &plan.steps {
+            writeln!(out, "{GOOD}Uninstalled{GOOD:#} from {}.", agent.title)?;
+        }
+    }
+    out.flush()?;
+    Ok(plan.exit)
+}
+
+impl Confirmation {
+    fn is_given(&self, out: &mut impl Write, question: &str) -> Result<bool> {
+        out.flush()?;
+        ensure!(
+            self.yes || io::stdin().is_terminal(),
+            "there is no terminal to ask on, so nothing was changed; add --yes"
+        );
+        let given = self.yes || ask(out, question)?;
+        if !given {
+            writeln!(out, "Nothing was changed.")?;
+            out.flush()?;
+        }
+        Ok(given)
+    }
+}
+
+fn ask(out: &mut impl Write, question: &str) -> Result<bool> {
+    write!(out, "{question} [y/N] ")?;
+    out.flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Prints an edit as a diff. The user's own lines may hold keys and CI keeps what is printed, so it has
+/// no context, and no line that only gains or loses a comma.
+fn show(out: &mut impl Write, Edit { path, before, after, .. }: &Edit) -> Result<()> {
+    let verb = match (before, after) {
+        (None, _) => "Create",
+        (_, None) => "Delete",
+        _ => "Change",
+    };
+    writeln!(out, "{BOLD}{verb} {}{BOLD:#}", printable(&path.to_string_lossy()))?;
+    let (before, after) = (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+    if path.extension().is_some_and(|extension| extension == "js") {
+        return Ok(writeln!(out, "{DIM}  the module of Sayso's own that starts its hook{DIM:#}\n")?);
+    }
+    let (before, after) = differing(before, after);
+    let lines = |text: &str| {
+        text.lines().map(|line| line.trim_end_matches(',').to_owned() + "\n").collect::<String>()
+    };
+    let (old, new) = (lines(before), lines(after));
+    for change in TextDiff::from_lines(&old, &new).iter_all_changes() {
+        let (style, sign, text, index) = match change.tag() {
+            ChangeTag::Equal => continue,
+            ChangeTag::Delete => (BAD, '-', before, change.old_index()),
+            ChangeTag::Insert => (GOOD, '+', after, change.new_index()),
+        };
+        let line = index.and_then(|index| text.lines().nth(index)).unwrap_or_default();
+        if !line.trim_matches([',', ' ']).is_empty() {
+            writeln!(out, "{style}{sign}{style:#} {}", printable(&line.replace('\t', "  ")))?;
+        }
+    }
+    Ok(writeln!(out)?)
+}
+
+/// The two texts; if one is a single line, then without the start and the end that they share.
+fn differing<'a>(before: &'a str, after: &'a str) -> (&'a str, &'a str) {
+    if before.trim_end().contains('\n') && after.trim_end().contains('\n') {
+        return (before, after);
+    }
+    let same = |(old, new): &(char, char)| old == new;
+    let start = before.chars().zip(after.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
+    let [before, after] = [before, after].map(|text| text.get(start..).unwrap_or_default());
+    let end: usize =
+        before.chars().rev().zip(after.chars().rev()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
+    [before, after].map(|text| text.get(..text.len() - end).unwrap_or_default()).into()
+}

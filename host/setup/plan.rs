@@ -1,0 +1,152 @@
+//! Works out, without writing anything, the edits that install or uninstall one agent's hooks.
+
+use super::edit::{Edit, Receipt, is_blank, read};
+use super::entries::{self, Entry};
+use super::json::Document;
+use super::trust::{self, Voucher};
+use super::{command, switches};
+use crate::agents::{self, Agent, Hookup};
+use crate::dirs::Dirs;
+use crate::store::Store;
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+
+/// One agent's hook file as it is now.
+pub struct HookFile<'a> {
+    agent: &'static Agent,
+    dirs: &'a Dirs,
+    pub path: PathBuf,
+    text: Option<String>,
+    found: Found,
+}
+
+/// What the file holds of Sayso's.
+pub enum Found {
+    /// Its entries, which may be none, and the JSON that holds them.
+    Entries(Vec<Entry>, Document),
+    /// The command that the shim starts, if there is a shim, and the source of a new one.
+    Shim(Option<Vec<String>>, &'static str),
+}
+
+fn untouched(agent: &Agent, path: &Path) -> String {
+    format!("{} was left as it is, because {} could not use it", path.display(), agent.title)
+}
+
+impl<'a> HookFile<'a> {
+    pub fn read(agent: &'static Agent, dirs: &'a Dirs) -> Result<Self> {
+        let path = agent.hook_file(&dirs.home);
+        let text = read(&path)?;
+        let filled = text.as_deref().filter(|text| !is_blank(text));
+        let found = if let Hookup::Shim { source } = agent.hookup {
+            let command = filled.and_then(agents::shim_command);
+            ensure!(filled.is_none() || command.is_some(), "{} is not Sayso's; move it away", path.display());
+            Found::Shim(command, source)
+        } else {
+            let document = entries::parse(agent, filled.unwrap_or(entries::seed(agent)));
+            let document = document.with_context(|| untouched(agent, &path))?;
+            Found::Entries(entries::find(agent, &document.value()?), document)
+        };
+        Ok(Self { agent, dirs, path, text, found })
+    }
+
+    pub fn found(&self) -> &Found {
+        &self.found
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        match &self.found {
+            Found::Entries(entries, _) => entries,
+            Found::Shim(..) => &[],
+        }
+    }
+
+    pub fn is_installed(&self) -> bool {
+        !self.entries().is_empty() || matches!(self.found, Found::Shim(Some(_), _))
+    }
+
+    fn receipt(&self, path: &Path) -> Option<Receipt> {
+        Receipt::of(path, &Store::new(&self.dirs.state))
+    }
+
+    /// The edits that leave this binary's hooks in place. With `vouch` they also mark them as trusted.
+    pub fn install(&self, vouch: bool) -> Result<Vec<Edit>> {
+        let Self { agent, path, text, .. } = self;
+        let words = command::words(agent)?;
+        let earlier = self.receipt(path).filter(|_| self.is_installed());
+        let mut receipt = earlier.unwrap_or_else(|| Receipt::new(path, text.as_deref()));
+        let (after, entries) = match &self.found {
+            Found::Shim(_, source) => (agents::shim(source, &words), Vec::new()),
+            Found::Entries(_, document) => {
+                let mut document = document.clone();
+                entries::add(agent, &words, &mut document, &mut receipt)
+                    .with_context(|| untouched(agent, path))?;
+                (document.text(), entries::find(agent, &document.value()?))
+            }
+        };
+        let mut edits = vec![Edit {
+            path: path.clone(),
+            before: text.clone(),
+            after: Some(after),
+            receipt: Some(receipt),
+        }];
+        if let Some(file) = trust::file(agent, &self.dirs.home).filter(|_| vouch) {
+            let before = read(&file)?;
+            let mut after = before.clone().unwrap_or_default();
+            switches::toml(&after).with_context(|| untouched(agent, &file))?;
+            for entry in &entries {
+                after = Voucher::new(path, entry)
+                    .add(&after)
+                    .with_context(|| format!("cannot edit {}", file.display()))?;
+            }
+            let earlier = self.receipt(&file).filter(|_| self.is_installed());
+            let receipt = earlier.unwrap_or_else(|| Receipt::new(&file, before.as_deref()));
+            edits.push(Edit { path: file, before, after: Some(after), receipt: Some(receipt) });
+        }
+        edits.retain(Edit::changes);
+        Ok(edits)
+    }
+
+    /// The edits that take out Sayso's hooks and nothing else.
+    pub fn uninstall(&self) -> Result<Vec<Edit>> {
+        let Self { agent, path, text, .. } = self;
+        if !self.is_installed() {
+            return Ok(Vec::new());
+        }
+        let receipt = self.receipt(path).unwrap_or_default();
+        let after = match &self.found {
+            Found::Shim(..) => receipt.blank,
+            Found::Entries(entries, document) => {
+                let mut document = document.clone();
+                entries::remove(entries.iter(), &mut document, &receipt)
+                    .with_context(|| untouched(agent, path))?;
+                let rest = document.text();
+                let made_by_us = receipt.missing
+                    || receipt.blank.is_some()
+                    || matches!(agent.hookup, Hookup::HookFile { .. });
+                let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+                if made_by_us && squeezed(&rest) == squeezed(entries::seed(agent)) {
+                    receipt.blank
+                } else {
+                    Some(rest)
+                }
+            }
+        };
+        let mut edits = Vec::new();
+        if let Some(file) = trust::file(agent, &self.dirs.home)
+            && let Ok(Some(before)) = read(&file)
+        {
+            let vouchers = self.entries().iter().map(|entry| Voucher::new(path, entry));
+            let rest = vouchers.fold(before.clone(), |text, voucher| voucher.remove(&text));
+            let gone = rest.is_empty() && self.receipt(&file).is_some_and(|receipt| receipt.missing);
+            edits.push(Edit {
+                path: file,
+                before: Some(before),
+                after: (!gone).then_some(rest),
+                receipt: None,
+            });
+        }
+        edits.push(Edit { path: path.clone(), before: text.clone(), after, receipt: None });
+        edits.retain(Edit::changes);
+        Ok(edits)
+    }
+}
