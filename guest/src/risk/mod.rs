@@ -1,9 +1,23 @@
 //! The high-risk shapes that a program, its options and its words give away. Risks that depend on a
 //! path are in `effects`.
+//!
+//! `shapes` names each kind of harm, with examples on both sides of its boundary. `tools` says how each
+//! program spells them, in the notation of `pattern`. Both are static, so nothing is built at start-up.
+
+mod manual;
+mod pattern;
+mod query;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+pub use manual::markdown;
 
 use crate::deed::Action;
 use crate::options::Syntax;
 use crate::word::{Invocation, Word};
+use pattern::Command;
 use sayso::wire::{Category, Risk};
 
 /// A well-known kind of command that only a human can let through.
@@ -28,27 +42,35 @@ impl Shape {
     }
 }
 
-static GIT_RESET_HARD: Shape =
-    Shape::new(Category::DataLoss, "git_reset_hard", "discards every uncommitted change");
-static SUDO: Shape = Shape::new(Category::Privilege, "sudo", "runs a command as another user");
-const GIT: Syntax = Syntax::new("-C= -c= --git-dir= --work-tree=");
-
-/// The shapes that a command has.
-pub fn of_command(command: &Invocation) -> Vec<&'static Shape> {
-    let args = GIT.read(command.args);
-    match (command.program, args.operand(0)) {
-        ("sudo", _) => vec![&SUDO],
-        ("git", Some("reset")) if args.has("--hard") => vec![&GIT_RESET_HARD],
-        _ => Vec::new(),
+/// The shapes that a command has, the most specific first.
+pub fn of_command(invocation: &Invocation) -> Vec<&'static Shape> {
+    let mut shapes = Vec::new();
+    let Some(tool) = tools::find(invocation.program) else { return shapes };
+    let command = Command { invocation: *invocation, args: tool.syntax.read(without_toolchain(invocation)) };
+    for rule in tool.rules {
+        if command.matches(rule.pattern)
+            && rule.condition.is_none_or(|holds| holds(&command))
+            && !shapes.contains(&rule.shape)
+        {
+            shapes.push(rule.shape);
+        }
     }
+    if !shapes.is_empty() && command.only_pretends(&tool.syntax) {
+        shapes.clear();
+    }
+    shapes
 }
 
 /// The first operand after the program's global options.
-pub fn subcommand<'a>(command: &Invocation<'a>) -> Option<&'a Word> {
-    GIT.options_first().read(command.args).rest.first()
+pub fn subcommand<'a>(invocation: &Invocation<'a>) -> Option<&'a Word> {
+    let syntax = tools::find(invocation.program).map_or(Syntax::new(""), |tool| tool.syntax);
+    syntax.options_first().read(without_toolchain(invocation)).rest.first()
 }
 
-/// The manual's table of shapes.
-pub fn markdown() -> String {
-    [&GIT_RESET_HARD, &SUDO].iter().map(|shape| format!("| `{}` | {} |\n", shape.code, shape.says)).collect()
+/// The arguments after the `+nightly` that rustup takes for itself.
+fn without_toolchain<'a>(invocation: &Invocation<'a>) -> &'a [Word] {
+    match invocation.args {
+        [first, rest @ ..] if invocation.program == "cargo" && first.text.starts_with('+') => rest,
+        all => all,
+    }
 }
