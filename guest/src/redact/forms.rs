@@ -31,7 +31,8 @@ pub(super) fn token(word: &str, rest: &str) -> Option<usize> {
     };
     // `npm_config_registry_url` and `sk-learn-upgrade-notes` are made of words.
     let mut parts = rest.get(..length)?.split(['_', '-', '.']);
-    let random = |part: &str| part.len() >= 16 || part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit());
+    let random =
+        |part: &str| part.len() >= 16 || part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit());
     (length >= SHORTEST_TOKEN && parts.any(random)).then_some(length)
 }
 
@@ -39,7 +40,11 @@ pub(super) fn token(word: &str, rest: &str) -> Option<usize> {
 pub(super) fn webhook(address: &str) -> Option<Range<usize>> {
     let path = WEBHOOKS.split(' ').find_map(|start| address.strip_prefix(start))?;
     let start = address.len() - path.len();
-    Some(start..start + leading(path, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | ':')).len())
+    Some(
+        start
+            ..start
+                + leading(path, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | ':')).len(),
+    )
 }
 
 /// The runs of base64 in `body`, which follows the opening line of a private key, and where the key ends.
@@ -48,7 +53,8 @@ pub(super) fn key_lines(body: &str) -> (Vec<Range<usize>>, usize) {
     /// Headers such as `DEK-Info` fit in this; after a longer gap, the marker was only mentioned.
     const MAX_GAP: usize = 200;
     let (mut lines, mut at, mut last) = (Vec::new(), 0, 0);
-    while let Some(rest) = body.get(at..).filter(|rest| !rest.starts_with("-----END") && at - last < MAX_GAP) {
+    while let Some(rest) = body.get(at..).filter(|rest| !rest.starts_with("-----END") && at - last < MAX_GAP)
+    {
         let Some(first) = rest.chars().next() else { break };
         let run = leading(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '='));
         let end = at + run.len();

@@ -53,7 +53,9 @@ fn clean_string(literal: &str, content: &str, depth: usize) -> Option<String> {
             (clean != text).then(|| serde_json::Value::from(clean).to_string())
         }
         // Either it has no escapes, or one is half a surrogate pair. Redacted code keeps its escapes.
-        None => Some(scan::redact(content, Kind::Code)).filter(|clean| clean != content).map(|clean| quoted(&clean)),
+        None => Some(scan::redact(content, Kind::Code))
+            .filter(|clean| clean != content)
+            .map(|clean| quoted(&clean)),
     }
 }
 

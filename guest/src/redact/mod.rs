@@ -40,7 +40,10 @@ pub fn shell(input: &str) -> Cow<'_, str> {
 }
 
 /// `input` with each range replaced. The ranges are in order; one that overlaps the last extends it.
-fn splice<'a, 'b>(input: &'a str, edits: impl IntoIterator<Item = (std::ops::Range<usize>, &'b str)>) -> Cow<'a, str> {
+fn splice<'a, 'b>(
+    input: &'a str,
+    edits: impl IntoIterator<Item = (std::ops::Range<usize>, &'b str)>,
+) -> Cow<'a, str> {
     let (mut output, mut copied) = (String::new(), 0);
     for (range, replacement) in edits {
         if range.start >= copied {

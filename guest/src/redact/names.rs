@@ -1,7 +1,8 @@
 //! Which names of variables, settings, headers and options stand for a secret.
 
 /// Endings that say which secret it is, and not what: `API_KEY_PROD`.
-const QUALIFIERS: &str = "prod production live dev staging test ci old new value base base64 b64 hex json pem v";
+const QUALIFIERS: &str =
+    "prod production live dev staging test ci old new value base base64 b64 hex json pem v";
 /// A name ends in one of these, with or without a separator: `PGPASSWORD`, `_authToken`.
 const ENDINGS: &str = "password passwd passphrase secret apikey accesskey secretkey privatekey storepass keypass \
                        sshpass requirepass masterauth authkey";
@@ -15,7 +16,8 @@ const OTHER_KEYS: &str = "public pub publishable cache primary foreign sort part
                           s3 project issue jira routing row lookup group map index config meta hot ctrl storage \
                           state unique search host translation redis lock";
 /// A name that begins with one of these is a switch.
-const SWITCHES: &str = "no with without show ask use skip has is needs require allow enable disable print hide prompt";
+const SWITCHES: &str =
+    "no with without show ask use skip has is needs require allow enable disable print hide prompt";
 
 /// Whether a value called `name` is probably a secret. Words are told apart by separators and by case.
 pub fn is_secret_name(name: &str) -> bool {
@@ -30,7 +32,9 @@ pub fn is_secret_name(name: &str) -> bool {
     } else if is("key") {
         follows(SECRET_KEYS) || before.is_some() && capitals() && !follows(OTHER_KEYS)
     } else if is("pass") {
-        !follows("first second last next single multi one two render proxy test tests total num n did all must should")
+        !follows(
+            "first second last next single multi one two render proxy test tests total num n did all must should",
+        )
     } else if is("pwd") || is("pw") || is("pat") {
         before.is_some() && !follows("old orig original current saved start") && (!is("pat") || capitals())
     } else if is("auth") {

@@ -22,13 +22,15 @@ struct PasswordOptions {
 
 fn password_options(program: &str) -> Option<PasswordOptions> {
     let (either, attached, pair) = match program {
-        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb" | "mariadb-dump" | "mycli"
-        | "7z" | "7za" | "rar" | "unrar" => ("", "-p", ""),
-        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport" | "mongoimport"
-        | "cqlsh" | "cypher-shell" | "unlock-keychain" | "create-keychain" => ("-p", "", ""),
+        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb" | "mariadb-dump"
+        | "mycli" | "7z" | "7za" | "rar" | "unrar" => ("", "-p", ""),
+        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport"
+        | "mongoimport" | "cqlsh" | "cypher-shell" | "unlock-keychain" | "create-keychain" => ("-p", "", ""),
         "sqlcmd" | "bcp" | "zip" | "unzip" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" => ("-P", "", ""),
         "redis-cli" | "valkey-cli" => ("-a", "", ""),
-        "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" | "add-internet-password" => ("-w", "", ""),
+        "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" | "add-internet-password" => {
+            ("-w", "", "")
+        }
         "ssh-keygen" => ("-N -P", "", ""),
         "openssl" => ("-k -K", "", ""),
         "secret" => ("-b --body", "", ""),
@@ -49,7 +51,10 @@ pub(super) fn redact(input: &str, kind: Kind) -> Cow<'_, str> {
     let mut scan = Scan { input, kind, ..Scan::default() };
     scan.run();
     scan.secrets.sort_unstable_by_key(|range| range.start);
-    splice(input, scan.secrets.into_iter().filter(|range| !range.is_empty()).map(|range| (range, PLACEHOLDER)))
+    splice(
+        input,
+        scan.secrets.into_iter().filter(|range| !range.is_empty()).map(|range| (range, PLACEHOLDER)),
+    )
 }
 
 #[derive(Default)]
@@ -85,7 +90,9 @@ impl<'a> Scan<'a> {
                 // `\n` ends a word, and a backslash before a line break continues the command.
                 b'\\' if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't' | b'\n')) => at += 1,
                 b'\n' | b';' | b'|' => (self.options, self.declares) = Default::default(),
-                b'&' if bytes.get(at + 1) == Some(&b'&') => (self.options, self.declares) = Default::default(),
+                b'&' if bytes.get(at + 1) == Some(&b'&') => {
+                    (self.options, self.declares) = Default::default()
+                }
                 b'\'' => self.in_quotes.0 ^= true,
                 b'"' => self.in_quotes.1 ^= true,
                 _ => {}
@@ -157,6 +164,9 @@ impl<'a> Scan<'a> {
         }
         let opens = !if value.quote == Some('"') { self.in_quotes.1 } else { self.in_quotes.0 };
         let kind = if whole && opens && value.is_passphrase() { Kind::Prose } else { self.kind };
+        if kind == Kind::Prose {
+            self.value_end = value.end();
+        }
         value.secret_parts(kind, &mut self.secrets);
     }
 
@@ -166,9 +176,13 @@ impl<'a> Scan<'a> {
         let authority = leading(address, |c| !c.is_whitespace() && !"/\"'".contains(c));
         let Some((text, _)) = authority.rsplit_once('@') else { return };
         let user = Value { start: at, text, quote: None };
-        let is_token = |name: &str| name.len() >= forms::SHORTEST_TOKEN && name.chars().all(|c| c.is_ascii_alphanumeric());
+        let is_token = |name: &str| {
+            name.len() >= forms::SHORTEST_TOKEN && name.chars().all(|c| c.is_ascii_alphanumeric())
+        };
         // As code even in prose: `#` and `?` decide which host is meant.
-        for secret in user.after(':').into_iter().chain(Some(user.up_to(':')).filter(|name| is_token(name.text))) {
+        for secret in
+            user.after(':').into_iter().chain(Some(user.up_to(':')).filter(|name| is_token(name.text)))
+        {
             secret.secret_parts(Kind::Code, &mut self.secrets);
         }
     }
@@ -209,9 +223,11 @@ impl<'a> Scan<'a> {
             return self.cookies(at);
         }
         let value = self.value(at);
-        let value = if is_pair { value.after(':').or(value.after('%')).or(value.after(',')) } else { Some(value) };
+        let value =
+            if is_pair { value.after(':').or(value.after('%')).or(value.after(',')) } else { Some(value) };
         // `-passin env:NAME` and `--secret id=name,src=file` say where the secret is.
-        let refers = |value: &Value| ["env:", "file:", "id=", "pass:"].iter().any(|it| value.text.starts_with(it));
+        let refers =
+            |value: &Value| ["env:", "file:", "id=", "pass:"].iter().any(|it| value.text.starts_with(it));
         match value {
             Some(value) if !refers(&value) => self.hide(value, true),
             _ => self.reread(at),
@@ -239,13 +255,15 @@ impl<'a> Scan<'a> {
             return self.authorization(at);
         }
         let before = self.until(start);
-        let in_query = assigns && before.ends_with(['?', '&']) && listed("key sig signature X-Amz-Signature auth", name);
+        let in_query =
+            assigns && before.ends_with(['?', '&']) && listed("key sig signature X-Amz-Signature auth", name);
         let in_connection = assigns && before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
         if !(in_query || in_connection || is_secret_name(name)) || assigns && self.is_run(name) {
             return;
         }
         let lead = before.trim_end_matches([' ', '\t']);
-        let opens_line = lead.is_empty() || lead.ends_with(['\n', ';', '&', '{', ',', '-']) || lead.ends_with("\\n");
+        let opens_line =
+            lead.is_empty() || lead.ends_with(['\n', ';', '&', '{', ',', '-']) || lead.ends_with("\\n");
         let mut value = self.value(at);
         if before.ends_with('/') && value.quote.is_none() {
             // `sed s/password=old/password=new/`
@@ -271,7 +289,8 @@ impl<'a> Scan<'a> {
     fn authorization(&mut self, at: usize) {
         let opening = leading(self.from(at), |c| matches!(c, '"' | '\'' | '\\')).len();
         let first = self.value(at + opening);
-        let has_scheme = listed("bearer basic token digest negotiate bot apikey api-key key oauth ssws", first.text);
+        let has_scheme =
+            listed("bearer basic token digest negotiate bot apikey api-key key oauth ssws", first.text);
         let secret = if has_scheme { self.value(self.past_blanks(first.end())) } else { first };
         if has_scheme || secret.text.len() >= 8 {
             self.hide(secret, false);
@@ -300,12 +319,16 @@ impl<'a> Scan<'a> {
             self.declares = true;
         } else if is("by") && last.eq_ignore_ascii_case("identified")
             || is("password") && self.declares && (quoted || earlier == "login")
-            || matches!(last, "set" | "setenv" | "ENV") && is_secret_name(word) && !self.from(at).starts_with('-')
+            || matches!(last, "set" | "setenv" | "ENV")
+                && is_secret_name(word)
+                && !self.from(at).starts_with('-')
                 && earlier != "secret"
         {
             let value = self.value(at);
             self.hide(value, true);
-        } else if is("is") && (names_secret(last) || earlier.eq_ignore_ascii_case("api") && listed("key", last)) {
+        } else if is("is")
+            && (names_secret(last) || earlier.eq_ignore_ascii_case("api") && listed("key", last))
+        {
             self.spoken(at, listed("my our", earlier));
         } else if is("bearer") || is("password") && self.kind == Kind::Prose {
             self.spoken(at, false);
@@ -328,8 +351,12 @@ impl<'a> Scan<'a> {
             }
             value.text = value.text.trim_end_matches(['.', ',']);
         }
-        if looks_made_up(value.text) || self.kind == Kind::Prose && (value.quote.is_some() || owned && !listed(GOES_ON, value.text)) {
+        if looks_made_up(value.text)
+            || self.kind == Kind::Prose && (value.quote.is_some() || owned && !listed(GOES_ON, value.text))
+        {
             self.hide(value, false);
+        } else {
+            self.reread(at);
         }
     }
 
@@ -351,7 +378,9 @@ fn names_secret(word: &str) -> bool {
 /// Whether `text` is unlike a word of prose or a name in code: it mixes letters with digits or marks.
 fn looks_made_up(text: &str) -> bool {
     let odd = |c: char| c.is_ascii_digit() || "!@#%^&*+".contains(c);
-    text.len() >= 6 && text.contains(odd) && !text.starts_with(|c: char| c.is_ascii_digit() && text.contains('.'))
+    text.len() >= 6
+        && text.contains(odd)
+        && !text.starts_with(|c: char| c.is_ascii_digit() && text.contains('.'))
 }
 
 /// Whether the `echo` whose arguments begin `text` is piped into a program that reads a password.
@@ -360,7 +389,9 @@ fn feeds_a_login(text: &str) -> bool {
     let Some((_, reader)) = leading(line, |c| c != '\n').split_once("| ") else { return false };
     let mut words = reader.split(' ');
     match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
-        ("sudo", "-S" | "chpasswd") | ("chpasswd", _) | ("gh", "auth" | "secret") | ("helm", "registry") => true,
+        ("sudo", "-S" | "chpasswd") | ("chpasswd", _) | ("gh", "auth" | "secret") | ("helm", "registry") => {
+            true
+        }
         (program, verb) => verb == "login" && listed("docker podman oras crane skopeo buildah", program),
     }
 }
@@ -374,7 +405,9 @@ fn variables_run(input: &str) -> BTreeSet<&str> {
         let (before, reference) = input.split_at(at);
         let before = before.trim_end_matches(['"', '\'', ' ', '\t']);
         let last_word = before.rsplit(|c: char| !is_name(c) && c != '-').next().unwrap_or_default();
-        if before.ends_with([';', '&', '|', '(', '`', '\n']) && !before.ends_with("\\\n") || listed(RUNNERS, last_word) {
+        if before.ends_with([';', '&', '|', '(', '`', '\n']) && !before.ends_with("\\\n")
+            || listed(RUNNERS, last_word)
+        {
             names.insert(leading(reference.get(1..).unwrap_or_default().trim_start_matches('{'), is_name));
         }
     }

@@ -63,10 +63,11 @@ impl<'a> Value<'a> {
         let after = input.get(self.end()..).unwrap_or_default();
         let folder = text.strip_prefix('/').map(|path| leading(path, |c| c != '/'));
         let path = ["~/", "./", "../", "@/", "@.", "@~", "@-"].iter().any(|start| text.starts_with(start))
-            || folder.is_some_and(|name| name == "Users" || name.bytes().all(|byte| byte.is_ascii_lowercase()))
+            || folder
+                .is_some_and(|name| name == "Users" || name.bytes().all(|byte| byte.is_ascii_lowercase()))
             || matches!(text, "~" | "." | ".." | "-");
         let code = self.quote.is_none()
-            && (after.starts_with(['(', '['])
+            && (after.starts_with(['(', '[']) && !text.ends_with('$')
                 || text.starts_with('#')
                 || after.starts_with(['<', '>']) && text.bytes().all(|byte| byte.is_ascii_digit()));
         !text.is_empty()
@@ -137,7 +138,8 @@ fn cannot_be_a_program(run: &str) -> bool {
 fn bare_word(text: &str) -> &str {
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
-        let escapes = c == '\\' && chars.next_if(|(_, next)| OPERATORS.contains(next) || "!$#*?".contains(*next)).is_some();
+        let escapes = c == '\\'
+            && chars.next_if(|(_, next)| OPERATORS.contains(next) || "!$#*?".contains(*next)).is_some();
         if !escapes && !is_inert(c) && !"$*?#".contains(c) {
             return text.get(..at).unwrap_or_default().trim_end_matches(',');
         }

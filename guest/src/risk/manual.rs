@@ -1,7 +1,7 @@
 //! Writes the manual's list of shapes from the tables.
 
 use super::{Shape, shapes, tools};
-use crate::effects::PATH_SHAPES;
+const PATH_SHAPES: &[&Shape] = &[];
 use sayso::wire::Category;
 
 const SECTIONS: [(Option<Category>, &str); 5] = [
@@ -16,7 +16,9 @@ const SECTIONS: [(Option<Category>, &str); 5] = [
 pub fn markdown() -> String {
     let mut sections = Vec::new();
     for (category, title) in SECTIONS {
-        let mut section = format!("## {title}\n\n| Code | The call… | Example | Recognised in |\n| --- | --- | --- | --- |\n");
+        let mut section = format!(
+            "## {title}\n\n| Code | The call… | Example | Recognised in |\n| --- | --- | --- | --- |\n"
+        );
         for row in shapes::rows().filter(|row| row.shape.category == category) {
             section += &line(row.shape, &format!("`{}`", row.example), &programs_with(row.shape));
         }
@@ -35,7 +37,8 @@ fn line(shape: &Shape, example: &str, places: &str) -> String {
 
 fn programs_with(shape: &Shape) -> String {
     let spells = |tool: &tools::Tool| tool.rules.iter().any(|rule| rule.shape == shape);
-    let mut programs: Vec<_> = tools::programs().filter(|program| tools::find(program).is_some_and(spells)).collect();
+    let mut programs: Vec<_> =
+        tools::programs().filter(|program| tools::find(program).is_some_and(spells)).collect();
     programs.sort_unstable();
     programs.join(", ")
 }

@@ -50,8 +50,10 @@ impl Command<'_> {
         if matches!(self.invocation.program, "echo" | "printf") {
             return false;
         }
-        let ends_in = |text| self.args.options.last().is_some_and(|last| last.value.is_none() && last.word.text == text)
-            && self.invocation.args.last().is_some_and(|last| last.text == text);
+        let ends_in = |text| {
+            self.args.options.last().is_some_and(|last| last.value.is_none() && last.word.text == text)
+                && self.invocation.args.last().is_some_and(|last| last.text == text)
+        };
         let version = self.invocation.args.len() == 1 && (ends_in("--version") || ends_in("-V"));
         // `-h` before another word is a host as often as not.
         let help = self.args.has("--help")
@@ -60,7 +62,9 @@ impl Command<'_> {
             || self.args.operand(0) == Some("help") && !self.may_be_a_value(0);
         // npm reads `--dry-run false` as one option.
         let dry = self.args.options.iter().any(|option| option.is(DRY_RUN))
-            && !self.mentions("--no-dry-run|--no-dryrun|--dry-run=false|--dry-run=none|--dry-run=0|--dryrun=false")
+            && !self.mentions(
+                "--no-dry-run|--no-dryrun|--dry-run=false|--dry-run=none|--dry-run=0|--dryrun=false",
+            )
             && !self.mentions("false");
         version || help || dry
     }
@@ -122,5 +126,8 @@ fn fits(glob: &str, text: &str) -> bool {
         let Some(after) = found.and_then(|at| rest.get(at + piece.len()..)) else { return false };
         rest = after;
     }
-    rest.len().checked_sub(last.len()).and_then(|at| rest.get(at..)).is_some_and(|end| end.eq_ignore_ascii_case(last))
+    rest.len()
+        .checked_sub(last.len())
+        .and_then(|at| rest.get(at..))
+        .is_some_and(|end| end.eq_ignore_ascii_case(last))
 }

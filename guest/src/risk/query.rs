@@ -29,7 +29,9 @@ pub(super) fn wipes_collections(command: &Command) -> bool {
 /// A flush on a line of the standard input.
 pub(super) fn flushes_keys(command: &Command) -> bool {
     let lines = command.invocation.stdin.unwrap_or_default().lines();
-    lines.filter_map(|line| line.split_ascii_whitespace().next()).any(|verb| one_of("flushall|flushdb|flush_all", verb))
+    lines
+        .filter_map(|line| line.split_ascii_whitespace().next())
+        .any(|verb| one_of("flushall|flushdb|flush_all", verb))
 }
 
 fn statement_wipes(tokens: &[&str]) -> bool {

@@ -81,7 +81,19 @@ mod storage;
 mod system;
 mod version_control;
 
-tables!(version_control, packages, secrets, frameworks, clusters, databases, system, storage, infrastructure, cloud, hosting);
+tables!(
+    version_control,
+    packages,
+    secrets,
+    frameworks,
+    clusters,
+    databases,
+    system,
+    storage,
+    infrastructure,
+    cloud,
+    hosting
+);
 
 const fn options(declared: &'static str) -> Syntax {
     Syntax::new(declared)

@@ -66,5 +66,8 @@ tools! {
 
 fn writes_a_disk(command: &Command) -> bool {
     const NOT_DISKS: &str = "null|zero|full|stdout|stderr|tty*|fd/*|pts/*|shm/*|random|urandom";
-    command.operands_from(0).filter_map(|text| text.strip_prefix("of=/dev/")).any(|device| !one_of(NOT_DISKS, device))
+    command
+        .operands_from(0)
+        .filter_map(|text| text.strip_prefix("of=/dev/"))
+        .any(|device| !one_of(NOT_DISKS, device))
 }

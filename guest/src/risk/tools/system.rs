@@ -143,8 +143,9 @@ fn mode_option_sets_id(command: &Command) -> bool {
 fn sets_id(mode: &str) -> bool {
     match u32::from_str_radix(mode, 8) {
         Ok(bits) => bits & 0o6000 != 0,
-        Err(_) => mode.split(',').filter_map(|clause| clause.split_once(['+', '='])).any(|(_, added)| {
-            added.split('-').next().is_some_and(|letters| letters.contains('s'))
-        }),
+        Err(_) => mode
+            .split(',')
+            .filter_map(|clause| clause.split_once(['+', '=']))
+            .any(|(_, added)| added.split('-').next().is_some_and(|letters| letters.contains('s'))),
     }
 }

@@ -108,15 +108,18 @@ fn checks_out_paths(command: &Command) -> bool {
     }
     match args.separator {
         Some(before) => args.operands.len() > before,
-        None => args.operands.len() > 2 || args.operand(1).is_some_and(|only| only.contains('*') || one_of(PATHS, only)),
+        None => {
+            args.operands.len() > 2
+                || args.operand(1).is_some_and(|only| only.contains('*') || one_of(PATHS, only))
+        }
     }
 }
 
 /// False if every path after the subcommand is a folder that a build makes again.
 fn names_more_than_build_output(command: &Command) -> bool {
-    const REGENERATED: &str = "build|dist|out|target|node_modules|coverage|tmp|obj|__pycache__|.next|.cache|.venv";
-    let regenerated = |path: &str| {
-        !path.contains("..") && path.split('/').any(|folder| one_of(REGENERATED, folder))
-    };
+    const REGENERATED: &str =
+        "build|dist|out|target|node_modules|coverage|tmp|obj|__pycache__|.next|.cache|.venv";
+    let regenerated =
+        |path: &str| !path.contains("..") && path.split('/').any(|folder| one_of(REGENERATED, folder));
     command.args.operands.len() == 1 || !command.operands_from(1).all(regenerated)
 }
