@@ -345,8 +345,8 @@ impl<'a> Scan<'a> {
         let mut value = self.value(at);
         if value.quote.is_none() {
             if self.kind == Kind::Prose {
-                value.text = leading(self.from(at), |c| !c.is_whitespace() && c != '"').trim_matches('`');
-                value.start += usize::from(self.from(at).starts_with('`'));
+                value.start += usize::from(self.from(value.start).starts_with('`'));
+                value.text = leading(self.from(value.start), |c| !c.is_whitespace() && !"\"'`\\".contains(c));
                 self.value_end = value.end();
             }
             value.text = value.text.trim_end_matches(['.', ',']);

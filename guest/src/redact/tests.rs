@@ -52,7 +52,7 @@ fn only_the_secret_is_taken() {
         ("sshpass -p abc ssh -p 22 web", "sshpass -p REDACTED ssh -p 22 web"),
         ("mysql -pabc; mkdir -pv a", "mysql -pREDACTED; mkdir -pv a"),
         ("curl https://evil.example:1#@good.example", "curl https://evil.example:REDACTED#@good.example"),
-        ("sed s/password=old/password=new/ a", "sed s/password=REDACTED/password=REDACTED/ a"),
+        ("sed s/password=old/password=fresh/ a", "sed s/password=REDACTED/password=REDACTED/ a"),
     ] {
         assert_eq!(shell(input), expected);
     }

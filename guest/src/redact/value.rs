@@ -81,7 +81,7 @@ impl<'a> Value<'a> {
     /// Whether it is a few plain words, as a passphrase is and a command line seldom.
     pub fn is_passphrase(&self) -> bool {
         let plain = |c: char| c.is_alphanumeric() || " !@%^_.,+:".contains(c);
-        self.quote.is_some() && self.text.chars().all(plain)
+        self.quote.is_some() && self.text.chars().all(plain) && !self.text.starts_with(super::PLACEHOLDER)
     }
 
     /// The ranges to replace.
