@@ -2,6 +2,7 @@
 
 mod check;
 mod install;
+pub mod judge;
 pub mod output;
 pub mod overrides;
 pub mod requests;
@@ -35,6 +36,9 @@ enum Command {
     Install(install::InstallArgs),
     /// Take Sayso's hooks out of your agents' settings, and nothing else
     Uninstall(install::UninstallArgs),
+    /// Measure a judge model
+    #[command(subcommand)]
+    Judge(judge::Command),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
@@ -71,6 +75,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Check(args) => check::check(&args),
         Command::Install(args) => install::install(&args),
         Command::Uninstall(args) => install::uninstall(&args),
+        Command::Judge(command) => judge::run(&command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

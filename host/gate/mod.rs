@@ -124,9 +124,7 @@ impl Gate {
         let log = options.log.clone().unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
         let model = options.model.clone();
         #[cfg(feature = "providers")]
-        let model = model.or_else(|| {
-            Some(Arc::new(crate::model::Resolver::new(&config.file, options.session_model.clone(), &store)))
-        });
+        let model = model.or_else(|| Some(Arc::new(crate::model::Resolver::new(&config, &options))));
         Ok(Self(Arc::new(Shared {
             places: options.places(),
             idle: Mutex::new(instance.into_iter().collect()),
@@ -258,8 +256,16 @@ impl Gate {
     fn run(&self, export: Export, case: Case, watch: Option<Watch>, started: Instant) -> Decided {
         let case = Arc::new(case);
         let gate = self.clone();
-        let recorder =
-            Recorder { gate, export, case: case.clone(), watch, started, exchanges: vec![], stored: None };
+        let recorder = Recorder {
+            gate,
+            export,
+            case: case.clone(),
+            watch,
+            started,
+            exchanges: vec![],
+            stored: None,
+            fresh: None,
+        };
         let answered = self.with_instance(|instance| {
             let (decision, Recorder { stored, .. }) =
                 instance.run(export, &case.request, &case.context, recorder)?;

@@ -28,20 +28,26 @@ pub(super) struct Recorder {
     pub exchanges: Vec<Exchange>,
     /// The decision that was synced, and its sequence number.
     pub stored: Option<(u64, Decision)>,
+    /// What the model was asked, and its redacted reply, unless that was a repeat.
+    pub fresh: Option<(Question, Reply)>,
 }
 
 impl Recorder {
+    fn inquiry<'a>(&'a self, question: &'a Question) -> Inquiry<'a> {
+        let deadline = self.started + Duration::from_millis(self.gate.config().file.timeout_ms);
+        Inquiry { question, origin: &self.case.origin, digests: self.gate.digests(), deadline }
+    }
+
     fn consult(&self, question: &Question) -> Result<Result<Reply, Failure>, Fault> {
         let gate = &self.gate;
         let Some(model) = &gate.0.model else {
             return Ok(Err(FailureCode::NoModel.because("this host was given no model")));
         };
-        let deadline = self.started + Duration::from_millis(gate.config().file.timeout_ms);
-        let answer =
-            model.ask(&Inquiry { question, origin: &self.case.origin, digests: gate.digests(), deadline });
+        let inquiry = self.inquiry(question);
+        let answer = model.ask(&inquiry);
         // The answer is recorded as the component sees it, so it is redacted first.
         Ok(match answer {
-            Ok(_) if Instant::now() > deadline => {
+            Ok(_) if Instant::now() > inquiry.deadline => {
                 Err(FailureCode::Timeout.because("the answer came too late"))
             }
             Ok(reply) => Ok(Reply { text: gate.redact(&reply.text)?, ..reply }),
@@ -79,6 +85,11 @@ impl Imports for Recorder {
         };
         let appended = self.gate.0.log.append(&entry, Instant::now() + TIME_TO_RECORD);
         if let (Ok(seq), Entry::Decision(run) | Entry::Opinion(run)) = (&appended, entry) {
+            if let (Some(model), Some((question, reply)), Some(_)) =
+                (&self.gate.0.model, &self.fresh, &run.decision.judgment)
+            {
+                model.remember(&self.inquiry(question), reply);
+            }
             self.stored = Some((*seq, run.decision));
         }
         Ok(appended.map(drop))
@@ -93,6 +104,7 @@ impl Imports for Recorder {
             answer: answer.clone(),
             millis,
         }));
+        self.fresh = answer.clone().ok().filter(|reply| !reply.reused).map(|reply| (question, reply));
         Ok(answer)
     }
 }

@@ -16,6 +16,10 @@ pub trait AuditLog: Send + Sync {
 pub trait Model: Send + Sync {
     /// Returns the model's text. The component checks it, so this need not.
     fn ask(&self, inquiry: &Inquiry<'_>) -> Result<Reply, Failure>;
+
+    /// Called with the redacted reply once the component has found a judgment in it and recorded that.
+    /// A judge that repeats its answers keeps this one, not the text that it returned.
+    fn remember(&self, _inquiry: &Inquiry<'_>, _reply: &Reply) {}
 }
 
 /// One question to the judge.

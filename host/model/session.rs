@@ -1,0 +1,95 @@
+//! Follows the session's model: to the endpoint that the agent itself sends its key to or, where that
+//! takes more than one key, through the agent's own program.
+
+use super::http::{Endpoint, Key};
+use super::program::{self, codex};
+use super::route::{ANTHROPIC, BUILT_IN, BuiltIn, OPENAI, Protocol, Route, Way, protocol, unavailable};
+use super::{Resolver, api, var};
+use crate::SessionModel;
+use crate::wire::{Failure, FailureCode, ModelName};
+
+/// Where an agent's shim puts the key for the endpoint that it reports.
+pub(super) const SESSION_KEY: &str = "SAYSO_SESSION_KEY";
+
+/// With any of these set, Claude Code does more than send a key to `ANTHROPIC_BASE_URL`.
+const CLAUDE_DETOURS: &[&str] = &[
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "ANTHROPIC_CUSTOM_HEADERS",
+];
+
+impl Resolver {
+    pub(super) fn follow(&self, session: &SessionModel) -> Result<Route, Failure> {
+        match (session.agent.as_str(), &session.provider) {
+            ("claude-code", _) => self.follow_claude(&session.id),
+            ("codex", _) => self.follow_codex(&session.id),
+            ("gemini-cli", _) if !session.id.is_empty() => follow_gemini(&session.id),
+            (_, Some(provider)) => self.follow_reported(provider, session),
+            (agent, None) => Err(FailureCode::NoModel
+                .because(format!("{agent} does not say how to reach its model; set `model` in the config"))),
+        }
+    }
+
+    fn follow_claude(&self, id: &str) -> Result<Route, Failure> {
+        let key =
+            var("ANTHROPIC_AUTH_TOKEN").map(Key::Bearer).or(ANTHROPIC.key_var.and_then(var).map(Key::Api));
+        let Some(key) = key.filter(|_| CLAUDE_DETOURS.iter().all(|name| var(name).is_none())) else {
+            return Ok(Route::new("claude-cli", id, self.launch(&program::CLAUDE)?));
+        };
+        // `[1m]` asks Claude Code for a larger context, and is no part of the API's name for the model.
+        let id = id.split('[').next().unwrap_or(id);
+        let endpoint = Endpoint::new(&session_url(&ANTHROPIC), Some(key))?;
+        Ok(Route::new(ANTHROPIC.name, id, Way::Http(&api::MESSAGES, endpoint)))
+    }
+
+    fn follow_codex(&self, id: &str) -> Result<Route, Failure> {
+        let settings = codex::Settings::read(&self.home)?;
+        let provider = settings.provider().unwrap_or(OPENAI.name);
+        let direct = if provider == OPENAI.name {
+            let url = settings.openai_url().map_or_else(|| session_url(&OPENAI), String::from);
+            var("CODEX_API_KEY").or(OPENAI.key_var.and_then(var)).map(|key| (url, key))
+        } else {
+            settings.plain_endpoint(provider).and_then(|(url, key_var)| Some((url.into(), var(key_var)?)))
+        };
+        let Some((url, key)) = direct else {
+            return Ok(Route::new("codex-cli", id, self.launch(&program::CODEX)?));
+        };
+        Ok(Route::new(provider, id, Way::Http(&api::RESPONSES, Endpoint::new(&url, Some(Key::Api(key)))?)))
+    }
+
+    /// For an agent whose shim reports the provider, and perhaps its API and address.
+    fn follow_reported(&self, provider: &str, session: &SessionModel) -> Result<Route, Failure> {
+        let Some(url) = &session.base_url else {
+            return self.named(&ModelName { provider: provider.into(), id: session.id.clone() });
+        };
+        let Some(Protocol::Http(api)) = session.api.as_deref().map(protocol).transpose()? else {
+            return Err(FailureCode::UnsupportedApi.because("the session does not name an HTTP API"));
+        };
+        let key = match (var(SESSION_KEY), BUILT_IN.iter().find(|built_in| built_in.is_at(url))) {
+            (Some(key), _) => Some(Key::Api(key)),
+            (None, Some(built_in)) => built_in.key()?,
+            (None, None) => None,
+        };
+        let endpoint = Endpoint::new(url, key)?;
+        if endpoint.key().is_none() && !endpoint.is_loopback() {
+            return Err(unavailable("the session's key does not reach Sayso; set `model` in the config"));
+        }
+        Ok(Route::new(provider, &session.id, Way::Http(api, endpoint)))
+    }
+}
+
+/// Where the agent that started this hook sends the provider's key.
+fn session_url(provider: &BuiltIn) -> String {
+    provider.gateway_var.and_then(var).unwrap_or_else(|| provider.base_url.into())
+}
+
+/// The Gemini API also speaks OpenAI's chat completions.
+fn follow_gemini(id: &str) -> Result<Route, Failure> {
+    let key = var("GEMINI_API_KEY")
+        .ok_or_else(|| unavailable("the session has no GEMINI_API_KEY; set `model` in the config"))?;
+    let root = var("GOOGLE_GEMINI_BASE_URL");
+    let root = root.as_deref().unwrap_or("https://generativelanguage.googleapis.com").trim_end_matches('/');
+    let endpoint = Endpoint::new(&format!("{root}/v1beta/openai"), Some(Key::Api(key)))?;
+    Ok(Route::new("google", id, Way::Http(&api::CHAT, endpoint)))
+}
