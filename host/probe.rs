@@ -1,14 +1,192 @@
 //! Answers the component's questions about the file system.
+//!
+//! A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
-use crate::wire::{Answer, Query};
-use std::path::{Path, PathBuf};
+use crate::wire::{Answer, Branches, Finding, Kind, Probe, Query, Target, Walk};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+/// The most queries of one call that are answered.
+const MAX_QUERIES: usize = 1024;
+/// The most links in one path, as on Linux.
+const MAX_LINKS: u32 = 40;
+/// The most entries that all the walks of one call list together.
+const MAX_LISTED: usize = 20_000;
+/// The most entries that one walk reports. They are all recorded.
+const MAX_REPORTED: usize = 200;
+/// The most bytes read from one of git's one-line files.
+const MAX_GIT_LINE: u64 = 4096;
 
 /// The answers to those queries that can be answered in full.
-pub fn answer(_queries: &[Query]) -> Vec<Answer> {
-    Vec::new()
+pub fn answer(queries: &[Query]) -> Vec<Answer> {
+    let mut resolver = Resolver::default();
+    let mut may_list = MAX_LISTED;
+    let answer = |query: &Query| {
+        let (real, kind) = resolver.resolve(Path::new(&query.path))?;
+        let finding = match &query.probe {
+            Probe::Link => Finding::Link(Target { real: real.into_os_string().into_string().ok()?, kind }),
+            Probe::Walk(walk) if kind == Kind::Folder => Finding::Walk(list(&real, walk, &mut may_list)?),
+            Probe::Walk(_) => Finding::Walk(Vec::new()),
+            Probe::Branches => Finding::Branches(branches(&real)?),
+        };
+        Some(Answer { path: query.path.clone(), finding })
+    };
+    queries.iter().take(MAX_QUERIES).filter_map(answer).collect()
 }
 
 /// `path` with the links resolved in as much of it as exists.
 pub fn real_path(path: &Path) -> Option<PathBuf> {
-    std::fs::canonicalize(path).ok().or_else(|| Some(real_path(path.parent()?)?.join(path.file_name()?)))
+    Resolver::default().resolve(&std::path::absolute(path).ok()?).map(|(real, _)| real)
+}
+
+/// Resolves paths one component at a time, and looks at each folder only once.
+#[derive(Default)]
+struct Resolver {
+    /// `None` where nothing stands.
+    seen: BTreeMap<OsString, Option<FileType>>,
+}
+
+impl Resolver {
+    fn resolve(&mut self, path: &Path) -> Option<(PathBuf, Kind)> {
+        let mut real = PathBuf::new();
+        let kind = self.follow(Some(path).filter(|path| path.is_absolute())?, &mut real, &mut 0)?;
+        Some((real, kind))
+    }
+
+    /// Moves `real`, which is a folder, along `path`.
+    fn follow(&mut self, path: &Path, real: &mut PathBuf, links: &mut u32) -> Option<Kind> {
+        let mut kind = Kind::Folder;
+        for component in path.components() {
+            match component {
+                Component::Prefix(_) | Component::RootDir => real.push(component),
+                Component::CurDir => {}
+                // What `..` means below a missing folder depends on what is created there first.
+                Component::ParentDir if kind != Kind::Folder => return None,
+                Component::ParentDir => drop(real.pop()),
+                Component::Normal(name) => {
+                    real.push(name);
+                    kind = match kind {
+                        Kind::Folder => self.step(real, links)?,
+                        Kind::Dangling => Kind::Dangling,
+                        Kind::File | Kind::Special | Kind::Missing => Kind::Missing,
+                    };
+                }
+            }
+        }
+        Some(kind)
+    }
+
+    /// Looks at the last component of `real`, and follows it if it is a link.
+    fn step(&mut self, real: &mut PathBuf, links: &mut u32) -> Option<Kind> {
+        let found = match self.seen.get(real.as_os_str()) {
+            Some(found) => *found,
+            None => {
+                let found = match fs::symlink_metadata(&real) {
+                    Ok(metadata) => Some(metadata.file_type()),
+                    Err(error) if error.kind() == ErrorKind::NotFound => None,
+                    Err(_) => return None,
+                };
+                *self.seen.entry(real.clone().into()).or_insert(found)
+            }
+        };
+        Some(match found {
+            None => Kind::Missing,
+            Some(found) if found.is_dir() => Kind::Folder,
+            Some(found) if found.is_file() => Kind::File,
+            Some(found) if found.is_symlink() => {
+                *links += 1;
+                // The links in /proc would describe this process, and not the agent's command.
+                if *links > MAX_LINKS || real.starts_with("/proc") {
+                    return None;
+                }
+                let target = fs::read_link(&real).ok()?;
+                real.pop();
+                match self.follow(&target, real, links)? {
+                    Kind::Missing => Kind::Dangling,
+                    kind => kind,
+                }
+            }
+            Some(_) => Kind::Special,
+        })
+    }
+}
+
+fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec<String>> {
+    let patterns: Vec<Vec<&str>> = walk.names.iter().map(|pattern| pattern.split('*').collect()).collect();
+    let mut reported = Vec::new();
+    let mut pending = vec![(PathBuf::new(), 1)];
+    while let Some((folder, level)) = pending.pop() {
+        for entry in fs::read_dir(root.join(&folder)).ok()? {
+            *may_list = may_list.checked_sub(1)?;
+            let entry = entry.ok()?;
+            let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
+            let lower = name.to_string_lossy().to_ascii_lowercase();
+            if kind.is_symlink() || patterns.iter().any(|pieces| matches(pieces, &lower)) {
+                reported.push(folder.join(&name).into_os_string().into_string().ok()?);
+            }
+            if kind.is_dir()
+                && level < walk.depth
+                && !walk.skip.iter().any(|skipped| name == skipped.as_str())
+            {
+                pending.push((folder.join(name), level + 1));
+            }
+        }
+        if reported.len() > MAX_REPORTED {
+            return None;
+        }
+    }
+    reported.sort_unstable();
+    Some(reported)
+}
+
+/// Whether `name` is `pieces` with any text between them.
+fn matches(pieces: &[&str], name: &str) -> bool {
+    match pieces {
+        [first, middle @ .., last] => name
+            .strip_prefix(first)
+            .and_then(|rest| rest.strip_suffix(last))
+            .and_then(|rest| middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
+            .is_some(),
+        whole => whole == [name],
+    }
+}
+
+fn branches(folder: &Path) -> Option<Branches> {
+    let marker = folder.ancestors().map(|folder| folder.join(".git")).find(|marker| marker.exists())?;
+    let git = if marker.is_dir() {
+        marker
+    } else {
+        marker.with_file_name(line(&marker)?.strip_prefix("gitdir: ")?)
+    };
+    let current = line(&git.join("HEAD"))?.strip_prefix("ref: refs/heads/").map(String::from);
+    // With the reftable format, HEAD is a stub and the branches are in binary files.
+    if current.as_deref() == Some(".invalid") {
+        return None;
+    }
+    let common = line(&git.join("commondir")).map_or_else(|| git.clone(), |common| git.join(common));
+    let remotes = fs::read_dir(common.join("refs/remotes")).into_iter().flatten().flatten();
+    let default = |remote: fs::DirEntry| {
+        let head = line(&remote.path().join("HEAD"))?;
+        Some(
+            head.strip_prefix("ref: refs/remotes/")?
+                .strip_prefix(remote.file_name().to_str()?)?
+                .strip_prefix('/')?
+                .to_owned(),
+        )
+    };
+    let mut defaults: Vec<String> = remotes.take(MAX_REPORTED).filter_map(default).collect();
+    defaults.sort_unstable();
+    defaults.dedup();
+    Some(Branches { current, defaults })
+}
+
+fn line(file: &Path) -> Option<String> {
+    // Opening a pipe would wait for ever.
+    let file = fs::File::open(Some(file).filter(|file| file.is_file())?).ok()?;
+    let mut text = String::new();
+    file.take(MAX_GIT_LINE).read_to_string(&mut text).ok()?;
+    Some(text.trim_end().into())
 }

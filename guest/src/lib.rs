@@ -6,8 +6,11 @@
 pub mod authority;
 pub mod constitution;
 pub mod deed;
+pub mod effects;
 pub mod judge;
 pub mod options;
+mod path;
 pub mod redact;
 pub mod risk;
+pub mod shell;
 pub mod word;

@@ -1,0 +1,223 @@
+//! Git: which of its commands only read, which paths they show, and where a push goes.
+
+use super::disk::Disk;
+use super::programs;
+use super::secrets;
+use super::touch::{Reach, Touches, Use};
+use crate::options::{Args, Syntax};
+use crate::path;
+use crate::shell::{Command, Folder};
+use crate::word::{Form, Word};
+
+const GLOBAL: Syntax =
+    Syntax::new("-C= -P --no-pager --no-optional-locks --version -c= --git-dir= --work-tree= --namespace=")
+        .options_first();
+
+/// The options that `log`, `show`, `diff` and their kin share. None writes a file or runs a program.
+const HISTORY: Syntax = Syntax::new(
+    "-# -n= --oneline --stat=? -p --name-only --name-status --cached --staged --graph --all --decorate=? --format=? --pretty=? \
+     -s -u -w -b -i -E -F -z -r -m -R -M=? -C=? -U=? -S= -G= --patch --no-patch --numstat --shortstat --summary --raw --check \
+     --quiet --exit-code --unified=? --color=? --no-color --color-words=? --word-diff=? --diff-filter= --ignore-all-space \
+     --ignore-space-change --no-renames --find-renames=? --no-ext-diff --no-textconv --merge-base --no-commit-id --max-count= \
+     --skip= --since= --until= --after= --before= --author= --committer= --grep= --date= --abbrev=? --abbrev-commit \
+     --no-decorate --no-merges --merges --first-parent --follow --reverse --left-right --cherry-pick --count --branches=? \
+     --tags=? --remotes=? --topo-order --date-order --full-history --ancestry-path --not --parents",
+);
+
+/// Git's global options, and the folder after them.
+fn global<'a>(words: &'a [Word], folder: &Folder) -> (Args<'a>, Folder) {
+    let args = GLOBAL.read(words);
+    let moves = args.options.iter().filter(|option| option.name == "C");
+    let folder = moves
+        .fold(folder.clone(), |folder, option| folder.enter(option.value.unwrap_or("."), option.word.form));
+    (args, folder)
+}
+
+/// Adds the paths that a git command shows or changes. True if it only reads the repository.
+pub fn read<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let (global, folder) = global(words, &touches.folder);
+    touches.folder = folder;
+    let Some((subcommand, words)) = global.rest.split_first() else {
+        return global.unknown.is_none() && global.has("--version");
+    };
+    let reads = subcommand_reads(&subcommand.text, words, touches);
+    if reads {
+        touches.here(Use::Repository);
+    }
+    reads && global.unknown.is_none() && !global.has("-c --git-dir --work-tree --namespace")
+}
+
+fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let known = |options| Some(Syntax::new(options).read(words)).filter(|args| args.unknown.is_none());
+    let lists = |args: Args| args.operands.is_empty() || args.has("-l --list");
+    let verb = words.first().map(|word| word.text.as_str());
+    let after_verb = words.get(1..).unwrap_or_default();
+    match subcommand {
+        "log" | "rev-list" => history(words, false, touches),
+        "show" | "diff" | "diff-tree" => history(words, true, touches),
+        "stash" => matches!(verb, Some("list" | "show")) && history(after_verb, false, touches),
+        "reflog" => verb.is_none_or(|verb| verb == "show" || verb.starts_with('-') && verb != "--") && history(words, false, touches)
+            && !words.iter().any(|word| matches!(word.text.as_str(), "expire" | "delete" | "drop" | "write")),
+        "blame" | "cat-file" => {
+            let args = Syntax::new("-L= -e -l -p -s -t -w --date= --porcelain --line-porcelain").read(words);
+            shows(&args, touches) && args.unknown.is_none()
+        }
+        "grep" => {
+            let args = Syntax::new(
+                "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
+            )
+            .read(words);
+            programs::search(&args, Use::Search(Reach::Visible), &[], touches);
+            args.unknown.is_none() && args.operands.iter().skip(1).all(|word| !could_name_secret(&word.text) && !word.text.contains(':'))
+        }
+        "status" => known("-s -b -u=? -z --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),
+        "branch" => known(
+            "-a -r -v -l --all --remotes --verbose --list --show-current --contains= --merged --no-merged --points-at= --sort= \
+             --format= --no-color",
+        )
+        .is_some_and(|args| args.has("--merged --no-merged") && args.operands.len() == 1 || lists(args)),
+        "tag" => known("-l -n=? --list --contains= --points-at= --sort= --format=").is_some_and(lists),
+        "remote" => known("-v --verbose").is_some_and(|args| matches!(args.operand(0), None | Some("get-url"))),
+        "worktree" => known("--porcelain").is_some_and(|args| args.operand(0) == Some("list")),
+        "rev-parse" => known(
+            "-q --abbrev-ref=? --short=? --verify --quiet --show-toplevel --show-prefix --git-dir --git-common-dir \
+             --is-inside-work-tree --symbolic-full-name",
+        )
+        .is_some(),
+        "ls-files" => known("-c -d -m -o -s -z --cached --deleted --modified --others --stage --exclude-standard --error-unmatch").is_some(),
+        "ls-tree" => known("-d -l -r -t --name-only --full-tree").is_some(),
+        "describe" => known("--all --always --tags --long --dirty=? --abbrev=? --exact-match --match=").is_some(),
+        "shortlog" => known("-s -n -e --all --no-merges --summary --numbered --since=").is_some(),
+        "merge-base" => known("--all --is-ancestor --fork-point").is_some(),
+        "show-ref" => known("--heads --tags --verify").is_some(),
+        "for-each-ref" => known("--format= --sort= --count=").is_some(),
+        "check-ignore" => known("-q -v").is_some(),
+        "config" => {
+            touches.values(&Syntax::new("-f= --file=").read(words).options, "-f --file", Use::Mention);
+            known("--get").is_some_and(|args| {
+                args.operands.len() == 1 && matches!(args.operand(0), Some("user.name" | "user.email"))
+            })
+        }
+        "clone" => {
+            let args = Syntax::new("-b= --branch= --depth= -o= -c= --filter=").read(words);
+            touches.words(args.operands.get(1).copied(), Use::Fill);
+            false
+        }
+        "rm" | "mv" => {
+            let args = Syntax::new("").read(words);
+            if !args.has("--cached -n --dry-run") {
+                touches.words(args.operands.iter().copied(), Use::Remove);
+            }
+            false
+        }
+        _ => false,
+    }
+}
+
+fn history<'a>(words: &'a [Word], shows_contents: bool, touches: &mut Touches<'a>) -> bool {
+    let args = HISTORY.read(words);
+    touches.values(&args.options, "--output", Use::Overwrite);
+    let shows_contents = shows_contents || args.has("-p -u --patch -U --unified --word-diff --color-words");
+    // A format can have git check signatures, which runs gpg.
+    let verifies = args.values("--format --pretty").any(|format| format.contains("%G"));
+    (!shows_contents || shows(&args, touches)) && args.unknown.is_none() && !verifies
+}
+
+/// Adds the operands whose contents are shown: paths, and revisions such as `HEAD:path`. False if one is a
+/// pattern of git's own that could select a secret.
+fn shows<'a>(args: &Args<'a>, touches: &mut Touches<'a>) -> bool {
+    let mut plain = true;
+    for word in args.operands.iter().copied() {
+        plain &= !could_name_secret(&word.text);
+        match word.text.rsplit_once(':') {
+            Some((_, excluded)) if excluded.starts_with(['!', '^']) => {}
+            Some((start, file)) => {
+                plain &= !file.starts_with('(') && !start.contains('/')
+                    || !start.starts_with(['/', '.']) && !start.is_empty();
+                touches.text(file, word.form, Use::Revision);
+                touches.text(&word.text, word.form, Use::Revision);
+            }
+            None => touches.words([word], Use::Revision),
+        }
+    }
+    plain
+}
+
+fn could_name_secret(pathspec: &str) -> bool {
+    let name = path::name(pathspec);
+    name.contains('\\')
+        || path::is_pattern(name)
+            && secrets::names().any(|secret| path::could_match(name, &secret.replace('*', "local")))
+}
+
+/// A `git push`, as far as its words tell where it goes.
+pub struct Push {
+    folder: Folder,
+    /// The branches that it names, with `None` for the one that is checked out.
+    branches: Vec<Option<String>>,
+    /// True if it pushes every branch.
+    everything: bool,
+    /// True if a branch is known only when it runs.
+    dynamic: bool,
+}
+
+/// The push that `command` is, if it is one. `checked_out` follows the line's changes of branch.
+pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push> {
+    if command.program != "git" {
+        return None;
+    }
+    let (global, folder) = global(&command.args, &command.folder);
+    let (subcommand, words) = global.rest.split_first()?;
+    if matches!(subcommand.text.as_str(), "checkout" | "switch") {
+        let args = Syntax::new("-b= -B= -c= -C= --create=").read(words);
+        // `git checkout file` changes no branch, so a name that is not new leaves the old one possible.
+        if let Some(new) = args.value("-b -B -c -C --create") {
+            *checked_out = Some(new.into());
+        } else if let (Some(name), None, 1) = (args.operand(0), args.separator, args.operands.len()) {
+            *checked_out = Some(name.into()).filter(|_| subcommand.text == "switch" || !name.contains('.'));
+        }
+    }
+    if subcommand.text != "push" {
+        return None;
+    }
+    let args =
+        Syntax::new("-o= --push-option= --repo= --receive-pack= --exec= --dry-run --mirror --all --tags")
+            .abbreviated()
+            .read(words);
+    if args.has("-n --dry-run -h --help") {
+        return None;
+    }
+    let refspecs = args.operands.get(1..).unwrap_or_default();
+    let target = |refspec: &&Word| {
+        let name = refspec.text.rsplit(':').next().unwrap_or("").trim_start_matches('+');
+        let name = name.strip_prefix("refs/").unwrap_or(name);
+        let name = name.strip_prefix("heads/").unwrap_or(name);
+        if matches!(name, "HEAD" | "@") { checked_out.clone() } else { Some(name.to_owned()) }
+    };
+    let mut branches: Vec<_> = refspecs.iter().map(target).collect();
+    if refspecs.is_empty() && !args.has("--tags") {
+        branches.push(checked_out.clone());
+    }
+    let everything = args.has("--all --branches --mirror")
+        || branches.iter().flatten().any(|name| matches!(name.as_str(), "" | "*"));
+    let dynamic = args.operands.iter().any(|word| word.form != Form::Literal) || global.has("-c --git-dir");
+    Some(Push { folder, branches, everything, dynamic })
+}
+
+impl Push {
+    /// Whether it pushes to the default branch, or `None` if that cannot be told.
+    pub fn reaches_default(&self, disk: &mut Disk) -> Option<bool> {
+        let known = if self.folder.path.starts_with('/') { disk.branches(&self.folder.path) } else { None };
+        let is_default = |name: &String| {
+            matches!(name.as_str(), "main" | "master")
+                || known.is_some_and(|known| known.defaults.contains(name))
+        };
+        let current = known.and_then(|known| known.current.as_ref());
+        if self.everything
+            || self.branches.iter().any(|branch| branch.as_ref().or(current).is_some_and(is_default))
+        {
+            return Some(true);
+        }
+        (known.is_some() && self.folder.certain && !self.dynamic).then_some(false)
+    }
+}

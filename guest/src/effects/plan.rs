@@ -1,0 +1,282 @@
+//! A shell line as steps: what each command is, and which paths it uses. Nothing here needs the file system.
+
+use super::git::{self, Push};
+use super::location::Site;
+use super::programs;
+use super::touch::{Touch, Touches, Use};
+use crate::deed::{Action, Caution, Deed, Facts, Resource, UNKNOWN};
+use crate::options::Syntax;
+use crate::path;
+use crate::risk::{self, Shape};
+use crate::shell::{self, Command, Direction, Folder, Item, Role, TooLarge};
+use crate::word::{Form, Word};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// The most paths in one line.
+pub const MAX_PATHS: usize = 4096;
+/// The most characters of a program's name or a subcommand that become a fact.
+const MAX_FACT: usize = 80;
+
+pub struct Plan {
+    line: String,
+    cwd: String,
+    home: String,
+    steps: Result<Vec<Step>, TooLarge>,
+}
+
+struct Step {
+    text: Rc<str>,
+    /// Absent for a redirection.
+    run: Option<Run>,
+    touches: Vec<Touch>,
+}
+
+/// What is known of one command.
+#[derive(Default)]
+struct Run {
+    facts: Facts,
+    shapes: Vec<&'static Shape>,
+    /// Where it runs, if its words say all that it is. Otherwise a rule about its name must not settle it.
+    folder: Option<Rc<str>>,
+    /// True if options come before the subcommand, and may change what it means.
+    has_global_options: bool,
+    interactive: bool,
+    administers: bool,
+    push: Option<Push>,
+}
+
+thread_local! {
+    /// `prepare` and `decide` are given the same line, one after the other.
+    static LAST: RefCell<Option<Rc<Plan>>> = const { RefCell::new(None) };
+}
+
+pub fn of(line: &str, cwd: &str, home: &str) -> Rc<Plan> {
+    LAST.with_borrow_mut(|last| {
+        let known = last.take().filter(|plan| plan.line == line && plan.cwd == cwd && plan.home == home);
+        let plan = known.unwrap_or_else(|| {
+            Rc::new(Plan {
+                steps: steps(line, cwd, home),
+                line: line.into(),
+                cwd: cwd.into(),
+                home: home.into(),
+            })
+        });
+        Rc::clone(last.insert(plan))
+    })
+}
+
+fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<Step>, TooLarge> {
+    let mut steps: Vec<Step> = Vec::new();
+    let mut history = History::default();
+    let mut paths = 0;
+    for item in shell::read(line, cwd, home)? {
+        let mut step = match item {
+            Item::Opaque(text) => Step { text: text.into(), run: Some(Run::default()), touches: Vec::new() },
+            Item::Command(command) if command.args.len() > MAX_PATHS => return Err(TooLarge),
+            Item::Command(command) => step(&command, &mut history.branch),
+            Item::Redirect(redirect) => {
+                let usage = match redirect.direction {
+                    Direction::Input => Use::Read,
+                    Direction::Truncate => Use::Overwrite,
+                    Direction::Append => Use::Edit,
+                };
+                let touch = Touch::new(&redirect.folder, &redirect.target.text, redirect.target.form, usage);
+                Step { text: redirect.text.into(), run: None, touches: vec![touch] }
+            }
+        };
+        paths += step.touches.len();
+        if paths > MAX_PATHS {
+            return Err(TooLarge);
+        }
+        history.apply(&mut step);
+        steps.push(step);
+    }
+    Ok(steps)
+}
+
+/// What the earlier steps of a line have done, which the host's answers will not show.
+#[derive(Default)]
+struct History {
+    /// Paths where a link or a whole folder may have arrived.
+    replaced: Vec<String>,
+    wrote: bool,
+    /// The branch that was checked out.
+    branch: Option<String>,
+}
+
+impl History {
+    /// Past this many, every later path counts as replaced.
+    const MAX_REPLACED: usize = 64;
+
+    fn apply(&mut self, step: &mut Step) {
+        for touch in &mut step.touches {
+            let replaced = !self.replaced.is_empty() && {
+                let path = path::normal(&touch.path);
+                self.replaced.len() > Self::MAX_REPLACED
+                    || self.replaced.iter().any(|replaced| path::below(&path, replaced).is_some())
+            };
+            // A new file can have a name that a glob turns into an option.
+            if replaced || self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
+                touch.form = Form::Dynamic;
+            }
+        }
+        let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
+        for touch in step.touches.iter().filter(|touch| touch.usage.changes() && !touch.is_stream()) {
+            self.wrote = true;
+            if moves && matches!(touch.usage, Use::Destination | Use::Arrival) {
+                self.replaced.push(path::normal(&touch.path).into());
+            }
+        }
+    }
+}
+
+fn fact(word: &Word, text: &str) -> String {
+    if word.form == Form::Literal { sayso::wire::excerpt(text, MAX_FACT).into() } else { UNKNOWN.into() }
+}
+
+fn step(command: &Command, branch: &mut Option<String>) -> Step {
+    let invocation = command.invocation();
+    let subcommand = risk::subcommand(&invocation);
+    let mut touches = Touches::new(&command.folder);
+    let known = match command.role {
+        Role::Program => programs::read(command, &mut touches) && touches.covers_globs(&command.args),
+        Role::Transparent => true,
+        Role::Wrapper | Role::InteractiveShell => false,
+    };
+    let Folder { path, certain } = &command.folder;
+    let run = Run {
+        facts: Facts {
+            program: Some(fact(&command.name, &command.program)),
+            subcommand: subcommand.map(|word| fact(word, &word.text)),
+            understood: known && !command.disguised,
+            ..Facts::default()
+        },
+        shapes: risk::of_command(&invocation),
+        folder: (*certain && !command.disguised).then(|| Rc::clone(path)),
+        has_global_options: subcommand
+            .zip(command.args.first())
+            .is_some_and(|(subcommand, first)| !std::ptr::eq(subcommand, first)),
+        interactive: command.role == Role::InteractiveShell,
+        administers: administers(command, known),
+        push: git::push(command, branch),
+    };
+    Step { text: Rc::clone(&command.text), run: Some(run), touches: touches.list }
+}
+
+/// Whether a command runs one of Sayso's human-only commands, or replaces its binary.
+fn administers(command: &Command, known: bool) -> bool {
+    let is_sayso = |word: &Word| path::name(&word.text).eq_ignore_ascii_case("sayso");
+    let privileged = |args: &[Word], dynamic: bool| {
+        let args = Syntax::new("--config= --constitution= --module= --pin=").read(args);
+        let verbs = match args.operand(0) {
+            Some("policy" | "module" | "log") => 2,
+            Some(_) | None => 1,
+        };
+        let named = matches!(
+            (args.operand(0), args.operand(1)),
+            (Some("hook" | "approve" | "install" | "uninstall"), _)
+                | (Some("policy" | "module"), Some("pin"))
+                | (Some("log"), Some("resume"))
+        );
+        let hidden = dynamic && args.operands.iter().take(verbs).any(|word| word.form != Form::Literal);
+        (named || hidden) && !args.has("-h --help")
+    };
+    let args = command.args.as_slice();
+    if is_sayso(&command.name)
+        || command.name.form == Form::Dynamic && command.name.text.to_ascii_lowercase().contains("sayso")
+    {
+        return privileged(args, true);
+    }
+    let Some(at) = args.iter().position(is_sayso).filter(|_| !known && command.role == Role::Program) else {
+        return false;
+    };
+    let (before, after) = args.split_at(at);
+    match command.program.as_str() {
+        "cargo" | "brew" => {
+            before.iter().any(|word| {
+                matches!(word.text.as_str(), "install" | "binstall" | "uninstall" | "remove" | "unlink")
+            }) && !before.last().is_some_and(|word| word.text == "--path")
+        }
+        "echo" | "printf" | "git" | "grep" | "rg" | "man" => false,
+        // Any other program may be a wrapper that the table lacks.
+        _ => privileged(after.get(1..).unwrap_or_default(), false),
+    }
+}
+
+fn unknown(text: &str) -> Deed {
+    let facts = Facts { program: Some(UNKNOWN.into()), subcommand: Some(UNKNOWN.into()), ..Facts::default() };
+    Deed { facts, ..Deed::new(Action::Execute, Resource::Program, text) }
+}
+
+impl Plan {
+    pub fn survey(&self, site: &mut Site) {
+        let Ok(steps) = &self.steps else {
+            let says = format!(
+                "is past what Sayso reads: {} MiB, {} levels of nesting, {} commands or {MAX_PATHS} paths",
+                shell::MAX_BYTES >> 20,
+                shell::MAX_DEPTH,
+                shell::MAX_ITEMS
+            );
+            return site
+                .add(|| Deed { caution: Some(Caution { code: "too_large", says }), ..unknown(&self.line) });
+        };
+        for Step { text, run, touches } in steps {
+            if let Some(run) = run {
+                run.survey(text, site);
+            }
+            if !touches.is_empty() {
+                let facts = Facts {
+                    program: run.as_ref().and_then(|run| run.facts.program.clone()),
+                    ..Facts::default()
+                };
+                for touch in touches {
+                    site.touch(touch, text, &facts);
+                }
+            }
+        }
+        if site.deeds.is_empty() {
+            site.add(|| unknown(&self.line));
+        }
+    }
+}
+
+impl Run {
+    fn survey(&self, text: &str, site: &mut Site) {
+        if self.facts.program.is_none() {
+            return site.add(|| unknown(text));
+        }
+        let deed = |action, resource| Deed { facts: self.facts.clone(), ..Deed::new(action, resource, text) };
+        let mut risks = self.shapes.iter().filter_map(|shape| shape.risk());
+        let caution = self.interactive.then(|| Caution {
+            code: "interactive_shell",
+            says: "starts a shell whose input no hook sees".into(),
+        });
+        site.add(|| Deed { risk: risks.next(), caution, ..deed(Action::Execute, Resource::Program) });
+        for risk in risks {
+            site.add(|| Deed { risk: Some(risk), ..deed(Action::Execute, Resource::Program) });
+        }
+
+        let to_default = self.push.as_ref().map_or(Some(false), |push| push.reaches_default(&mut site.disk));
+        let actions = self.shapes.iter().filter_map(|shape| shape.action);
+        for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
+            let resource =
+                if action == Action::Merge { Resource::DefaultBranch } else { Resource::Production };
+            site.add(|| deed(action, resource));
+        }
+        if self.administers {
+            site.add(|| deed(Action::Administer, Resource::Sayso));
+        }
+
+        // An understood command's paths are deeds of their own, wherever it runs.
+        if self.facts.understood {
+            return;
+        }
+        if !self.folder.as_ref().is_some_and(|folder| site.holds(folder)) || to_default.is_none() {
+            site.add(|| unknown(text));
+        } else if self.has_global_options {
+            let facts = Facts { subcommand: Some(UNKNOWN.into()), ..self.facts.clone() };
+            site.add(|| Deed { facts, ..unknown(text) });
+        }
+    }
+}

@@ -1,0 +1,385 @@
+//! The outright tier: the programs that are understood, with the options that keep them so.
+//!
+//! Each option string is an allow-list. An option that runs a program, names a file that is not accounted
+//! for, or takes a value in only some versions of the program is left out or declared without its value.
+
+use super::touch::{Reach, Touches, Use};
+use super::{git, scripts, transfers};
+use crate::options::{Args, Syntax};
+use crate::path;
+use crate::shell::find::Find;
+use crate::shell::{self, Command};
+use crate::word::{Form, Word};
+
+/// Adds the paths that `command` uses to `touches`. True if it does nothing else.
+pub fn read<'a>(command: &'a Command, touches: &mut Touches<'a>) -> bool {
+    let words = command.args.as_slice();
+    let program = command.program.as_str();
+    if let Some((options, operands)) = simple(program) {
+        let args = Syntax::new(options).read(words);
+        match operands {
+            Operands::None => return args.unknown.is_none() && args.operands.is_empty(),
+            Operands::Text => {}
+            Operands::Paths(Use::Look) if args.operands.is_empty() => touches.here(Use::Look),
+            Operands::Paths(usage) => touches.words(args.operands.iter().copied(), usage),
+        }
+        if matches!(program, "sort" | "tree") {
+            touches.values(&args.options, "-o --output", Use::Overwrite);
+        }
+        return is_portable(words, &args);
+    }
+    match program {
+        "echo" | "true" | "false" | ":" => {
+            touches.words(words.iter().filter(|word| word.form == Form::Glob), Use::Look);
+            true
+        }
+        "printf" => {
+            let mut texts = words.iter().map(|word| word.text.as_str()).skip_while(|text| *text == "--");
+            texts.next().is_some_and(|format| scripts::printf_is_plain(format, texts))
+        }
+        // zsh evaluates the status as arithmetic.
+        "exit" => words.iter().all(|word| word.text.bytes().all(|byte| byte.is_ascii_digit())),
+        "set" => shell::only_tightens(words),
+        "command" => words.first().is_some_and(|word| matches!(word.text.as_str(), "-v" | "-V")),
+        "date" => {
+            let args = Syntax::new("-u -R -I=? --utc --iso-8601=? --rfc-3339=? --date=").read(words);
+            args.unknown.is_none() && args.operands.iter().all(|word| word.text.starts_with('+'))
+        }
+        "cd" => cd(words, touches),
+        "test" | "[" => test(words, touches),
+        "uniq" => filter(
+            Syntax::new("-c -d -u -i -f= -s= --count --repeated --unique --ignore-case"),
+            words,
+            touches,
+        ),
+        "xxd" => filter(Syntax::new("-l= -s= -c= -g= -p -u -b").unbundled(), words, touches),
+        "grep" | "egrep" | "fgrep" => grep(words, touches),
+        "rg" => ripgrep(words, touches),
+        "find" => find(words, touches),
+        "fd" => fd(words, touches),
+        "sed" | "gsed" => sed(words, touches),
+        "awk" | "gawk" | "mawk" => awk(words, touches),
+        "jq" => jq(words, touches),
+        "git" => git::read(words, touches),
+        "tee" => {
+            let args = Syntax::new("-a -i --append").read(words);
+            touches.words(
+                args.operands.iter().copied(),
+                if args.has("-a --append") { Use::Edit } else { Use::Overwrite },
+            );
+            args.unknown.is_none()
+        }
+        "cp" => transfers::copy(program, words, touches),
+        _ => {
+            transfers::read(program, words, touches);
+            false
+        }
+    }
+}
+
+/// What a simple program's operands are.
+enum Operands {
+    None,
+    Text,
+    Paths(Use),
+}
+
+/// The programs that need no more than a list of options.
+fn simple(program: &str) -> Option<(&'static str, Operands)> {
+    use Operands::{Paths, Text};
+    Some(match program {
+        "pwd" => ("-L -P", Operands::None),
+        "whoami" | "nproc" | "uptime" | "hostname" => ("", Operands::None),
+        "uname" => ("-a -s -r -m -n -p -v -o", Operands::None),
+        "id" => ("-u -g -G -n", Text),
+        "which" | "type" => ("-a", Text),
+        "sleep" | "dirname" => ("", Text),
+        "basename" => ("-a -s=", Text),
+        "seq" => ("-w -s=", Text),
+        "tr" => ("-c -C -d -s", Text),
+
+        "ls" => (
+            "-1 -a -A -b -B -c -C -d -f -F -g -G -h -i -k -l -m -n -o -p -q -r -R -s -S -t -u -U -v -x -X --all --almost-all \
+             --color=? --classify --directory --full-time --group-directories-first --human-readable --recursive \
+             --reverse --sort= --time-style= --ignore=",
+            Paths(Use::Look),
+        ),
+        "tree" => (
+            "-a -d -f -F -h -i -p -s -C -L= -I= -P= -o= --dirsfirst --gitignore --noreport --prune --du",
+            Paths(Use::Look),
+        ),
+        "du" => (
+            "-a -b -c -h -k -m -s -x -d= --max-depth= --summarize --human-readable --apparent-size --exclude=",
+            Paths(Use::Look),
+        ),
+        "df" => ("-h -H -i -k -P", Paths(Use::Look)),
+        "stat" => ("-L -f -t -x -c= --format= --printf=", Paths(Use::Look)),
+        "realpath" | "readlink" => ("-e -f -m -n -q -s", Paths(Use::Look)),
+
+        "wc" => ("-c -l -L -m -w --bytes --chars --lines --words", Paths(Use::Measure)),
+        "file" => ("-b -i -I -L --brief --mime --mime-type --mime-encoding", Paths(Use::Measure)),
+        "cksum" | "md5" | "md5sum" | "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum"
+        | "b2sum" => ("-b --tag", Paths(Use::Measure)),
+        "shasum" => ("-a= -b", Paths(Use::Measure)),
+
+        "cat" => ("-A -b -e -E -n -s -t -T -u -v --number --show-all", Paths(Use::Read)),
+        "head" | "tail" => ("-# -c= -n= -q -v --bytes= --lines= --quiet", Paths(Use::Read)),
+        "nl" => ("-b= -n= -s= -v= -w=", Paths(Use::Read)),
+        "tac" | "rev" => ("", Paths(Use::Read)),
+        "cut" => ("-b= -c= -d= -f= -s --complement --delimiter= --fields= --characters=", Paths(Use::Read)),
+        "sort" => (
+            "-b -c -d -f -g -h -M -n -r -s -u -V -z -k= -t= -o= --output= --key= --numeric-sort --reverse --unique",
+            Paths(Use::Read),
+        ),
+        "comm" => ("-1 -2 -3 -#", Paths(Use::Read)),
+        "cmp" => ("-b -l -s --silent", Paths(Use::Read)),
+        "paste" => ("-s -d=", Paths(Use::Read)),
+        "join" => ("-i -t= -1= -2=", Paths(Use::Read)),
+        "column" => ("-t -x -s=", Paths(Use::Read)),
+        "fold" | "fmt" => ("-s -w=", Paths(Use::Read)),
+        "expand" => ("-t=", Paths(Use::Read)),
+        "od" => ("-a -b -c -d -v -x -A= -j= -N= -t=", Paths(Use::Read)),
+        "hexdump" => ("-c -C -v -x -n= -s=", Paths(Use::Read)),
+        "strings" => ("-a -n=", Paths(Use::Read)),
+        "base64" => ("-d -D -w= --decode", Paths(Use::Read)),
+        // Given folders, diff compares the files in them.
+        "diff" => (
+            "-a -b -B -c -i -N -p -q -r -s -u -w -y -U= -W= -x= --brief --color=? --exclude= --recursive --side-by-side \
+             --unified=? --ignore-all-space",
+            Paths(Use::Search(Reach::Linked)),
+        ),
+
+        "mkdir" => ("-p -v --parents", Paths(Use::Create)),
+        "touch" => ("-a -c -m", Paths(Use::Create)),
+        _ => return None,
+    })
+}
+
+/// Whether GNU and BSD versions take the same words for files. To BSD's, all words after an operand are
+/// files, and some GNU tools read more arguments from `@file`.
+pub fn is_portable(words: &[Word], args: &Args) -> bool {
+    let first =
+        args.operands.first().and_then(|first| words.iter().position(|word| std::ptr::eq(word, *first)));
+    let late_values =
+        words.iter().skip(first.unwrap_or(words.len())).filter(|word| !word.text.starts_with('-'));
+    let is_name = |word: &&Word| !word.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
+    let operands = args.operands.iter().copied().filter(|word| !word.text.starts_with('-'));
+    args.unknown.is_none()
+        && late_values.filter(is_name).count() == operands.filter(is_name).count()
+        && !words.iter().any(|word| word.text.starts_with('@'))
+}
+
+fn cd<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let [target] = words else { return false };
+    touches.text(&target.text, target.form, Use::Enter);
+    // The shell drops `..` from the text first, and the system does not.
+    if let Some(touch) = touches.list.last().filter(|_| target.text.contains("..")).cloned() {
+        touches.text(&path::normal(&touch.path), touch.form, Use::Enter);
+    }
+    !target.text.starts_with(['-', '+'])
+}
+
+fn test<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let mut words = words;
+    while let [first, rest @ ..] = words
+        && first.text == "!"
+    {
+        words = rest;
+    }
+    if let [rest @ .., last] = words
+        && last.text == "]"
+    {
+        words = rest;
+    }
+    let is_number = |word: &Word| word.text.bytes().all(|byte| byte.is_ascii_digit());
+    match words {
+        [test, operand] => match test.text.as_str() {
+            "-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x" | "-L" | "-h" => {
+                touches.text(&operand.text, operand.form, Use::Look);
+                true
+            }
+            other => matches!(other, "-n" | "-z"),
+        },
+        [left, test, right] => match test.text.as_str() {
+            "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" => is_number(left) && is_number(right),
+            other => matches!(other, "=" | "==" | "!="),
+        },
+        _ => false,
+    }
+}
+
+/// A program whose second operand is its output.
+fn filter<'a>(syntax: Syntax, words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let args = syntax.read(words);
+    for (position, word) in args.operands.iter().enumerate() {
+        touches.text(&word.text, word.form, if position == 0 { Use::Read } else { Use::Overwrite });
+    }
+    // An option after the input is the output, to BSD's version.
+    args.unknown.is_none() && Syntax::options_first(syntax).read(words).rest.len() == args.operands.len()
+}
+
+/// Adds the operands of a search that are paths: all of them if an option gave the pattern.
+pub fn search<'a>(args: &Args<'a>, usage: Use, only: &[String], touches: &mut Touches<'a>) {
+    let pattern = usize::from(!args.has("-e --regexp -f --file --files"));
+    let start = touches.list.len();
+    touches.words(args.operands.iter().copied().skip(pattern), usage);
+    if args.operands.len() <= pattern && usage != Use::Read {
+        touches.here(usage);
+    }
+    for touch in touches.list.iter_mut().skip(start) {
+        touch.only = only.to_vec();
+    }
+    touches.values(&args.options, "-f --file", Use::Read);
+}
+
+fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const GREP: Syntax = Syntax::new(
+        "-n -r -i -v -l -c -E -o -w -q -e= -A= -B= -C= -# -a -b -F -G -h -H -I -L -m= -P -R -s -x -z -f= --color=? --colour=? \
+         --include= --exclude= --exclude-dir= --regexp= --file= --recursive --line-number --ignore-case --invert-match \
+         --count --files-with-matches --files-without-match --fixed-strings --extended-regexp --perl-regexp --word-regexp \
+         --only-matching --quiet --no-filename --with-filename --no-messages --max-count= --context=? --after-context= \
+         --before-context= --line-buffered --binary-files= --null",
+    );
+    let args = GREP.read(words);
+    let usage = match (args.has("-R"), args.has("-r --recursive")) {
+        (true, _) => Use::Search(Reach::Linked),
+        (false, true) => Use::Search(Reach::All),
+        (false, false) => Use::Read,
+    };
+    // After an `--exclude`, names that match no pattern at all are read too.
+    let only: Vec<String> = args.values("--include").filter(|_| !args.has("--exclude")).map(widen).collect();
+    search(&args, usage, &only, touches);
+    args.unknown.is_none()
+}
+
+/// A pattern for names that matches whatever the tool's own pattern does.
+fn widen(pattern: &str) -> String {
+    if pattern.contains(['\\', '{']) || pattern.is_empty() { "*".into() } else { path::name(pattern).into() }
+}
+
+fn ripgrep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const RIPGREP: Syntax = Syntax::new(
+        "-n -i -l -g= -t= -e= -A= -B= -C= -a -b -c -F -H -I -m= -M= -N -o -p -P -q -r= -s -S -T= -u -U -v -w -x -0 -. -d= -f= \
+         --files --glob= --iglob= --type= --type-not= --regexp= --file= --hidden --no-ignore --no-ignore-vcs --line-number \
+         --no-line-number --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match --count \
+         --count-matches --files-with-matches --files-without-match --only-matching --no-heading --heading --no-filename \
+         --with-filename --column --vimgrep --json --color= --context= --after-context= --before-context= --max-count= \
+         --max-depth= --max-columns= --max-filesize= --multiline --multiline-dotall --pcre2 --replace= --sort= --stats \
+         --trim --quiet --no-messages --null",
+    );
+    /// File types that match only source code.
+    const CODE: &str =
+        "rust py python js ts typescript go java kotlin c cpp csharp ruby php swift md markdown html css sql";
+    let args = RIPGREP.read(words);
+    let globs = args.values("-g --glob --iglob").filter(|glob| !glob.starts_with('!'));
+    let mut only: Vec<String> = globs
+        .flat_map(|glob| shell::alternatives(glob).unwrap_or_else(|| vec!["*".into()]))
+        .map(|glob| widen(&glob))
+        .collect();
+    let other_type = args.values("-t --type").any(|name| !CODE.split(' ').any(|code| code == name));
+    if other_type {
+        only.clear();
+    }
+    let usage = if args.has("--files") {
+        Use::Look
+    } else if args.has("-u --no-ignore --no-ignore-vcs") {
+        Use::Search(Reach::All)
+    } else if other_type || args.has("-. --hidden") {
+        Use::Search(Reach::Hidden)
+    } else {
+        Use::Search(Reach::Visible)
+    };
+    search(&args, usage, &only, touches);
+    // ripgrep drops the `=` in `-f=file`.
+    args.unknown.is_none()
+        && !args
+            .options
+            .iter()
+            .any(|option| option.name.len() == 1 && option.value.is_some_and(|value| value.starts_with('=')))
+}
+
+fn find<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let find = Find::read(words);
+    touches.words(find.roots, Use::Look);
+    if find.roots.is_empty() {
+        touches.here(Use::Look);
+    }
+    for (words, usage) in [(&find.references, Use::Look), (&find.outputs, Use::Overwrite)] {
+        for word in words {
+            touches.text(&word.text, word.form, usage);
+        }
+    }
+    if find.deletes {
+        for found in find.found() {
+            touches.text(&found.text, found.form, Use::RemoveTree);
+        }
+    }
+    !find.unknown
+}
+
+fn fd<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const FD: Syntax = Syntax::new(
+        "-a -F -g -H -i -I -p -s -u -0 -d= -e= -E= -t= --hidden --no-ignore --glob --full-path --type= --extension= --exclude= \
+         --max-depth= --color=",
+    );
+    let args = FD.read(words);
+    touches.words(args.operands.iter().copied().skip(1), Use::Look);
+    if args.operands.len() < 2 {
+        touches.here(Use::Look);
+    }
+    args.unknown.is_none()
+}
+
+fn sed<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const SED: Syntax =
+        Syntax::new("-n -E -r -e= -i=? -f= --quiet --regexp-extended --expression= --in-place=? --file=");
+    let args = SED.read(words);
+    let edits = args.has("-i --in-place");
+    // BSD's sed takes the word after `-i` as the backup's ending.
+    let is_bsd = edits && args.operand(0) == Some("");
+    let mut operands = args.operands.iter().copied().skip(usize::from(is_bsd));
+    let mut scripts: Vec<&str> = args.values("-e --expression").collect();
+    if !args.has("-e --expression -f --file") {
+        scripts.extend(operands.next().map(|word| word.text.as_str()));
+    }
+    // That also makes the first file its script, in which `w` writes a file.
+    let could_write = |word: &Word| {
+        word.text.split(|c: char| !c.is_ascii_alphabetic()).any(|part| matches!(part, "w" | "gw" | "pw"))
+    };
+    let misread =
+        edits && (operands.clone().next().is_some_and(could_write) || is_bsd && args.has("-n --quiet"));
+    touches.words(operands, if edits { Use::Edit } else { Use::Read });
+    touches.values(&args.options, "-f --file", Use::Read);
+    is_portable(words, &args)
+        && !misread
+        && !args.has("-f --file")
+        && args.values("-i --in-place").all(|ending| matches!(ending, ".bak" | ".orig" | "~"))
+        && scripts.into_iter().all(scripts::sed_is_plain)
+}
+
+fn awk<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let args = Syntax::new("-F= -v= -i= -f=").options_first().read(words);
+    let program = usize::from(!args.has("-f"));
+    touches.words(args.rest.iter().skip(program), if args.has("-i") { Use::Edit } else { Use::Read });
+    args.unknown.is_none() && !args.has("-i -f") && args.operand(0).is_some_and(scripts::awk_is_plain)
+}
+
+fn jq<'a>(mut words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const JQ: Syntax = Syntax::new(
+        "-a -c -C -e -j -M -n -r -R -s -S --compact-output --exit-status --indent= --null-input --raw-input \
+         --raw-output --slurp --sort-keys --tab",
+    );
+    // `--arg NAME VALUE` has two values, so the words between such options are read apart.
+    let mut operands = Vec::new();
+    let mut known = true;
+    while !words.is_empty() {
+        let length =
+            words.iter().take_while(|word| !matches!(word.text.as_str(), "--arg" | "--argjson")).count();
+        let args = JQ.read(words.get(..length).unwrap_or_default());
+        known &= args.unknown.is_none() && args.separator.is_none();
+        operands.extend(args.operands);
+        words = words.get(length + 3..).unwrap_or_default();
+    }
+    touches.words(operands.iter().copied().skip(1), Use::Read);
+    known && operands.first().is_none_or(|filter| scripts::jq_is_plain(&filter.text))
+}

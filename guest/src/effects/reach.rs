@@ -1,0 +1,89 @@
+//! What a glob or a recursive search can reach, judged from a walk of the folder that it starts in.
+
+use super::disk::{ANY_DEPTH, Disk, IGNORE_FILES};
+use super::secrets::{self, Secret};
+use super::touch::{Reach, Touch, Use};
+use crate::path;
+
+/// Folders that hold fetched or built files, which searches that honour ignore files leave out.
+const IGNORED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv", "__pycache__", ".next", ".tox"];
+
+/// What lies within reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Found {
+    /// Only ordinary files and folders.
+    Nothing,
+    /// A link, a name like an option or a possible secret, or else the walk was not answered.
+    Doubt,
+    /// A secret that the glob itself matches.
+    Secret,
+}
+
+/// Splits a glob into the folder before its first wildcard and the pattern from there on.
+pub fn split(glob: &str) -> (&str, &str) {
+    let wildcard = glob.find(['*', '?', '[']).unwrap_or(glob.len());
+    let slash = glob.get(..wildcard).and_then(|start| start.rfind('/')).unwrap_or(0);
+    let (folder, pattern) = glob.split_at(slash);
+    (if folder.is_empty() { "/" } else { folder }, pattern.trim_start_matches('/'))
+}
+
+/// What `touch` reaches below `folder` through `pattern`, which is empty if it is no glob.
+pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut Disk) -> Found {
+    let parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
+    let search = match touch.usage {
+        Use::Search(reach) => Some(reach),
+        _ => None,
+    };
+    if parts.is_empty() && search.is_none() {
+        return Found::Nothing;
+    }
+    // In zsh `**` is any number of folders.
+    let any_depth = pattern.contains("**");
+    let depth =
+        if any_depth || search.is_some() { ANY_DEPTH } else { parts.len().try_into().unwrap_or(ANY_DEPTH) };
+    let skip = match search {
+        Some(Reach::Visible | Reach::Hidden) if parts.is_empty() => IGNORED,
+        Some(Reach::All) if parts.is_empty() => &[".git"],
+        Some(_) | None => &[],
+    };
+    let Some(entries) = disk.walk(folder, depth, skip) else { return Found::Doubt };
+    // Before bash 5.2, `.*` matches the parent folder.
+    let climbs =
+        parts.iter().any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
+    let unhides = entries.iter().any(|entry| IGNORE_FILES.contains(&path::name(entry)));
+
+    let of_entry = |entry: &String| {
+        let names: Vec<&str> = entry.split('/').collect();
+        let name = path::name(entry);
+        let secret = secrets::of(&path::join(folder, entry), home);
+        let on_the_way = parts.iter().zip(&names).all(|(part, name)| path::could_expand_to(part, name));
+        let matched = if any_depth {
+            parts.last().is_some_and(|last| path::could_expand_to(last, name))
+        } else {
+            on_the_way && names.len() == parts.len()
+        };
+        if matched && secret.is_some_and(|secret| !matches!(secret, Secret::Perhaps | Secret::Folder)) {
+            return Found::Secret;
+        }
+        if any_depth
+            && (matched
+                || search.is_some()
+                || parts.len() > 2
+                || parts.first() != Some(&"**")
+                || pattern.contains("***"))
+            || !any_depth && on_the_way && names.len() <= parts.len()
+            || any_depth && names.first().is_some_and(|first| first.starts_with('-'))
+            || any_depth && names.len() == 1 && !name.starts_with('.')
+        {
+            return Found::Doubt;
+        }
+        let Some(reach) = search.filter(|_| on_the_way) else { return Found::Nothing };
+        let selected = touch.only.iter().any(|only| path::could_match(only, name));
+        let hidden = names.iter().skip(parts.len()).any(|name| name.starts_with('.'));
+        let read = secret.is_some()
+            && (selected || touch.only.is_empty() || secret == Some(Secret::Folder))
+            && (reach != Reach::Visible || !hidden || selected || unhides);
+        if read || reach == Reach::Linked { Found::Doubt } else { Found::Nothing }
+    };
+    entries.iter().map(of_entry).chain(climbs.then_some(Found::Doubt)).max().unwrap_or(Found::Nothing)
+}

@@ -1,0 +1,198 @@
+//! Which paths hold secrets, by their names alone. Case is ignored, as some file systems ignore it.
+
+use crate::path;
+
+/// What a path is thought to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secret {
+    /// Often harmless, so using it is no risk, but it is never read unasked.
+    Perhaps,
+    /// A key, going by an ending that other things have too.
+    KeyFile,
+    Dotenv,
+    /// A key or token under its well-known name.
+    Store,
+    /// A folder that is there to hold such files.
+    Folder,
+}
+
+/// Names, in which one `*` stands for any text. The first match counts.
+const NAMES: &[(&str, Secret)] = &[
+    (".env", Secret::Dotenv),
+    (".env.*", Secret::Dotenv),
+    (".env-*", Secret::Dotenv),
+    (".env_*", Secret::Dotenv),
+    ("*.env", Secret::Dotenv),
+    (".dev.vars*", Secret::Dotenv),
+    (".secrets", Secret::Dotenv),
+    ("id_rsa*", Secret::Store),
+    ("id_dsa*", Secret::Store),
+    ("id_ecdsa*", Secret::Store),
+    ("id_ed25519*", Secret::Store),
+    ("ssh_host_*_key", Secret::Store),
+    ("master.key", Secret::Store),
+    (".netrc", Secret::Store),
+    (".git-credentials", Secret::Store),
+    (".pgpass", Secret::Store),
+    (".my.cnf", Secret::Store),
+    (".pypirc", Secret::Store),
+    (".s3cfg", Secret::Store),
+    (".boto", Secret::Store),
+    (".htpasswd", Secret::Store),
+    (".vault-token", Secret::Store),
+    (".vault_pass*", Secret::Store),
+    (".credentials.json", Secret::Store),
+    ("*.keychain-db", Secret::Store),
+    ("*.kdbx", Secret::Store),
+    ("*.key", Secret::KeyFile),
+    ("*.pem", Secret::KeyFile),
+    ("*.p8", Secret::KeyFile),
+    ("*.p12", Secret::KeyFile),
+    ("*.pfx", Secret::KeyFile),
+    ("*.ppk", Secret::KeyFile),
+    ("*.jks", Secret::KeyFile),
+    ("*.keystore", Secret::KeyFile),
+    ("credentials.json", Secret::KeyFile),
+    ("client_secret*.json", Secret::KeyFile),
+    ("service-account*.json", Secret::KeyFile),
+    ("service_account*.json", Secret::KeyFile),
+    ("serviceaccount*.json", Secret::KeyFile),
+    (".ssh", Secret::Folder),
+    (".aws", Secret::Folder),
+    (".azure", Secret::Folder),
+    (".gnupg", Secret::Folder),
+    (".kube", Secret::Folder),
+    (".password-store", Secret::Folder),
+    (".envrc", Secret::Perhaps),
+    (".npmrc", Secret::Perhaps),
+    ("secrets.*", Secret::Perhaps),
+    ("credentials", Secret::Perhaps),
+    ("credentials.*", Secret::Perhaps),
+    ("kubeconfig", Secret::Perhaps),
+    ("*.tfstate", Secret::Perhaps),
+    ("*.tfvars", Secret::Perhaps),
+];
+
+/// Files that are known by their folder: the folder's last components, and the names in it.
+const IN_FOLDERS: &[(&str, &str)] = &[
+    ("/.aws", "credentials"),
+    ("/.kube", "config"),
+    ("/.docker", "config.json"),
+    ("/.cargo", "credentials credentials.toml"),
+    ("/.gem", "credentials"),
+    ("/.m2", "settings.xml settings-security.xml"),
+    ("/.gradle", "gradle.properties"),
+    ("/.composer", "auth.json"),
+    ("/.config/composer", "auth.json"),
+    ("/.config/containers", "auth.json"),
+    ("/.config/gh", "hosts.yml"),
+    ("/.config/glab-cli", "config.yml"),
+    ("/.config/git", "credentials"),
+    ("/.config/rclone", "rclone.conf"),
+    ("/.config/doctl", "config.yaml"),
+    ("/.config/pypoetry", "auth.toml"),
+    ("/.config/github-copilot", "hosts.json apps.json"),
+    (
+        "/.config/gcloud",
+        "application_default_credentials.json credentials.db access_tokens.db legacy_credentials",
+    ),
+    ("/.azure", "accesstokens.json msal_token_cache.json"),
+    ("/.terraform.d", "credentials.tfrc.json"),
+    ("/.pulumi", "credentials.json"),
+    ("/.fly", "config.yml"),
+    ("/.kaggle", "kaggle.json"),
+    ("/huggingface", "token"),
+    ("/.huggingface", "token"),
+    ("/sops/age", "keys.txt"),
+    ("/.codex", "auth.json"),
+    ("/.gemini", "oauth_creds.json"),
+    ("/.pi/agent", "auth.json"),
+    ("/share/opencode", "auth.json"),
+    ("/.gnupg", "secring.gpg private-keys-v1.d"),
+    ("/etc", "shadow gshadow master.passwd"),
+    ("/kubernetes", "admin.conf"),
+];
+
+/// Folders in which everything is secret.
+const VAULTS: &[&str] = &[
+    "/.password-store/",
+    "/private-keys-v1.d/",
+    "/library/keychains/",
+    "/share/keyrings/login",
+    "/.aws/sso/cache/",
+    "/.aws/cli/cache/",
+    "/gcloud/legacy_credentials/",
+    "/etc/ssl/private/",
+    "/run/secrets/",
+];
+
+/// Words in a name that mark a template, the public half of a key, or source code.
+const HARMLESS: &str = "example examples sample template tmpl tpl dist defaults schema pub public cert certs certificate \
+                        cacert crt csr ca chain fullchain bundle dhparam md ts tsx js mjs py rs go rb java";
+
+/// The names for a walk to report.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    NAMES.iter().map(|(name, _)| *name)
+}
+
+/// Whether `name`, in lower case, is one of [`names`].
+pub fn by_name(name: &str) -> Option<Secret> {
+    // Most patterns fail on their first or last byte, and this runs for every path.
+    let (first, last) = (name.as_bytes().first(), name.as_bytes().last());
+    let fits = |edge: Option<&u8>, byte| edge == byte || edge == Some(&b'*');
+    let matches = |pattern: &str| {
+        fits(pattern.as_bytes().first(), first)
+            && fits(pattern.as_bytes().last(), last)
+            && pattern.split_once('*').map_or(pattern == name, |(start, end)| {
+                name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+            })
+    };
+    NAMES.iter().find(|(pattern, _)| matches(pattern)).map(|(_, secret)| *secret)
+}
+
+/// What `path` holds. Its last component may be a pattern.
+pub fn of(path: &str, home: &str) -> Option<Secret> {
+    let in_home = path::below(path, home).is_some_and(|rest| !rest.contains('/'));
+    let path = path.replace("/**/", "/").to_ascii_lowercase();
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    if folder.ends_with("/.ssh") {
+        let public = name.ends_with(".pub")
+            || ["config", "known_hosts", "authorized_keys", "allowed_signers"]
+                .iter()
+                .any(|start| name.starts_with(start));
+        return (!public).then_some(Secret::Store);
+    }
+    let listed = |(ending, names): &(&str, &str)| {
+        folder.ends_with(ending)
+            && (ending.starts_with("/.") || !path::is_pattern(name))
+            && names.split(' ').any(|known| path::could_match(name, known))
+    };
+    let is_home = in_home || matches!(folder.rsplit_once('/'), Some(("/home" | "/users", _) | ("", "root")));
+    if IN_FOLDERS.iter().any(listed)
+        || VAULTS.iter().any(|vault| {
+            path.contains(vault) || vault.strip_suffix('/').is_some_and(|vault| path.ends_with(vault))
+        })
+        || name == "environ" && path.starts_with("/proc/")
+        || is_home && matches!(name, ".npmrc" | ".yarnrc.yml")
+    {
+        return Some(Secret::Store);
+    }
+    if is_home && name == ".docker" || folder.ends_with("/.config") && matches!(name, "gh" | "gcloud") {
+        return Some(Secret::Folder);
+    }
+    let secret = by_name(name).or_else(|| by_name(name.trim_end_matches('*')))?;
+    let has_word =
+        |words: &str| name.split(['.', '-', '_']).any(|part| words.split(' ').any(|word| word == part));
+    let is_private = secret == Secret::KeyFile && (name.ends_with(".key") || has_word("key privkey private"));
+    let harmless = if is_private { has_word("example sample pub public") } else { has_word(HARMLESS) };
+    match secret {
+        // Both are expressions in JavaScript.
+        _ if harmless || matches!(name, "process.env" | "import.meta.env") => None,
+        Secret::Perhaps
+            if matches!(name, "secrets.yml" | "secrets.yaml" | "secrets.json" | "secrets.toml") =>
+        {
+            Some(Secret::KeyFile)
+        }
+        _ => Some(secret),
+    }
+}

@@ -1,0 +1,138 @@
+//! The paths that decide what runs later: protected surfaces, and Sayso's own files.
+
+use super::location::{Site, Spot};
+use super::touch::Use;
+use crate::path;
+use sayso::wire::Kind;
+
+/// Protected paths in the home folder whose links are looked up on every write, as dotfiles repositories
+/// make them. Each answer is recorded, so the list is short.
+const LINKED_IN_HOME: &str =
+    ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/fish .ssh/config";
+/// The other protected paths in the home folder.
+const IN_HOME: &str = ".bash_login .bash_logout .bash_aliases .zlogin .zlogout .kshrc .cshrc .tcshrc .inputrc .pam_environment \
+    .xprofile .ssh/rc .claude.json .claude/settings.json .claude/settings.local.json .claude/hooks .claude/agents \
+    .claude/commands .claude/skills .claude/plugins .codex .gemini .copilot .pi .cursor .config/opencode .config/autostart \
+    .config/systemd .config/environment.d Library/LaunchAgents";
+/// The git hooks that are most often links to a script in the workspace.
+const LINKED_HOOKS: [&str; 3] = [".git/hooks/pre-commit", ".git/hooks/commit-msg", ".git/hooks/pre-push"];
+
+/// Where a path or pattern lies, seen from another path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    /// It is that path, or lies below it.
+    Within,
+    /// It is a folder above that path.
+    Above,
+    Apart,
+}
+
+/// Where `text` lies, seen from `other`. A pattern counts as whatever it could match.
+pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
+    if path::below_any_case(text, other).is_some() {
+        return Relation::Within;
+    }
+    if !is_pattern || !text.starts_with('/') {
+        return if path::below_any_case(other, text).is_some() { Relation::Above } else { Relation::Apart };
+    }
+    let mut parts = text.split('/');
+    let mut names = other.split('/');
+    loop {
+        match (parts.next(), names.next()) {
+            (_, None) => return Relation::Within,
+            (None, Some(_)) => return Relation::Above,
+            (Some("**"), Some(name)) => {
+                let Some(last) = parts.next_back() else { return Relation::Within };
+                let found = std::iter::once(name).chain(names).any(|name| path::could_match(last, name));
+                return if found { Relation::Within } else { Relation::Apart };
+            }
+            (Some(part), Some(name)) if path::could_expand_to(part, name) => {}
+            (Some(_), Some(_)) => return Relation::Apart,
+        }
+    }
+}
+
+impl Site<'_> {
+    /// Whether this use of `spot` would change Sayso's own files or take its hooks away.
+    pub(super) fn tampers(&mut self, spot: &Spot, usage: Use) -> bool {
+        if !usage.changes() && usage != Use::Link {
+            return false;
+        }
+        let takes_tree = matches!(usage, Use::RemoveTree | Use::Move | Use::Permit | Use::Link);
+        let hits =
+            |path: &str| spot.is(Relation::Within, path) || takes_tree && spot.is(Relation::Above, path);
+        let mut tampers = self.places.own.iter().any(|own| hits(own)) || names_own(&spot.written);
+        if usage.removes() || usage.replaces() || matches!(usage, Use::Permit | Use::Link) {
+            for hooks in &self.places.hooks {
+                // Which file is meant may depend on an answer, so every one of them is asked about.
+                let exists = self.disk.link(hooks).is_none_or(|target| target.kind != Kind::Missing);
+                tampers |= exists && (spot.is(Relation::Within, hooks) || usage.removes() && hits(hooks));
+            }
+        }
+        tampers
+    }
+
+    /// Whether changing `spot` changes a protected surface, or `None` if a link to it cannot be ruled out.
+    pub(super) fn is_protected(&mut self, spot: &Spot, usage: Use) -> Option<bool> {
+        let takes_tree = matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival);
+        let places = self.places;
+        let by_name = spot.spellings().any(|text| {
+            let in_workspace = self.in_workspace(text);
+            let in_home = path::below_any_case(text, &places.home);
+            let hits = |relative: &str, surface: &str| {
+                path::below_any_case(relative, surface).is_some()
+                    || takes_tree && !relative.is_empty() && path::below_any_case(surface, relative).is_some()
+            };
+            // A file named HEAD can make its folder a repository, whose config then names programs to run.
+            let in_git = text.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+                || path::name(text).eq_ignore_ascii_case("HEAD");
+            let is_scratch = usage.removes() && in_workspace.is_none() && self.is_temporary(text);
+            in_git && !is_scratch
+                || in_workspace.is_some_and(|relative| {
+                    self.constitution.protects(relative)
+                        || takes_tree && self.constitution.protected_roots().any(|root| hits(relative, root))
+                })
+                || in_home.is_some_and(|relative| {
+                    LINKED_IN_HOME
+                        .split(' ')
+                        .chain(IN_HOME.split_ascii_whitespace())
+                        .any(|surface| hits(relative, surface))
+                })
+        });
+        let linked = self.linked_surfaces();
+        let by_link = places
+            .hooks
+            .iter()
+            .chain(linked.iter().flatten())
+            .any(|surface| spot.is(Relation::Within, surface));
+        if by_name || by_link { Some(true) } else { linked.map(|_| false) }
+    }
+
+    /// Where the protected paths that are links lead, if all of them were answered.
+    fn linked_surfaces(&mut self) -> Option<Vec<String>> {
+        if let Some(linked) = &self.linked {
+            return linked.clone();
+        }
+        let home = LINKED_IN_HOME.split(' ').map(|name| path::join(&self.places.home, name));
+        let constitution = self.constitution;
+        let workspace = self.places.workspace.first().into_iter().flat_map(|root| {
+            constitution.protected_roots().chain(LINKED_HOOKS).map(move |name| path::join(root, name))
+        });
+        let mut linked = Some(Vec::new());
+        for surface in home.chain(workspace) {
+            match (self.disk.link(&surface), &mut linked) {
+                (Some(target), Some(linked)) if target.real != surface => linked.push(target.real.clone()),
+                (Some(_), _) => {}
+                (None, _) => linked = None,
+            }
+        }
+        self.linked.insert(linked).clone()
+    }
+}
+
+/// Whether a path that starts with an expansion spells out one of Sayso's own.
+fn names_own(text: &str) -> bool {
+    let looks_up = ["which sayso", "command -v sayso"].iter().any(|lookup| text.contains(lookup));
+    !text.starts_with('/')
+        && (looks_up || text.contains("XDG_") && text.split('/').any(|name| name == "sayso"))
+}

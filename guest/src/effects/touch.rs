@@ -1,0 +1,174 @@
+//! What a command does with one path, before anything is known about the path.
+
+use crate::options::Opt;
+use crate::path;
+use crate::shell::Folder;
+use crate::word::{Form, Word};
+
+/// One way of using a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// Lists it, or reads its size and dates.
+    Look,
+    /// Makes it the current folder.
+    Enter,
+    /// Runs git in it.
+    Repository,
+    /// Reads it, and shows only a count or a digest.
+    Measure,
+    Read,
+    /// Reads it, if it is a path and not a git revision.
+    Revision,
+    /// Reads it and everything below it.
+    Search(Reach),
+    /// Copies, archives or sends it and everything below it.
+    Gather,
+    /// Is given it, and may do anything with it.
+    Mention,
+    /// Creates it, and leaves it as it is if it exists.
+    Create,
+    /// Changes part of it.
+    Edit,
+    Overwrite,
+    /// Overwrites it unless it is a folder, as `cp` does its last operand.
+    Destination,
+    /// Writes it if the folder that it would be in exists, as `cp` does below its last operand.
+    Arrival,
+    /// Writes names that are not known into it.
+    Fill,
+    Remove,
+    RemoveTree,
+    /// Moves it away.
+    Move,
+    /// Changes its mode, owner or attributes.
+    Permit,
+    /// Makes a link to it.
+    Link,
+}
+
+/// Which entries a recursive search reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Those that are neither hidden nor in a folder of dependencies, as `rg` does.
+    Visible,
+    /// The hidden ones too.
+    Hidden,
+    /// All of them, as `grep -r` does.
+    All,
+    /// All, and whatever their links lead to.
+    Linked,
+}
+
+impl Use {
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Remove | Self::RemoveTree | Self::Move)
+    }
+
+    pub fn replaces(self) -> bool {
+        matches!(self, Self::Overwrite | Self::Destination | Self::Arrival)
+    }
+
+    pub fn changes(self) -> bool {
+        self.removes()
+            || self.replaces()
+            || matches!(self, Self::Create | Self::Edit | Self::Fill | Self::Permit)
+    }
+
+    /// Whether the contents are shown or taken somewhere else.
+    pub fn exposes(self) -> bool {
+        matches!(
+            self,
+            Self::Read
+                | Self::Revision
+                | Self::Search(_)
+                | Self::Gather
+                | Self::Mention
+                | Self::Move
+                | Self::Link
+        )
+    }
+}
+
+/// One use of one path.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    /// Absolute, unless it starts with an expansion. It may hold `..`.
+    pub path: String,
+    pub form: Form,
+    pub usage: Use,
+    /// For a search, the patterns of the only names that it reads, if it was given any.
+    pub only: Vec<String>,
+}
+
+/// The paths that one command uses.
+pub struct Touches<'a> {
+    pub folder: Folder,
+    pub list: Vec<Touch>,
+    /// The globs that stand where a path belongs. Any other can expand to arguments of any meaning.
+    globs: Vec<&'a Word>,
+}
+
+impl Touch {
+    pub fn new(folder: &Folder, text: &str, form: Form, usage: Use) -> Self {
+        let (path, mut form) = folder.locate(text, form);
+        // A folder's own name must not be taken for part of the pattern.
+        let misread = form == Form::Glob && !text.starts_with('/') && path::is_pattern(&folder.path);
+        if misread || path.len() > path::MAX_BYTES || path.contains('\0') {
+            form = Form::Dynamic;
+        }
+        Self { path, form, usage, only: Vec::new() }
+    }
+
+    /// Whether it is the bit bucket or a stream that the command has anyway.
+    pub fn is_stream(&self) -> bool {
+        matches!(self.path.as_str(), "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
+            && !self.usage.removes()
+            && self.usage != Use::Permit
+    }
+}
+
+impl<'a> Touches<'a> {
+    pub fn new(folder: &Folder) -> Self {
+        Self { folder: folder.clone(), list: Vec::new(), globs: Vec::new() }
+    }
+
+    pub fn text(&mut self, text: &str, form: Form, usage: Use) {
+        // To a reader `-` is the standard input, but `tee -` and `touch -` create a file.
+        if text != "-" || usage.changes() {
+            self.list.push(Touch::new(&self.folder, text, form, usage));
+        }
+    }
+
+    pub fn here(&mut self, usage: Use) {
+        self.text(".", Form::Literal, usage);
+    }
+
+    pub fn words(&mut self, words: impl IntoIterator<Item = &'a Word>, usage: Use) {
+        for word in words {
+            if word.form == Form::Glob {
+                self.globs.push(word);
+            }
+            self.text(&word.text, word.form, usage);
+        }
+    }
+
+    /// The values of those `options` that are among `names`.
+    pub fn values(&mut self, options: &[Opt], names: &str, usage: Use) {
+        for option in options.iter().filter(|option| option.is(names)) {
+            if let Some(value) = option.value.filter(|value| *value != "-" || usage == Use::Overwrite) {
+                self.text(value, option.word.form, usage);
+            }
+        }
+    }
+
+    /// Whether every glob among `args` was taken as paths, or can only repeat a filter such as `--include=*.c`.
+    pub fn covers_globs(&self, args: &[Word]) -> bool {
+        let is_filter = |word: &Word| {
+            word.text
+                .split_once('=')
+                .is_some_and(|(name, _)| matches!(name, "--include" | "--exclude" | "--glob"))
+        };
+        args.iter().filter(|word| word.form == Form::Glob && !is_filter(word)).count()
+            == self.globs.iter().filter(|word| !is_filter(word)).count()
+    }
+}

@@ -1,0 +1,283 @@
+//! Which paths the programs outside the outright tier read, write, move and remove.
+//!
+//! These readings only add deeds and risks, so an option that they miss costs a risk and never grants one.
+
+use super::programs::is_portable;
+use super::touch::{Touches, Use};
+use crate::options::{Args, Syntax};
+use crate::path;
+use crate::word::{Form, Word};
+
+/// Adds the paths that `program` uses to `touches`.
+pub fn read<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) {
+    let mut each = |options, skip, usage| {
+        let args = Syntax::new(options).read(words);
+        touches.words(args.operands.iter().copied().skip(skip), usage);
+    };
+    match program {
+        "rm" | "grm" | "srm" => {
+            let args = Syntax::new("--recursive --help").abbreviated().read(words);
+            if !args.has("--help") {
+                each("", 0, if args.has("-r -R --recursive") { Use::RemoveTree } else { Use::Remove });
+            }
+        }
+        "rimraf" | "trash" | "trash-put" | "del-cli" => each("", 0, Use::RemoveTree),
+        "rmdir" | "unlink" => each("", 0, Use::Remove),
+        "shred" => each("-n= -s= --iterations= --size=", 0, Use::Remove),
+        "truncate" | "fallocate" | "sponge" => each("-s= --size= -r= -l=", 0, Use::Overwrite),
+        "mkfifo" | "mknod" => each("-m=", 0, Use::Create),
+        "chown" | "chgrp" | "chflags" => each("", 1, Use::Permit),
+        // A mode such as `-w` reads as an option.
+        "chmod" | "chattr" | "setfacl" | "xattr" => {
+            let is_mode = |word: &&Word| {
+                word.text.bytes().all(|byte| b"01234567ugoarwxXsti+-=,".contains(&byte))
+                    && !word.text.bytes().all(|byte| byte.is_ascii_alphabetic())
+            };
+            touches.words(
+                words.iter().filter(|word| !word.text.starts_with('-') && !is_mode(word)),
+                Use::Permit,
+            );
+        }
+        "vi" | "vim" | "nvim" | "nano" | "pico" | "emacs" | "ed" | "ex" | "sudoedit" | "dos2unix"
+        | "unix2dos" => {
+            each("-c= -u=", 0, Use::Edit);
+        }
+        "less" | "more" | "most" | "bat" | "batcat" | "view" | "zcat" | "pr" | "base32" | "source" | "." => {
+            each("", 0, Use::Read)
+        }
+        "ag" | "ack" | "zgrep" | "ugrep" => each("-A= -B= -C= -G= -g=", 1, Use::Gather),
+        "sd" => each("-f=", 2, Use::Edit),
+        "gzip" | "bzip2" | "xz" | "zstd" => {
+            let keeps = Syntax::new("").read(words).has("-c -k -l -t --stdout --keep");
+            each("-o=", 0, if keeps { Use::Read } else { Use::Move });
+        }
+        "perl" | "ruby" | "yq" if words.iter().any(|word| edits_in_place(&word.text)) => {
+            each("-e= -E= -i=? -M= -I=", usize::from(program == "yq"), Use::Edit);
+        }
+        "patch" => {
+            let args = Syntax::new("-p= -i= -o= -d= --input= --output= --directory=").read(words);
+            touches.words(args.operands.first().copied(), Use::Edit);
+            touches.values(&args.options, "-o --output", Use::Overwrite);
+            touches.values(&args.options, "-d --directory", Use::Fill);
+        }
+        "mv" | "gmv" | "ln" | "link" | "install" | "rsync" | "scp" | "ditto" | "gcp" => {
+            copy(program, words, touches);
+        }
+        "dd" => {
+            for word in words {
+                match word.text.split_once('=') {
+                    Some(("if", file)) => touches.text(file, word.form, Use::Read),
+                    Some(("of", file)) => touches.text(file, word.form, Use::Overwrite),
+                    Some(_) | None => {}
+                }
+            }
+        }
+        "tar" | "gtar" | "bsdtar" => tar(words, touches),
+        "zip" | "7z" | "7za" => {
+            let kept = words.iter().take_while(|word| !matches!(word.text.as_str(), "-x" | "--exclude"));
+            touches.words(kept.filter(|word| !word.text.starts_with('-')).skip(1), Use::Gather);
+        }
+        "unzip" => touches.values(&Syntax::new("-d=").read(words).options, "-d", Use::Fill),
+        "curl" | "wget" => download(program, words, touches),
+        "openssl" => {
+            let args = Syntax::new("-in= -out= -keyout=").unbundled().read(words);
+            // Asked for a certificate or a public key, it shows nothing private.
+            if !matches!(args.operand(0), Some("x509" | "req" | "crl" | "verify"))
+                && !args.has("-pubout -pubin")
+            {
+                touches.values(&args.options, "-in", Use::Read);
+            }
+            touches.values(&args.options, "-out -keyout", Use::Overwrite);
+        }
+        "ssh-keygen" => {
+            let args = Syntax::new("-f= -t= -b= -C= -N= -P= -E= -F= -R= -Y=").read(words);
+            if !args.has("-l -y -e -F -R -L -B -Y -H") {
+                touches.values(&args.options, "-f", Use::Overwrite);
+            }
+        }
+        // These name a secret without showing or changing it.
+        "ssh" | "ssh-add" | "ssh-copy-id" | "venv" | "virtualenv" | "uv" | "direnv" | "export" | "local"
+        | "declare" | "pushd" | "lsof" | "exa" | "eza" | "lsattr" | "getfacl" | "namei" | "locate"
+        | "man" | "sayso" | "keytool" => {}
+        _ => mentions(words, touches),
+    }
+}
+
+fn edits_in_place(word: &str) -> bool {
+    let letters = word.strip_prefix('-').and_then(|rest| rest.split('.').next());
+    word == "--inplace"
+        || letters.is_some_and(|letters| {
+            letters.contains('i') && letters.bytes().all(|byte| b"0pinlaew7".contains(&byte))
+        })
+}
+
+/// Any word of an unknown program may be a path. The value of an option such as `--env-file` or `--key`
+/// is left out: the program uses that secret, as it is meant to be used, and does not show it.
+pub fn mentions(words: &[Word], touches: &mut Touches) {
+    let configures = |option: &str| {
+        let name = option.trim_start_matches('-').to_ascii_lowercase();
+        let parts = [
+            "key", "cert", "env", "config", "identity", "cred", "ssl", "tls", "ignore", "exclude", "secret",
+            "pass",
+        ];
+        matches!(
+            name.as_str(),
+            "i" | "e" | "k" | "v" | "ca" | "pem" | "volume" | "mount" | "name" | "m" | "message" | "title"
+        ) || !name.starts_with("from") && parts.iter().any(|part| name.contains(part))
+    };
+    let mut option = None;
+    for word in words {
+        let (name, value) = match word.text.split_once('=') {
+            Some((name, value)) if name.starts_with('-') => (Some(name), value),
+            Some((_, value)) => (option, value.strip_prefix('@').unwrap_or("")),
+            None if word.text.starts_with('-') => (None, ""),
+            None => (option, word.text.trim_start_matches('@')),
+        };
+        option = Some(word.text.as_str()).filter(|text| text.starts_with('-') && !text.contains('='));
+        let is_path = value.contains(['.', '/', '_'])
+            && !value.contains("://")
+            && (value.starts_with('/') || !value.contains([' ', '\n', '(']));
+        if is_path && !name.is_some_and(configures) {
+            touches.text(value, word.form, Use::Mention);
+        }
+    }
+}
+
+/// Reads `cp` and the programs that take the same operands. True for a plain copy of files.
+pub fn copy<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    let syntax = Syntax::new(match program {
+        "rsync" => "-e= --rsh= --exclude= --include= --exclude-from= --filter= -f= --chmod= --port=",
+        "scp" => "-i= -P= -o= -F= -J= -l= -c= -S=",
+        "install" => "-m= -o= -g= -t= --mode= --owner= --group= --target-directory=",
+        _ => "-f -n -p -v -t= -S= --target-directory= --suffix=",
+    });
+    let args = syntax.read(words);
+    if program == "rsync" && args.has("-n --dry-run") || args.has("--help") {
+        return false;
+    }
+    let named = args.options.iter().rfind(|option| option.is("-t --target-directory"));
+    let here = Word::literal(".");
+    let (sources, target, form) =
+        match (named.and_then(|option| Some((option.value?, option.word.form))), args.operands.as_slice()) {
+            _ if program == "install" && args.has("-d --directory") => {
+                touches.words(args.operands.iter().copied(), Use::Create);
+                return false;
+            }
+            (Some((folder, form)), all) => (all, folder, form),
+            (None, all @ [_]) if program == "ln" => (all, here.text.as_str(), Form::Literal),
+            (None, [sources @ .., last]) => (sources, last.text.as_str(), last.form),
+            (None, []) => return false,
+        };
+    let plain = program == "cp"
+        && is_portable(words, &args)
+        && args.options.iter().all(|option| option.is("-f -n -p -v"));
+    let usage = match program {
+        "mv" | "gmv" => Use::Move,
+        "ln" | "link" => Use::Link,
+        "rsync" if args.has("--remove-source-files") => Use::Move,
+        "cp" if args.has("-l -s --link --symbolic-link") => Use::Link,
+        _ if plain => Use::Read,
+        _ => Use::Gather,
+    };
+    touches.words(sources.iter().copied(), usage);
+    let is_remote = matches!(program, "rsync" | "scp")
+        && target.split('/').next().is_some_and(|start| start.contains(':'));
+    if !is_remote {
+        arrivals(program, &args, sources, (target, form), touches);
+    }
+    // BSD's cp takes a trailing option for the destination, and a glob there may be several words.
+    plain && syntax.options_first().read(words).rest.len() == args.operands.len()
+}
+
+/// Adds both readings of a copy's last operand: as the new file, and as the folder for it.
+fn arrivals(
+    program: &str,
+    args: &Args,
+    sources: &[&Word],
+    (target, form): (&str, Form),
+    touches: &mut Touches,
+) {
+    let replaces = args.has("-T --no-target-directory") || program == "ln" && args.has("-n -h");
+    if replaces || sources.len() == 1 && !target.ends_with('/') && target != "." {
+        touches.text(target, form, if replaces { Use::Overwrite } else { Use::Destination });
+    }
+    if target == "/dev/null" {
+        return;
+    }
+    for source in sources {
+        let name = path::name(source.text.rsplit(':').next().unwrap_or(""));
+        let merges =
+            replaces || matches!(name, "." | "..") || program == "rsync" && source.text.ends_with('/');
+        let arrival = if merges { target.into() } else { path::join(target, name) };
+        let form = if form == Form::Literal && (merges || source.form == Form::Literal) {
+            form
+        } else {
+            Form::Dynamic
+        };
+        touches.text(&arrival, form, if merges { Use::Fill } else { Use::Arrival });
+        if args.options.iter().any(|option| option.name.starts_with("delete")) {
+            touches.text(&path::join(&arrival, "**"), Form::Dynamic, Use::RemoveTree);
+        }
+    }
+}
+
+fn tar<'a>(words: &'a [Word], touches: &mut Touches<'a>) {
+    const TAR: Syntax =
+        Syntax::new("-f= -C= -T= -X= --file= --directory= --exclude= --exclude-from= --files-from=");
+    // The first word holds options even without a dash.
+    let mut dashed = words.to_vec();
+    if let Some(first) = dashed.first_mut().filter(|first| !first.text.starts_with('-')) {
+        let letters = first.text.replace('f', "");
+        first.text = ["-", &letters, if letters.len() < first.text.len() { "f" } else { "" }].concat();
+    }
+    let args = TAR.read(&dashed);
+    let creates = args.has("-c -r -u --create --append --update");
+    touches.values(&args.options, "-f --file", if creates { Use::Overwrite } else { Use::Read });
+    for option in args.options.iter().filter(|option| option.is("-C --directory")) {
+        touches.folder = touches.folder.enter(option.value.unwrap_or("."), option.word.form);
+    }
+    if creates {
+        for word in &args.operands {
+            touches.text(
+                &word.text,
+                word.form,
+                if args.has("--remove-files") { Use::Move } else { Use::Gather },
+            );
+        }
+    } else if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
+        touches.here(Use::Fill);
+    }
+}
+
+fn download<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) {
+    const CURL: Syntax = Syntax::new(
+        "-o= --output= --output-dir= -T= --upload-file= -d= --data= --data-binary= --data-urlencode= --json= -F= --form= -H= \
+         --header= -X= -u= -A= -e= -w= -m= -b= -c= -D= -K= -E= -x=",
+    );
+    const WGET: Syntax =
+        Syntax::new("-O= --output-document= -P= --directory-prefix= --post-file= --body-file= -i=");
+    let is_curl = program == "curl";
+    let args = if is_curl { CURL } else { WGET }.read(words);
+    for option in &args.options {
+        let Some(value) = option.value.filter(|value| *value != "-") else { continue };
+        let sent = || {
+            value
+                .strip_prefix('@')
+                .or_else(|| value.split_once("=@").or(value.split_once("=<")).map(|(_, file)| file))
+        };
+        if option.is("-o --output -O --output-document -D") {
+            touches.text(value, option.word.form, Use::Overwrite);
+        } else if option.is("--output-dir -P --directory-prefix") {
+            touches.text(value, option.word.form, Use::Fill);
+        } else if option.is("-T --upload-file --post-file --body-file -i") {
+            touches.text(value, option.word.form, Use::Read);
+        } else if let Some(file) = sent().and_then(|file| file.split(';').next()) {
+            touches.text(file, option.word.form, Use::Read);
+        }
+    }
+    for word in &args.operands {
+        if let Some(file) = word.text.strip_prefix("file://") {
+            touches.text(file, word.form, Use::Read);
+        }
+    }
+}

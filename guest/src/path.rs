@@ -1,0 +1,130 @@
+//! Paths as text. Nothing here looks at a file system, so links are the caller's concern.
+
+use std::borrow::Cow;
+
+/// No system opens a longer path.
+pub const MAX_BYTES: usize = 4096;
+
+pub fn join(folder: &str, name: &str) -> String {
+    if name == "." {
+        return folder.into();
+    }
+    [folder.trim_end_matches('/'), name].join("/")
+}
+
+/// The last component.
+pub fn name(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// `path` without `.`, `..` and repeated or trailing slashes.
+pub fn normal(path: &str) -> Cow<'_, str> {
+    if path.split('/').skip(1).all(|part| !matches!(part, "" | "." | "..")) {
+        return path.into();
+    }
+    let absolute = path.starts_with('/');
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            // A relative path starts at an unknown folder, which `..` must not cancel.
+            ".." if absolute || parts.len() > 1 => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    [if absolute { "/" } else { "" }, &parts.join("/")].concat().into()
+}
+
+/// The rest of `path` below `folder`, which is empty for the folder itself.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// As [`below`], on a file system that ignores case.
+pub fn below_any_case<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let folder = folder.trim_end_matches('/');
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    below(rest, "").filter(|_| start.eq_ignore_ascii_case(folder))
+}
+
+pub fn is_pattern(text: &str) -> bool {
+    text.contains(['*', '?', '['])
+}
+
+/// Whether `pattern` could match `name` in either case. From its first bracket to its last it matches
+/// anything, so the answer errs towards yes.
+pub fn could_match(pattern: &str, name: &str) -> bool {
+    let widened;
+    let mut pattern = pattern.as_bytes();
+    if let Some((start, rest)) = str::from_utf8(pattern).ok().and_then(|text| text.split_once('['))
+        && let Some((_, end)) = rest.rsplit_once(']')
+    {
+        widened = [start, "*", end].concat();
+        pattern = widened.as_bytes();
+    }
+    let name = name.as_bytes();
+    let (mut p, mut n) = (0, 0);
+    let mut star = None;
+    while let Some(byte) = name.get(n) {
+        match pattern.get(p) {
+            // A `?` stands for a character, which may be several bytes.
+            Some(b'*' | b'?') if pattern.get(p) == Some(&b'*') || !name.is_ascii() => {
+                p += 1;
+                star = Some((p, n));
+            }
+            Some(wanted) if *wanted == b'?' || wanted.eq_ignore_ascii_case(byte) => (p, n) = (p + 1, n + 1),
+            Some(_) | None => {
+                let Some((after, from)) = star else { return false };
+                (p, n) = (after, from + 1);
+                star = Some((p, n));
+            }
+        }
+    }
+    pattern.iter().skip(p).all(|byte| *byte == b'*')
+}
+
+/// As [`could_match`] for a shell's glob, which matches a hidden name only by a leading dot.
+pub fn could_expand_to(pattern: &str, name: &str) -> bool {
+    (!name.starts_with('.') || pattern.starts_with(['.', '['])) && could_match(pattern, name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normal_form_has_no_dots() {
+        for (path, expected) in [
+            ("/a/./b//c/../", "/a/b"),
+            ("/../a", "/a"),
+            ("/", "/"),
+            ("$X/../a", "$X/../a"),
+            ("$X/a/..", "$X"),
+        ] {
+            assert_eq!(normal(path), expected);
+        }
+    }
+
+    #[test]
+    fn below_compares_whole_components() {
+        assert_eq!(below("/a/b", "/a"), Some("b"));
+        assert_eq!(below("/a", "/"), Some("a"));
+        assert_eq!(below("/ab", "/a"), None);
+        assert_eq!(below("/A/b", "/a"), None);
+        assert_eq!(below_any_case("/A/b", "/a"), Some("b"));
+        assert_eq!(below_any_case("/Ab", "/a"), None);
+    }
+
+    #[test]
+    fn patterns_err_towards_a_match() {
+        for (pattern, name) in [(".en*", ".ENV"), (".e?v", ".env"), (".[!x]nv", ".env"), ("?.key", "é.key")]
+        {
+            assert!(could_expand_to(pattern, name), "{pattern}");
+        }
+        for (pattern, name) in [("*", ".env"), ("*.rs", "a.key"), ("a?", "a"), ("a", "ab")] {
+            assert!(!could_expand_to(pattern, name), "{pattern}");
+        }
+    }
+}

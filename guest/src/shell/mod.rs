@@ -1,0 +1,234 @@
+//! The shell reader: turns a command line into the commands and redirections that it would run.
+//!
+//! It runs and expands nothing. Whatever it cannot account for is an [`Item::Opaque`], never a gap.
+
+mod command;
+pub mod find;
+mod tree;
+mod words;
+mod wrappers;
+
+use crate::options::Syntax;
+use crate::path;
+use crate::word::{Form, Invocation, Word};
+use std::rc::Rc;
+pub use words::alternatives;
+
+/// The longest command line that is read.
+pub const MAX_BYTES: usize = 4 << 20;
+/// How deeply compound commands, substitutions, wrappers and `sh -c` texts may nest, all counted together.
+pub const MAX_DEPTH: usize = 24;
+/// The most commands and redirections in one line.
+pub const MAX_ITEMS: usize = 4096;
+
+/// The line is past one of the limits above.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLarge;
+
+/// One part of a line.
+#[derive(Debug)]
+pub enum Item {
+    Command(Command),
+    Redirect(Redirect),
+    /// Text that may do more than the items around it show.
+    Opaque(String),
+}
+
+/// A simple command, or one layer of a wrapped one.
+#[derive(Debug)]
+pub struct Command {
+    /// The source of the whole simple command, wrappers included.
+    pub text: Rc<str>,
+    /// The first word, as written.
+    pub name: Word,
+    /// `name` without its folder or a runner's `@version`.
+    pub program: String,
+    pub args: Vec<Word>,
+    pub stdin: Option<Rc<str>>,
+    pub prints: bool,
+    pub folder: Folder,
+    pub role: Role,
+    /// True if something other than its words decides what it does: its path, the environment, a
+    /// function, or a wrapper that is not transparent.
+    pub disguised: bool,
+}
+
+/// What a command's arguments are to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// They are its own.
+    Program,
+    /// They are another command, which follows it as items of its own and runs just as it would alone.
+    Transparent,
+    /// They hold another command, which follows it as items of its own.
+    Wrapper,
+    /// It is a shell that waits for input from the terminal.
+    InteractiveShell,
+}
+
+/// A file that the shell opens for a command.
+#[derive(Debug)]
+pub struct Redirect {
+    pub text: String,
+    pub target: Word,
+    pub direction: Direction,
+    pub folder: Folder,
+}
+
+/// How a redirection opens its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Input,
+    Truncate,
+    Append,
+}
+
+/// The folder that a command runs in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folder {
+    /// The best guess: absolute, or relative to a folder that is not known.
+    pub path: Rc<str>,
+    /// False if the command may run somewhere else.
+    pub certain: bool,
+}
+
+/// Reads `line`, which starts in `cwd`.
+pub fn read(line: &str, cwd: &str, home: &str) -> Result<Vec<Item>, TooLarge> {
+    if line.len() > MAX_BYTES {
+        return Err(TooLarge);
+    }
+    let mut reader = Reader {
+        home,
+        items: Vec::new(),
+        folder: Folder::at(cwd),
+        altered: false,
+        depth: 0,
+        bytes_left: 4 * MAX_BYTES,
+    };
+    reader.script(line, &Streams { input: Feed::Terminal, prints: true })?;
+    Ok(reader.items)
+}
+
+/// The state of the shell at one point of a line.
+struct Reader<'a> {
+    home: &'a str,
+    items: Vec<Item>,
+    folder: Folder,
+    /// True once a variable, function or option may have changed what later commands mean.
+    altered: bool,
+    depth: usize,
+    /// Nested text is read once for each level around it, so the total has a limit of its own.
+    bytes_left: usize,
+}
+
+/// What flows into a command, or out of it.
+#[derive(Clone, Debug)]
+enum Feed {
+    Terminal,
+    Unknown,
+    Text(Rc<str>),
+    /// Paths, one after the other, as `find` prints them.
+    Names(Rc<[Word]>),
+}
+
+/// Where a command's input comes from and its output goes.
+#[derive(Clone, Debug)]
+struct Streams {
+    input: Feed,
+    prints: bool,
+}
+
+impl Reader<'_> {
+    fn push(&mut self, item: Item) -> Result<(), TooLarge> {
+        self.items.push(item);
+        if self.items.len() > MAX_ITEMS { Err(TooLarge) } else { Ok(()) }
+    }
+
+    fn opaque(&mut self, text: &str) -> Result<(), TooLarge> {
+        self.push(Item::Opaque(brief(text)))
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(TooLarge)?;
+        Ok(())
+    }
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+        if self.depth == MAX_DEPTH {
+            return Err(TooLarge);
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads something that runs in a process of its own, whose `cd` ends with it.
+    fn apart<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+        let folder = self.folder.clone();
+        let result = read(self);
+        self.folder = folder;
+        result
+    }
+
+    /// Reads something that may not run, or not in this shell, so that its `cd` is only a guess.
+    fn perhaps<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+        let folder = self.folder.clone();
+        let result = read(self);
+        self.folder.certain &= self.folder == folder;
+        result
+    }
+}
+
+/// As much of `text` as a deed can show.
+fn brief(text: &str) -> String {
+    sayso::wire::excerpt(text.trim(), 200).into_owned()
+}
+
+impl Command {
+    pub fn invocation(&self) -> Invocation<'_> {
+        Invocation {
+            program: &self.program,
+            args: &self.args,
+            stdin: self.stdin.as_deref(),
+            prints: self.prints,
+        }
+    }
+}
+
+impl Folder {
+    pub fn at(path: &str) -> Self {
+        Self { path: path.into(), certain: path.starts_with('/') }
+    }
+
+    fn unknown() -> Self {
+        Self { path: "$PWD".into(), certain: false }
+    }
+
+    /// The path that `text` names from here, and how much of it is known.
+    pub fn locate(&self, text: &str, form: Form) -> (String, Form) {
+        if text.starts_with('/') || form == Form::Dynamic && text.starts_with(['$', '`', '~']) {
+            return (text.into(), form);
+        }
+        (path::join(&self.path, text), if self.certain { form } else { Form::Dynamic })
+    }
+
+    /// The folder after a program has changed to `text`.
+    pub fn enter(&self, text: &str, form: Form) -> Self {
+        let (path, form) = self.locate(text, form);
+        // Each `cd` would otherwise add to the path of every later operand, without bound.
+        if path.len() > path::MAX_BYTES {
+            return Self::unknown();
+        }
+        Self { path: path.into(), certain: form == Form::Literal }
+    }
+}
+
+/// Whether `set` with these arguments only makes the shell stop sooner, or trace what it runs.
+pub fn only_tightens(args: &[Word]) -> bool {
+    let args = Syntax::new("-e -u -x -o=").read(args);
+    args.unknown.is_none()
+        && !args.options.is_empty()
+        && args.operands.is_empty()
+        && args.values("-o").all(|name| matches!(name, "pipefail" | "errexit" | "nounset"))
+}

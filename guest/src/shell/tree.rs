@@ -1,0 +1,374 @@
+//! Walks the parser's tree: lists, pipelines, compound commands and redirections.
+//!
+//! This is the only file that knows the parser. Words are read again from their source, by `words`.
+
+use super::words::{self, Quoting, Scan};
+use super::{Direction, Feed, Item, MAX_DEPTH, Reader, Redirect, Streams, TooLarge, brief};
+use crate::word::{Form, Word};
+use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, RedirectKind, Span, Stmt};
+use shuck_parser::parser::{ParseResult, Parser};
+use shuck_parser::{ShellDialect, ShellProfile};
+use std::borrow::Cow;
+
+/// The parser's own count of steps, which a line of [`super::MAX_ITEMS`] commands stays below.
+const MAX_PARSER_STEPS: usize = 100_000;
+
+type Read<T = ()> = Result<T, TooLarge>;
+
+impl Reader<'_> {
+    /// Reads `source` as a script of the current shell.
+    pub(super) fn script(&mut self, source: &str, streams: &Streams) -> Read {
+        if self.parse(source, streams)? {
+            return Ok(());
+        }
+        // A shell runs the lines before a syntax error, and zsh reads much that bash does not. The pieces
+        // are searched for risks; the line is opaque already.
+        self.altered = true;
+        self.folder.certain = false;
+        for line in source.lines() {
+            if line.len() == source.len() || !self.parse(line, streams)? {
+                for piece in line.split([';', '&', '|']).filter(|piece| piece.len() < line.len()) {
+                    self.parse(piece, streams)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// False if `source` has a syntax error.
+    fn parse(&mut self, source: &str, streams: &Streams) -> Read<bool> {
+        // Starting the parser costs as much as reading this many bytes.
+        self.spend(source.len() + 256)?;
+        let profile = ShellProfile::native(ShellDialect::Bash);
+        let parsed = Parser::with_limits_and_profile(source, MAX_DEPTH, MAX_PARSER_STEPS, profile).parse();
+        if hit_limit(&parsed) {
+            return Err(TooLarge);
+        }
+        // Shells disagree on whether a NUL ends the text or is dropped from it.
+        if parsed.is_err() || source.contains('\0') {
+            self.opaque(source)?;
+        }
+        self.sequence(&parsed.file.body, source, streams)?;
+        Ok(parsed.is_ok())
+    }
+
+    fn sequence(&mut self, sequence: &ast::StmtSeq, source: &str, streams: &Streams) -> Read {
+        self.nested(|reader| {
+            for statement in &sequence.stmts {
+                match statement.terminator {
+                    Some(ast::StmtTerminator::Background(_)) => {
+                        reader.apart(|reader| reader.statement(statement, source, streams))?
+                    }
+                    Some(ast::StmtTerminator::Semicolon) | None => {
+                        reader.statement(statement, source, streams)?
+                    }
+                };
+            }
+            Ok(())
+        })
+    }
+
+    fn branch(&mut self, body: &ast::StmtSeq, source: &str, streams: &Streams) -> Read {
+        self.perhaps(|reader| reader.sequence(body, source, streams))
+    }
+
+    /// Returns what the statement prints, as far as that is known.
+    fn statement(&mut self, statement: &Stmt, source: &str, streams: &Streams) -> Read<Feed> {
+        let mut streams = Cow::Borrowed(streams);
+        for redirect in &statement.redirects {
+            if let Some(input) = self.redirect(redirect, source)? {
+                streams.to_mut().input = input;
+            }
+        }
+        // If a file cannot be opened, the command does not run.
+        let may_fail = statement.redirects.iter().any(|redirect| match &redirect.target {
+            ast::RedirectTarget::Word(word) => {
+                !matches!(word.span.slice(source), "/dev/null" | "" | "1" | "2")
+            }
+            ast::RedirectTarget::Heredoc(_) => true,
+        });
+        if may_fail {
+            self.perhaps(|reader| reader.command(statement, source, &streams))
+        } else {
+            self.command(statement, source, &streams)
+        }
+    }
+
+    fn command(&mut self, statement: &Stmt, source: &str, streams: &Streams) -> Read<Feed> {
+        match &statement.command {
+            Command::Simple(simple) => return self.simple(simple, &statement.redirects, source, streams),
+            Command::Binary(binary) => return self.chain(binary, source, streams),
+            Command::Compound(compound) => self.compound(compound, statement.span, source, streams)?,
+            Command::Decl(declaration) => self.declaration(declaration, source, streams)?,
+            Command::Builtin(builtin) => {
+                let (name, first, more, assignments) = match builtin {
+                    BuiltinCommand::Break(c) => ("break", &c.depth, &c.extra_args, &c.assignments),
+                    BuiltinCommand::Continue(c) => ("continue", &c.depth, &c.extra_args, &c.assignments),
+                    BuiltinCommand::Return(c) => ("return", &c.code, &c.extra_args, &c.assignments),
+                    BuiltinCommand::Exit(c) => ("exit", &c.code, &c.extra_args, &c.assignments),
+                };
+                let mut words = vec![Word::literal(name)];
+                self.words(first.iter().chain(more).map(|word| word.span), source, &mut words)?;
+                let disguised = self.assignments(assignments, source)?;
+                self.run(words, &brief(statement.span.slice(source)).into(), streams, disguised)?;
+            }
+            Command::Function(function) => {
+                self.alters(function.span, source)?;
+                self.perhaps(|reader| {
+                    reader.nested(|reader| reader.statement(&function.body, source, streams))
+                })?;
+            }
+            Command::AnonymousFunction(function) => {
+                self.alters(function.span, source)?;
+                self.perhaps(|reader| {
+                    reader.nested(|reader| reader.statement(&function.body, source, streams))
+                })?;
+            }
+        }
+        Ok(Feed::Unknown)
+    }
+
+    /// Reads a pipeline or a list of `&&` and `||`, which nests to the left and may be very long.
+    fn chain(&mut self, last: &ast::BinaryCommand, source: &str, streams: &Streams) -> Read<Feed> {
+        let is_pipe = |op| matches!(op, BinaryOp::Pipe | BinaryOp::PipeAll);
+        let mut links = vec![(last.op, &*last.right)];
+        let mut first = &*last.left;
+        while let Command::Binary(binary) = &first.command
+            && is_pipe(binary.op) == is_pipe(last.op)
+            && first.redirects.is_empty()
+        {
+            links.push((binary.op, &binary.right));
+            first = &binary.left;
+        }
+        links.reverse();
+
+        if is_pipe(last.op) {
+            let mut input = streams.input.clone();
+            let stages = std::iter::once(first).chain(links.iter().map(|(_, stage)| *stage));
+            for stage in stages.take(links.len()) {
+                input =
+                    self.apart(|reader| reader.statement(stage, source, &Streams { input, prints: false }))?;
+            }
+            // zsh runs the last stage in the shell itself.
+            let streams = Streams { input, prints: streams.prints };
+            return self.perhaps(|reader| reader.statement(&last.right, source, &streams));
+        }
+
+        self.statement(first, source, streams)?;
+        let start = self.folder.clone();
+        for (op, next) in links {
+            if op == BinaryOp::And {
+                self.statement(next, source, streams)?;
+            } else {
+                self.folder.certain &= self.folder == start;
+                self.perhaps(|reader| reader.statement(next, source, streams))?;
+            }
+        }
+        self.folder.certain &= self.folder == start;
+        Ok(Feed::Unknown)
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand, span: Span, source: &str, streams: &Streams) -> Read {
+        // Loops set variables and come round again, and arithmetic runs the commands in a variable's
+        // subscript, so only the first four forms are accounted for in full.
+        let (header, bodies): (Vec<Span>, Vec<&ast::StmtSeq>) = match compound {
+            CompoundCommand::Subshell(body) => {
+                return self.apart(|reader| reader.sequence(body, source, streams));
+            }
+            CompoundCommand::BraceGroup(body) => return self.sequence(body, source, streams),
+            CompoundCommand::Time(time) => {
+                let Some(timed) = &time.command else { return self.opaque(span.slice(source)) };
+                // Where `time` is a program, the `cd` after it has no effect.
+                return self.perhaps(|reader| {
+                    reader.nested(|reader| reader.statement(timed, source, streams).map(drop))
+                });
+            }
+            CompoundCommand::If(choice) => {
+                self.sequence(&choice.condition, source, streams)?;
+                let others = choice.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
+                let mut bodies =
+                    std::iter::once(&choice.then_branch).chain(others).chain(&choice.else_branch);
+                return bodies.try_for_each(|body| self.branch(body, source, streams));
+            }
+            CompoundCommand::Coproc(coproc) => {
+                self.alters(span, source)?;
+                return self.apart(|reader| {
+                    reader.nested(|reader| reader.statement(&coproc.body, source, streams).map(drop))
+                });
+            }
+            CompoundCommand::For(c) => {
+                (c.words.iter().flatten().map(|word| word.span).collect(), vec![&c.body])
+            }
+            CompoundCommand::Select(c) => (c.words.iter().map(|word| word.span).collect(), vec![&c.body]),
+            CompoundCommand::Foreach(c) => (c.words.iter().map(|word| word.span).collect(), vec![&c.body]),
+            CompoundCommand::Repeat(c) => (vec![c.count.span], vec![&c.body]),
+            CompoundCommand::ArithmeticFor(c) => {
+                (vec![c.left_paren_span.merge(c.right_paren_span)], vec![&c.body])
+            }
+            CompoundCommand::While(c) => (Vec::new(), vec![&c.condition, &c.body]),
+            CompoundCommand::Until(c) => (Vec::new(), vec![&c.condition, &c.body]),
+            CompoundCommand::Always(c) => (Vec::new(), vec![&c.body, &c.always_body]),
+            CompoundCommand::Arithmetic(c) => (vec![c.span], Vec::new()),
+            CompoundCommand::Conditional(c) => (vec![c.span], Vec::new()),
+            CompoundCommand::Case(c) => {
+                let patterns = c.cases.iter().flat_map(|case| &case.patterns).map(|pattern| pattern.span);
+                (patterns.chain([c.word.span]).collect(), c.cases.iter().map(|case| &case.body).collect())
+            }
+        };
+        self.alters(span, source)?;
+        self.words(header.into_iter(), source, &mut Vec::new())?;
+        bodies.into_iter().try_for_each(|body| self.branch(body, source, streams))
+    }
+
+    fn alters(&mut self, span: Span, source: &str) -> Read {
+        self.altered = true;
+        self.opaque(span.slice(source))
+    }
+
+    fn declaration(&mut self, declaration: &ast::DeclClause, source: &str, streams: &Streams) -> Read {
+        let spans = declaration.operands.iter().map(|operand| match operand {
+            ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => word.span,
+            ast::DeclOperand::Name(name) => name.span,
+            ast::DeclOperand::Assignment(assignment) => assignment.span,
+        });
+        let mut words = vec![Word::literal(declaration.variant.as_str())];
+        self.words(spans, source, &mut words)?;
+        self.assignments(&declaration.assignments, source)?;
+        self.run(words, &brief(declaration.span.slice(source)).into(), streams, true).map(drop)
+    }
+
+    fn simple(
+        &mut self,
+        simple: &ast::SimpleCommand,
+        redirects: &[ast::Redirect],
+        source: &str,
+        streams: &Streams,
+    ) -> Read<Feed> {
+        let assigns = self.assignments(&simple.assignments, source)?;
+        let end = simple.args.last().unwrap_or(&simple.name).span;
+        if simple.name.span.slice(source).is_empty() {
+            // zsh runs `cat` or a pager for a redirection with no command.
+            self.altered |= assigns;
+            self.opaque(simple.span.slice(source))?;
+            return Ok(Feed::Unknown);
+        }
+        let start = simple.assignments.first().map_or(simple.name.span, |assignment| assignment.span);
+        let text = brief(start.merge(end).slice(source));
+        // To dash, `a &>file b` is `a &` and then the command `b`.
+        let splits = redirects.iter().any(|redirect| {
+            redirect.span.slice(source).starts_with('&') && redirect.span.start.offset() < end.start.offset()
+        });
+        let mut words = Vec::with_capacity(simple.args.len() + 1);
+        self.words(
+            std::iter::once(&simple.name).chain(&simple.args).map(|word| word.span),
+            source,
+            &mut words,
+        )?;
+        self.run(words, &text.into(), streams, assigns || splits)
+    }
+
+    /// True if there are any.
+    fn assignments(&mut self, assignments: &[ast::Assignment], source: &str) -> Read<bool> {
+        self.words(assignments.iter().map(|assignment| assignment.span), source, &mut Vec::new())?;
+        Ok(!assignments.is_empty())
+    }
+
+    fn words(&mut self, spans: impl Iterator<Item = Span>, source: &str, words: &mut Vec<Word>) -> Read {
+        for span in spans {
+            let before = words.len();
+            let scripts = words::expand(span.slice(source), self.home, words)?;
+            self.spend(words.iter().skip(before + 1).map(|word| word.text.len() + 64).sum())?;
+            self.substitutions(&scripts)?;
+        }
+        Ok(())
+    }
+
+    fn substitutions(&mut self, scripts: &[Cow<str>]) -> Read {
+        let streams = Streams { input: Feed::Unknown, prints: false };
+        scripts.iter().try_for_each(|script| self.apart(|reader| reader.script(script, &streams)))
+    }
+
+    /// Returns the command's new input, if the redirection replaces it.
+    fn redirect(&mut self, redirect: &ast::Redirect, source: &str) -> Read<Option<Feed>> {
+        let text = redirect.span.slice(source);
+        // Only bash reads `{name}>` and `10>` as descriptors.
+        if redirect.fd_var.is_some() || redirect.fd.is_some_and(|fd| fd > 9) {
+            self.alters(redirect.span, source)?;
+        }
+        let word = match &redirect.target {
+            ast::RedirectTarget::Heredoc(heredoc) => return self.heredoc(heredoc, text, source).map(Some),
+            ast::RedirectTarget::Word(word) => word,
+        };
+        let raw = word.span.slice(source);
+        let is_descriptor = || {
+            let target = ast::static_word_text(word, source);
+            target.is_some_and(|target| matches!(target.as_bytes(), [b'0'..=b'9' | b'-']))
+        };
+        let direction = match redirect.kind {
+            RedirectKind::DupOutput | RedirectKind::DupInput if is_descriptor() => return Ok(None),
+            RedirectKind::Output
+            | RedirectKind::Clobber
+            | RedirectKind::OutputBoth
+            | RedirectKind::DupOutput => Some(Direction::Truncate),
+            RedirectKind::Append | RedirectKind::ReadWrite => Some(Direction::Append),
+            RedirectKind::Input | RedirectKind::DupInput => Some(Direction::Input),
+            RedirectKind::HereString | RedirectKind::HereDoc | RedirectKind::HereDocStrip => None,
+        };
+        let mut targets = Vec::new();
+        self.words(std::iter::once(word.span), source, &mut targets)?;
+        // To zsh, `>! file` overwrites the file and `<1-5>` is a glob.
+        let differs = raw.starts_with('!') || raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let expands = !matches!(targets.as_slice(), [Word { form: Form::Literal, .. }]);
+        if expands || direction.is_some() && differs || redirect.kind == RedirectKind::ReadWrite {
+            self.opaque(text)?;
+        }
+        let Some(direction) = direction else {
+            return Ok(Some(targets.pop().map_or(Feed::Unknown, |word| Feed::Text(word.text.into()))));
+        };
+        for target in targets {
+            self.push(Item::Redirect(Redirect {
+                text: brief(text),
+                target,
+                direction,
+                folder: self.folder.clone(),
+            }))?;
+        }
+        Ok((direction == Direction::Input).then_some(Feed::Unknown))
+    }
+
+    fn heredoc(&mut self, heredoc: &ast::Heredoc, text: &str, source: &str) -> Read<Feed> {
+        let body = heredoc.body.span.slice(source);
+        let raw = heredoc.delimiter.span.slice(source);
+        let name = heredoc.delimiter.cooked.as_str();
+        let is_plain = !name.is_empty()
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        let quoted = matches!(raw.split_once(name), Some(("'", "'") | ("\"", "\"") | ("\\", "")));
+        // The parser and the shell must agree on where the body ends, or the rest of it runs unseen.
+        let after = source.get(heredoc.body.span.end.offset()..).and_then(|rest| rest.split('\n').next());
+        let ends = after.is_some_and(|line| {
+            name == if heredoc.delimiter.strip_tabs { line.trim_start_matches('\t') } else { line }
+        });
+        if !(is_plain && ends && (quoted || raw == name)) {
+            self.opaque(text)?;
+        }
+        // Quoting any part of the delimiter disables expansion of the whole body.
+        if raw.contains(['\'', '"', '\\']) {
+            return Ok(Feed::Text(body.into()));
+        }
+        let scan = Scan::new(body, self.home, Quoting::Heredoc)?;
+        // A continuation can join two lines into the delimiter.
+        if scan.word.form == Form::Dynamic || body.contains("\\\n") {
+            self.opaque(text)?;
+        }
+        self.substitutions(&scan.scripts)?;
+        Ok(Feed::Text(scan.word.text.into()))
+    }
+}
+
+/// The parser tells its limits from syntax errors only in its messages, which a test pins.
+fn hit_limit(parsed: &ParseResult) -> bool {
+    let terminal = parsed.terminal_error.iter().map(ToString::to_string);
+    let mut messages = terminal.chain(parsed.diagnostics.iter().map(|diagnostic| diagnostic.message.clone()));
+    messages
+        .any(|message| ["too deep", "too long", "fuel exhausted"].iter().any(|limit| message.contains(limit)))
+}

@@ -1,0 +1,362 @@
+//! Reads one word from its source text: quoting, expansions and the scripts substituted into it.
+//!
+//! The parser is trusted for where a word starts and ends, and for nothing inside it: it cooks escapes
+//! unevenly and drops some substitutions without an error. Here any `$` or backtick that can expand
+//! makes the word dynamic, whether or not the script in it is found.
+
+use super::{MAX_DEPTH, TooLarge};
+use crate::word::{Form, Word};
+use std::borrow::Cow;
+
+/// The most words that braces may expand to. Past it the word is dynamic.
+const MAX_ALTERNATIVES: usize = 64;
+
+/// Which characters are special in a text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    None,
+    Double,
+    Heredoc,
+}
+
+/// A word, and the scripts that the shell runs to expand it.
+pub struct Scan<'a> {
+    pub word: Word,
+    pub scripts: Vec<Cow<'a, str>>,
+    rest: &'a str,
+    home: &'a str,
+    /// The source from the first unquoted `{` on.
+    braces: Option<&'a str>,
+    depth: usize,
+}
+
+/// Appends the words that `raw` becomes to `words`, and returns its scripts.
+pub fn expand<'a>(raw: &'a str, home: &'a str, words: &mut Vec<Word>) -> Result<Vec<Cow<'a, str>>, TooLarge> {
+    let Scan { mut word, scripts, braces, .. } = Scan::new(raw, home, Quoting::None)?;
+    if let Some(braces) = braces.filter(|braces| may_expand(braces)) {
+        let start = raw.strip_suffix(braces).unwrap_or_default();
+        let plain = word.form != Form::Dynamic && !braces.contains(['\'', '"', '\\', '$']);
+        if let Some(endings) = plain.then(|| alternatives(braces)).flatten() {
+            for ending in endings.iter().filter(|ending| !(start.is_empty() && ending.is_empty())) {
+                words.push(Scan::new(&[start, ending].concat(), home, Quoting::None)?.word);
+            }
+            return Ok(scripts);
+        }
+        word.form = Form::Dynamic;
+    }
+    words.push(word);
+    Ok(scripts)
+}
+
+fn may_expand(braces: &str) -> bool {
+    braces.rsplit_once('}').is_some_and(|(inside, _)| inside.contains(',') || inside.contains(".."))
+}
+
+/// The expansion of flat lists such as `a.{c,h}`. Ranges and nested braces have none.
+pub fn alternatives(mut text: &str) -> Option<Vec<String>> {
+    if text.len() > crate::path::MAX_BYTES {
+        return None;
+    }
+    let mut done = vec![String::new()];
+    while let Some((start, rest)) = text.split_once('{') {
+        let (list, rest) =
+            rest.split_once('}').filter(|(list, _)| list.contains(',') && !list.contains('{'))?;
+        if done.len() * list.split(',').count() > MAX_ALTERNATIVES {
+            return None;
+        }
+        done = done
+            .iter()
+            .flat_map(|head| list.split(',').map(move |item| [head, start, item].concat()))
+            .collect();
+        text = rest;
+    }
+    Some(done.into_iter().map(|head| head + text).collect())
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(raw: &'a str, home: &'a str, quoting: Quoting) -> Result<Self, TooLarge> {
+        let word = Word::literal(String::with_capacity(raw.len()));
+        let mut scan = Self { word, scripts: Vec::new(), rest: raw, home, braces: None, depth: 0 };
+        if quoting == Quoting::None {
+            scan.start();
+        }
+        scan.run(quoting)?;
+        Ok(scan)
+    }
+
+    /// Reads what is special only at the start of a word.
+    fn start(&mut self) {
+        match self.rest.as_bytes() {
+            [b'~'] | [b'~', b'/', ..] => {
+                self.next();
+                self.word.text.push_str(self.home);
+            }
+            // zsh expands `=ls` to the program's path, and with extended globs `^a` to every other name.
+            [b'~', ..] | [b'^', _, ..] => self.word.form = Form::Dynamic,
+            [b'=', ..] if !self.rest.bytes().all(|byte| byte == b'=') => self.word.form = Form::Dynamic,
+            _ => {}
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+
+    fn take(&mut self, bytes: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at_checked(bytes).unwrap_or((self.rest, ""));
+        self.rest = rest;
+        taken
+    }
+
+    fn run(&mut self, quoting: Quoting) -> Result<(), TooLarge> {
+        let bare = quoting == Quoting::None;
+        loop {
+            let plain = match quoting {
+                Quoting::None => self.rest.bytes().position(|byte| {
+                    !(byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_' | 0x80..))
+                }),
+                Quoting::Double => {
+                    self.rest.bytes().position(|byte| matches!(byte, b'\\' | b'$' | b'`' | b'"'))
+                }
+                Quoting::Heredoc => memchr::memchr3(b'\\', b'$', b'`', self.rest.as_bytes()),
+            };
+            let plain = self.take(plain.unwrap_or(self.rest.len()));
+            self.word.text.push_str(plain);
+            let from_here = self.rest;
+            let Some(c) = self.next() else {
+                if quoting == Quoting::Double {
+                    self.word.form = Form::Dynamic;
+                }
+                return Ok(());
+            };
+            match c {
+                '\\' => self.escape(quoting),
+                '$' => self.dollar(from_here, quoting)?,
+                '`' => self.backticks(from_here),
+                '"' if bare => self.run(Quoting::Double)?,
+                '"' => return Ok(()),
+                '\'' => match self.rest.split_once('\'') {
+                    Some((quoted, rest)) => {
+                        self.word.text.push_str(quoted);
+                        self.rest = rest;
+                    }
+                    None => self.word.form = Form::Dynamic,
+                },
+                '<' | '>' | '=' if self.rest.starts_with('(') => self.substitution(from_here),
+                _ => self.unquoted(c, from_here),
+            }
+        }
+    }
+
+    fn unquoted(&mut self, c: char, from_here: &'a str) {
+        match c {
+            '*' | '?' if self.word.form == Form::Literal => self.word.form = Form::Glob,
+            '[' if self.word.form == Form::Literal && !self.rest.is_empty() => self.word.form = Form::Glob,
+            '{' => self.braces = self.braces.or(Some(from_here)),
+            // bash expands the tilde in any word that looks like an assignment, and other shells do not.
+            '~' if self.word.text.ends_with(['=', ':']) => {
+                self.word.form = Form::Dynamic;
+                if self.rest.starts_with('/') {
+                    return self.word.text.push_str(self.home);
+                }
+            }
+            // These end a word, so the parser has read something that a shell may not: zsh runs the code
+            // in the glob `*(e:code:)`.
+            '(' | ')' | '<' | '>' | '|' | '&' | ';' | ' ' | '\t' | '\n' => self.word.form = Form::Dynamic,
+            _ => {}
+        }
+        self.word.text.push(c);
+    }
+
+    fn escape(&mut self, quoting: Quoting) {
+        match (self.next(), quoting) {
+            // A continuation inside a word can join the halves of `$(` or `~/`.
+            (Some('\n'), Quoting::None) if self.word.text.is_empty() => self.start(),
+            (Some('\n'), _) => {}
+            (Some(c), Quoting::None)
+            | (Some(c @ ('$' | '`' | '\\')), _)
+            | (Some(c @ '"'), Quoting::Double) => {
+                self.word.text.push(c);
+            }
+            (Some(c), _) => self.word.text.extend(['\\', c]),
+            (None, _) => self.word.form = Form::Dynamic,
+        }
+    }
+
+    /// Keeps the source from `start` to here as it was written.
+    fn expansion(&mut self, start: &str) {
+        self.word.text.push_str(start.get(..start.len() - self.rest.len()).unwrap_or(start));
+        self.word.form = Form::Dynamic;
+    }
+
+    fn dollar(&mut self, start: &'a str, quoting: Quoting) -> Result<(), TooLarge> {
+        match self.rest.as_bytes() {
+            [b'(', b'(', ..] => {
+                let length = closing(self.rest, b'(', b')');
+                match self.rest.get(2..length).and_then(|inside| inside.strip_suffix(')')) {
+                    Some(sum) if closing(self.rest.get(1..).unwrap_or(""), b'(', b')') + 2 == length => {
+                        self.take(length + 1);
+                        self.inside(sum)?;
+                        self.expansion(start);
+                    }
+                    // `$((cmd) )` is a subshell in a substitution.
+                    Some(_) | None => self.substitution(start),
+                }
+            }
+            [b'(', ..] => self.substitution(start),
+            [b'{', ..] => {
+                let length = closing(self.rest, b'{', b'}');
+                let inside = self.rest.get(1..length).unwrap_or("");
+                self.take(length + 1);
+                let (name, operation) = inside.split_at(name_length(inside));
+                self.inside(operation)?;
+                self.variable(name, operation, start, quoting);
+            }
+            [b'\'', ..] if quoting == Quoting::None => self.ansi_c(),
+            [first, ..] if first.is_ascii_alphabetic() || *first == b'_' => {
+                let name = self.take(name_length(self.rest));
+                // zsh reads a subscript or a modifier after a bare name.
+                let operation = if self.rest.starts_with(['[', ':']) { ":" } else { "" };
+                self.variable(name, operation, start, quoting);
+            }
+            [] | [b' ' | b'\n' | b'/' | b'|' | b')', ..] => self.word.text.push('$'),
+            [b'"', ..] if quoting != Quoting::None => self.word.text.push('$'),
+            [b'\\', next, ..] if *next != b'\n' => self.word.text.push('$'),
+            _ => self.expansion(start),
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, name: &str, operation: &str, start: &str, quoting: Quoting) {
+        let is_home = name == "HOME" && (operation.is_empty() || operation.starts_with(":?"));
+        if is_home && quoting != Quoting::Heredoc {
+            self.word.text.push_str(self.home);
+            if !operation.is_empty() || quoting == Quoting::None && self.home.contains([' ', '*', '?', '[']) {
+                self.word.form = Form::Dynamic;
+            }
+            return;
+        }
+        // `${KEY:+set}` tells whether there is a value, and does not show it.
+        if !name.is_empty() && !operation.trim_start_matches(':').starts_with('+') {
+            self.word.variables.push(name.into());
+        }
+        self.expansion(start);
+    }
+
+    /// Collects the scripts inside `${…}` or `$((…))`.
+    fn inside(&mut self, text: &'a str) -> Result<(), TooLarge> {
+        if self.depth == MAX_DEPTH {
+            return Err(TooLarge);
+        }
+        let word = Word::literal("");
+        let mut inner = Self {
+            word,
+            scripts: Vec::new(),
+            rest: text,
+            home: self.home,
+            braces: None,
+            depth: self.depth + 1,
+        };
+        inner.run(Quoting::Heredoc)?;
+        self.scripts.append(&mut inner.scripts);
+        Ok(())
+    }
+
+    fn substitution(&mut self, start: &str) {
+        let length = closing(self.rest, b'(', b')');
+        self.scripts.push(self.rest.get(1..length).unwrap_or("").into());
+        self.take(length + 1);
+        self.expansion(start);
+    }
+
+    fn backticks(&mut self, start: &str) {
+        let mut script = String::new();
+        while let Some(c) = self.next().filter(|c| *c != '`') {
+            let escaped = c == '\\' && self.rest.starts_with(['`', '$', '\\']);
+            script.extend(if escaped { self.next() } else { Some(c) });
+        }
+        self.scripts.push(script.into());
+        self.expansion(start);
+    }
+
+    /// Reads `$'…'`. dash has no such quoting and ends the string at `\'`, so that escape is not known.
+    fn ansi_c(&mut self) {
+        self.next();
+        while let Some(c) = self.next().filter(|c| *c != '\'') {
+            let known = match (c, (c == '\\').then(|| self.next()).flatten()) {
+                ('\\', Some('n')) => Some('\n'),
+                ('\\', Some('t')) => Some('\t'),
+                ('\\', Some('r')) => Some('\r'),
+                ('\\', Some('\\')) => Some('\\'),
+                ('\\', Some('x')) => {
+                    let code =
+                        self.rest.get(..2).filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()));
+                    let code = code.and_then(|_| u8::from_str_radix(self.take(2), 16).ok());
+                    code.filter(u8::is_ascii_graphic).map(char::from)
+                }
+                ('\\', _) => None,
+                _ => Some(c),
+            };
+            match known {
+                Some(c) => self.word.text.push(c),
+                None => self.word.form = Form::Dynamic,
+            }
+        }
+    }
+}
+
+/// The length of the variable name that `text` starts with.
+pub fn name_length(text: &str) -> usize {
+    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+}
+
+/// The offset of the bracket that closes the one `text` starts with, or the text's length.
+///
+/// A mistake here can only hide a script from the risk tables, since the word is dynamic either way.
+fn closing(text: &str, open: u8, close: u8) -> usize {
+    let bytes = text.as_bytes();
+    let mut open_marks = vec![open];
+    let mut heredoc = None;
+    let mut cases = 0_usize;
+    let mut at = 1;
+    while let (Some(&byte), Some(&innermost)) = (bytes.get(at), open_marks.last()) {
+        let rest = text.get(at..).unwrap_or("");
+        let before = bytes.get(at - 1).copied().unwrap_or(b' ');
+        let starts_word = open == b'(' && matches!(before, b' ' | b'\t' | b'\n' | b';' | b'(');
+        let until = |end: char| rest.get(1..).and_then(|rest| rest.find(end));
+        match byte {
+            b'\\' => at += 1,
+            b'"' if innermost == b'"' => drop(open_marks.pop()),
+            _ if byte == open && (innermost != b'"' || before == b'$') => open_marks.push(open),
+            _ if innermost == b'"' => {}
+            b'"' => open_marks.push(b'"'),
+            b'\'' => at += until('\'').map_or(0, |length| length + 1),
+            b'#' if starts_word => at += until('\n').unwrap_or(rest.len()),
+            b'c' if starts_word && rest.starts_with("case ") && matches!(before, b'(' | b'\n') => cases += 1,
+            b'e' if starts_word && rest.starts_with("esac") => cases = cases.saturating_sub(1),
+            b'<' if before != b'<' && rest.starts_with("<<") => {
+                let name = rest.get(2..).unwrap_or("").trim_start_matches(['-', ' ', '\'', '"', '\\']);
+                let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+                heredoc = name.get(..name_length(name)).filter(|_| is_name);
+            }
+            b'\n' => {
+                if let Some(delimiter) = heredoc.take() {
+                    let body = rest.split_inclusive('\n').take_while(|line| line.trim() != delimiter);
+                    at += body.map(str::len).sum::<usize>().saturating_sub(1);
+                }
+            }
+            _ if byte == close && (cases == 0 || open_marks.len() > 1) => {
+                open_marks.pop();
+                if open_marks.is_empty() {
+                    return at;
+                }
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    text.len()
+}
