@@ -4,13 +4,19 @@
 #![deny(unsafe_code)]
 
 pub mod authority;
+pub mod bindings;
 pub mod constitution;
 pub mod deed;
 pub mod effects;
+mod gate;
 pub mod judge;
 pub mod options;
 mod path;
 pub mod redact;
 pub mod risk;
 pub mod shell;
+mod verdict;
 pub mod word;
+
+pub use gate::{Gate, HouseRule, Objection};
+pub use verdict::Host;
