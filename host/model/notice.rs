@@ -40,5 +40,5 @@ pub fn notice(gate: &Gate) -> Option<String> {
         in_codex.then(|| CODEX_REMARK.into()),
         score,
     ];
-    Some(lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+    Some(lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join(" "))
 }

@@ -5,6 +5,8 @@
 
 mod evidence;
 mod reply;
+#[cfg(test)]
+mod tests;
 
 pub use reply::check;
 

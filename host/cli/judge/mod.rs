@@ -1,5 +1,8 @@
 //! `sayso judge`: measuring a model, and the worker that fetches Shadow's opinions.
 
+mod cases;
+mod eval;
+mod summary;
 mod worker;
 
 pub use worker::opine_later;
@@ -9,6 +12,8 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Put labelled cases to a model, and count its false allows and needless defers
+    Eval(eval::Args),
     /// Record the model's opinion of a call that a hook has already answered
     #[command(hide = true)]
     Opine,
@@ -16,6 +21,7 @@ pub enum Command {
 
 pub fn run(command: &Command) -> Result<Exit> {
     match command {
+        Command::Eval(args) => eval::run(args),
         Command::Opine => worker::work(),
     }
 }
