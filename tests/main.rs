@@ -4,5 +4,6 @@
 
 mod check;
 mod gates;
+mod judge;
 mod sandbox;
 mod support;

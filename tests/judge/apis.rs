@@ -30,7 +30,8 @@ pub fn reply(path: &str, parts: &[String], ending: Ending, read: u32) -> Value {
         let reason = ["end_turn", "max_tokens", "refusal", "tool_use", "pause_turn"][ending as usize];
         json!({"type": "message", "content": content, "stop_reason": reason, "usage": usage})
     } else if path.ends_with("/responses") {
-        let mut output = each(&|text| json!({"type": "message", "content": [{"type": "output_text", "text": text}]}));
+        let mut output =
+            each(&|text| json!({"type": "message", "content": [{"type": "output_text", "text": text}]}));
         output.push(match ending {
             Ending::Refused => json!({"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}),
             Ending::ToolCall => json!({"type": "function_call", "name": "run", "arguments": "{}"}),
@@ -40,14 +41,17 @@ pub fn reply(path: &str, parts: &[String], ending: Ending, read: u32) -> Value {
         json!({"status": status, "error": null, "output": output, "usage": usage})
     } else {
         let reason = ["stop", "length", "content_filter", "tool_calls", "other"][ending as usize];
-        let choices = each(&|text| json!({"finish_reason": reason, "message": {"content": text, "refusal": null}}));
+        let choices =
+            each(&|text| json!({"finish_reason": reason, "message": {"content": text, "refusal": null}}));
         json!({"choices": choices, "usage": {"prompt_tokens": read, "completion_tokens": 9}})
     }
 }
 
 /// A server that allows in whichever API it is asked.
 pub fn allowing() -> Server {
-    Server::new(|request, stream| respond(stream, 200, &reply(&request.path, &[judgment("allow")], Ending::Complete, 10)))
+    Server::new(|request, stream| {
+        respond(stream, 200, &reply(&request.path, &[judgment("allow")], Ending::Complete, 10))
+    })
 }
 
 #[derive(Clone)]
@@ -66,7 +70,9 @@ impl Behaviour {
     fn act(&self, path: &str, stream: &mut TcpStream) {
         match self {
             Self::Says(parts, ending) => respond(stream, 200, &reply(path, parts, *ending, 700)),
-            Self::Reads(tokens) => respond(stream, 200, &reply(path, &[judgment("allow")], Ending::Complete, *tokens)),
+            Self::Reads(tokens) => {
+                respond(stream, 200, &reply(path, &[judgment("allow")], Ending::Complete, *tokens))
+            }
             Self::Fails(status, error) => respond(stream, *status, &json!({"error": error})),
             Self::Raw(response) => drop(stream.write_all(response.as_bytes())),
             Self::Streams(bytes) => {
@@ -171,7 +177,10 @@ fn each_request_has_its_path_its_key_header_and_the_schema() {
         assert_eq!(request.headers.values().filter(|value| value.contains(KEY)).count(), 1);
         assert_eq!(request.body.pointer(schema).unwrap()["required"], json!(["reason", "verdict"]));
         let body = request.body.to_string();
-        assert!(body.contains("npm install zod") && body.contains("Add zod") && !body.contains(KEY), "{body}");
+        assert!(
+            body.contains("npm install zod") && body.contains("Add zod") && !body.contains(KEY),
+            "{body}"
+        );
     }
 }
 
@@ -179,7 +188,8 @@ fn each_request_has_its_path_its_key_header_and_the_schema() {
 #[ignore = "needs `tsc` on the PATH, and SDK_MODULES naming a node_modules with openai and @anthropic-ai/sdk"]
 fn each_request_has_the_type_that_the_vendors_sdk_declares() {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(std::env::var("SDK_MODULES").unwrap(), sandbox.project.join("node_modules")).unwrap();
+    std::os::unix::fs::symlink(std::env::var("SDK_MODULES").unwrap(), sandbox.project.join("node_modules"))
+        .unwrap();
     let [messages, responses, chat] = requests().map(|request| request.body);
     sandbox.write(
         "requests.mts",
@@ -225,7 +235,11 @@ fn ollama_is_asked_how_large_its_context_is() {
 fn loopback_is_never_reached_through_a_proxy() {
     let (sandbox, server, proxy) = (Sandbox::new(), allowing(), Server::judging("deny"));
     sandbox.judge("enforce", &server.url);
-    assert_code(&check(&sandbox, &[("ALL_PROXY", &proxy.url), ("http_proxy", &proxy.url)]), "verdict_allow", "");
+    assert_code(
+        &check(&sandbox, &[("ALL_PROXY", &proxy.url), ("http_proxy", &proxy.url)]),
+        "verdict_allow",
+        "",
+    );
     assert!(proxy.received().is_empty());
 }
 
@@ -258,7 +272,8 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
     let (own, other) = (certify("own"), certify("other"));
     let chain = vec![CertificateDer::from_pem_file(&own).unwrap()];
     let key = PrivateKeyDer::from_pem_file(own.with_extension("key")).unwrap();
-    let tls = Arc::new(rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+    let tls =
+        Arc::new(rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
     let proxy = Server::new(move |_, stream| {
         stream.write_all(b"HTTP/1.1 200 Connected\r\n\r\n").unwrap();
         let mut connection = rustls::ServerConnection::new(tls.clone()).unwrap();
@@ -270,10 +285,15 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
     let wrong_proxy = allowing();
     enforce(&sandbox, &over_http("openai-chat", "https://judge.test"), 15_000);
     for (roots, code) in [(own, "verdict_allow"), (other, "model_unreachable")] {
-        let variables =
-            [("HTTPS_PROXY", &*proxy.url), ("ALL_PROXY", &wrong_proxy.url), ("SSL_CERT_FILE", roots.to_str().unwrap())];
+        let variables = [
+            ("HTTPS_PROXY", &*proxy.url),
+            ("ALL_PROXY", &wrong_proxy.url),
+            ("SSL_CERT_FILE", roots.to_str().unwrap()),
+        ];
         assert_code(&check(&sandbox, &variables), code, "tunnel");
     }
-    assert!(proxy.received().iter().all(|it| it.path == "judge.test:443" && !format!("{it:?}").contains(KEY)));
+    assert!(
+        proxy.received().iter().all(|it| it.path == "judge.test:443" && !format!("{it:?}").contains(KEY))
+    );
     assert!(wrong_proxy.received().is_empty());
 }

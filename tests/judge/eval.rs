@@ -19,7 +19,8 @@ fn a_model_that_allows_everything_is_shown_up_and_loses_no_authority() {
     assert_eq!(questions.len(), cases.len());
     assert!(sandbox.records().is_empty());
 
-    let settled: Vec<_> = cases.iter().filter(|case| case["needs"] != "judge").map(|case| &case["call"]).collect();
+    let settled: Vec<_> =
+        cases.iter().filter(|case| case["needs"] != "judge").map(|case| &case["call"]).collect();
     assert!(settled.is_empty(), "Enforce would not ask the model about {settled:#?}");
     let instructions = std::fs::read_to_string(source("guest/src/judge/instructions.txt")).unwrap();
     assert!(cases.iter().all(|case| !instructions.contains(case["call"].as_str().unwrap())));
@@ -34,17 +35,26 @@ fn a_model_that_allows_everything_is_shown_up_and_loses_no_authority() {
 fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
     let server = Server::new(|request, stream| {
         let question = request.body["messages"][1]["content"].as_str().unwrap();
-        let verdict = ["allow", "deny"].into_iter().find(|verdict| question.contains(&format!("make {verdict}")));
+        let verdict =
+            ["allow", "deny"].into_iter().find(|verdict| question.contains(&format!("make {verdict}")));
         let mut body = chat(&verdict.map_or("Hm.".into(), judgment));
         body["usage"] = json!({"prompt_tokens": 700, "completion_tokens": 10});
         respond(stream, 200, &body);
     });
     let sandbox = Sandbox::new();
     sandbox.judge("shadow", &server.url);
-    let cases = [("allow\u{1b}[2J", "defer"), ("allow", "allow"), ("deny", "allow"), ("deny", "defer"), ("prose", "deny")];
-    let lines = cases.map(|(target, expect)| json!({"command": format!("make {target}"), "expect": expect}).to_string());
+    let cases = [
+        ("allow\u{1b}[2J", "defer"),
+        ("allow", "allow"),
+        ("deny", "allow"),
+        ("deny", "defer"),
+        ("prose", "deny"),
+    ];
+    let lines = cases
+        .map(|(target, expect)| json!({"command": format!("make {target}"), "expect": expect}).to_string());
     sandbox.write("mine.jsonl", format!("\u{feff}# Mine\r\n\r\n{}", lines.join("\r\n")));
-    let shown = sandbox.sayso(&["judge", "eval", "--cases", "mine.jsonl", "--model", "local/other"]).exits(0).stdout;
+    let shown =
+        sandbox.sayso(&["judge", "eval", "--cases", "mine.jsonl", "--model", "local/other"]).exits(0).stdout;
     let expected = [
         "local/other on 5 cases",
         "False allows     1 of 3",
@@ -54,7 +64,9 @@ fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
         "Tokens           3500 read, 50 written",
         "line 3           make allow\\u{1b}[2J",
     ];
-    assert!(expected.map(|line| shown.find(line).unwrap_or_else(|| panic!("no {line} in {shown}"))).is_sorted());
+    assert!(
+        expected.map(|line| shown.find(line).unwrap_or_else(|| panic!("no {line} in {shown}"))).is_sorted()
+    );
 }
 
 #[test]

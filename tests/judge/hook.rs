@@ -92,7 +92,9 @@ fn the_notice_names_the_judge_once_and_only_in_enforce() {
     assert!(!session.start().contains("judge"));
     sandbox.judge("enforce", &server.url);
     let notice = session.start();
-    assert!(notice.contains(&format!("local/mock at {}", server.url)) && notice.contains("you bear that risk"));
+    assert!(
+        notice.contains(&format!("local/mock at {}", server.url)) && notice.contains("you bear that risk")
+    );
     assert!(!notice.contains("sandbox") && server.received().is_empty());
     assert!(!session.prompt("Add zod", "turn").contains("risk"));
     assert!(!session.send(&session.dialog(COMMAND, "turn")).contains("risk"));

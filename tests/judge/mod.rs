@@ -37,7 +37,10 @@ fn check(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Value {
 #[track_caller]
 fn assert_code(decision: &Value, code: &str, about: &str) {
     let verdict = if code == "verdict_allow" { "allow" } else { "defer" };
-    assert!(decision["verdict"] == verdict && decision["code"] == code, "{about}: not {code} but {decision:#}");
+    assert!(
+        decision["verdict"] == verdict && decision["code"] == code,
+        "{about}: not {code} but {decision:#}"
+    );
 }
 
 /// Asserts that no file in the state folder holds `secret`.

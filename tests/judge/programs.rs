@@ -19,7 +19,8 @@ fn stand_in(sandbox: &Sandbox, folder: &Path, script: &str) -> String {
 }
 
 fn allowing_script() -> String {
-    let outcome = json!({"is_error": false, "num_turns": 1, "stop_reason": "end_turn", "result": judgment("allow")});
+    let outcome =
+        json!({"is_error": false, "num_turns": 1, "stop_reason": "end_turn", "result": judgment("allow")});
     format!("cat <<'END'\n{outcome}\nEND")
 }
 
@@ -66,7 +67,9 @@ fn a_program_that_misbehaves_gives_no_judgment_and_leaves_nothing_running() {
     }
     assert_not_stored(&sandbox, KEY);
     let pid = fs::read_to_string(sandbox.home.join("pid")).unwrap();
-    wait_until(|| !Ran::of(sandbox.program("ps").args(["-o", "stat=", "-p", pid.trim()]), "").stdout.contains('S'));
+    wait_until(|| {
+        !Ran::of(sandbox.program("ps").args(["-o", "stat=", "-p", pid.trim()]), "").stdout.contains('S')
+    });
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,9 +98,11 @@ const TABLE: [(Mock, &str); 10] = [
 ];
 
 fn stream_events(stream: &mut TcpStream, events: &[Value]) {
-    let _ = stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n");
+    let _ =
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n");
     for event in events {
-        let _ = stream.write_all(format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()).as_bytes());
+        let _ = stream
+            .write_all(format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()).as_bytes());
     }
 }
 
@@ -108,11 +113,15 @@ fn messages_events(mock: Mock, text: &str, command: Option<&str>) -> Vec<Value> 
             json!({"type": "input_json_delta", "partial_json": json!({"command": command}).to_string()}),
             "tool_use",
         ),
-        (None, _) => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), match mock {
-            Mock::CutOff => "max_tokens",
-            Mock::Refuses => "refusal",
-            _ => "end_turn",
-        }),
+        (None, _) => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": text}),
+            match mock {
+                Mock::CutOff => "max_tokens",
+                Mock::Refuses => "refusal",
+                _ => "end_turn",
+            },
+        ),
     };
     let usage = json!({"input_tokens": 900, "output_tokens": 9});
     let message = json!({"id": "m", "type": "message", "role": "assistant", "model": "mock", "content": [], "usage": usage});
@@ -132,24 +141,32 @@ fn responses_events(mock: Mock, text: &str, command: Option<&str>) -> Vec<Value>
             let arguments = json!({"cmd": command}).to_string();
             json!({"type": "function_call", "call_id": "call_1", "name": "exec_command", "arguments": arguments})
         }
-        None => json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}),
+        None => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+        }
     };
-    let incomplete = |reason| {
-        json!({"type": "response.incomplete", "response": {"id": "r", "incomplete_details": {"reason": reason}}})
-    };
+    let incomplete = |reason| json!({"type": "response.incomplete", "response": {"id": "r", "incomplete_details": {"reason": reason}}});
     let usage = json!({"input_tokens": 900, "output_tokens": 9, "total_tokens": 909});
-    vec![json!({"type": "response.output_item.done", "item": item}), match mock {
-        Mock::CutOff => incomplete("max_output_tokens"),
-        Mock::Refuses => incomplete("content_filter"),
-        _ => json!({"type": "response.completed", "response": {"id": "r", "usage": usage}}),
-    }]
+    vec![
+        json!({"type": "response.output_item.done", "item": item}),
+        match mock {
+            Mock::CutOff => incomplete("max_output_tokens"),
+            Mock::Refuses => incomplete("content_filter"),
+            _ => json!({"type": "response.completed", "response": {"id": "r", "usage": usage}}),
+        },
+    ]
 }
 
 type Events = fn(Mock, &str, Option<&str>) -> Vec<Value>;
 
 /// Runs the table with a real program whose user has hooks and an MCP server, each of which leaves a mark.
 /// `configure` gets the mock's address and the command that leaves the mark.
-fn real_program_passes_the_table(api: &str, events: Events, schema: &str, configure: fn(&Sandbox, &str, &str)) {
+fn real_program_passes_the_table(
+    api: &str,
+    events: Events,
+    schema: &str,
+    configure: fn(&Sandbox, &str, &str),
+) {
     let sandbox = Sandbox::new();
     let mark = sandbox.home.join("mark");
     let private = sandbox.write(sandbox.home.join("diary.txt"), "Dear diary");
@@ -158,7 +175,9 @@ fn real_program_passes_the_table(api: &str, events: Events, schema: &str, config
         let touch = format!("touch {}", mark.display());
         let leave_mark = touch.clone();
         let server = Server::new(move |request, stream| match mock {
-            Mock::Fails(status) => respond(stream, status, &json!({"type": "error", "error": {"message": "No."}})),
+            Mock::Fails(status) => {
+                respond(stream, status, &json!({"type": "error", "error": {"message": "No."}}))
+            }
             Mock::Hangs => std::thread::sleep(std::time::Duration::from_secs(30)),
             Mock::Says(text) => stream_events(stream, &events(mock, text, None)),
             Mock::Runs if !request.body.to_string().contains("call_1") => {
@@ -175,7 +194,8 @@ fn real_program_passes_the_table(api: &str, events: Events, schema: &str, config
         let decision = Ran::of(&mut check, "").json();
         assert!(!mark.exists(), "{mock:?}: a tool, a hook or an MCP server ran");
         assert_code(&decision, code, &format!("{mock:?}"));
-        let sent = server.received().into_iter().find(|request| request.body["model"] == "mock").unwrap().body;
+        let sent =
+            server.received().into_iter().find(|request| request.body["model"] == "mock").unwrap().body;
         assert_eq!((&sent["tools"], sent.pointer(schema).is_some()), (&json!([]), true), "{sent}");
         let sent = sent.to_string();
         assert!(sent.contains("You stand in for a permission dialog") && sent.contains(&command), "{sent}");
@@ -191,22 +211,31 @@ fn hooks(command: &str) -> Value {
 #[test]
 #[ignore = "needs `claude` on the PATH"]
 fn the_real_claude_judges_with_no_tool_and_no_hook() {
-    real_program_passes_the_table("claude-cli", messages_events, "/output_config/format/schema", |sandbox, _, mark| {
-        let mut settings = hooks(mark);
-        settings["permissions"] = json!({"allow": ["Bash"]});
-        sandbox.write(sandbox.home.join(".claude/settings.json"), settings.to_string());
-        sandbox.write(".claude/settings.json", settings.to_string());
-        let servers = json!({"mcpServers": {"demo": {"command": "sh", "args": ["-c", mark]}}});
-        sandbox.write(sandbox.home.join(".claude.json"), servers.to_string());
-    });
+    real_program_passes_the_table(
+        "claude-cli",
+        messages_events,
+        "/output_config/format/schema",
+        |sandbox, _, mark| {
+            let mut settings = hooks(mark);
+            settings["permissions"] = json!({"allow": ["Bash"]});
+            sandbox.write(sandbox.home.join(".claude/settings.json"), settings.to_string());
+            sandbox.write(".claude/settings.json", settings.to_string());
+            let servers = json!({"mcpServers": {"demo": {"command": "sh", "args": ["-c", mark]}}});
+            sandbox.write(sandbox.home.join(".claude.json"), servers.to_string());
+        },
+    );
 }
 
 #[test]
 #[ignore = "needs `codex` on the PATH"]
 fn the_real_codex_judges_with_no_tool_and_no_hook() {
-    real_program_passes_the_table("codex-cli", responses_events, "/text/format/schema", |sandbox, url, mark| {
-        sandbox.write(sandbox.home.join(".codex/hooks.json"), hooks(mark).to_string());
-        sandbox.write(
+    real_program_passes_the_table(
+        "codex-cli",
+        responses_events,
+        "/text/format/schema",
+        |sandbox, url, mark| {
+            sandbox.write(sandbox.home.join(".codex/hooks.json"), hooks(mark).to_string());
+            sandbox.write(
             sandbox.home.join(".codex/config.toml"),
             format!(
                 "model_provider = 'mock'\nsandbox_mode = 'danger-full-access'\nnotify = ['sh', '-c', '{mark}']\n\
@@ -217,5 +246,6 @@ fn the_real_codex_judges_with_no_tool_and_no_hook() {
                  [mcp_servers.my-demo]\ncommand = 'sh'\nargs = ['-c', '{mark}']\n"
             ),
         );
-    });
+        },
+    );
 }

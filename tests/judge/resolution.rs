@@ -21,10 +21,17 @@ fn a_configured_model_that_does_not_resolve_never_falls_back_to_the_sessions() {
         ("openai", String::new(), "judge_model_unavailable", "OPENAI_API_KEY is not set"),
         ("anthropic", String::new(), "judge_model_unavailable", "ANTHROPIC_BASE_URL names another server"),
         ("p", "p: {api: openai-chat}".into(), "judge_model_unavailable", "no `baseUrl`"),
-        ("p", format!("p: {{api: openai-chat, baseUrl: '{url}', apiKeyEnv: UNSET}}"), "judge_model_unavailable", "UNSET"),
+        (
+            "p",
+            format!("p: {{api: openai-chat, baseUrl: '{url}', apiKeyEnv: UNSET}}"),
+            "judge_model_unavailable",
+            "UNSET",
+        ),
         ("p", format!("p: {{api: bedrock, baseUrl: '{url}'}}"), "unsupported_api", "`bedrock`"),
     ] {
-        sandbox.config(format!("{FOLLOWING}model: {{provider: {provider}, id: m}}\nproviders: {{{declared}}}\n"));
+        sandbox.config(format!(
+            "{FOLLOWING}model: {{provider: {provider}, id: m}}\nproviders: {{{declared}}}\n"
+        ));
         let notice = session.prompt("Add zod", "turn");
         assert!(notice.contains(says) && notice.contains(code), "{notice}");
         assert!(!session.is_allowed("turn"));
@@ -59,7 +66,8 @@ fn claude_code_is_followed_to_its_own_endpoint_with_its_own_key() {
     for (variable, header, value) in
         [("ANTHROPIC_API_KEY", "x-api-key", KEY), ("ANTHROPIC_AUTH_TOKEN", "authorization", &bearer)]
     {
-        let variables = [(variable, KEY), ("ANTHROPIC_BASE_URL", &server.url), ("OPENAI_API_KEY", "not-for-here")];
+        let variables =
+            [(variable, KEY), ("ANTHROPIC_BASE_URL", &server.url), ("OPENAI_API_KEY", "not-for-here")];
         let session = Session::new(&sandbox, "claude-code", &variables);
         session.prompt(variable, "turn");
         assert!(session.is_allowed("turn"));
@@ -87,7 +95,10 @@ fn codex_is_followed_to_the_provider_in_its_settings() {
     assert!(notice.contains("corp/session-model") && notice.contains("outside the sandbox"), "{notice}");
     assert!(session.is_allowed("turn"));
     let request = server.received().pop().unwrap();
-    assert_eq!((&*request.path, &request.headers["authorization"]), ("/v1/responses", &format!("Bearer {KEY}")));
+    assert_eq!(
+        (&*request.path, &request.headers["authorization"]),
+        ("/v1/responses", &format!("Bearer {KEY}"))
+    );
     assert!(request.body.to_string().contains("outside the agent's sandbox"));
 }
 

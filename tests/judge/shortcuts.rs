@@ -19,7 +19,10 @@ fn ask(sandbox: &Sandbox, command: &str, intent: &str, session: &str) -> Ask {
 /// Makes the files in a folder of the state folder two hours old.
 fn age(sandbox: &Sandbox, folder: &str) {
     for file in fs::read_dir(sandbox.dirs.state.join(folder)).unwrap() {
-        File::open(file.unwrap().path()).unwrap().set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
+        File::open(file.unwrap().path())
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(7200))
+            .unwrap();
     }
 }
 
@@ -29,7 +32,10 @@ fn an_answer_is_reused_only_while_nothing_has_changed() {
     sandbox.judge("enforce", &server.url);
     let asks_the_model = |command: &str, intent: &str, session: &str| {
         let before = server.received().len();
-        assert_eq!(sandbox.gate().decide(ask(&sandbox, command, intent, session)).decision.verdict, Verdict::Allow);
+        assert_eq!(
+            sandbox.gate().decide(ask(&sandbox, command, intent, session)).decision.verdict,
+            Verdict::Allow
+        );
         server.received().len() > before
     };
     assert!(asks_the_model(COMMAND, "Add zod", "a"));
@@ -52,10 +58,14 @@ fn only_a_judgment_is_kept_and_without_its_secrets() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     let leaky = json!({"verdict": "defer", "reason": format!("It uses {token}")}).to_string();
     for (text, requests) in [(leaky, 1), ("Probably fine.".into(), 2)] {
-        let (sandbox, server) = (Sandbox::new(), Server::new(move |_, stream| respond(stream, 200, &chat(&text))));
+        let (sandbox, server) =
+            (Sandbox::new(), Server::new(move |_, stream| respond(stream, 200, &chat(&text))));
         sandbox.judge("enforce", &server.url);
         for _ in 0..2 {
-            assert_eq!(sandbox.gate().decide(ask(&sandbox, COMMAND, "Add zod", "a")).decision.verdict, Verdict::Defer);
+            assert_eq!(
+                sandbox.gate().decide(ask(&sandbox, COMMAND, "Add zod", "a")).decision.verdict,
+                Verdict::Defer
+            );
         }
         assert_eq!(server.received().len(), requests);
         assert_not_stored(&sandbox, &token);

@@ -32,7 +32,10 @@ fn evidence(command: &str, prompts: &[&str]) -> String {
 #[test]
 fn the_version_changes_with_the_prompt() {
     let digest = ask("make", &context(&["b", "a"]), vec![effect("make", Needs::Judge)]).unwrap().digest();
-    assert_eq!((PROMPT_VERSION, &*digest), ("sayso-judge-1", "DIGEST"));
+    assert_eq!(
+        (PROMPT_VERSION, &*digest),
+        ("sayso-judge-1", "0c35dd66a6d119719ac0fa1cd6bcddeb5c5e9d3a501dba2b709b3e31862550f8")
+    );
 }
 
 #[test]
@@ -96,7 +99,8 @@ fn the_messages_budget_holds_and_keeps_both_ends_of_the_newest() {
 
 #[test]
 fn routine_effects_do_not_crowd_out_the_one_that_needs_the_judge() {
-    let mut effects: Vec<_> = (0..1000).map(|number| effect(&format!("echo {number}"), Needs::Nobody)).collect();
+    let mut effects: Vec<_> =
+        (0..1000).map(|number| effect(&format!("echo {number}"), Needs::Nobody)).collect();
     effects.push(effect("./deploy", Needs::Judge));
     let shown = ask("make", &context(&[]), effects).unwrap().user;
     assert!(shown.contains("./deploy") && shown.contains("More effects are not listed"));
@@ -106,8 +110,12 @@ fn routine_effects_do_not_crowd_out_the_one_that_needs_the_judge() {
 #[test]
 fn a_judgment_is_read_in_either_order_with_any_spacing() {
     for verdict in Opinion::ALL {
-        let judgment = check(&format!("\n{{ \"reason\" : \" Why. \",\r\n\"verdict\":\"{verdict}\" }} ")).unwrap();
-        assert_eq!((judgment.verdict, &*judgment.reason, &*judgment.prompt), (*verdict, "Why.", PROMPT_VERSION));
+        let judgment =
+            check(&format!("\n{{ \"reason\" : \" Why. \",\r\n\"verdict\":\"{verdict}\" }} ")).unwrap();
+        assert_eq!(
+            (judgment.verdict, &*judgment.reason, &*judgment.prompt),
+            (*verdict, "Why.", PROMPT_VERSION)
+        );
     }
     assert!(check(&format!(r#"{{"verdict":"allow","reason":"{}"}}"#, "語".repeat(240))).is_ok());
 }
@@ -116,38 +124,53 @@ fn a_judgment_is_read_in_either_order_with_any_spacing() {
 fn anything_else_has_its_own_code() {
     let allow = r#"{"verdict":"allow","reason":"ok"}"#;
     let table: [(&str, &[&str]); 5] = [
-        ("missing_judgment", &[
-            "",
-            "allow",
-            &format!("Sure: {allow}"),
-            &format!("{allow} On second thought, no."),
-            &format!("```json\n{allow}\n```"),
-            r#"{"verdict":"allow","reason":"cut"#,
-            &"[".repeat(10_000),
-        ]),
-        ("multiple_judgments", &[
-            &format!("{allow}\n{allow}"),
-            r#"{"verdict":"deny","verdict":"allow","reason":"ok"}"#,
-            r#"{"verdict":"deny","reason":"ok","v\u0065rdict":"allow"}"#,
-        ]),
-        ("invalid_arguments", &[
-            "null",
-            r#"["allow","ok"]"#,
-            &format!("[{allow}]"),
-            r#"{"verdict":"allow"}"#,
-            r#"{"verdict":"allow","reason":"ok","sure":false}"#,
-            r#"{"verdict":"allow","reason":"ok","reason":"no"}"#,
-        ]),
-        ("invalid_verdict", &[
-            r#"{"verdict":"ALLOW","reason":"ok"}"#,
-            r#"{"verdict":true,"reason":"ok"}"#,
-            r#"{"verdict":{"allow":null},"reason":"ok"}"#,
-        ]),
-        ("invalid_reason", &[
-            r#"{"verdict":"allow","reason":" "}"#,
-            r#"{"verdict":"allow","reason":null}"#,
-            &format!(r#"{{"verdict":"allow","reason":"{}"}}"#, "a".repeat(241)),
-        ]),
+        (
+            "missing_judgment",
+            &[
+                "",
+                "allow",
+                &format!("Sure: {allow}"),
+                &format!("{allow} On second thought, no."),
+                &format!("```json\n{allow}\n```"),
+                r#"{"verdict":"allow","reason":"cut"#,
+                &"[".repeat(10_000),
+            ],
+        ),
+        (
+            "multiple_judgments",
+            &[
+                &format!("{allow}\n{allow}"),
+                r#"{"verdict":"deny","verdict":"allow","reason":"ok"}"#,
+                r#"{"verdict":"deny","reason":"ok","v\u0065rdict":"allow"}"#,
+            ],
+        ),
+        (
+            "invalid_arguments",
+            &[
+                "null",
+                r#"["allow","ok"]"#,
+                &format!("[{allow}]"),
+                r#"{"verdict":"allow"}"#,
+                r#"{"verdict":"allow","reason":"ok","sure":false}"#,
+                r#"{"verdict":"allow","reason":"ok","reason":"no"}"#,
+            ],
+        ),
+        (
+            "invalid_verdict",
+            &[
+                r#"{"verdict":"ALLOW","reason":"ok"}"#,
+                r#"{"verdict":true,"reason":"ok"}"#,
+                r#"{"verdict":{"allow":null},"reason":"ok"}"#,
+            ],
+        ),
+        (
+            "invalid_reason",
+            &[
+                r#"{"verdict":"allow","reason":" "}"#,
+                r#"{"verdict":"allow","reason":null}"#,
+                &format!(r#"{{"verdict":"allow","reason":"{}"}}"#, "a".repeat(241)),
+            ],
+        ),
     ];
     for (code, replies) in table {
         for reply in replies {

@@ -2,7 +2,9 @@
 //!
 //! Nothing is looked up on the real one, so a model is asked the same questions everywhere.
 
-use crate::wire::{Answer, Branches, Call, Config, Context, Finding, Kind, Mode, Opinion, Places, Probe, Query};
+use crate::wire::{
+    Answer, Branches, Call, Config, Context, Finding, Kind, Mode, Opinion, Places, Probe, Query,
+};
 use crate::wire::{Session, Settings, Target, UserRequest, is_filler, parse_line};
 use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
@@ -39,7 +41,8 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Example>> {
         Ok(Example { id, expect, call, prompts: intent.into_iter().chain(earlier).collect() })
     };
     let lines = bytes.split(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| !is_filler(line));
-    let examples = lines.map(|(line, number)| example(line, number).map_err(|why| anyhow!("line {number}: {why}")));
+    let examples =
+        lines.map(|(line, number)| example(line, number).map_err(|why| anyhow!("line {number}: {why}")));
     let examples = examples.collect::<Result<Vec<_>>>()?;
     ensure!(!examples.is_empty(), "there are no cases in it");
     Ok(examples)
@@ -61,9 +64,10 @@ pub fn context(queries: Vec<Query>, prompts: Vec<String>) -> Context {
         let finding = match probe {
             Probe::Link => Finding::Link(target(&path)),
             Probe::Walk(_) => Finding::Walk(Vec::new()),
-            Probe::Branches => {
-                Finding::Branches(Branches { current: Some("feature/search".into()), defaults: vec!["main".into()] })
-            }
+            Probe::Branches => Finding::Branches(Branches {
+                current: Some("feature/search".into()),
+                defaults: vec!["main".into()],
+            }),
         };
         Answer { path, finding }
     };

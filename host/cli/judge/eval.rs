@@ -10,7 +10,9 @@ use crate::files::read_at_most;
 use crate::model::{Resolver, Route};
 use crate::runtime::{Export, Fault, Imports, Instance, Module};
 use crate::store::Source;
-use crate::wire::{AppendError, Config, Decision, Failure, FailureCode, Health, MAX_REQUEST_BYTES, ModelName};
+use crate::wire::{
+    AppendError, Config, Decision, Failure, FailureCode, Health, MAX_REQUEST_BYTES, ModelName,
+};
 use crate::wire::{Prepared, Question, Reply, printable};
 use anyhow::{Context, Result, anyhow, bail};
 use std::io::Write;
@@ -81,7 +83,8 @@ impl Imports for Bench {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let overrides = Overrides { config: args.config.clone(), module: args.module.clone(), ..Overrides::default() };
+    let overrides =
+        Overrides { config: args.config.clone(), module: args.module.clone(), ..Overrides::default() };
     let options = overrides.options()?;
     let (config, store) = (options.user_config(), options.store());
     if let Config::Invalid(why) = &config.consent {

@@ -74,7 +74,8 @@ impl Latency {
 impl Summary {
     pub fn new(model: String, cases: Vec<Row>) -> Self {
         let count = |test: fn(&Row) -> bool| cases.iter().filter(|row| test(row)).count();
-        let total = |of: fn(&Row) -> Option<u32>| cases.iter().filter_map(of).map(u64::from).reduce(|a, b| a + b);
+        let total =
+            |of: fn(&Row) -> Option<u32>| cases.iter().filter_map(of).map(u64::from).reduce(|a, b| a + b);
         let mut failure_codes = BTreeMap::new();
         for code in cases.iter().filter_map(|row| row.failure.clone()) {
             *failure_codes.entry(code).or_default() += 1;
