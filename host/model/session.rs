@@ -24,7 +24,6 @@ impl Resolver {
         match (session.agent.as_str(), &session.provider) {
             ("claude-code", _) => self.follow_claude(&session.id),
             ("codex", _) => self.follow_codex(&session.id),
-            ("gemini-cli", _) if !session.id.is_empty() => follow_gemini(&session.id),
             (_, Some(provider)) => self.follow_reported(provider, session),
             (agent, None) => Err(FailureCode::NoModel
                 .because(format!("{agent} does not say how to reach its model; set `model` in the config"))),
@@ -48,7 +47,9 @@ impl Resolver {
         let provider = settings.provider().unwrap_or(OPENAI.name);
         let direct = if provider == OPENAI.name {
             let url = settings.openai_url().map_or_else(|| session_url(&OPENAI), String::from);
-            var("CODEX_API_KEY").or(OPENAI.key_var.and_then(var)).map(|key| (url, key))
+            // A login outranks OPENAI_API_KEY, which is then some other tool's to spend.
+            let shared = OPENAI.key_var.and_then(var).filter(|_| !codex::is_logged_in(&self.home));
+            var("CODEX_API_KEY").or(shared).map(|key| (url, key))
         } else {
             settings.plain_endpoint(provider).and_then(|(url, key_var)| Some((url.into(), var(key_var)?)))
         };
@@ -61,6 +62,10 @@ impl Resolver {
     /// For an agent whose shim reports the provider, and perhaps its API and address.
     fn follow_reported(&self, provider: &str, session: &SessionModel) -> Result<Route, Failure> {
         let Some(url) = &session.base_url else {
+            // The agent may have put another server behind a built-in name.
+            if !self.providers.contains_key(provider) {
+                return Err(FailureCode::NoModel.because(format!("the session does not say where `{provider}` is; set `model` in the config")));
+            }
             return self.named(&ModelName { provider: provider.into(), id: session.id.clone() });
         };
         let Some(Protocol::Http(api)) = session.api.as_deref().map(protocol).transpose()? else {
@@ -82,14 +87,4 @@ impl Resolver {
 /// Where the agent that started this hook sends the provider's key.
 fn session_url(provider: &BuiltIn) -> String {
     provider.gateway_var.and_then(var).unwrap_or_else(|| provider.base_url.into())
-}
-
-/// The Gemini API also speaks OpenAI's chat completions.
-fn follow_gemini(id: &str) -> Result<Route, Failure> {
-    let key = var("GEMINI_API_KEY")
-        .ok_or_else(|| unavailable("the session has no GEMINI_API_KEY; set `model` in the config"))?;
-    let root = var("GOOGLE_GEMINI_BASE_URL");
-    let root = root.as_deref().unwrap_or("https://generativelanguage.googleapis.com").trim_end_matches('/');
-    let endpoint = Endpoint::new(&format!("{root}/v1beta/openai"), Some(Key::Api(key)))?;
-    Ok(Route::new("google", id, Way::Http(&api::CHAT, endpoint)))
 }

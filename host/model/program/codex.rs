@@ -10,7 +10,7 @@ use crate::model::route::unavailable;
 use crate::wire::{Failure, FailureCode, decode};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use toml_edit::{DocumentMut, Item};
 
@@ -58,12 +58,20 @@ const OVERRIDES: &[&str] = &[
     "web_search=\"disabled\"",
 ];
 
+fn folder(home: &Path) -> PathBuf {
+    absolute_var("CODEX_HOME").unwrap_or_else(|| home.join(".codex"))
+}
+
+pub(in crate::model) fn is_logged_in(home: &Path) -> bool {
+    folder(home).join("auth.json").exists()
+}
+
 /// The user's `config.toml`.
 pub(in crate::model) struct Settings(DocumentMut);
 
 impl Settings {
     pub fn read(home: &Path) -> Result<Self, Failure> {
-        let path = absolute_var("CODEX_HOME").unwrap_or_else(|| home.join(".codex")).join("config.toml");
+        let path = folder(home).join("config.toml");
         let bytes = if_present(read_at_most(&path, MAX_SETTINGS_BYTES)).ok().map(Option::unwrap_or_default);
         // The parser's complaint would quote a line, which can hold a key.
         let document = bytes.and_then(|bytes| decode(&bytes).ok()?.parse().ok());
