@@ -47,6 +47,8 @@ pub struct SessionModel {
     pub provider: Option<String>,
     pub api: Option<String>,
     pub base_url: Option<String>,
+    /// The session's transcript, where only that names the provider.
+    pub transcript: Option<PathBuf>,
 }
 
 /// The config file as it was read.

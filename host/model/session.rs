@@ -23,7 +23,7 @@ impl Resolver {
     pub(super) fn follow(&self, session: &SessionModel) -> Result<Route, Failure> {
         match (session.agent.as_str(), &session.provider) {
             ("claude-code", _) => self.follow_claude(&session.id),
-            ("codex", _) => self.follow_codex(&session.id),
+            ("codex", _) => self.follow_codex(session),
             (_, Some(provider)) => self.follow_reported(provider, session),
             (agent, None) => Err(FailureCode::NoModel
                 .because(format!("{agent} does not say how to reach its model; set `model` in the config"))),
@@ -42,9 +42,15 @@ impl Resolver {
         Ok(Route::new(ANTHROPIC.name, id, Way::Http(&api::MESSAGES, endpoint)))
     }
 
-    fn follow_codex(&self, id: &str) -> Result<Route, Failure> {
+    fn follow_codex(&self, SessionModel { id, transcript, .. }: &SessionModel) -> Result<Route, Failure> {
         let settings = codex::Settings::read(&self.home)?;
         let provider = settings.provider().unwrap_or(OPENAI.name);
+        // After `--oss` or a profile, the usual provider would be shown a session that is none of its business.
+        if transcript.as_deref().and_then(codex::provider_of).is_some_and(|actual| actual != provider) {
+            return Err(FailureCode::NoModel.because(
+                "the session does not use the provider in Codex's config.toml; set `model` in the config",
+            ));
+        }
         let direct = if provider == OPENAI.name {
             let url = settings.openai_url().map_or_else(|| session_url(&OPENAI), String::from);
             // A login outranks OPENAI_API_KEY, which is then some other tool's to spend.
@@ -64,7 +70,9 @@ impl Resolver {
         let Some(url) = &session.base_url else {
             // The agent may have put another server behind a built-in name.
             if !self.providers.contains_key(provider) {
-                return Err(FailureCode::NoModel.because(format!("the session does not say where `{provider}` is; set `model` in the config")));
+                return Err(FailureCode::NoModel.because(format!(
+                    "the session does not say where `{provider}` is; set `model` in the config"
+                )));
             }
             return self.named(&ModelName { provider: provider.into(), id: session.id.clone() });
         };

@@ -23,7 +23,7 @@ impl<'a> Session<'a> {
         let turn_key = if self.agent == "codex" { "turn_id" } else { "prompt_id" };
         let common = json!({
             "hook_event_name": name, "session_id": "s", "cwd": self.sandbox.project, "model": "session-model",
-            "permission_mode": "default", turn_key: turn,
+            "permission_mode": "default", turn_key: turn, "transcript_path": self.sandbox.home.join("transcript"),
         });
         event.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
         event.to_string()

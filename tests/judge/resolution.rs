@@ -100,6 +100,11 @@ fn codex_is_followed_to_the_provider_in_its_settings() {
         ("/v1/responses", &format!("Bearer {KEY}"))
     );
     assert!(request.body.to_string().contains("outside the agent's sandbox"));
+
+    let elsewhere = json!({"type": "session_meta", "payload": {"model_provider": "ollama"}});
+    sandbox.write(sandbox.home.join("transcript"), format!("{elsewhere}\n{{}}\n"));
+    assert!(!session.is_allowed("turn"));
+    assert_eq!(session.last_code(), "no_model");
 }
 
 #[test]

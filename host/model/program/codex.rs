@@ -10,6 +10,8 @@ use crate::model::route::unavailable;
 use crate::wire::{Failure, FailureCode, decode};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use toml_edit::{DocumentMut, Item};
@@ -64,6 +66,15 @@ fn folder(home: &Path) -> PathBuf {
 
 pub(in crate::model) fn is_logged_in(home: &Path) -> bool {
     folder(home).join("auth.json").exists()
+}
+
+/// The provider that a session's transcript names in its first line.
+pub(in crate::model) fn provider_of(transcript: &Path) -> Option<String> {
+    let file = File::open(Some(transcript).filter(|path| path.is_file())?).ok()?;
+    let first: Value =
+        serde_json::from_str(&BufReader::new(file.take(MAX_SETTINGS_BYTES as u64)).lines().next()?.ok()?)
+            .ok()?;
+    first.pointer("/payload/model_provider")?.as_str().map(String::from)
 }
 
 /// The user's `config.toml`.
