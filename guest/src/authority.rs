@@ -1,25 +1,11 @@
 //! Whose say-so a call needs: puts each deed to the constitution, then applies the limits that no
 //! constitution can lift.
 
-use crate::constitution::{Constitution, Given};
+use crate::constitution::Constitution;
 use crate::deed::{Action, Deed, Facts, Resource};
 use sayso::wire::{
-    Assessment, Context, Effect, Fact, FactType, Floor, Ground, Needs, Ruling, Shortfall, Stage,
+    Assessment, Context, Effect, Fact, FactType, Floor, GATE_FACTS, Given, Ground, Needs, Ruling, Shortfall, Stage,
 };
-
-/// The facts that the gate supplies with every deed. The last two are about privileged commands, and so
-/// are false for a tool call.
-pub const FACTS: [(&str, FactType); 9] = [
-    ("program", FactType::Text),
-    ("subcommand", FactType::Text),
-    ("tool", FactType::Text),
-    ("path", FactType::Text),
-    ("host", FactType::Text),
-    ("understood", FactType::Boolean),
-    ("judged", FactType::Boolean),
-    ("terminal", FactType::Boolean),
-    ("inside_agent", FactType::Boolean),
-];
 
 /// What settled a deed's needs.
 #[derive(Clone, Copy)]
@@ -170,6 +156,7 @@ fn fact<'a>(facts: &'a Facts, judged: bool, key: &[u8]) -> Option<Given<'a>> {
         b"host" => text(&facts.host),
         b"understood" => flag(facts.understood),
         b"judged" => flag(judged),
+        // These two describe a privileged command, and never a tool call.
         b"terminal" | b"inside_agent" => flag(false),
         _ => return None,
     })
@@ -178,7 +165,7 @@ fn fact<'a>(facts: &'a Facts, judged: bool, key: &[u8]) -> Option<Given<'a>> {
 fn effect(constitution: &Constitution, deed: Deed, finding: Finding) -> Effect {
     let Facts { program, subcommand, tool, path, host, understood } = deed.facts;
     let understood = understood.then(|| "true".to_owned());
-    let facts = FACTS.iter().zip([program, subcommand, tool, path, host, understood]);
+    let facts = GATE_FACTS.iter().zip([program, subcommand, tool, path, host, understood]);
     let matched = finding.ruling.filter(|ruling| ruling.ground != Ground::DefaultDeny);
     Effect {
         action: deed.action.word().into(),

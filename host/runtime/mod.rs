@@ -1,12 +1,14 @@
 //! Runs a policy component under wasmtime, within limits, with the two imports and nothing else to use.
 
 mod admission;
+mod evaluator;
 mod fault;
 mod imports;
 mod instance;
 mod module;
 mod wasi;
 
+pub use evaluator::Evaluator;
 pub use fault::Fault;
 pub use imports::Imports;
 pub use instance::{Export, Instance, InvalidConstitution, Rules};
@@ -14,9 +16,6 @@ pub use module::{BUILT_IN, MAX_MODULE_BYTES, Module};
 
 /// The version of the contract in `wit/`.
 pub const CONTRACT: &str = "1.0.0";
-
-/// The largest constitution file that is read: about ten thousand rules.
-pub const MAX_CONSTITUTION_BYTES: usize = 4 * 1024 * 1024;
 
 /// The full name of one of the contract's interfaces.
 pub fn interface(name: &str) -> String {

@@ -1,5 +1,4 @@
-//! The types of `wit/policy.wit`, which documents each field, and the formats of `policy decide`: a
-//! petition in, a normalised record out.
+//! The types of `wit/policy.wit`, which documents each field.
 
 use super::mirror::{wit_enum, wit_record};
 
@@ -8,8 +7,24 @@ pub const MAX_CONSTITUTION_BYTES: usize = 2 * 1024 * 1024;
 /// Where a project keeps its constitution, from its root.
 pub const CONSTITUTION_PATH: &str = ".sayso/constitution.yaml";
 
+/// The only `lifecycle_state` in which a file grants anything.
+pub const EFFECTIVE: &str = "effective";
+
+/// The facts that the gate supplies with every question, as `none` or false where they do not apply.
+pub const GATE_FACTS: [(&str, FactType); 9] = [
+    ("program", FactType::Text),
+    ("subcommand", FactType::Text),
+    ("tool", FactType::Text),
+    ("path", FactType::Text),
+    ("host", FactType::Text),
+    ("understood", FactType::Boolean),
+    ("judged", FactType::Boolean),
+    ("terminal", FactType::Boolean),
+    ("inside_agent", FactType::Boolean),
+];
+
 wit_enum! {
-    /// The type of a fact.
+    /// The type of a fact, in the order in which a packed petition numbers them.
     FactType { Boolean = "boolean", Integer = "integer", Text = "text", Other = "other", }
 }
 
@@ -64,7 +79,67 @@ wit_record! {
     Edition { digest: String, version: String, }
 }
 
+wit_record! {
+    /// Something in a valid file that its author is unlikely to mean.
+    Warning { message: String, span: Option<(u32, u32)>, help: String, }
+}
+
+wit_record! {
+    /// What one actor class holds.
+    Reach { actor: String, always: u64, sometimes: u64, never: u64, }
+}
+
+wit_record! {
+    /// What there is to say about a valid file.
+    Review {
+        edition: Edition,
+        lifecycle_state: String = "lifecycle-state",
+        effective_commit: Option<String> = "effective-commit",
+        rules: u32,
+        reach: Vec<Reach>,
+        human_only: Vec<String> = "human-only",
+        inert: Vec<String>,
+        lacks: Vec<String>,
+        warnings: Vec<Warning>,
+    }
+}
+
+wit_enum! {
+    /// Which way authority moves.
+    Shift { Gains = "gains", Loses = "loses", Barred = "barred", Unbarred = "unbarred", }
+}
+
+wit_record! {
+    /// A move of authority.
+    Change {
+        shift: Shift,
+        actors: Vec<String>,
+        actions: Vec<String>,
+        resources: Vec<String>,
+        when: Vec<String>,
+        exact: bool,
+        rule: String,
+    }
+}
+
+wit_record! {
+    /// How two constitutions differ in meaning.
+    #[derive(Default)]
+    Difference {
+        changes: Vec<Change>,
+        protected: Vec<String>,
+        unprotected: Vec<String>,
+        reserved: Vec<String>,
+        released: Vec<String>,
+    }
+}
+
 impl Ruling {
+    /// A refusal that no rule has a part in.
+    pub const fn bare(ground: Ground) -> Self {
+        Self { ground, rule: None, gap: None }
+    }
+
     pub fn allowed(&self) -> bool {
         self.ground == Ground::AllowRule
     }

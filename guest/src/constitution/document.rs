@@ -1,7 +1,7 @@
 //! A constitution that has been checked: every word in it is declared, every value has its key's type,
 //! and no rule grants a human-only action to anyone else.
 
-use sayso::wire::{FactType, Span};
+use sayso::wire::{EFFECTIVE, FactType, Span};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -9,8 +9,6 @@ use std::fmt;
 pub const HUMAN: &str = "human_maintainer";
 /// The actions that are human-only in every constitution.
 pub const ALWAYS_HUMAN_ONLY: [&str; 2] = ["merge", "activate_production"];
-/// The only `lifecycle_state` in which a file grants anything.
-pub const EFFECTIVE: &str = "effective";
 
 #[derive(Default)]
 pub struct Document {
@@ -94,11 +92,6 @@ impl Document {
         }
         cells
     }
-
-    /// The rules at some positions that have one effect.
-    pub fn rules_at(&self, positions: &[usize], effect: Effect) -> Vec<&Rule> {
-        positions.iter().filter_map(|&at| self.rules.get(at)).filter(|rule| rule.effect == effect).collect()
-    }
 }
 
 impl Effect {
@@ -144,13 +137,14 @@ pub fn type_word(kind: FactType) -> &'static str {
     }
 }
 
+/// A condition's value as JSON.
+pub fn spell(kind: FactType, value: &str) -> String {
+    if kind == FactType::Text { serde_json::Value::from(value).to_string() } else { value.into() }
+}
+
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let json = |value: &String| match self.kind {
-            FactType::Text => serde_json::Value::from(value.as_str()).to_string(),
-            FactType::Boolean | FactType::Integer | FactType::Other => value.clone(),
-        };
-        let values = self.values.iter().map(json).collect::<Vec<_>>().join(", ");
+        let values = self.values.iter().map(|value| spell(self.kind, value)).collect::<Vec<_>>().join(", ");
         write!(f, "{} {}", self.key, self.operator.word())?;
         match self.operator {
             Operator::Equals | Operator::NotEquals => write!(f, " {values}"),

@@ -8,13 +8,7 @@ use super::Constitution;
 use super::document::{Condition, Operator};
 use super::image::{List, Root, narrow};
 use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
-use sayso::wire::{Citation, FactType, Gap, Ground, Ruling, Shortfall};
-
-/// An actor, an action and a resource class.
-pub type Triple<'a> = [&'a [u8]; 3];
-
-/// A fact's type and its value: a string's own bytes, or the JSON spelling of a boolean or an integer.
-pub type Given<'a> = (FactType, &'a [u8]);
+use sayso::wire::{Citation, FactType, Gap, Given, Ground, Ruling, Shortfall, Triple};
 
 /// One petition's facts, which are looked up by key, held against the rules.
 struct Trial<'a, F> {
@@ -28,7 +22,7 @@ impl Constitution {
         let ruling = |ground, rule, gap| Ruling { ground, rule, gap };
         let [actor, action, resource] = match self.numbers(triple) {
             Ok(numbers) => numbers,
-            Err(ground) => return ruling(ground, None, None),
+            Err(ground) => return Ruling::bare(ground),
         };
         let find = |words| self.image.get(CELL, cell_key(words).as_flattened());
         let cell = find([actor, action, resource]).and_then(|cell| self.image.list(cell).take_array());

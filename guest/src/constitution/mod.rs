@@ -2,19 +2,26 @@
 //!
 //! A file becomes a tree (`yaml`), then a checked `Document` (`read`), then flat bytes (`index`, `image`)
 //! that the evaluator uses as they stand (`evaluate`). Only a file without mistakes gets that far.
+//! `review`, `diff` and `table` work on the `Document`, and are not on the path of a decision.
 
+mod diff;
 mod document;
 mod evaluate;
 mod image;
 mod index;
 mod paths;
 mod read;
+mod region;
+mod review;
+mod table;
 mod yaml;
 
-pub use evaluate::{Given, Triple};
+pub use diff::diff;
+pub use review::examine;
+pub use table::table;
 
 use image::{Image, Root};
-use sayso::wire::{Diagnostic, Edition};
+use sayso::wire::{Diagnostic, Edition, Ground, Packed, Petition, PolicyRecord, Ruling};
 
 /// The constitution that is in force where none is pinned.
 pub const BUILT_IN: &[u8] = include_bytes!("../../../policy/constitution.yaml");
@@ -22,6 +29,11 @@ pub const BUILT_IN: &[u8] = include_bytes!("../../../policy/constitution.yaml");
 /// Checks a constitution file and returns what [`Constitution::load`] reads, or every mistake in it.
 pub fn compile(yaml: &[u8]) -> Result<Vec<u8>, Vec<Diagnostic>> {
     Ok(index::build(&read::document(yaml)?))
+}
+
+/// For the tools that are given a file which has compiled already.
+fn valid(yaml: &[u8]) -> Result<document::Document, String> {
+    read::document(yaml).map_err(|mistakes| mistakes.into_iter().take(1).map(|first| first.message).collect())
 }
 
 /// A checked constitution, ready to be asked.
@@ -39,6 +51,20 @@ impl Constitution {
     pub fn edition(&self) -> Edition {
         let text = |root| self.image.text(self.image.root(root)).to_owned();
         Edition { digest: text(Root::Digest), version: text(Root::Version) }
+    }
+
+    /// Decides a petition as [`Petition::pack`] wrote it.
+    pub fn evaluate_packed(&self, petition: &[u8]) -> Ruling {
+        match Packed::read(petition) {
+            Some(packed) => self.evaluate(packed.triple, |key| packed.fact(key)),
+            None => Ruling::bare(Ground::UnknownActor),
+        }
+    }
+
+    /// Decides a petition and writes its normalised record.
+    pub fn decide(&self, petition: Petition) -> PolicyRecord {
+        let ruling = self.evaluate_packed(&petition.pack());
+        PolicyRecord::new(petition, ruling, ruling.rule.map(|rule| self.cite(rule)).as_ref(), &self.edition())
     }
 
     /// Whether a path is a protected surface or lies below one. A path that leaves the workspace counts

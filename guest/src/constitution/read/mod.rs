@@ -6,10 +6,10 @@
 mod rule;
 mod shape;
 
-use super::document::{ALWAYS_HUMAN_ONLY, Document, EFFECTIVE, HUMAN, KEY_TYPES, type_word};
+use super::document::{ALWAYS_HUMAN_ONLY, Document, HUMAN, KEY_TYPES, type_word};
 use super::paths;
 use super::yaml::{self, Node, Value};
-use sayso::wire::{Diagnostic, FactType, sha256};
+use sayso::wire::{Diagnostic, EFFECTIVE, FactType, sha256};
 use shape::{Fields, Reader, Vocabulary, Word};
 use std::collections::BTreeMap;
 
