@@ -53,6 +53,11 @@ impl Slot<'_> {
         }
     }
 
+    /// Where the file that a pin was made from is now.
+    pub fn path_of(self, pin: &Pin) -> PathBuf {
+        self.root().map_or_else(|| pin.file.clone(), |root| root.join(&pin.file))
+    }
+
     /// The pin, if there is one. One that cannot be read is an error, since what is behind it may be laxer.
     pub fn get(self, store: &Store) -> Result<Option<Pin>> {
         let Some(name) = self.name() else { return Ok(None) };
@@ -126,7 +131,7 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
         return Ok(Some(format!("{CONSTITUTION_PATH} is not pinned, so it is not in force. Review and pin it with `sayso policy pin`.")));
     }
     let Some((slot, pin)) = pinned else { return Ok(None) };
-    let state = match digest_of(&slot.root().map_or_else(|| pin.file.clone(), |root| root.join(&pin.file))) {
+    let state = match digest_of(&slot.path_of(&pin)) {
         Some(digest) if digest == pin.digest => return Ok(None),
         Some(_) => "differs from its pin",
         None => "is gone or unreadable",

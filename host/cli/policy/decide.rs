@@ -1,0 +1,81 @@
+//! `sayso policy decide`: one petition or a stream of them, each answered with its normalised record.
+
+use super::tools::Tools;
+use crate::cli::overrides::Overrides;
+use crate::cli::{Exit, output, requests};
+use crate::pins;
+use crate::wire::{Circumstances, Petition, PolicyRecord, Verdict, parse_line, printable};
+use anyhow::{Result, anyhow};
+use std::io::Write;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = r#"Examples:
+  sayso policy decide --actor coding_agent --action merge --resource default_branch
+  sayso policy decide --actor coding_agent --action execute --resource program --context '{"judged": true}'
+  sayso policy decide --requests petitions.jsonl --json"#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Who is asking
+    #[arg(long, value_name = "CLASS", required_unless_present = "requests")]
+    actor: Option<String>,
+    /// To do what
+    #[arg(long, required_unless_present = "requests")]
+    action: Option<String>,
+    /// To what
+    #[arg(long, value_name = "CLASS", required_unless_present = "requests")]
+    resource: Option<String>,
+    /// The facts, as a JSON object
+    #[arg(long, value_name = "JSON")]
+    context: Option<String>,
+    /// Answer each line of a JSON Lines file, or of standard input for `-`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["actor", "action", "resource", "context"])]
+    requests: Option<PathBuf>,
+    /// Print each record as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+/// The facts that `--context` gives.
+pub fn context(json: Option<&str>) -> Result<Circumstances> {
+    parse_line(json.unwrap_or("{}").as_bytes()).map_err(|problem| anyhow!("--context: {problem}"))
+}
+
+pub fn verdict(allowed: bool) -> Verdict {
+    if allowed { Verdict::Allow } else { Verdict::Deny }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let facts = context(args.context.as_deref())?;
+    let (tools, text) = Tools::with_text(args.overrides.options()?)?;
+    if text.path.is_none()
+        && let Some(drift) = pins::drift(&tools.options.store(), &tools.options.workspace)?
+    {
+        output::warning(&printable(&drift));
+    }
+    let mut evaluator = tools.evaluator(&text)?;
+    let mut out = output::stdout();
+    if let Some(path) = &args.requests {
+        return requests::answer_each(path, args.json, &mut out, |line, out| match Petition::parse(line) {
+            Ok(petition) => print(out, &evaluator.decide(petition)?, args.json).map(Ok),
+            Err(problem) => Ok(Err(problem)),
+        });
+    }
+    let [actor, action, resource] = [&args.actor, &args.action, &args.resource].map(|word| word.as_deref().unwrap_or_default());
+    let record = evaluator.decide(Petition::new(actor, action, resource, facts))?;
+    print(&mut out, &record, args.json)?;
+    out.flush()?;
+    Ok(Exit::Verdict(verdict(record.allowed)))
+}
+
+fn print(out: &mut impl Write, record: &PolicyRecord, json: bool) -> Result<()> {
+    if json {
+        return output::json_line(out, record);
+    }
+    let verdict = verdict(record.allowed);
+    let style = output::verdict_style(verdict);
+    Ok(writeln!(out, "{style}{verdict:5}{style:#}  {}  {}", record.reason_code, printable(&record.reason))?)
+}
