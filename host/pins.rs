@@ -64,7 +64,12 @@ impl Slot<'_> {
         let Some(bytes) = store.read(&name)? else { return Ok(None) };
         let damaged = || format!("the pin {} is damaged; pin again", store.path(&name).display());
         let pin: Pin = serde_json::from_slice(&bytes).with_context(damaged)?;
-        ensure!(pin.version == VERSION, "{} has version {}, and this Sayso reads {VERSION}", store.path(&name).display(), pin.version);
+        ensure!(
+            pin.version == VERSION,
+            "{} has version {}, and this Sayso reads {VERSION}",
+            store.path(&name).display(),
+            pin.version
+        );
         ensure!(pin.digest.len() == 64 && pin.digest.bytes().all(|b| b.is_ascii_hexdigit()), damaged());
         Ok(Some(pin))
     }
@@ -72,7 +77,8 @@ impl Slot<'_> {
     /// Keeps a file's bytes and puts them in force.
     pub fn set(self, store: &Store, source: &Source) -> Result<Pin> {
         let Source::File { path, digest, bytes } = source else { bail!("only a file can be pinned") };
-        let name = self.name().context("this folder is not in a project; use --user to pin for every project")?;
+        let name =
+            self.name().context("this folder is not in a project; use --user to pin for every project")?;
         // The file itself may be a link that a branch retargets, so only its folder is resolved.
         let path = std::path::absolute(path)?;
         let resolved = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
@@ -82,7 +88,8 @@ impl Slot<'_> {
         if store.kept(digest).is_err() {
             store.write(format!("kept/{digest}"), bytes, Durability::Synced)?;
         }
-        let pin = Pin { version: VERSION, digest: digest.clone(), file: file.to_string_lossy().as_ref().into() };
+        let pin =
+            Pin { version: VERSION, digest: digest.clone(), file: file.to_string_lossy().as_ref().into() };
         store.write(name, &serde_json::to_vec(&pin)?, Durability::Synced)?;
         Ok(pin)
     }
@@ -125,10 +132,13 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
     };
     let pinned = in_force(store, workspace)?;
     if !matches!(pinned, Some((Slot::Project(_), _)))
-        && let Some(own) = workspace.roots.first().map(|root| root.join(CONSTITUTION_PATH)).filter(|own| own.exists())
+        && let Some(own) =
+            workspace.roots.first().map(|root| root.join(CONSTITUTION_PATH)).filter(|own| own.exists())
         && pinned.as_ref().is_none_or(|(_, pin)| digest_of(&own).as_ref() != Some(&pin.digest))
     {
-        return Ok(Some(format!("{CONSTITUTION_PATH} is not pinned, so it is not in force. Review and pin it with `sayso policy pin`.")));
+        return Ok(Some(format!(
+            "{CONSTITUTION_PATH} is not pinned, so it is not in force. Review and pin it with `sayso policy pin`."
+        )));
     }
     let Some((slot, pin)) = pinned else { return Ok(None) };
     let state = match digest_of(&slot.path_of(&pin)) {
@@ -137,5 +147,8 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
         None => "is gone or unreadable",
     };
     let flag = if matches!(slot, Slot::User) { " --user" } else { "" };
-    Ok(Some(format!("{} {state}. The pinned bytes stay in force until you run `sayso policy pin{flag}`.", pin.file.display())))
+    Ok(Some(format!(
+        "{} {state}. The pinned bytes stay in force until you run `sayso policy pin{flag}`.",
+        pin.file.display()
+    )))
 }

@@ -4,7 +4,8 @@
 use crate::constitution::Constitution;
 use crate::deed::{Action, Deed, Facts, Resource};
 use sayso::wire::{
-    Assessment, Context, Effect, Fact, FactType, Floor, GATE_FACTS, Given, Ground, Needs, Ruling, Shortfall, Stage,
+    Assessment, Context, Effect, Fact, FactType, Floor, GATE_FACTS, Given, Ground, Needs, Ruling, Shortfall,
+    Stage,
 };
 
 /// What settled a deed's needs.

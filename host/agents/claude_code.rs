@@ -9,6 +9,7 @@ pub const AGENT: Agent = Agent {
     name: "claude-code",
     title: "Claude Code",
     program: "claude",
+    marks: &["CLAUDECODE"],
     moved_by: ("CLAUDE_CONFIG_DIR", ""),
     usual_folder: ".claude",
     file: "settings.json",

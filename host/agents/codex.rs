@@ -9,6 +9,7 @@ pub const AGENT: Agent = Agent {
     name: "codex",
     title: "Codex",
     program: "codex",
+    marks: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
     moved_by: ("CODEX_HOME", ""),
     usual_folder: ".codex",
     file: "hooks.json",

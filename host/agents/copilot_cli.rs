@@ -8,6 +8,7 @@ pub const AGENT: Agent = Agent {
     name: "copilot-cli",
     title: "Copilot CLI",
     program: "copilot",
+    marks: &["COPILOT_CLI"],
     moved_by: ("COPILOT_HOME", ""),
     usual_folder: ".copilot",
     file: "hooks/sayso.json",

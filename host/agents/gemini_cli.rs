@@ -9,6 +9,7 @@ pub const AGENT: Agent = Agent {
     name: "gemini-cli",
     title: "Gemini CLI",
     program: "gemini",
+    marks: &["GEMINI_CLI"],
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
     usual_folder: ".gemini",
     file: "settings.json",

@@ -41,6 +41,8 @@ pub struct Agent {
     pub title: &'static str,
     /// Its program on `PATH`.
     pub program: &'static str,
+    /// The environment variables that it sets for the commands that it runs.
+    pub marks: &'static [&'static str],
     /// The variable that moves its folder, and the folder's path below that variable's value.
     moved_by: (&'static str, &'static str),
     /// Its folder's usual path below the home folder.

@@ -8,6 +8,7 @@ pub const AGENT: Agent = Agent {
     name: "opencode",
     title: "opencode",
     program: "opencode",
+    marks: &["OPENCODE"],
     moved_by: ("XDG_CONFIG_HOME", "opencode"),
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",

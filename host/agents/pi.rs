@@ -8,6 +8,7 @@ pub const AGENT: Agent = Agent {
     name: "pi",
     title: "pi",
     program: "pi",
+    marks: &["PI_CODING_AGENT"],
     moved_by: ("PI_CODING_AGENT_DIR", ""),
     usual_folder: ".pi/agent",
     file: "extensions/sayso.js",

@@ -5,6 +5,8 @@ mod install;
 pub mod judge;
 pub mod output;
 pub mod overrides;
+pub mod policy;
+pub mod privilege;
 pub mod requests;
 
 use crate::wire::{Verdict, printable};
@@ -39,6 +41,9 @@ enum Command {
     /// Measure a judge model
     #[command(subcommand)]
     Judge(judge::Command),
+    /// Write, check, ask, review and pin a constitution
+    #[command(subcommand)]
+    Policy(policy::Command),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
@@ -76,6 +81,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Install(args) => install::install(&args),
         Command::Uninstall(args) => install::uninstall(&args),
         Command::Judge(command) => judge::run(&command),
+        Command::Policy(command) => policy::run(&command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

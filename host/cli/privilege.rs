@@ -35,10 +35,16 @@ pub fn ask(options: &Options, command: &str, subject: &str) -> Result<Admin> {
     let facts = Circumstances(facts.map(|(key, value)| (key.into(), value.into())).into());
 
     let store = options.store();
-    let (instance, _) = Module::open(&Source::BuiltIn, &store)?.with_constitution(&Source::BuiltIn, &store)?;
+    let (instance, _) =
+        Module::open(&Source::BuiltIn, &store)?.with_constitution(&Source::BuiltIn, &store)?;
     let petition = Petition::new(&Actors::default().operator, "administer", "sayso", facts);
     let answer = Evaluator::new(instance)?.decide(petition)?;
-    let admin = Admin { command: command.into(), subject: subject.into(), allowed: answer.allowed, reason_code: answer.reason_code };
+    let admin = Admin {
+        command: command.into(),
+        subject: subject.into(),
+        allowed: answer.allowed,
+        reason_code: answer.reason_code,
+    };
     if admin.allowed {
         return Ok(admin);
     }
@@ -53,7 +59,8 @@ pub fn ask(options: &Options, command: &str, subject: &str) -> Result<Admin> {
 /// Adds a privileged command to the log. A log that is broken must not keep its owner from mending or
 /// removing Sayso, so a failure is only a warning.
 pub fn record(options: &Options, admin: Admin) {
-    if let Err(error) = FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + PATIENCE) {
+    if let Err(error) = FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + PATIENCE)
+    {
         output::warning(&printable(&format!("this command was not recorded: {error}")));
     }
 }

@@ -19,7 +19,8 @@ impl Evaluator {
     /// Takes an instance of the standard component in which a constitution is loaded.
     pub fn new(mut instance: Instance) -> Result<Self, Fault> {
         let (edition,): (Option<Edition>,) = instance.invoke("policy", "loaded", 0, ())?;
-        let edition = edition.ok_or_else(|| Fault::new("constitution_unusable", "no constitution is loaded"))?;
+        let edition =
+            edition.ok_or_else(|| Fault::new("constitution_unusable", "no constitution is loaded"))?;
         let evaluate = instance.function("policy", "evaluate")?;
         Ok(Self { instance, evaluate, edition, citations: BTreeMap::new() })
     }

@@ -85,9 +85,13 @@ impl Petition {
             field(None, key);
             match value {
                 Value::Bool(flag) => field(Some(FactType::Boolean), if *flag { "true" } else { "false" }),
-                Value::Number(number) if !number.is_f64() => field(Some(FactType::Integer), &number.to_string()),
+                Value::Number(number) if !number.is_f64() => {
+                    field(Some(FactType::Integer), &number.to_string())
+                }
                 Value::String(text) => field(Some(FactType::Text), text),
-                Value::Null | Value::Number(_) | Value::Array(_) | Value::Object(_) => field(Some(FactType::Other), ""),
+                Value::Null | Value::Number(_) | Value::Array(_) | Value::Object(_) => {
+                    field(Some(FactType::Other), "")
+                }
             }
         }
         packed
@@ -126,7 +130,9 @@ impl<'a> Packed<'a> {
 
     pub fn fact(&self, key: &[u8]) -> Option<Given<'a>> {
         let mut rest = self.facts;
-        std::iter::from_fn(|| take_fact(&mut rest)).find(|&(its_key, _)| its_key == key).map(|(_, given)| given)
+        std::iter::from_fn(|| take_fact(&mut rest))
+            .find(|&(its_key, _)| its_key == key)
+            .map(|(_, given)| given)
     }
 }
 
@@ -170,15 +176,23 @@ impl PolicyRecord {
             (Ground::DenyRule, None) => (code, format!("Rule `{id}` denies it.")),
             (Ground::DenyRule, Some(_)) => (code, format!("Rule `{id}` denies it, since {gap}.")),
             (Ground::DefaultDeny, None) => ("DEFAULT_DENY", "No rule allows it.".into()),
-            (Ground::DefaultDeny, Some(_)) => ("DEFAULT_DENY", format!("No rule allows it. The nearest is `{id}`, but {gap}.")),
-            (Ground::UnknownActor, _) => ("UNKNOWN_ACTOR", format!("`{actor}` is not a declared actor class.")),
-            (Ground::UnknownAction, _) => ("UNKNOWN_ACTION", format!("`{action}` is not a declared action.")),
-            (Ground::UnknownResource, _) => ("UNKNOWN_RESOURCE", format!("`{resource}` is not a declared resource class.")),
-            (Ground::NotEffective, _) => {
-                ("NOT_EFFECTIVE", "The constitution grants nothing until its `lifecycle_state` is `effective`.".into())
+            (Ground::DefaultDeny, Some(_)) => {
+                ("DEFAULT_DENY", format!("No rule allows it. The nearest is `{id}`, but {gap}."))
             }
+            (Ground::UnknownActor, _) => {
+                ("UNKNOWN_ACTOR", format!("`{actor}` is not a declared actor class."))
+            }
+            (Ground::UnknownAction, _) => ("UNKNOWN_ACTION", format!("`{action}` is not a declared action.")),
+            (Ground::UnknownResource, _) => {
+                ("UNKNOWN_RESOURCE", format!("`{resource}` is not a declared resource class."))
+            }
+            (Ground::NotEffective, _) => (
+                "NOT_EFFECTIVE",
+                "The constitution grants nothing until its `lifecycle_state` is `effective`.".into(),
+            ),
         };
-        let (matched, nearest) = if ruling.ground == Ground::DefaultDeny { (None, citation) } else { (citation, None) };
+        let (matched, nearest) =
+            if ruling.ground == Ground::DefaultDeny { (None, citation) } else { (citation, None) };
         if let Some(message) = matched.and_then(|rule| rule.message.as_deref()) {
             reason.extend([" ", message]);
         }

@@ -56,7 +56,8 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
         alike.entry(positions).or_default().push(cell);
     }
     // Only the gate tells a deny rule from the absence of an allow rule.
-    let for_gate = [old, new].into_iter().all(|document| document.is_effective() && lacks(document).is_empty());
+    let for_gate =
+        [old, new].into_iter().all(|document| document.is_effective() && lacks(document).is_empty());
     let (old_rules, new_rules) = (place(&old.rules), place(&new.rules));
     let mut comparison = Comparison { budget: Budget::new(), moves: Vec::new() };
     let mut moved = BTreeMap::<Move, Vec<Cell>>::new();
@@ -72,7 +73,10 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
             moved.entry(step).or_default().extend(&cells);
         }
     }
-    moved.into_iter().flat_map(|(step, cells)| blocks(&cells).into_iter().map(move |block| step.over(block))).collect()
+    moved
+        .into_iter()
+        .flat_map(|(step, cells)| blocks(&cells).into_iter().map(move |block| step.over(block)))
+        .collect()
 }
 
 /// The rules among `these` whose conditions none of `those` has.
@@ -89,7 +93,12 @@ impl<'a> Comparison<'a> {
         for deny in novel(&from.denies, &to.denies) {
             for allow in &to.allows {
                 if self.budget.spend(1).is_none() {
-                    self.moves.push(Move { shift, rule: &deny.rule.id, when: deny.region.phrases(), exact: false });
+                    self.moves.push(Move {
+                        shift,
+                        rule: &deny.rule.id,
+                        when: deny.region.phrases(),
+                        exact: false,
+                    });
                     break;
                 }
                 if let Some(freed) = allow.region.and(&deny.region) {
@@ -106,11 +115,17 @@ impl<'a> Comparison<'a> {
     }
 
     /// Notes what is left of `region` outside `others`.
-    fn note<'o>(&mut self, shift: Shift, cause: &Placed<'a>, region: &Region<'a>, others: impl Iterator<Item = &'o Region<'a>>)
-    where
+    fn note<'o>(
+        &mut self,
+        shift: Shift,
+        cause: &Placed<'a>,
+        region: &Region<'a>,
+        others: impl Iterator<Item = &'o Region<'a>>,
+    ) where
         'a: 'o,
     {
-        let step = |region: &Region, exact| Move { shift, rule: &cause.rule.id, when: region.phrases(), exact };
+        let step =
+            |region: &Region, exact| Move { shift, rule: &cause.rule.id, when: region.phrases(), exact };
         match region.without(others, &mut self.budget).filter(|pieces| pieces.len() <= MAX_LISTED) {
             Some(pieces) => self.moves.extend(pieces.iter().map(|piece| step(piece, true))),
             None => self.moves.push(step(region, false)),
@@ -138,6 +153,14 @@ fn blocks<'a>(cells: &[Cell<'a>]) -> Vec<Block<'a>> {
 impl Move<'_> {
     fn over(&self, block: Block) -> Change {
         let [actors, actions, resources] = block.map(|words| words.into_iter().map(String::from).collect());
-        Change { shift: self.shift, actors, actions, resources, when: self.when.clone(), exact: self.exact, rule: self.rule.into() }
+        Change {
+            shift: self.shift,
+            actors,
+            actions,
+            resources,
+            when: self.when.clone(),
+            exact: self.exact,
+            rule: self.rule.into(),
+        }
     }
 }

@@ -38,7 +38,10 @@ pub struct Budget(usize);
 impl<'a> Values<'a> {
     fn new(kind: FactType, all_but: bool, listed: BTreeSet<&'a str>) -> Self {
         if kind == FactType::Boolean && all_but {
-            Self { all_but: false, listed: BOOLEANS.into_iter().filter(|value| !listed.contains(value)).collect() }
+            Self {
+                all_but: false,
+                listed: BOOLEANS.into_iter().filter(|value| !listed.contains(value)).collect(),
+            }
         } else {
             Self { all_but, listed }
         }
@@ -65,7 +68,11 @@ impl<'a> Range<'a> {
         let doubt = effect == Effect::Deny;
         let typed = KEY_TYPES.map(|kind| {
             if condition.kind == kind || condition.kind == FactType::Other {
-                Values::new(kind, !condition.operator.selects(), condition.values.iter().map(String::as_str).collect())
+                Values::new(
+                    kind,
+                    !condition.operator.selects(),
+                    condition.values.iter().map(String::as_str).collect(),
+                )
             } else {
                 Values::new(kind, doubt, BTreeSet::new())
             }
@@ -124,7 +131,9 @@ impl<'a> Region<'a> {
 
     /// Where a rule would apply if it had this effect.
     pub fn read_as(rule: &'a Rule, effect: Effect) -> Option<Self> {
-        let narrow = |region: Self, condition: &'a Condition| region.narrowed(&condition.key, &Range::of(condition, effect));
+        let narrow = |region: Self, condition: &'a Condition| {
+            region.narrowed(&condition.key, &Range::of(condition, effect))
+        };
         rule.conditions.iter().try_fold(Self::default(), narrow)
     }
 
@@ -154,7 +163,11 @@ impl<'a> Region<'a> {
     }
 
     /// What lies in none of `others`, as pieces that do not overlap. None if that is too much work to tell.
-    pub fn without<'o>(&self, others: impl IntoIterator<Item = &'o Self>, budget: &mut Budget) -> Option<Vec<Self>>
+    pub fn without<'o>(
+        &self,
+        others: impl IntoIterator<Item = &'o Self>,
+        budget: &mut Budget,
+    ) -> Option<Vec<Self>>
     where
         'a: 'o,
     {

@@ -33,7 +33,9 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
     let mut answers = BTreeMap::new();
     let mut counts = BTreeMap::<&str, (u64, u64)>::new();
     for ([actor, _, _], positions) in document.cells() {
-        let allowed = *answers.entry(positions).or_insert_with_key(|positions| survey.visit(&Bench::at(&placed, positions), &mut budget));
+        let allowed = *answers
+            .entry(positions)
+            .or_insert_with_key(|positions| survey.visit(&Bench::at(&placed, positions), &mut budget));
         if document.is_effective() {
             let (always, sometimes) = counts.entry(actor).or_default();
             *always += u64::from(allowed == Allowed::Always);
@@ -46,10 +48,15 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
         Reach { actor: actor.clone(), always, sometimes, never: pairs - always - sometimes }
     });
     let lacks = lacks(&document);
-    let mut warnings: Vec<_> = document.rules.iter().filter_map(|rule| survey.warning(rule, lacks.is_empty())).collect();
+    let mut warnings: Vec<_> =
+        document.rules.iter().filter_map(|rule| survey.warning(rule, lacks.is_empty())).collect();
     if budget.spend(0).is_none() {
         let message = "the rules overlap in too many ways for all of them to be compared".into();
-        warnings.push(Warning { message, span: None, help: "a rule without effect may have gone unreported".into() });
+        warnings.push(Warning {
+            message,
+            span: None,
+            help: "a rule without effect may have gone unreported".into(),
+        });
     }
     Ok(Review {
         edition: Edition { digest: document.digest.clone(), version: document.version.clone() },
@@ -88,10 +95,20 @@ impl<'a> Survey<'a> {
         let id = rule.id.as_str();
         let supplied = |key: &str| GATE_FACTS.iter().any(|&(fact, _)| fact == key);
         let (problem, help) = if Region::read_as(rule, Effect::Allow).is_none() {
-            let outcome = if rule.effect == Effect::Allow { "can never take effect" } else { "fires only on a missing or mistyped fact" };
-            (format!("{outcome}: its conditions contradict each other"), "all of them must hold; for alternatives, give a list of values".into())
+            let outcome = if rule.effect == Effect::Allow {
+                "can never take effect"
+            } else {
+                "fires only on a missing or mistyped fact"
+            };
+            (
+                format!("{outcome}: its conditions contradict each other"),
+                "all of them must hold; for alternatives, give a list of values".into(),
+            )
         } else if let Some(deny) = self.overridden_by.get(id).filter(|_| !self.live.contains(id)) {
-            ("can never take effect: all that it allows is denied".into(), format!("a deny rule always wins; narrow `{deny}` or remove this rule"))
+            (
+                "can never take effect: all that it allows is denied".into(),
+                format!("a deny rule always wins; narrow `{deny}` or remove this rule"),
+            )
         } else {
             let key = &rule.conditions.iter().find(|condition| for_gate && !supplied(&condition.key))?.key;
             let help = "in the gate a missing fact fails an allow rule and fires a deny rule";
@@ -104,9 +121,18 @@ impl<'a> Survey<'a> {
 
 /// The gate's words that a document does not have.
 pub fn lacks(document: &Document) -> Vec<String> {
-    let absent = |noun: &str, declared: &[String], word: &str| (!declared.iter().any(|own| own == word)).then(|| format!("{noun} `{word}`"));
+    let absent = |noun: &str, declared: &[String], word: &str| {
+        (!declared.iter().any(|own| own == word)).then(|| format!("{noun} `{word}`"))
+    };
     let actions = Action::ALL.iter().filter_map(|action| absent("action", &document.actions, action.word()));
-    let resources = Resource::ALL.iter().filter_map(|resource| absent("resource class", &document.resources, resource.word()));
-    let mistyped = GATE_FACTS.iter().filter(|(key, kind)| document.keys.get(*key).is_some_and(|own| own != kind && *own != FactType::Other));
-    actions.chain(resources).chain(mistyped.map(|&(key, kind)| format!("`{key}` as a {}", type_word(kind)))).collect()
+    let resources = Resource::ALL
+        .iter()
+        .filter_map(|resource| absent("resource class", &document.resources, resource.word()));
+    let mistyped = GATE_FACTS.iter().filter(|(key, kind)| {
+        document.keys.get(*key).is_some_and(|own| own != kind && *own != FactType::Other)
+    });
+    actions
+        .chain(resources)
+        .chain(mistyped.map(|&(key, kind)| format!("`{key}` as a {}", type_word(kind))))
+        .collect()
 }

@@ -2,10 +2,10 @@
 //!
 //! Nothing of the branch is read but the names of its files, so a change cannot authorise itself.
 
+use super::count;
 use super::decide::{context, verdict};
 use super::git::{self, Changed};
 use super::tools::{Text, Tools};
-use super::count;
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::runtime::Evaluator;
@@ -75,10 +75,18 @@ struct Review<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let ordinary = args.ordinary.as_deref().map(|pair| pair.split_once(':').context("--ordinary takes ACTION:RESOURCE")).transpose()?;
+    let ordinary = args
+        .ordinary
+        .as_deref()
+        .map(|pair| pair.split_once(':').context("--ordinary takes ACTION:RESOURCE"))
+        .transpose()?;
     let mut facts = context(args.context.as_deref())?;
     for (key, kind) in GATE_FACTS {
-        facts.0.entry(key.into()).or_insert(if kind == FactType::Boolean { false.into() } else { "none".into() });
+        facts.0.entry(key.into()).or_insert(if kind == FactType::Boolean {
+            false.into()
+        } else {
+            "none".into()
+        });
     }
     let (base, head) = (git::commit(&args.base)?, git::commit(&args.head)?);
     let changed = git::changed(&base, &head)?;
@@ -87,8 +95,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let text = at_base(args, &tools, &base, &file)?;
 
     let mut review = Review { evaluator: tools.evaluator(&text)?, actor: &args.actor, facts, ordinary };
-    ensure!(review.ground("", "")? != Ground::UnknownActor, "`{}` is not an actor class of {}", args.actor, text.name);
-    let protected = review.evaluator.protects(&changed.iter().map(|one| one.path.as_str()).collect::<Vec<_>>())?;
+    ensure!(
+        review.ground("", "")? != Ground::UnknownActor,
+        "`{}` is not an actor class of {}",
+        args.actor,
+        text.name
+    );
+    let protected =
+        review.evaluator.protects(&changed.iter().map(|one| one.path.as_str()).collect::<Vec<_>>())?;
     let mut out = output::stdout();
     let mut refused = 0;
     for (one, protected) in changed.iter().zip(protected) {
@@ -104,7 +118,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         if args.json { output::json_line(&mut out, &line) } else { print(&mut out, &line) }?;
     }
     if !args.json {
-        let summary = format!("{refused} of {} refused to {} under {}.", count(changed.len(), "changed path"), args.actor, text.name);
+        let summary = format!(
+            "{refused} of {} refused to {} under {}.",
+            count(changed.len(), "changed path"),
+            args.actor,
+            text.name
+        );
         writeln!(out, "{}", printable(&summary))?;
     }
     out.flush()?;
@@ -115,7 +134,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn from_root(path: &str) -> Result<String> {
     let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
     let inside = !path.starts_with('/') && !names.contains(&"..") && !names.is_empty();
-    ensure!(inside, "--constitution is read from the base commit, so it takes a path from the repository's root");
+    ensure!(
+        inside,
+        "--constitution is read from the base commit, so it takes a path from the repository's root"
+    );
     Ok(names.join("/"))
 }
 
@@ -124,13 +146,20 @@ fn at_base(args: &Args, tools: &Tools, base: &str, file: &str) -> Result<Text> {
         Some(bytes) => Text { name: format!("{}:{file}", args.base), path: None, bytes },
         None if args.constitution.is_some() => bail!("there is no {file} at `{}`", args.base),
         None => {
-            output::warning(&printable(&format!("there is no {file} at `{}`, so the built-in constitution decides", args.base)));
+            output::warning(&printable(&format!(
+                "there is no {file} at `{}`, so the built-in constitution decides",
+                args.base
+            )));
             tools.text(&Source::BuiltIn)?
         }
     };
     if let Some(wanted) = &args.pin {
         let found = sha256(&text.bytes);
-        ensure!(wanted.eq_ignore_ascii_case(&found), "the SHA-256 of {} is {found}, not {wanted}, so nothing is decided", text.name);
+        ensure!(
+            wanted.eq_ignore_ascii_case(&found),
+            "the SHA-256 of {} is {found}, not {wanted}, so nothing is decided",
+            text.name
+        );
     }
     Ok(text)
 }
@@ -151,11 +180,19 @@ impl Review<'_> {
     fn decide(&mut self, changed: &Changed, class: Class) -> Result<Option<PolicyRecord>> {
         self.facts.0.insert("path".into(), changed.path.as_str().into());
         let (action, resource) = match (class, self.ordinary) {
-            (Class::Constitution, _) if self.declares("amend_constitution", "constitution")? => ("amend_constitution", "constitution"),
-            (Class::Constitution | Class::ProtectedSurface, _) => ("change_protected_surface", "protected_surface"),
+            (Class::Constitution, _) if self.declares("amend_constitution", "constitution")? => {
+                ("amend_constitution", "constitution")
+            }
+            (Class::Constitution | Class::ProtectedSurface, _) => {
+                ("change_protected_surface", "protected_surface")
+            }
             (Class::Ordinary, Some(named)) => named,
             // History keeps what a branch deletes, so that is a write unless a rule speaks against it.
-            (Class::Ordinary, None) if changed.change == "deleted" && self.ground("delete", "workspace")? == Ground::DenyRule => ("delete", "workspace"),
+            (Class::Ordinary, None)
+                if changed.change == "deleted" && self.ground("delete", "workspace")? == Ground::DenyRule =>
+            {
+                ("delete", "workspace")
+            }
             (Class::Ordinary, None) if self.declares("write", "workspace")? => ("write", "workspace"),
             (Class::Ordinary, None) => return Ok(None),
         };
@@ -173,7 +210,11 @@ fn print(out: &mut impl Write, line: &Line) -> Result<()> {
     };
     writeln!(out, "{style}{verdict:5}{style:#}  {class:12}  {:8}  {}", line.change, printable(line.path))?;
     if let Some(record) = line.record.as_ref().filter(|record| !record.allowed) {
-        writeln!(out, "       {}", printable(&format!("{} on {}: {}", record.action, record.resource, record.reason)))?;
+        writeln!(
+            out,
+            "       {}",
+            printable(&format!("{} on {}: {}", record.action, record.resource, record.reason))
+        )?;
     }
     Ok(())
 }

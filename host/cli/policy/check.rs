@@ -2,8 +2,8 @@
 
 use super::tools::{Text, Which};
 use super::{count, git};
-use crate::cli::output::{self, BOLD, GOOD};
 use crate::cli::Exit;
+use crate::cli::output::{self, BOLD, GOOD};
 use crate::wire::{Diagnostic, EFFECTIVE, Review, Span, printable};
 use annotate_snippets::Level;
 use anyhow::Result;
@@ -69,9 +69,7 @@ pub fn warnings(review: &Review) -> Vec<Diagnostic> {
 }
 
 fn as_json(text: &Text, remarks: &[Diagnostic]) -> Vec<Value> {
-    let object = |Diagnostic { message, span, help }: &Diagnostic| {
-        json!({"message": message, "line": span.as_ref().map(|span| text.line(span)), "help": help})
-    };
+    let object = |Diagnostic { message, span, help }: &Diagnostic| json!({"message": message, "line": span.as_ref().map(|span| text.line(span)), "help": help});
     remarks.iter().map(object).collect()
 }
 
@@ -93,14 +91,23 @@ pub fn identity(out: &mut impl Write, text: &Text, review: &Review) -> Result<()
     writeln!(out, "  SHA-256      {}", review.edition.digest)?;
     if review.effective_commit.is_some() && text.path.is_some() {
         let commit = effective_commit(text, review);
-        writeln!(out, "  commit       {}", printable(commit.as_deref().unwrap_or("none holds these bytes yet")))?;
+        writeln!(
+            out,
+            "  commit       {}",
+            printable(commit.as_deref().unwrap_or("none holds these bytes yet"))
+        )?;
     }
     Ok(())
 }
 
 fn summary(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
     let rules = count(review.rules as usize, "rule");
-    writeln!(out, "{GOOD}valid{GOOD:#}  {}: {rules}, {} triples of actor, action and resource", printable(&text.name), triples(review))?;
+    writeln!(
+        out,
+        "{GOOD}valid{GOOD:#}  {}: {rules}, {} triples of actor, action and resource",
+        printable(&text.name),
+        triples(review)
+    )?;
     identity(out, text, review)?;
     writeln!(out, "  human only   {}", printable(&review.human_only.join(", ")))?;
     if !review.inert.is_empty() {

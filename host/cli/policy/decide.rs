@@ -64,7 +64,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             Err(problem) => Ok(Err(problem)),
         });
     }
-    let [actor, action, resource] = [&args.actor, &args.action, &args.resource].map(|word| word.as_deref().unwrap_or_default());
+    let [actor, action, resource] =
+        [&args.actor, &args.action, &args.resource].map(|word| word.as_deref().unwrap_or_default());
     let record = evaluator.decide(Petition::new(actor, action, resource, facts))?;
     print(&mut out, &record, args.json)?;
     out.flush()?;

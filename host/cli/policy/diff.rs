@@ -1,9 +1,9 @@
 //! `sayso policy diff`: who gains and who loses which authority between two files.
 
 use super::tools::Tools;
+use crate::cli::Exit;
 use crate::cli::output::{self, CAUTION, DIM, NEUTRAL};
 use crate::cli::overrides::Overrides;
-use crate::cli::Exit;
 use crate::store::Source;
 use crate::wire::{Change, Difference, MAX_CONSTITUTION_BYTES, Shift, printable};
 use anyhow::Result;
@@ -11,7 +11,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sayso policy diff <(git show main:.sayso/constitution.yaml) .sayso/constitution.yaml")]
+#[command(
+    after_help = "Example:\n  sayso policy diff <(git show main:.sayso/constitution.yaml) .sayso/constitution.yaml"
+)]
 pub struct Args {
     /// The constitution as it was
     old: PathBuf,
@@ -23,7 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (old, new) = (Source::file(&args.old, MAX_CONSTITUTION_BYTES)?, Source::file(&args.new, MAX_CONSTITUTION_BYTES)?);
+    let (old, new) =
+        (Source::file(&args.old, MAX_CONSTITUTION_BYTES)?, Source::file(&args.new, MAX_CONSTITUTION_BYTES)?);
     let tools = Tools::open(Overrides::default().options()?)?;
     let difference = tools.diff(&tools.text(&old)?, &tools.text(&new)?)?;
     let mut out = output::stdout();

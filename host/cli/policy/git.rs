@@ -39,7 +39,9 @@ pub fn commit(revision: &str) -> Result<String> {
 /// The bytes of a file in a commit, by its path from the root, if it is there.
 pub fn file_at(commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
     let entry = line(here(), &["ls-tree", "--full-tree", "--long", commit, "--", path])?;
-    let [mode, _, object, size, ..] = entry.split_whitespace().collect::<Vec<_>>()[..] else { return Ok(None) };
+    let [mode, _, object, size, ..] = entry.split_whitespace().collect::<Vec<_>>()[..] else {
+        return Ok(None);
+    };
     ensure!(mode.starts_with("100"), "{path} is not a regular file at {commit}");
     let fits = size.parse().is_ok_and(|size: usize| size <= MAX_CONSTITUTION_BYTES);
     ensure!(fits, "{path} is larger than {} MiB at {commit}", MAX_CONSTITUTION_BYTES >> 20);
@@ -53,7 +55,15 @@ pub fn changed(base: &str, head: &str) -> Result<Vec<Changed>> {
         .context("the base and the head have no commit in common; in CI, fetch the whole history")?;
     let mut changed = Vec::new();
     for fork in forks.lines() {
-        let options = ["diff-tree", "-r", "-z", "--name-status", "--no-renames", "--no-relative", "--ignore-submodules=none"];
+        let options = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-status",
+            "--no-renames",
+            "--no-relative",
+            "--ignore-submodules=none",
+        ];
         let listing = git(here(), &[&options[..], &[fork, head]].concat())?;
         let mut fields = listing.split(|&byte| byte == 0);
         while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
@@ -74,6 +84,7 @@ pub fn changed(base: &str, head: &str) -> Result<Vec<Changed>> {
 pub fn commit_holding(file: &Path, bytes: &[u8]) -> Option<String> {
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(here());
     let name = file.file_name()?.to_str()?;
-    let commit = line(folder, &["rev-list", "--max-count=1", "HEAD", "--", name]).ok().filter(|id| !id.is_empty())?;
+    let commit =
+        line(folder, &["rev-list", "--max-count=1", "HEAD", "--", name]).ok().filter(|id| !id.is_empty())?;
     (git(folder, &["cat-file", "blob", &format!("{commit}:./{name}")]).ok()? == bytes).then_some(commit)
 }

@@ -11,7 +11,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sayso policy init && $EDITOR .sayso/constitution.yaml && sayso policy pin")]
+#[command(
+    after_help = "Example:\n  sayso policy init && $EDITOR .sayso/constitution.yaml && sayso policy pin"
+)]
 pub struct Args {
     /// Where to write it [default: the project's .sayso/constitution.yaml]
     file: Option<PathBuf>,
@@ -27,12 +29,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         None if args.user => (user_file(&options), " --user".into()),
         None => (project_file(&options)?, String::new()),
     };
-    ensure!(path.symlink_metadata().is_err(), "{} exists already, and has been left as it is", path.display());
+    ensure!(
+        path.symlink_metadata().is_err(),
+        "{} exists already, and has been left as it is",
+        path.display()
+    );
     let starter = Tools::open(options)?.text(&Source::BuiltIn)?;
     (path.parent().map_or(Ok(()), fs::create_dir_all))
         .and_then(|()| File::create_new(&path)?.write_all(&starter.bytes))
         .with_context(|| format!("cannot write {}", path.display()))?;
-    let done = format!("Wrote {}. Add your rules at its end, then put it in force with `sayso policy pin{named}`.", path.display());
+    let done = format!(
+        "Wrote {}. Add your rules at its end, then put it in force with `sayso policy pin{named}`.",
+        path.display()
+    );
     writeln!(io::stdout(), "{}", printable(&done))?;
     Ok(Exit::Done)
 }

@@ -2,13 +2,13 @@
 
 use super::tools::{Text, Tools, project_file, user_file};
 use super::{check, diff};
+use crate::Options;
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output, privilege};
 use crate::pins::{self, Slot};
 use crate::runtime::Module;
 use crate::store::Source;
 use crate::wire::{EFFECTIVE, Review, printable};
-use crate::Options;
 use annotate_snippets::Level;
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
@@ -43,7 +43,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let store = options.store();
     let slot = if args.user { Slot::User } else { Slot::Project(&options.workspace) };
-    ensure!(args.user || options.workspace.project.is_some(), "this folder is not in a project; use --user to pin for every project");
+    ensure!(
+        args.user || options.workspace.project.is_some(),
+        "this folder is not in a project; use --user to pin for every project"
+    );
     let pinned = |slot: Slot| slot.get(&store).map(|pin| pin.map(|pin| Source::Kept(pin.digest)));
     // What is in force where this pin is not.
     let behind = if args.user { None } else { pinned(Slot::User)? }.unwrap_or(Source::BuiltIn);
@@ -54,8 +57,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         let last = slot.get(&store).ok().flatten().map(|pin| slot.path_of(&pin)).filter(|file| file.exists());
         let usual = if args.user { user_file(&options) } else { project_file(&options)? };
         let file = args.file.clone().or(last).unwrap_or(usual);
-        ensure!(args.file.is_some() || file.exists(), "there is no {}; `sayso policy init` writes one", file.display());
-        Options { constitution: Some(file), pin: args.pin.clone(), ..options.clone() }.constitution_source()?
+        ensure!(
+            args.file.is_some() || file.exists(),
+            "there is no {}; `sayso policy init` writes one",
+            file.display()
+        );
+        Options { constitution: Some(file), pin: args.pin.clone(), ..options.clone() }
+            .constitution_source()?
     };
 
     let tools = Tools::open(options.clone())?;
@@ -70,7 +78,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     if args.remove { slot.clear(&store).map(drop) } else { set(&options, slot, &new) }?;
     privilege::record(&options, admin);
-    let scope = if args.user { "wherever a project has no pin of its own" } else { "in this project and its worktrees" };
+    let scope = if args.user {
+        "wherever a project has no pin of its own"
+    } else {
+        "in this project and its worktrees"
+    };
     writeln!(io::stdout(), "It is now in force {scope}.")?;
     Ok(Exit::Done)
 }
@@ -86,21 +98,30 @@ pub fn put_in_force(options: &Options, slot: Slot, source: &Source) -> Result<()
 fn vet(tools: &Tools, text: &Text) -> Result<Review> {
     let review = tools.review(text)?;
     let actors = tools.options.user_config().file.actors;
-    let absent = [actors.agent, actors.operator].into_iter().filter(|actor| !review.reach.iter().any(|reach| reach.actor == *actor));
-    let lacks: Vec<_> = absent.map(|actor| format!("actor class `{actor}`")).chain(review.lacks.iter().cloned()).collect();
+    let absent = [actors.agent, actors.operator]
+        .into_iter()
+        .filter(|actor| !review.reach.iter().any(|reach| reach.actor == *actor));
+    let lacks: Vec<_> =
+        absent.map(|actor| format!("actor class `{actor}`")).chain(review.lacks.iter().cloned()).collect();
     ensure!(lacks.is_empty(), "{} lacks words that the gate uses: {}", text.name, lacks.join(", "));
     let state = &review.lifecycle_state;
-    ensure!(state == EFFECTIVE, "{} would forbid everything, because its `lifecycle_state` is `{state}`", text.name);
+    ensure!(
+        state == EFFECTIVE,
+        "{} would forbid everything, because its `lifecycle_state` is `{state}`",
+        text.name
+    );
     Ok(review)
 }
 
 fn show(tools: &Tools, old: Result<Source>, text: &Text, review: &Review) -> Result<()> {
     text.show(&Level::WARNING, &check::warnings(review));
     // Pinning again is how a damaged pin is mended, so the damage must not stand in the way.
-    let old = old.and_then(|old| tools.text(&old)).and_then(|old| tools.valid(&old).map(|_| old)).or_else(|error| {
-        output::warning(&printable(&format!("what is pinned now cannot be used: {error:#}")));
-        tools.text(&Source::BuiltIn)
-    })?;
+    let old = old.and_then(|old| tools.text(&old)).and_then(|old| tools.valid(&old).map(|_| old)).or_else(
+        |error| {
+            output::warning(&printable(&format!("what is pinned now cannot be used: {error:#}")));
+            tools.text(&Source::BuiltIn)
+        },
+    )?;
     let mut out = output::stdout();
     writeln!(out, "{}", printable(&text.name))?;
     check::identity(&mut out, text, review)?;

@@ -39,14 +39,21 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     let beside = text.path.as_ref().map(|path| path.with_file_name("authority.md"));
-    let path = named.clone().or(beside).with_context(|| format!("name the view's file, since {} has no folder", text.name))?;
+    let path = named
+        .clone()
+        .or(beside)
+        .with_context(|| format!("name the view's file, since {} has no folder", text.name))?;
     let shown = path.display().to_string();
-    let found = files::if_present(start_of(&path, view.len() + 1)).with_context(|| format!("cannot read {shown}"))?;
+    let found =
+        files::if_present(start_of(&path, view.len() + 1)).with_context(|| format!("cannot read {shown}"))?;
     if args.write.is_some() {
         // `--write FILE` is easily taken to name the constitution, which it would then replace.
         let mark = view.lines().next().unwrap_or_default().as_bytes();
         let generated = |old: &Vec<u8>| old.is_empty() || memchr::memmem::find(old, mark).is_some();
-        ensure!(found.as_ref().is_none_or(generated), "{shown} is not a generated view, and has been left as it is");
+        ensure!(
+            found.as_ref().is_none_or(generated),
+            "{shown} is not a generated view, and has been left as it is"
+        );
         (path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| files::replace(&path, view.as_bytes(), 0o666, Durability::Unsynced))
             .with_context(|| format!("cannot write {shown}"))?;

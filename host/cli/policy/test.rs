@@ -57,7 +57,8 @@ impl Expectation {
             return Some("declared words, or a `reason_code` that says otherwise".into());
         }
         let rule = self.matched_rule.as_ref().filter(|rule| **rule != record.matched_rule);
-        let rule = rule.map(|rule| rule.as_ref().map_or_else(|| "no rule to match".into(), |id| format!("rule `{id}`")));
+        let rule = rule
+            .map(|rule| rule.as_ref().map_or_else(|| "no rule to match".into(), |id| format!("rule `{id}`")));
         self.reason_code.clone().filter(|code| *code != record.reason_code).or(rule)
     }
 }
@@ -68,7 +69,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (mut ids, mut failed) = (BTreeSet::new(), 0);
     let mut out = output::stdout();
     let exit = requests::answer_each(&args.fixtures, args.json, &mut out, |line, out| {
-        let (petition, case) = match Petition::parse(line).and_then(|petition| Ok((petition, parse_line::<Expectation>(line)?))) {
+        let (petition, case) = match Petition::parse(line)
+            .and_then(|petition| Ok((petition, parse_line::<Expectation>(line)?)))
+        {
             Ok(parsed) => parsed,
             Err(problem) => return Ok(Err(problem)),
         };
@@ -79,10 +82,14 @@ pub fn run(args: &Args) -> Result<Exit> {
         let unmet = case.unmet(&record);
         failed += usize::from(unmet.is_some());
         if args.json {
-            output::json_line(out, &json!({"case_id": case.case_id, "passed": unmet.is_none(), "record": record}))?;
+            output::json_line(
+                out,
+                &json!({"case_id": case.case_id, "passed": unmet.is_none(), "record": record}),
+            )?;
         } else if let Some(expected) = unmet {
             let (id, got) = (&case.case_id, verdict(record.allowed));
-            let what = format!("{id}: expected {expected}, got {got} ({}). {}", record.reason_code, record.reason);
+            let what =
+                format!("{id}: expected {expected}, got {got} ({}). {}", record.reason_code, record.reason);
             writeln!(out, "{BAD}failed{BAD:#}  {}", printable(&what))?;
         }
         Ok(Ok(()))
@@ -93,7 +100,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     ensure!(!ids.is_empty(), "{} holds no case, so it proves nothing", args.fixtures.display());
     if !args.json {
         let (style, cases) = (if failed == 0 { GOOD } else { BAD }, count(ids.len(), "case"));
-        writeln!(out, "{style}{} of {cases} passed{style:#} under {}", ids.len() - failed, printable(&text.name))?;
+        writeln!(
+            out,
+            "{style}{} of {cases} passed{style:#} under {}",
+            ids.len() - failed,
+            printable(&text.name)
+        )?;
         out.flush()?;
     }
     Ok(if failed == 0 { Exit::Done } else { Exit::Refused })

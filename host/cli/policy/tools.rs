@@ -71,9 +71,14 @@ impl Text {
                 let [start, end] = [span.start, span.end].map(|at| text.floor_char_boundary(at as usize));
                 Snippet::source(text).path(&*name).annotation(AnnotationKind::Primary.span(start..end))
             });
-            let message = if range.is_some() { printable(message) } else { format!("{name}: {}", printable(message)).into() };
+            let message = if range.is_some() {
+                printable(message)
+            } else {
+                format!("{name}: {}", printable(message)).into()
+            };
             let help = help.as_deref().map(|help| Level::HELP.message(printable(help)));
-            let group = Group::with_title(level.clone().primary_title(message)).elements(range).elements(help);
+            let group =
+                Group::with_title(level.clone().primary_title(message)).elements(range).elements(help);
             // With standard error gone there is nobody left to tell.
             let _ = writeln!(anstream::stderr(), "{}\n", Renderer::styled().render(&[group]));
         }
@@ -132,7 +137,11 @@ impl Tools {
 
     /// The compiled form, or every mistake.
     pub fn compile(&self, text: &Text) -> Result<Result<Rules, Vec<Diagnostic>>> {
-        let source = Source::File { path: text.name.clone().into(), digest: sha256(&text.bytes), bytes: text.bytes.clone() };
+        let source = Source::File {
+            path: text.name.clone().into(),
+            digest: sha256(&text.bytes),
+            bytes: text.bytes.clone(),
+        };
         match self.module.compile(&source, &self.store) {
             Ok(rules) => Ok(Ok(rules)),
             Err(error) => error.downcast::<InvalidConstitution>().map(|invalid| Err(invalid.mistakes)),
@@ -161,7 +170,8 @@ impl Tools {
 
     pub fn diff(&self, old: &Text, new: &Text) -> Result<Difference> {
         let size = old.bytes.len() + new.bytes.len();
-        let (answer,): (Result<Difference, String>,) = self.call("diff", size, (&old.bytes[..], &new.bytes[..]))?;
+        let (answer,): (Result<Difference, String>,) =
+            self.call("diff", size, (&old.bytes[..], &new.bytes[..]))?;
         answer.or_else(|first| self.valid(old).and(self.valid(new)).and(Err(anyhow!(first))))
     }
 }
