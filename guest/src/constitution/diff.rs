@@ -4,7 +4,7 @@
 //! there, so the new one is new, or an old deny rule fired, which is gone. Only the rules that came or
 //! went need be looked at, then. A loss is a gain with the files swapped.
 
-use super::document::{Cell, Document};
+use super::document::{Cell, Document, Effect};
 use super::region::{Bench, Budget, Placed, Region, place, regions};
 use super::review::lacks;
 use sayso::wire::{Change, Difference, Shift};
@@ -110,7 +110,10 @@ impl<'a> Comparison<'a> {
 
     fn bars(&mut self, shift: Shift, from: &Bench<'a, '_>, to: &Bench<'a, '_>) {
         for deny in novel(&to.denies, &from.denies) {
-            self.note(shift, deny, &deny.region, regions(&from.denies).chain(regions(&from.allows)));
+            // The gate supplies every fact, so what the rule does without one is beside the point here.
+            let known = Region::read_as(deny.rule, Effect::Allow);
+            let region = known.as_ref().unwrap_or(&deny.region);
+            self.note(shift, deny, region, regions(&from.denies).chain(regions(&from.allows)));
         }
     }
 

@@ -114,7 +114,7 @@ fn summary(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
         writeln!(out, "  not enforced {}", review.inert.join(", "))?;
     }
     if !review.lacks.is_empty() {
-        writeln!(out, "  not for the gate, which needs {}", review.lacks.join(", "))?;
+        writeln!(out, "  cannot be pinned, for lack of {} of the gate", count(review.lacks.len(), "word"))?;
     }
     let names: Vec<_> = review.reach.iter().map(|reach| printable(&reach.actor)).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);

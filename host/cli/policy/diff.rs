@@ -45,8 +45,8 @@ pub fn print(out: &mut impl Write, difference: &Difference) -> Result<()> {
         let (sign, verb) = match shift {
             Shift::Gains => (&looser, "gains"),
             Shift::Loses => (&tighter, "loses"),
-            Shift::Barred => (&tighter, "is now denied by rule"),
-            Shift::Unbarred => (&looser, "is no longer denied by rule"),
+            Shift::Barred => (&tighter, "is now barred from"),
+            Shift::Unbarred => (&looser, "is no longer barred from"),
         };
         let what = format!("{} {verb} {} on {}", actors.join(", "), actions.join(", "), resources.join(", "));
         writeln!(out, "{sign} {}  {DIM}({rule}){DIM:#}", printable(&what))?;

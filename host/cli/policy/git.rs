@@ -1,5 +1,5 @@
-//! What the `policy` commands ask of the `git` program. They use its plumbing alone, which no setting,
-//! attribute or replacement object of the repository can bend.
+//! What the `policy` commands ask of the `git` program. They use its plumbing alone, so that no file
+//! on a branch, such as `.gitattributes` or `.gitmodules`, can hide a change.
 
 use crate::wire::MAX_CONSTITUTION_BYTES;
 use anyhow::{Context, Result, ensure};

@@ -3,7 +3,7 @@
 //! A part that is wrong is reported once and left out, and whatever depends on it is not checked, so
 //! that one mistake gives one message.
 
-mod rule;
+pub mod rule;
 mod shape;
 
 use super::document::{ALWAYS_HUMAN_ONLY, Document, HUMAN, KEY_TYPES, type_word};
@@ -78,9 +78,9 @@ impl Reader<'_> {
             let place = "`human_only_actions`";
             let named = self.list(node, place).map(|items| self.distinct(items, place)).unwrap_or_default();
             self.check_known(&named, declared.actions.as_ref(), place);
-            declared.human_only.extend(Word::texts(named));
-            declared.human_only.sort();
-            declared.human_only.dedup();
+            let more =
+                Word::texts(named).into_iter().filter(|action| !ALWAYS_HUMAN_ONLY.contains(&action.as_str()));
+            declared.human_only.extend(more);
         }
         document.patterns = self.patterns(file.get("protected_surfaces"));
         document.rules = self.rules(file.get("rules")?, &mut declared)?;

@@ -1,12 +1,52 @@
 //! Tests of the constitution, from a file's text to a ruling.
 
-use super::{BUILT_IN, Constitution, compile};
+mod authority;
+mod laws;
+mod meaning;
+mod mistakes;
+mod model;
+mod paths;
+mod rulings;
+mod schema;
 
-#[test]
-fn the_built_in_constitution_protects_git_hooks_and_not_sources() {
-    let constitution = Constitution::load(compile(BUILT_IN).unwrap()).unwrap();
-    assert!(constitution.protects(".git/hooks/pre-commit"));
-    assert!(!constitution.protects("src/main.rs"));
-    assert!(!constitution.protects(".gitignore"));
-    assert!(constitution.evaluate([b"coding_agent", b"read", b"workspace"], |_| None).allowed());
+use super::{BUILT_IN, Constitution, compile};
+use sayso::wire::{Circumstances, Petition, PolicyRecord};
+use serde_json::Value;
+
+/// A small vocabulary, to which a test adds sections and rules.
+const HEAD: &str = "\
+schema_version: 1.0.0
+constitution_version: 2.1.0
+lifecycle_state: effective
+actor_classes: {human_maintainer: {}, bot: {}}
+actions: [read, write, merge, activate_production]
+resource_classes: [code, docs]
+";
+
+/// A file with these rules, each the inside of a flow mapping.
+fn file(rules: &[&str]) -> String {
+    format!("{HEAD}rules: [\n{}]\n", rules.iter().map(|rule| format!("  {{{rule}}},\n")).collect::<String>())
+}
+
+/// A rule about `bot` reading `code`.
+fn rule(id: &str, effect: &str, conditions: &str) -> String {
+    format!(
+        "rule_id: {id}, effect: {effect}, actors: [bot], actions: [read], resources: [code], conditions: {conditions}"
+    )
+}
+
+/// The built-in constitution with more rules.
+fn built_in_with(rules: &[&str]) -> String {
+    let added: String = rules.iter().map(|rule| format!("  - {{{rule}}}\n")).collect();
+    format!("{}{added}", str::from_utf8(BUILT_IN).unwrap())
+}
+
+#[track_caller]
+fn load(yaml: &str) -> Constitution {
+    Constitution::load(compile(yaml.as_bytes()).unwrap()).unwrap()
+}
+
+fn decide(constitution: &Constitution, [actor, action, resource]: [&str; 3], context: Value) -> PolicyRecord {
+    let context: Circumstances = serde_json::from_value(context).unwrap();
+    constitution.decide(Petition::new(actor, action, resource, context))
 }
