@@ -3,7 +3,11 @@
 #![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
 
 mod check;
+mod docs;
+mod doctor;
 mod gates;
 mod judge;
+mod install;
 mod sandbox;
 mod support;
+mod unhook;

@@ -1,19 +1,19 @@
 //! `sayso install` and `sayso uninstall`: show the change, ask, make it and record it.
 
-use super::Exit;
-use super::output::{self, BAD, BOLD, DIM, GOOD};
+use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
 use super::overrides::Overrides;
+use super::{Exit, policy, privilege};
 use crate::agents::{AGENTS, Agent};
-use crate::log::FileLog;
-use crate::setup::{self, Edit, HookFile, consent};
-use crate::wire::{Admin, Entry, Mode, printable};
-use crate::{AuditLog, Gate, Options, TIME_TO_RECORD, UserConfig};
+use crate::pins::Slot;
+use crate::setup::{self, Edit, Finding, HookFile, consent};
+use crate::store::Source;
+use crate::wire::{Admin, Mode, printable};
+use crate::{Gate, Options, UserConfig};
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use similar::{ChangeTag, TextDiff};
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::time::Instant;
 
 const STOPS: &str = "\
 These now stop for you, whatever the agent's own settings allow:
@@ -155,10 +155,19 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
     // Compiling comes first, so that no hook is installed for a gate that does not open.
     writeln!(out, "{DIM}Compiling the policy, which takes a few seconds the first time.{DIM:#}")?;
     out.flush()?;
-    Gate::open(to_pin)?;
-    ensure!(args.constitution.is_none(), "this build cannot pin");
-    settle_opinions(out, &options, args.confirmation.yes)?;
+    if let Source::File { path, digest, .. } = &constitution {
+        let admin = privilege::ask_by_digest(&options, digest)?;
+        policy::put_in_force(&options, Slot::User, &constitution)?;
+        privilege::record(&options, admin);
+        writeln!(
+            out,
+            "Pinned {} for every project that has no pin of its own.",
+            printable(&path.to_string_lossy())
+        )?;
+    }
+    Gate::open(options.clone())?;
     out.flush()?;
+    settle_opinions(&options, args.confirmation.yes)?;
     plan.apply(&options);
     for (agent, edits) in &plan.steps {
         if edits.is_empty() {
@@ -171,6 +180,10 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
             )?;
             record(&options, agent);
         }
+        if let Some(Finding { message, remedy, .. }) = setup::still_untrusted(agent, &options) {
+            let advice = format!("{message} {}", remedy.unwrap_or_default());
+            writeln!(out, "{CAUTION}Not on yet:{CAUTION:#} {}", printable(&advice))?;
+        }
     }
     summarise(out, &options.user_config())?;
     out.flush()?;
@@ -178,7 +191,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
 }
 
 /// Shadow spends nothing until the user has said that it may, at the prompt or by naming a judge.
-fn settle_opinions(out: &mut impl Write, options: &Options, unattended: bool) -> Result<()> {
+fn settle_opinions(options: &Options, unattended: bool) -> Result<()> {
     let config = options.user_config();
     if !consent::is_open(&config)? {
         return Ok(());
@@ -187,7 +200,7 @@ fn settle_opinions(out: &mut impl Write, options: &Options, unattended: bool) ->
                     would save you.\nThat sends it your requests and the agent's calls, redacted, and spends \
                     your API key or your agent's quota. May it?";
     let opinions = match (unattended || !io::stdin().is_terminal(), &config.file.model) {
-        (false, _) => ask(out, question)?,
+        (false, _) => privilege::confirm(question)?,
         (true, Some(_)) => return Ok(()),
         (true, None) => false,
     };
@@ -209,7 +222,7 @@ fn summarise(out: &mut impl Write, config: &UserConfig) -> Result<()> {
     Ok(writeln!(out, "{}\nProve that it is on with: {BOLD}sayso doctor{BOLD:#}", printable(&mode))?)
 }
 
-/// Installing only narrows what an agent may do, so it needs no privilege, and a broken log does not stop it.
+/// Installing only narrows what an agent may do, so it needs no privilege.
 fn record(options: &Options, agent: &Agent) {
     let admin = Admin {
         command: "install".into(),
@@ -217,11 +230,7 @@ fn record(options: &Options, agent: &Agent) {
         allowed: true,
         reason_code: "unprivileged".into(),
     };
-    if let Err(why) =
-        FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + TIME_TO_RECORD)
-    {
-        output::warning(&printable(&format!("this was not recorded: {why}")));
-    }
+    privilege::record(options, admin);
 }
 
 pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
@@ -234,11 +243,14 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
     if plan.steps.is_empty() {
         writeln!(out, "Found no hooks of Sayso's to take out.")?;
     } else if !args.confirmation.dry_run {
-        // PRIVILEGE
+        let names: Vec<_> = plan.steps.iter().map(|(agent, _)| agent.name).collect();
+        out.flush()?;
+        let admin = privilege::ask(&options, "uninstall", &names.join(" "))?;
         if !args.confirmation.is_given(out, "Uninstall?")? {
             return Ok(Exit::Refused);
         }
         plan.apply(&options);
+        privilege::record(&options, admin);
         for (agent, _) in &plan.steps {
             writeln!(out, "{GOOD}Uninstalled{GOOD:#} from {}.", agent.title)?;
         }
@@ -254,21 +266,13 @@ impl Confirmation {
             self.yes || io::stdin().is_terminal(),
             "there is no terminal to ask on, so nothing was changed; add --yes"
         );
-        let given = self.yes || ask(out, question)?;
+        let given = self.yes || privilege::confirm(question)?;
         if !given {
             writeln!(out, "Nothing was changed.")?;
             out.flush()?;
         }
         Ok(given)
     }
-}
-
-fn ask(out: &mut impl Write, question: &str) -> Result<bool> {
-    write!(out, "{question} [y/N] ")?;
-    out.flush()?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Prints an edit as a diff. The user's own lines may hold keys and CI keeps what is printed, so it has

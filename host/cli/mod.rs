@@ -1,6 +1,7 @@
 //! The command line: its grammar, and the one place where outcomes become exit statuses.
 
 mod check;
+mod doctor;
 mod install;
 pub mod judge;
 pub mod output;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::CheckArgs),
     /// Put Sayso's hooks into your agents' settings
     Install(install::InstallArgs),
+    /// Prove that the gate is on, and say how to mend what is not
+    Doctor(doctor::DoctorArgs),
     /// Take Sayso's hooks out of your agents' settings, and nothing else
     Uninstall(install::UninstallArgs),
     /// Measure a judge model
@@ -79,6 +82,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Explain(args) => check::explain(&args),
         Command::Check(args) => check::check(&args),
         Command::Install(args) => install::install(&args),
+        Command::Doctor(args) => doctor::doctor(&args),
         Command::Uninstall(args) => install::uninstall(&args),
         Command::Judge(command) => judge::run(&command),
         Command::Policy(command) => policy::run(&command),

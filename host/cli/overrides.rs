@@ -1,6 +1,7 @@
 //! The flags that override, for one run, what is in force.
 
 use crate::Options;
+use crate::dirs::Dirs;
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 
@@ -18,6 +19,10 @@ pub struct Overrides {
     /// Use this policy module in place of the pinned or built-in one
     #[arg(long, value_name = "FILE")]
     pub module: Option<PathBuf>,
+    /// The config and state folders. An installed hook names them, because a project can set an agent's
+    /// environment: Gemini CLI loads its `.env`.
+    #[arg(long, hide = true, num_args = 2, value_names = ["CONFIG", "STATE"])]
+    pub folders: Vec<PathBuf>,
 }
 
 /// The folder that the program was started in.
@@ -26,9 +31,18 @@ pub fn current_folder() -> Result<PathBuf> {
 }
 
 impl Overrides {
+    /// The user's folders.
+    pub fn dirs(&self) -> Result<Dirs> {
+        let dirs = Dirs::from_env()?;
+        Ok(match self.folders.as_slice() {
+            [config, state] => Dirs { config: config.clone(), state: state.clone(), ..dirs },
+            _ => dirs,
+        })
+    }
+
     /// `options` with these overrides, guarding Sayso's binary and hooks.
     pub fn apply(&self, options: Options) -> Options {
-        let Self { config, constitution, pin, module } = self.clone();
+        let Self { config, constitution, pin, module, folders: _ } = self.clone();
         let mut options = Options { config, constitution, pin, module, ..options };
         crate::setup::guard(&mut options);
         options
@@ -36,6 +50,6 @@ impl Overrides {
 
     /// The options for a run in the current folder.
     pub fn options(&self) -> Result<Options> {
-        Ok(self.apply(Options::new(current_folder()?)?))
+        Ok(self.apply(Options { dirs: self.dirs()?, ..Options::new(current_folder()?)? }))
     }
 }

@@ -28,7 +28,16 @@ pub fn require(options: &Options, command: &str, subject: &str) -> Result<()> {
 
 /// As [`require`], but leaves it to the caller to [`record`] an allow, once the thing is really done.
 pub fn ask(options: &Options, command: &str, subject: &str) -> Result<Admin> {
-    let terminal = io::stdin().is_terminal();
+    petition(options, command, subject, io::stdin().is_terminal())
+}
+
+/// As [`ask`], to pin a file in a container or CI job. The digest, which whoever wrote the job has
+/// vouched for, stands in for the terminal. An agent is refused all the same.
+pub fn ask_by_digest(options: &Options, digest: &str) -> Result<Admin> {
+    petition(options, "pin", digest, true)
+}
+
+fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> Result<Admin> {
     let mut marks = AGENTS.iter().flat_map(|agent| agent.marks).chain([&ANY_AGENT]);
     let mark = marks.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
     let facts = [("terminal", terminal), ("inside_agent", mark.is_some())];

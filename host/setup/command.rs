@@ -1,6 +1,7 @@
 //! The command that an agent runs as its hook: how it is written, and how it is known again.
 
 use crate::agents::{Agent, HookEvent};
+use crate::dirs::Dirs;
 use anyhow::{Context, Result};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -31,8 +32,9 @@ fn text(path: &Path) -> Result<String> {
 }
 
 /// The program and arguments of `agent`'s hook.
-pub fn words(agent: &Agent) -> Result<Vec<String>> {
-    Ok(vec![text(&binary()?)?, "hook".into(), agent.name.into()])
+pub fn words(agent: &Agent, dirs: &Dirs) -> Result<Vec<String>> {
+    let (config, state) = (text(&dirs.config)?, text(&dirs.state)?);
+    Ok(vec![text(&binary()?)?, "hook".into(), agent.name.into(), "--folders".into(), config, state])
 }
 
 /// One shell word. Gemini CLI expands `$NAME` in its settings whatever the quoting, so a quote parts

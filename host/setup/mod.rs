@@ -2,17 +2,21 @@
 //!
 //! It knows agents only by their rows in `agents`. The commands that print and ask are in `cli`.
 
+mod canary;
 mod command;
 pub mod consent;
 mod edit;
 mod entries;
+mod examine;
 mod json;
 mod plan;
 mod switches;
 mod trust;
 mod unhook;
 
+pub use canary::CANARY;
 pub use edit::Edit;
+pub use examine::{Finding, Status, examine, still_untrusted};
 pub use plan::HookFile;
 pub use unhook::{Change, unhooks};
 

@@ -60,6 +60,10 @@ impl<'a> HookFile<'a> {
         }
     }
 
+    pub fn holds(&self, text: &str) -> bool {
+        self.text.as_deref() == Some(text)
+    }
+
     pub fn is_installed(&self) -> bool {
         !self.entries().is_empty() || matches!(self.found, Found::Shim(Some(_), _))
     }
@@ -71,7 +75,7 @@ impl<'a> HookFile<'a> {
     /// The edits that leave this binary's hooks in place. With `vouch` they also mark them as trusted.
     pub fn install(&self, vouch: bool) -> Result<Vec<Edit>> {
         let Self { agent, path, text, .. } = self;
-        let words = command::words(agent)?;
+        let words = command::words(agent, self.dirs)?;
         let earlier = self.receipt(path).filter(|_| self.is_installed());
         let mut receipt = earlier.unwrap_or_else(|| Receipt::new(path, text.as_deref()));
         let (after, entries) = match &self.found {

@@ -1,6 +1,7 @@
 //! A throwaway home with a git project in it, and the real binary run there.
 
 pub mod server;
+mod terminal;
 
 use sayso::dirs::Dirs;
 use sayso::runtime::Module;

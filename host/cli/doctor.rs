@@ -1,0 +1,202 @@
+//! `sayso doctor`: proof that the gate is on, and the remedy for whatever is not.
+
+use super::Exit;
+use super::install::agent_name;
+use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
+use super::overrides::{Overrides, current_folder};
+use crate::agents::{AGENTS, Agent};
+use crate::log::FileLog;
+use crate::pins::{self, Slot};
+use crate::setup::{self, CANARY, Finding, Status};
+use crate::wire::{Call, Config, FailureCode, Mode, printable};
+use crate::{AuditLog, Gate, Options, UserConfig};
+use anyhow::Result;
+use serde::Serialize;
+use std::io::Write;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits 0 if all is well, and 2 if no agent is gated, a named agent is not, or a check fails. It asks no model.
+
+Examples:
+  sayso doctor
+  sayso doctor codex --pin \"$CONSTITUTION_SHA256\" --json")]
+pub struct DoctorArgs {
+    /// The agents that must be gated; by default, all that are found are examined
+    #[arg(value_name = "AGENT", value_parser = agent_name())]
+    agents: Vec<&'static Agent>,
+    /// Fail unless the constitution in force here has this digest
+    #[arg(long, value_name = "SHA256")]
+    pin: Option<String>,
+    /// Print one JSON object per finding
+    #[arg(long)]
+    json: bool,
+}
+
+/// A finding and what it is about.
+#[derive(Serialize)]
+struct Line {
+    subject: &'static str,
+    #[serde(flatten)]
+    finding: Finding,
+    /// What Sayso cannot do on an agent that it gates.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    limits: &'static [&'static str],
+}
+
+pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
+    let (options, folder) = (Overrides::default().options()?, current_folder()?);
+    let gate = Gate::open(options.clone());
+    let canary = Call::shell(CANARY, folder.to_string_lossy());
+    let reason = gate.as_ref().map(|gate| gate.explain(&canary).code).unwrap_or_default();
+    let found = || AGENTS.into_iter().filter(|agent| setup::is_present(agent, &options.dirs.home)).collect();
+    let agents: Vec<_> = if args.agents.is_empty() { found() } else { args.agents.clone() };
+
+    let mut lines = Vec::new();
+    let mut gated = Vec::new();
+    for &agent in &agents {
+        let (subject, findings) = (agent.name, setup::examine(agent, &options, &folder, &reason));
+        if gate.is_ok() && findings.iter().all(|finding| finding.status <= Status::Warning) {
+            gated.push(agent.title);
+            let message = "Its hook blocked a forbidden call. Calls that need you stop for you.";
+            lines.push(Line { subject, finding: Finding::ok("enforced", message), limits: agent.limits });
+        }
+        lines.extend(findings.into_iter().map(|finding| Line { subject, finding, limits: &[] }));
+    }
+    let mut add = |subject, finding| lines.push(Line { subject, finding, limits: &[] });
+    add("mode", mode(&options.user_config()));
+    match &gate {
+        Ok(gate) => add("model", model(gate)),
+        Err(error) => {
+            let remedy = "Pin it again, with `sayso policy pin` or `sayso module pin`.";
+            add("gate", Status::Failed.because("gate_unavailable", format!("{error:#}."), remedy));
+        }
+    }
+    // A pin that cannot be read has kept the gate from opening, and has been reported as that.
+    for (subject, finding) in pinned(&options, args.pin.clone()).unwrap_or_default() {
+        add(subject, finding);
+    }
+    // This comes after the canaries, whose records put the log to the test.
+    add("log", audit(&options));
+
+    let ungated: Vec<_> = agents.iter().map(|agent| agent.title).filter(|it| !gated.contains(it)).collect();
+    let healthy = !gated.is_empty()
+        && (args.agents.is_empty() || ungated.is_empty())
+        && lines.iter().all(|line| line.finding.status != Status::Failed);
+    lines.push(Line { subject: "summary", finding: summary(&gated, &ungated, healthy), limits: &[] });
+    let out = &mut output::stdout();
+    lines
+        .iter()
+        .try_for_each(|line| if args.json { output::json_line(out, line) } else { show(out, line) })?;
+    out.flush()?;
+    Ok(if healthy { Exit::Done } else { Exit::Refused })
+}
+
+fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Finding {
+    let (on, off) = (gated.join(", "), ungated.join(", "));
+    let (status, code, message) = match (gated, ungated) {
+        ([], []) => {
+            return Status::Failed.because(
+                "nothing_enforced",
+                "Nothing is enforced: no agent was found.",
+                "sayso install AGENT",
+            );
+        }
+        ([], _) => (Status::Failed, "nothing_enforced", "Nothing is enforced.".into()),
+        (_, []) => (Status::Ok, "all_enforced", format!("The gate is on for {on}.")),
+        _ => (Status::Warning, "partly_enforced", format!("The gate is on for {on}, and off for {off}.")),
+    };
+    Finding { status: if healthy { status } else { Status::Failed }, code, message, remedy: None }
+}
+
+fn mode(config: &UserConfig) -> Finding {
+    let edit = format!("Edit {}.", config.path.display());
+    match (config.consent.warning(), &config.consent, config.consent.mode()) {
+        (Some(why), Config::Invalid(_), _) => Status::Failed.because("config_invalid", why, edit),
+        (Some(why), ..) => Status::Warning.because("config_outdated", why, edit),
+        (None, _, Mode::Enforce) => {
+            Finding::ok("enforce", "Enforce: the judge may approve ordinary calls for you.")
+        }
+        (None, _, Mode::Shadow) => {
+            Finding::ok("shadow", "Shadow: Sayso blocks and asks, and never approves a call.")
+        }
+    }
+}
+
+fn model(gate: &Gate) -> Finding {
+    let UserConfig { path, file, consent, .. } = gate.config();
+    let path = path.display();
+    if consent.mode() == Mode::Shadow && !file.opinions {
+        return Finding::ok(
+            "opinions_off",
+            format!("None is asked until you set `opinions: true` in {path}."),
+        );
+    }
+    match crate::model::describe(gate) {
+        Ok(judge) => Finding::ok("model_resolved", format!("The judge is {judge}.")),
+        Err(failure) if failure.code == FailureCode::NoModel => {
+            Finding::ok("follows_session", "The judge follows each session's own model.")
+        }
+        Err(failure) => Status::Warning.because(
+            "model_unresolved",
+            format!(
+                "The judge cannot be asked, so it approves nothing: {} [{}]",
+                failure.detail, failure.code
+            ),
+            format!("Set its key where the agent starts, or edit `model` and `providers` in {path}."),
+        ),
+    }
+}
+
+fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str, Finding)>> {
+    let store = options.store();
+    let in_force = match pins::in_force(&store, &options.workspace)? {
+        Some((slot, pin)) => {
+            let scope = if matches!(slot, Slot::User) { "all your projects" } else { "this project" };
+            Finding::ok("pinned", format!("{} is pinned for {scope}, as {}.", pin.file.display(), pin.digest))
+        }
+        None => Finding::ok("built_in", "The built-in one is in force."),
+    };
+    let mut findings = vec![("constitution", in_force)];
+    if let Err(error) = (Options { pin: wanted, ..options.clone() }).constitution_source() {
+        let remedy = "sayso install --yes --constitution FILE --pin SHA256";
+        findings
+            .push(("constitution", Status::Failed.because("pin_mismatch", format!("{error:#}."), remedy)));
+    }
+    if let Some(drift) = pins::drift(&store, &options.workspace)? {
+        // The sentence names its own remedy.
+        findings.push(("constitution", Finding { status: Status::Warning, ..Finding::ok("drift", drift) }));
+    }
+    if let Some(pin) = Slot::Module.get(&store)? {
+        findings.push((
+            "module",
+            Finding::ok("pinned", format!("{} is pinned, as {}.", pin.file.display(), pin.digest)),
+        ));
+    }
+    Ok(findings)
+}
+
+fn audit(options: &Options) -> Finding {
+    match FileLog::new(&options.store()).fault() {
+        None => Finding::ok("healthy", "No write has failed and no break has been found."),
+        Some(fault) => Status::Failed.because(
+            "audit_unhealthy",
+            format!("Nothing is allowed, because {fault}"),
+            "See the damage with `sayso log verify`, then go on with `sayso log resume`.",
+        ),
+    }
+}
+
+fn show(out: &mut impl Write, Line { subject, finding, limits }: &Line) -> Result<()> {
+    let (style, word) = match finding.status {
+        Status::Ok => (GOOD, "ok"),
+        Status::Warning => (CAUTION, "warning"),
+        Status::Off => (CAUTION, "off"),
+        Status::Failed => (BAD, "failed"),
+    };
+    writeln!(out, "{style}{word:<8}{style:#}{BOLD}{subject:<14}{BOLD:#}{}", printable(&finding.message))?;
+    if let Some(remedy) = &finding.remedy {
+        writeln!(out, "{:22}Remedy: {}", "", printable(remedy))?;
+    }
+    limits.iter().try_for_each(|limit| Ok(writeln!(out, "{:22}{DIM}Limit: {limit}{DIM:#}", "")?))
+}

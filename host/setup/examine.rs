@@ -1,0 +1,173 @@
+//! Finds out whether one agent's hooks are installed, switched on, trusted and able to block a call.
+
+use super::edit::read;
+use super::entries::{self, Entry};
+use super::plan::{Found, HookFile};
+use super::trust::{self, Voucher};
+use super::{canary, switches};
+use crate::Options;
+use crate::agents::{self, Agent};
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+/// How a check came out, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    Warning,
+    /// The agent is not gated, and nothing suggests that it is: a step of its set-up is still to come.
+    Off,
+    Failed,
+}
+
+/// One result of `sayso doctor`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub status: Status,
+    pub code: &'static str,
+    pub message: String,
+    pub remedy: Option<String>,
+}
+
+impl Finding {
+    pub fn ok(code: &'static str, message: impl Into<String>) -> Self {
+        Self { status: Status::Ok, code, message: message.into(), remedy: None }
+    }
+}
+
+impl Status {
+    pub fn because(
+        self,
+        code: &'static str,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Finding {
+        Finding { status: self, code, message: message.into(), remedy: Some(remedy.into()) }
+    }
+}
+
+/// What is wrong with `agent`'s hooks for a session in `folder`. `reason` is what the gate says of the canary.
+pub fn examine(agent: &'static Agent, options: &Options, folder: &Path, reason: &str) -> Vec<Finding> {
+    let reinstall = format!("sayso install {}", agent.name);
+    let file = match HookFile::read(agent, &options.dirs) {
+        Ok(file) => file,
+        Err(error) => {
+            let remedy = format!("Mend the file, then run: {reinstall}");
+            return vec![Status::Failed.because("settings_invalid", format!("{error:#}."), remedy)];
+        }
+    };
+    let path = file.path.display();
+    if !file.is_installed() {
+        return vec![Status::Off.because(
+            "not_installed",
+            format!("{path} has no hook of Sayso's."),
+            reinstall,
+        )];
+    }
+    let mut findings = switched_off(agent, options, folder);
+    findings.extend(distrust(agent, options, &file));
+    let shell = |line: &str| ["/bin/sh", "-c", line].map(String::from).to_vec();
+    let (commands, whole): (BTreeSet<_>, _) = match file.found() {
+        Found::Entries(found, _) => (
+            found.iter().map(|entry| shell(entry.line())).collect(),
+            found.iter().any(|entry| gates(agent, entry)),
+        ),
+        Found::Shim(command, source) => {
+            let whole = command.as_ref().is_some_and(|command| file.holds(&agents::shim(source, command)));
+            (command.iter().cloned().collect(), whole)
+        }
+    };
+    if let Err(error) = commands.iter().try_for_each(|words| canary::run(agent, words, folder, reason)) {
+        let message = format!("The hook in {path} was sent a forbidden call, and {error:#}");
+        findings.push(Status::Failed.because("canary_failed", message, reinstall));
+    } else if !whole {
+        let message =
+            format!("The hook in {path} has been altered or is outdated, so it may not see every call.");
+        findings.push(Status::Failed.because("hook_altered", message, reinstall));
+    } else if !file.install(false).is_ok_and(|edits| edits.is_empty()) {
+        let message =
+            format!("The hooks in {path} are not those that this binary would install from this shell.");
+        findings.push(Status::Warning.because("hook_differs", message, reinstall));
+    }
+    findings
+}
+
+/// Whether the agent waits for this entry before every tool call.
+fn gates(agent: &Agent, entry: &Entry) -> bool {
+    let only_for_some =
+        entry.conditions.get("matcher").is_some_and(|it| !matches!(it.as_str(), Some("" | "*")));
+    let set = |key: &&str| entry.handler.get(key).is_some_and(|value| *value != false);
+    entries::events(agent).iter().any(|event| event.gates && event.name == entry.event)
+        && entry.handler.get("type").is_some_and(|kind| kind == "command")
+        && !only_for_some
+        && !["matcher", "if", "async", "asyncRewake", "once"].iter().any(set)
+}
+
+fn settings(path: &Path) -> Result<Value> {
+    read(path)?.map_or(Ok(Value::Null), |text| switches::parse(path, &text))
+}
+
+fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Finding> {
+    let roots = options.workspace.roots.first().map(|root| root.as_path()).into_iter().chain([folder]);
+    let project = roots.flat_map(|root| agent.settings.project.iter().map(|name| root.join(name)));
+    let files: BTreeSet<_> =
+        switches::user_files(agent, &options.dirs.home).into_iter().chain(project).collect();
+    let in_files = files.iter().flat_map(|file| {
+        let keys = switches::thrown(agent, &settings(file).unwrap_or_default());
+        keys.into_iter().map(|key| {
+            (format!("`{key}` in {}", file.display()), "Take Sayso's hooks off that setting, or remove it.")
+        })
+    });
+    let set = agent
+        .settings
+        .variables
+        .iter()
+        .filter(|name| std::env::var(name).is_ok_and(|it| switches::is_set(&it)));
+    let causes = in_files.chain(set.map(|name| (format!("The variable {name}"), "Unset it.")));
+    let finding = |(cause, remedy)| {
+        Status::Failed.because("switched_off", format!("{cause} switches the hooks off."), remedy)
+    };
+    causes.map(finding).collect()
+}
+
+fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Finding> {
+    let (path, title) = (trust::file(agent, &options.dirs.home)?, agent.title);
+    let config = match settings(&path) {
+        Ok(config) => config,
+        Err(error) => {
+            let message = format!("{title} cannot use {}: {error:#}.", path.display());
+            return Some(Status::Failed.because("settings_invalid", message, "Mend the file."));
+        }
+    };
+    let events = |skipped: &dyn Fn(&Voucher) -> bool| {
+        let entries = file.entries().iter().filter(|entry| skipped(&Voucher::new(&file.path, entry)));
+        Some(entries.map(|entry| entry.event.as_str()).collect::<Vec<_>>().join(", "))
+            .filter(|it| !it.is_empty())
+    };
+    if let Some(events) = events(&|voucher| voucher.is_disabled(&config)) {
+        let message = format!("`enabled = false` in {} switches off the hooks for {events}.", path.display());
+        return Some(Status::Failed.because(
+            "switched_off",
+            message,
+            format!("Enable them with /hooks in {title}."),
+        ));
+    }
+    let events = events(&|voucher| !voucher.is_trusted(&config))?;
+    Some(Status::Off.because(
+        "untrusted",
+        format!("{title} skips untrusted hooks, and does not trust Sayso's for {events}."),
+        format!(
+            "Start {} and trust them when it asks, or run: sayso install {} --trust",
+            agent.program, agent.name
+        ),
+    ))
+}
+
+/// What else the user must do before `agent` runs the hooks that have just been installed.
+pub fn still_untrusted(agent: &'static Agent, options: &Options) -> Option<Finding> {
+    distrust(agent, options, &HookFile::read(agent, &options.dirs).ok()?)
+}
