@@ -229,7 +229,7 @@ fn nothing_changes_without_a_yes() {
     let sandbox = Sandbox::new();
     let before = sandbox.snapshot();
     sandbox.feed(&["install", "claude-code"], "y\n").exits(1).says("--yes");
-    sandbox.sayso(&["install", "claude-code", "--dry-run"]).exits(0).says("PreToolUse");
+    sandbox.sayso(&["install", "claude-code", "--dry-run"]).exits(0).says(r#"+     "PreToolUse": ["#);
     sandbox.at_terminal(&["install", "claude-code"], "\n").exits(2).says("Nothing was changed");
     assert_eq!(sandbox.snapshot(), before);
     sandbox.install("claude-code");
@@ -251,7 +251,7 @@ fn only_the_agents_that_are_there_are_set_up() {
 }
 
 #[test]
-fn the_diff_shows_none_of_the_users_settings() {
+fn the_summary_shows_none_of_the_users_settings() {
     let sandbox = Sandbox::new();
     for text in
         ["{\"env\":{\"KEY\":\"hunter2\"}}\n", "{\n  \"key\": \"hunter2\"\n}\n", "{\n  \"key\": \"hunter2\"}"]

@@ -36,7 +36,7 @@ struct Confirmation {
     /// Make the change without asking
     #[arg(long, short)]
     yes: bool,
-    /// Show the change and do not make it
+    /// Show the change line by line, and do not make it
     #[arg(long)]
     dry_run: bool,
 }
@@ -136,7 +136,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         return Ok(plan.exit);
     }
     let out = &mut output::stdout();
-    plan.edits().try_for_each(|edit| show(out, edit))?;
+    plan.edits().try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
     writeln!(out, "{STOPS}")?;
     match constitution.digest() {
         None => writeln!(out, "{BUILT_IN_STOPS}")?,
@@ -239,7 +239,7 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
     let mut plan = Plan::new(chosen, &options, |file| file.uninstall());
     plan.steps.retain(|(_, edits)| !edits.is_empty());
     let out = &mut output::stdout();
-    plan.edits().try_for_each(|edit| show(out, edit))?;
+    plan.edits().try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
     if plan.steps.is_empty() {
         writeln!(out, "Found no hooks of Sayso's to take out.")?;
     } else if !args.confirmation.dry_run {
@@ -275,47 +275,28 @@ impl Confirmation {
     }
 }
 
-/// Prints an edit as a diff. The user's own lines may hold keys and CI keeps what is printed, so it has
-/// no context, and no line that only gains or loses a comma.
-fn show(out: &mut impl Write, Edit { path, before, after, .. }: &Edit) -> Result<()> {
+/// Prints an edit. Only the diff can hold lines of the user's, and so their keys, which a CI log would keep.
+fn show(out: &mut impl Write, edit: &Edit, in_full: bool) -> Result<()> {
+    let Edit { path, before, after, gist, .. } = edit;
     let verb = match (before, after) {
         (None, _) => "Create",
         (_, None) => "Delete",
         _ => "Change",
     };
     writeln!(out, "{BOLD}{verb} {}{BOLD:#}", printable(&path.to_string_lossy()))?;
-    let (before, after) = (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
-    if path.extension().is_some_and(|extension| extension == "js") {
-        return Ok(writeln!(out, "{DIM}  the module of Sayso's own that starts its hook{DIM:#}\n")?);
-    }
-    let (before, after) = differing(before, after);
-    let lines = |text: &str| {
-        text.lines().map(|line| line.trim_end_matches(',').to_owned() + "\n").collect::<String>()
-    };
-    let (old, new) = (lines(before), lines(after));
-    for change in TextDiff::from_lines(&old, &new).iter_all_changes() {
-        let (style, sign, text, index) = match change.tag() {
-            ChangeTag::Equal => continue,
-            ChangeTag::Delete => (BAD, '-', before, change.old_index()),
-            ChangeTag::Insert => (GOOD, '+', after, change.new_index()),
-        };
-        let line = index.and_then(|index| text.lines().nth(index)).unwrap_or_default();
-        if !line.trim_matches([',', ' ']).is_empty() {
-            writeln!(out, "{style}{sign}{style:#} {}", printable(&line.replace('\t', "  ")))?;
+    gist.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+    if in_full {
+        let diff =
+            TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        for change in diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal) {
+            let (style, line) = (if change.tag() == ChangeTag::Delete { BAD } else { GOOD }, change.value());
+            writeln!(
+                out,
+                "{style}{}{style:#} {}",
+                change.tag(),
+                printable(&line.trim_end().replace('\t', "  "))
+            )?;
         }
     }
     Ok(writeln!(out)?)
-}
-
-/// The two texts; if one is a single line, then without the start and the end that they share.
-fn differing<'a>(before: &'a str, after: &'a str) -> (&'a str, &'a str) {
-    if before.trim_end().contains('\n') && after.trim_end().contains('\n') {
-        return (before, after);
-    }
-    let same = |(old, new): &(char, char)| old == new;
-    let start = before.chars().zip(after.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
-    let [before, after] = [before, after].map(|text| text.get(start..).unwrap_or_default());
-    let end: usize =
-        before.chars().rev().zip(after.chars().rev()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
-    [before, after].map(|text| text.get(..text.len() - end).unwrap_or_default()).into()
 }

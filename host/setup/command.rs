@@ -46,10 +46,14 @@ fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''"))
 }
 
+/// A program and its arguments as a shell command.
+pub fn quoted(words: &[String]) -> String {
+    words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+}
+
 /// The shell line for one event. Every agent reads status 2 as a block, and 1 as no more than a warning.
 pub fn line(agent: &Agent, words: &[String], event: &HookEvent) -> String {
-    let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
-    let (words, name, status) = (words.join(" "), agent.name, if event.gates { 2 } else { 1 });
+    let (words, name, status) = (quoted(words), agent.name, if event.gates { 2 } else { 1 });
     format!(
         "{words} || {{ echo '{BROKEN}. Mend it in a terminal with: sayso install {name}' >&2; exit {status}; }}"
     )

@@ -27,7 +27,7 @@ pub fn record(config: &UserConfig, opinions: bool) -> Result<Edit> {
         .with_context(|| {
             format!("cannot add to {}; put `opinions: {opinions}` there", config.path.display())
         })?;
-    Ok(Edit { path: config.path.clone(), before, after: Some(after), receipt: None })
+    Ok(Edit { path: config.path.clone(), before, after: Some(after), gist: Vec::new(), receipt: None })
 }
 
 /// The text with the setting added as JSON, as a last YAML line, and inside YAML's braces.

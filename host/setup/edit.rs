@@ -84,6 +84,8 @@ pub struct Edit {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// The change in a few lines, for people.
+    pub gist: Vec<String>,
     /// The receipt to keep from now on. With none, any stored one is used up.
     pub receipt: Option<Receipt>,
 }
@@ -95,7 +97,7 @@ impl Edit {
 
     /// Makes the change in one step.
     pub fn apply(&self, store: &Store) -> Result<()> {
-        let Self { path, before, after, receipt } = self;
+        let Self { path, before, after, receipt, gist: _ } = self;
         ensure!(read(path)? == *before, "{} has changed since it was read; run this again", path.display());
         if let Some(receipt) = receipt {
             store.write(Receipt::name(path), &serde_json::to_vec(receipt)?, Durability::Synced)?;

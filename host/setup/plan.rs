@@ -32,6 +32,16 @@ fn untouched(agent: &Agent, path: &Path) -> String {
     format!("{} was left as it is, because {} could not use it", path.display(), agent.title)
 }
 
+/// What a file holds of Sayso's: these entries, or without any the shim.
+fn described(entries: &[Entry]) -> String {
+    let events: Vec<_> = entries.iter().map(|entry| entry.event.as_str()).collect();
+    if events.is_empty() {
+        "Sayso's own module".into()
+    } else {
+        format!("Sayso's hooks on {}", events.join(", "))
+    }
+}
+
 impl<'a> HookFile<'a> {
     pub fn read(agent: &'static Agent, dirs: &'a Dirs) -> Result<Self> {
         let path = agent.hook_file(&dirs.home);
@@ -87,10 +97,14 @@ impl<'a> HookFile<'a> {
                 (document.text(), entries::find(agent, &document.value()?))
             }
         };
+        let mut gist =
+            vec![format!("+ {}", described(&entries)), format!("+ running {}", command::quoted(&words))];
+        gist.extend(self.is_installed().then(|| "- Sayso's earlier hooks".into()));
         let mut edits = vec![Edit {
             path: path.clone(),
             before: text.clone(),
             after: Some(after),
+            gist,
             receipt: Some(receipt),
         }];
         if let Some(file) = trust::file(agent, &self.dirs.home).filter(|_| vouch) {
@@ -104,7 +118,8 @@ impl<'a> HookFile<'a> {
             }
             let earlier = self.receipt(&file).filter(|_| self.is_installed());
             let receipt = earlier.unwrap_or_else(|| Receipt::new(&file, before.as_deref()));
-            edits.push(Edit { path: file, before, after: Some(after), receipt: Some(receipt) });
+            let gist = vec!["+ a `trusted_hash` for each of those hooks".into()];
+            edits.push(Edit { path: file, before, after: Some(after), gist, receipt: Some(receipt) });
         }
         edits.retain(Edit::changes);
         Ok(edits)
@@ -146,10 +161,12 @@ impl<'a> HookFile<'a> {
                 path: file,
                 before: Some(before),
                 after: (!gone).then_some(rest),
+                gist: vec!["- the `trusted_hash` of each of Sayso's hooks".into()],
                 receipt: None,
             });
         }
-        edits.push(Edit { path: path.clone(), before: text.clone(), after, receipt: None });
+        let gist = vec![format!("- {}", described(self.entries()))];
+        edits.push(Edit { path: path.clone(), before: text.clone(), after, gist, receipt: None });
         edits.retain(Edit::changes);
         Ok(edits)
     }
