@@ -225,6 +225,17 @@ fn a_missing_binary_blocks_tools_but_not_prompts_and_reinstalling_replaces_it() 
 }
 
 #[test]
+fn replacing_trusted_hooks_keeps_them_trusted() {
+    let sandbox = Sandbox::new();
+    let mut elsewhere = sandbox.command(&["install", "codex", "--yes", "--trust"]);
+    Ran::of(elsewhere.env("XDG_CONFIG_HOME", sandbox.home.join("elsewhere")), "").exits(0);
+    sandbox.sayso(&["install", "codex", "--yes"]).exits(0).says("trusted_hash");
+    sandbox.sayso(&["doctor", "codex"]).exits(0);
+    sandbox.uninstall();
+    assert!(!sandbox.home.join(".codex").exists());
+}
+
+#[test]
 fn nothing_changes_without_a_yes() {
     let sandbox = Sandbox::new();
     let before = sandbox.snapshot();

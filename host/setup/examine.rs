@@ -1,15 +1,12 @@
 //! Finds out whether one agent's hooks are installed, switched on, trusted and able to block a call.
 
-use super::edit::read;
 use super::entries::{self, Entry};
 use super::plan::{Found, HookFile};
 use super::trust::{self, Voucher};
 use super::{canary, switches};
 use crate::Options;
 use crate::agents::{self, Agent};
-use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -107,17 +104,13 @@ fn gates(agent: &Agent, entry: &Entry) -> bool {
         && !["matcher", "if", "async", "asyncRewake", "once"].iter().any(set)
 }
 
-fn settings(path: &Path) -> Result<Value> {
-    read(path)?.map_or(Ok(Value::Null), |text| switches::parse(path, &text))
-}
-
 fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Finding> {
     let roots = options.workspace.roots.first().map(|root| root.as_path()).into_iter().chain([folder]);
     let project = roots.flat_map(|root| agent.settings.project.iter().map(|name| root.join(name)));
     let files: BTreeSet<_> =
         switches::user_files(agent, &options.dirs.home).into_iter().chain(project).collect();
     let in_files = files.iter().flat_map(|file| {
-        let keys = switches::thrown(agent, &settings(file).unwrap_or_default());
+        let keys = switches::thrown(agent, &switches::load(file).unwrap_or_default());
         keys.into_iter().map(|key| {
             (format!("`{key}` in {}", file.display()), "Take Sayso's hooks off that setting, or remove it.")
         })
@@ -136,7 +129,7 @@ fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Finding>
 
 fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Finding> {
     let (path, title) = (trust::file(agent, &options.dirs.home)?, agent.title);
-    let config = match settings(&path) {
+    let config = match switches::load(&path) {
         Ok(config) => config,
         Err(error) => {
             let message = format!("{title} cannot use {}: {error:#}.", path.display());

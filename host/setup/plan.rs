@@ -82,7 +82,15 @@ impl<'a> HookFile<'a> {
         Receipt::of(path, &Store::new(&self.dirs.state))
     }
 
-    /// The edits that leave this binary's hooks in place. With `vouch` they also mark them as trusted.
+    /// Whether the user has trusted every one of Sayso's hooks in `file`.
+    fn is_trusted_in(&self, file: &Path) -> bool {
+        let config = switches::load(file).unwrap_or_default();
+        self.is_installed()
+            && self.entries().iter().all(|entry| Voucher::new(&self.path, entry).is_trusted(&config))
+    }
+
+    /// The edits that leave this binary's hooks in place. With `vouch` they also mark them as trusted, and
+    /// so they do if the hooks that they replace were: mending a hook must not switch it off.
     pub fn install(&self, vouch: bool) -> Result<Vec<Edit>> {
         let Self { agent, path, text, .. } = self;
         let words = command::words(agent, self.dirs)?;
@@ -107,7 +115,9 @@ impl<'a> HookFile<'a> {
             gist,
             receipt: Some(receipt),
         }];
-        if let Some(file) = trust::file(agent, &self.dirs.home).filter(|_| vouch) {
+        if let Some(file) =
+            trust::file(agent, &self.dirs.home).filter(|file| vouch || self.is_trusted_in(file))
+        {
             let before = read(&file)?;
             let mut after = before.clone().unwrap_or_default();
             switches::toml(&after).with_context(|| untouched(agent, &file))?;

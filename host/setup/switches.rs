@@ -1,5 +1,6 @@
 //! Reads any of an agent's settings files, and finds what in it would keep Sayso's hooks from running.
 
+use super::edit::read;
 use super::json::Document;
 use crate::agents::Agent;
 use crate::agents::settings::{Switch, Syntax};
@@ -17,6 +18,11 @@ pub fn user_files(agent: &Agent, home: &Path) -> Vec<PathBuf> {
 
 pub fn is_dotenv(path: &Path) -> bool {
     path.ends_with(".env")
+}
+
+/// The settings in a file, which are null if there is none.
+pub fn load(path: &Path) -> Result<Value> {
+    read(path)?.map_or(Ok(Value::Null), |text| parse(path, &text))
 }
 
 /// The settings in `text`, whose format `path` tells. A `.env` file's are under the key `env`. It reads

@@ -120,8 +120,7 @@ impl Target<'_> {
 
     /// The entries in the agent's hook file.
     fn installed(&self) -> Vec<Entry> {
-        let file = self.agent.hook_file(self.home);
-        let settings = read(&file).ok().flatten().and_then(|text| switches::parse(&file, &text).ok());
+        let settings = switches::load(&self.agent.hook_file(self.home));
         entries::find(self.agent, &settings.unwrap_or_default())
     }
 
