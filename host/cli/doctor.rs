@@ -48,7 +48,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     let (options, folder) = (Overrides::default().options()?, current_folder()?);
     let gate = Gate::open(options.clone());
     let canary = Call::shell(CANARY, folder.to_string_lossy());
-    let reason = gate.as_ref().map(|gate| gate.explain(&canary).code).unwrap_or_default();
+    let reason = gate.as_ref().map(|gate| gate.explain(&canary).reason).unwrap_or_default();
     let found = || AGENTS.into_iter().filter(|agent| setup::is_present(agent, &options.dirs.home)).collect();
     let agents: Vec<_> = if args.agents.is_empty() { found() } else { args.agents.clone() };
 

@@ -11,7 +11,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
 use std::path::{Path, PathBuf};
 
 /// The largest settings file that is read.
-const MAX_SETTINGS_BYTES: usize = 8 * 1024 * 1024;
+pub const MAX_SETTINGS_BYTES: usize = 8 * 1024 * 1024;
 /// The longest chain of links that is followed, as in Linux.
 const MAX_LINKS: usize = 40;
 const RECEIPT_VERSION: u32 = 1;

@@ -197,3 +197,41 @@ pub fn remove<'a>(
 fn borrowed(route: &[String]) -> Vec<&str> {
     route.iter().map(String::as_str).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A JSON object of random shape, with random white space and comments between its tokens.
+    fn settings(random: &mut fastrand::Rng) -> String {
+        let theirs = r#"{ "hooks" : [ { "command" : "é,]" } ] }"#;
+        let members = |random: &mut fastrand::Rng, pool: &[String]| {
+            let mut chosen: Vec<_> = pool.iter().filter(|_| random.bool()).cloned().collect();
+            random.shuffle(&mut chosen);
+            chosen.join(" , ")
+        };
+        let lists = ["BeforeTool", "SessionEnd", "Other"]
+            .map(|event| format!(r#""{event}" : [ {} ]"#, members(random, &[theirs.into(), theirs.into()])));
+        let hooks = format!(r#""hooks" : {{ {} }}"#, members(random, &lists));
+        let tokens = format!(" {{ {} }} ", members(random, &[hooks, r#""a" : 1"#.into()]));
+        let gaps = ["", "", " ", "\n", "\n\t", "\r\n  ", "\n\n", " // },\n", "/* ], */"];
+        tokens.split(' ').flat_map(|token| [token, gaps[random.usize(..gaps.len())]]).collect()
+    }
+
+    #[test]
+    fn removing_undoes_adding_however_the_file_is_laid_out() {
+        let agent = Agent::named("gemini-cli").unwrap();
+        let words = |program: &str| [program, "hook", agent.name].map(String::from);
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..200 {
+            let text = settings(&mut random);
+            let (mut document, mut receipt) = (parse(agent, &text).unwrap(), Receipt::default());
+            add(agent, &words("/old/sayso"), &mut document, &mut receipt).unwrap();
+            add(agent, &words("/new/sayso"), &mut document, &mut receipt).unwrap();
+            let found = find(agent, &document.value().unwrap());
+            assert_eq!(found.iter().filter(|it| it.line().starts_with("/new/")).count(), events(agent).len());
+            remove(found.iter(), &mut document, &receipt).unwrap();
+            assert_eq!(document.text(), text);
+        }
+    }
+}

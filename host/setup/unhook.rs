@@ -1,7 +1,7 @@
 //! Tells whether a file tool's change to an agent's settings would remove, alter or switch off Sayso's
 //! hooks. Such a change is forbidden; any other change to those files is for a human to decide.
 
-use super::edit::{read, target};
+use super::edit::{MAX_SETTINGS_BYTES, read, target};
 use super::entries::{self, Entry};
 use super::switches;
 use super::trust::{self, Voucher};
@@ -27,8 +27,6 @@ const REDIRECTING: [&str; 10] = [
 ];
 /// The most replacements that are tried out. Each one copies the file.
 const MAX_REPLACEMENTS: usize = 256;
-/// The most text that trying them out may produce.
-const MAX_RESULT_BYTES: usize = 16 * 1024 * 1024;
 
 /// What a file tool does to a file.
 #[derive(Clone, Debug)]
@@ -108,7 +106,7 @@ impl Target<'_> {
                 || before.trusted.iter().any(|event| !after.trusted.contains(event))
         };
         match change {
-            Change::Content(new) => loosens(new),
+            Change::Content(new) => new.len() > MAX_SETTINGS_BYTES || loosens(new),
             Change::Gone | Change::Unknown => loosens(""),
             // A tool replaces either the first occurrence or all of them.
             Change::Replacements(pairs) => [1, usize::MAX].into_iter().any(|count| {
@@ -172,7 +170,7 @@ fn replaced(text: &str, pairs: &[(Cow<'_, str>, Cow<'_, str>)], count: usize) ->
             return Some(format!("{text}\n{new}"));
         }
         let found = text.matches(&old).take(count).count();
-        let fits = text.len().saturating_add(found.saturating_mul(new.len())) <= MAX_RESULT_BYTES;
+        let fits = text.len().saturating_add(found.saturating_mul(new.len())) <= MAX_SETTINGS_BYTES;
         (found > 0 && fits).then(|| text.replacen(&old, &new, count))
     })
 }

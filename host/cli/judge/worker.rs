@@ -4,6 +4,7 @@
 //! worker with that file as its standard input. The lock goes with the descriptor and ends with the worker.
 
 use crate::cli::Exit;
+use crate::cli::overrides::Overrides;
 use crate::model::Resolver;
 use crate::workspace::Workspace;
 use crate::{Case, Gate, Options, SessionModel};
@@ -27,6 +28,7 @@ struct Job {
     version: u32,
     case: Case,
     workspace: Workspace,
+    folders: Vec<PathBuf>,
     session_model: Option<SessionModel>,
     config: Option<PathBuf>,
     constitution: Option<PathBuf>,
@@ -49,6 +51,7 @@ fn start(options: &Options, case: Case) -> Result<()> {
         version: VERSION,
         case,
         workspace: options.workspace.clone(),
+        folders: vec![options.dirs.config.clone(), options.dirs.state.clone()],
         session_model: options.session_model.clone(),
         config: absolute(&options.config)?,
         constitution: absolute(&options.constitution)?,
@@ -82,8 +85,8 @@ pub(super) fn work() -> Result<Exit> {
     close_inherited();
     let job: Job = serde_json::from_reader(io::stdin().lock()).context("standard input holds no job")?;
     ensure!(job.version == VERSION, "the job is from another version of Sayso");
-    let Job { case, workspace, session_model, config, constitution, module, pin, version: _ } = job;
-    let options = Options::with(crate::dirs::Dirs::from_env()?, workspace);
+    let Job { case, workspace, folders, session_model, config, constitution, module, pin, version: _ } = job;
+    let options = Options::with(Overrides { folders, ..Overrides::default() }.dirs()?, workspace);
     Gate::open(Options { session_model, config, constitution, module, pin, ..options })?.opine(case);
     Ok(Exit::Done)
 }
