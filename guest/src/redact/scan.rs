@@ -380,6 +380,7 @@ fn looks_made_up(text: &str) -> bool {
     let odd = |c: char| c.is_ascii_digit() || "!@#%^&*+".contains(c);
     text.len() >= 6
         && text.contains(odd)
+        && !text.contains(PLACEHOLDER)
         && !text.starts_with(|c: char| c.is_ascii_digit() && text.contains('.'))
 }
 

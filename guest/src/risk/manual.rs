@@ -1,7 +1,7 @@
 //! Writes the manual's list of shapes from the tables.
 
 use super::{Shape, shapes, tools};
-const PATH_SHAPES: &[&Shape] = &[];
+use crate::effects::PATH_SHAPES;
 use sayso::wire::Category;
 
 const SECTIONS: [(Option<Category>, &str); 5] = [

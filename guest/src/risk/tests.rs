@@ -1,1 +1,107 @@
+//! Runs the tables' own examples, and checks that the tables and the manual are in order.
 
+use super::{Shape, markdown, of_command, shapes, subcommand, tools};
+use crate::shell::{self, Item};
+use crate::word::{Invocation, Word};
+use std::collections::BTreeSet;
+
+fn shapes_of(line: &str) -> Vec<&'static Shape> {
+    let items = shell::read(line, "/home/ada/shop", "/home/ada").unwrap();
+    let commands =
+        items.iter().filter_map(|item| if let Item::Command(command) = item { Some(command) } else { None });
+    commands.flat_map(|command| of_command(&command.invocation())).collect()
+}
+
+#[test]
+fn examples_have_their_shape_and_near_misses_have_none() {
+    let mut wrong = Vec::new();
+    for row in shapes::rows() {
+        let examples = std::iter::once(&row.example).chain(row.more);
+        wrong.extend(
+            examples
+                .filter(|line| !shapes_of(line).contains(&row.shape))
+                .map(|line| format!("missed: {line}")),
+        );
+        wrong.extend(
+            row.not.iter().filter(|line| !shapes_of(line).is_empty()).map(|line| format!("flagged: {line}")),
+        );
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// A command that a pattern describes, taking the alternative numbered `choice` in each term.
+fn spell(pattern: &str, choice: usize) -> Vec<Word> {
+    let terms = pattern.split(' ').filter(|term| !term.starts_with(['!', '$']) && !term.is_empty());
+    let (mut operands, mut options) = (Vec::new(), Vec::new());
+    for term in terms {
+        let choices: Vec<_> = term.strip_prefix("..").unwrap_or(term).split('|').collect();
+        let text = choices[choice % choices.len()].replace('*', "x");
+        match text.split_once('=') {
+            Some((name, value)) if term.starts_with('-') => {
+                options.extend([name.to_owned(), value.to_owned()])
+            }
+            _ if term.starts_with('-') => options.extend([text]),
+            _ => operands.push(text),
+        }
+    }
+    operands.into_iter().chain(options).map(Word::literal).collect()
+}
+
+#[test]
+fn every_alternative_of_every_rule_can_match() {
+    let mut dead = BTreeSet::new();
+    for program in tools::programs() {
+        for rule in tools::find(program).unwrap().rules.iter().filter(|rule| rule.condition.is_none()) {
+            for choice in 0..=rule.pattern.matches('|').count() {
+                let args = spell(rule.pattern, choice);
+                if !of_command(&Invocation { program, args: &args, stdin: None, prints: true })
+                    .contains(&rule.shape)
+                {
+                    dead.insert(format!(
+                        "{program} {}",
+                        args.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ")
+                    ));
+                }
+            }
+        }
+    }
+    assert!(dead.is_empty(), "{dead:#?}");
+}
+
+#[test]
+fn each_program_and_code_is_listed_once() {
+    let mut seen = BTreeSet::new();
+    assert_eq!(tools::programs().find(|program| !seen.insert(*program)), None);
+    let all = shapes::rows().map(|row| row.shape).chain(crate::effects::PATH_SHAPES.iter().copied());
+    let mut seen = BTreeSet::new();
+    assert_eq!(all.map(|shape| shape.code).find(|code| !seen.insert(*code)), None);
+}
+
+#[test]
+fn the_subcommand_comes_after_global_options() {
+    for (line, expected) in [
+        ("git -C api --no-pager log -1", Some("log")),
+        ("cargo +nightly -q test", Some("test")),
+        ("npm --prefix web install", Some("install")),
+        ("npm --version", None),
+    ] {
+        let (program, args) = line.split_once(' ').unwrap();
+        let args: Vec<_> = args.split(' ').map(Word::literal).collect();
+        let found = subcommand(&Invocation { program, args: &args, stdin: None, prints: true });
+        assert_eq!(found.map(|word| word.text.as_str()), expected, "{line}");
+    }
+}
+
+#[test]
+fn the_manual_lists_the_tables() {
+    const MARK: &str =
+        "<!-- Generated from here on. To refresh: UPDATE=1 cargo test -p sayso-guest manual -->\n\n";
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/shapes.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let (introduction, tables) = page.split_once(MARK).unwrap();
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(path, format!("{introduction}{MARK}{}", markdown())).unwrap();
+    } else {
+        assert!(tables == markdown(), "docs/shapes.md is out of date: {MARK}");
+    }
+}
