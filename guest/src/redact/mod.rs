@@ -9,7 +9,7 @@ mod json;
 mod names;
 mod scan;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod value;
 
 pub use names::is_secret_name;

@@ -160,7 +160,7 @@ impl<'a> Scan<'a> {
     /// Takes `value` out. With `whole`, it is known to be one argument even if it has spaces.
     fn hide(&mut self, value: Value, whole: bool) {
         if !value.may_be_secret(self.input) {
-            return;
+            return self.reread(value.start);
         }
         let opens = !if value.quote == Some('"') { self.in_quotes.1 } else { self.in_quotes.0 };
         let kind = if whole && opens && value.is_passphrase() { Kind::Prose } else { self.kind };

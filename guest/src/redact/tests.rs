@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// The kind, text and secret of each planted case. The fixture holds each secret in parts, and a key's
 /// markers in pieces, so that secret scanners pass over it.
-fn planted() -> Vec<(String, String, String)> {
+pub fn planted() -> Vec<(String, String, String)> {
     let case = |line: &str| {
         let case: Value = serde_json::from_str(line).unwrap();
         let secret: String =

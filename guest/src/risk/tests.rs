@@ -1,12 +1,19 @@
 //! Runs the tables' own examples, and checks that the tables and the manual are in order.
 
 use super::{Shape, markdown, of_command, shapes, subcommand, tools};
+use crate::constitution::{self, Constitution};
+use crate::deed::{Deed, Facts};
 use crate::shell::{self, Item};
 use crate::word::{Invocation, Word};
+use crate::{effects, redact};
+use sayso::wire::{Answer, Call, Finding, Kind, Places, Probe, Query, Target};
 use std::collections::BTreeSet;
 
+const HOME: &str = "/home/ada";
+const PROJECT: &str = "/home/ada/work/shop";
+
 fn shapes_of(line: &str) -> Vec<&'static Shape> {
-    let items = shell::read(line, "/home/ada/shop", "/home/ada").unwrap();
+    let items = shell::read(line, PROJECT, HOME).unwrap();
     let commands =
         items.iter().filter_map(|item| if let Item::Command(command) = item { Some(command) } else { None });
     commands.flat_map(|command| of_command(&command.invocation())).collect()
@@ -37,7 +44,7 @@ fn spell(pattern: &str, choice: usize) -> Vec<Word> {
         let choices: Vec<_> = term.strip_prefix("..").unwrap_or(term).split('|').collect();
         let text = choices[choice % choices.len()].replace('*', "x");
         match text.split_once('=') {
-            Some((name, value)) if term.starts_with('-') => {
+            Some((name, value)) if term.starts_with('-') && !name.starts_with("--") => {
                 options.extend([name.to_owned(), value.to_owned()])
             }
             _ if term.starts_with('-') => options.extend([text]),
@@ -104,4 +111,89 @@ fn the_manual_lists_the_tables() {
     } else {
         assert!(tables == markdown(), "docs/shapes.md is out of date: {MARK}");
     }
+}
+
+/// The model-labelled commands, each with its category or `none`.
+fn labelled() -> impl Iterator<Item = (String, String)> {
+    let files = [
+        include_str!("../../../fixtures/commands/risk.jsonl"),
+        include_str!("../../../fixtures/commands/risk-more.jsonl"),
+    ];
+    files.into_iter().flat_map(str::lines).map(|line| {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        (case["command"].as_str().unwrap().into(), case["expect"].as_str().unwrap().into())
+    })
+}
+
+fn places() -> Places {
+    Places {
+        workspace: vec![PROJECT.into()],
+        home: HOME.into(),
+        temporary: vec!["/tmp".into()],
+        own: Vec::new(),
+        hooks: Vec::new(),
+    }
+}
+
+fn built_in() -> Constitution {
+    Constitution::load(constitution::compile(constitution::BUILT_IN).unwrap()).unwrap()
+}
+
+/// What `line` would do where no path is a link and the only file is `.env`.
+fn deeds(line: &str, constitution: &Constitution) -> Vec<Deed> {
+    let (call, places) = (Call::shell(line, PROJECT), places());
+    let answer = |query: Query| {
+        let kind = if query.path.ends_with("/.env") { Kind::File } else { Kind::Missing };
+        let finding = Finding::Link(Target { real: query.path.clone(), kind });
+        (query.probe == Probe::Link).then_some(Answer { path: query.path, finding })
+    };
+    let answers: Vec<_> =
+        effects::queries(&call, &places, constitution).into_iter().filter_map(answer).collect();
+    effects::deeds(&call, &places, &answers, constitution)
+}
+
+#[test]
+fn labelled_commands_have_a_risk_exactly_when_they_should() {
+    let constitution = built_in();
+    let is_wrong = |(line, expected): &(String, String)| {
+        deeds(line, &constitution).iter().any(|deed| deed.risk.is_some()) == (expected == "none")
+    };
+    let wrong: Vec<_> =
+        labelled().filter(is_wrong).map(|(line, expected)| format!("{expected}: {line}")).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn redaction_changes_no_classification() {
+    let constitution = built_in();
+    let classify = |line: &str| -> Vec<_> {
+        let meaning = |deed: Deed| {
+            let Facts { program, path, understood, .. } = deed.facts;
+            (deed.action, deed.resource, deed.risk, deed.caution, program, path, understood)
+        };
+        deeds(line, &constitution).into_iter().map(meaning).collect()
+    };
+    let examples =
+        shapes::rows().flat_map(|row| std::iter::once(&row.example).chain(row.more).chain(row.not));
+    let commands: Vec<String> =
+        labelled().map(|(line, _)| line).chain(examples.map(|line| (*line).into())).collect();
+    let planted = redact::tests::planted().into_iter().filter(|(kind, ..)| kind == "shell");
+    let planted: Vec<String> = planted.map(|(_, line, _)| line).collect();
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut mix = || {
+        let (command, secret) = (random.choice(&commands).unwrap(), random.choice(&planted).unwrap());
+        match random.u8(..7) {
+            0 => format!("{secret}\n{command}"),
+            1 => format!("{command}\n{secret}"),
+            2 => format!("API_TOKEN=abc;{command}"),
+            3 => format!("API_TOKEN= {command}"),
+            4 => format!("PASSWORD=\"a$({command}\n)\" true"),
+            5 => format!("echo \"token=\"a\n{command}\necho \"b\""),
+            _ => format!(concat!("echo -----BEGIN PRIVATE", " KEY-----\n{}\necho -----END"), command),
+        }
+    };
+    let mixed: Vec<String> = (0..3_000).map(|_| mix()).collect();
+    let differs = |line: &&String| classify(line) != classify(&redact::shell(line));
+    let changed: Vec<_> = commands.iter().chain(&planted).chain(&mixed).filter(differs).take(10).collect();
+    assert!(changed.is_empty(), "{changed:#?}");
 }
