@@ -38,4 +38,14 @@ pub struct Invocation<'a> {
     pub stdin: Option<&'a str>,
     /// False if its output goes to a pipe or a substitution, and not to the agent or a file.
     pub prints: bool,
+    /// The next command of its pipeline.
+    pub pipes_into: Option<&'a Receiver>,
+}
+
+/// A command at the reading end of a pipe.
+#[derive(Debug)]
+pub struct Receiver {
+    pub program: String,
+    pub args: Vec<Word>,
+    pub prints: bool,
 }

@@ -47,37 +47,38 @@ pub(super) fn webhook(address: &str) -> Option<Range<usize>> {
     )
 }
 
-/// The runs of base64 in `body`, which follows the opening line of a private key, and where the key ends.
-/// Anything else between the markers stays, since a fake key could wrap a command.
+/// The lines of base64 that `body` begins with, and where they end. It follows the opening marker of a
+/// private key. The first word of any other kind ends the key, since a fake one could wrap a command.
 pub(super) fn key_lines(body: &str) -> (Vec<Range<usize>>, usize) {
-    /// Headers such as `DEK-Info` fit in this; after a longer gap, the marker was only mentioned.
-    const MAX_GAP: usize = 200;
-    let (mut lines, mut at, mut last) = (Vec::new(), 0, 0);
-    while let Some(rest) = body.get(at..).filter(|rest| !rest.starts_with("-----END") && at - last < MAX_GAP)
-    {
-        let Some(first) = rest.chars().next() else { break };
+    const HEADERS: &str = "Proc-Type: DEK-Info: Version: Comment:";
+    let (mut lines, mut rest) = (Vec::new(), body.trim_start_matches('-'));
+    loop {
+        // Source code and JSON put quotes, commas and escapes between the lines.
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"',".contains(c));
         let run = leading(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '='));
-        let end = at + run.len();
-        let is_variable = body.get(..at).is_some_and(|before| before.ends_with(['$', '{']));
-        if !is_variable && is_key_line(run, body.get(end..).unwrap_or_default()) {
-            lines.push(at..end);
-            last = end;
-        }
-        let escape = rest.starts_with("\\n") || rest.starts_with("\\r");
-        at = end.max(at + first.len_utf8() + usize::from(escape));
+        let at = body.len() - rest.len();
+        let length = if HEADERS.split(' ').any(|header| rest.starts_with(header)) {
+            leading(rest, |c| c != '\n' && c != '\\').len()
+        } else if is_key_line(run) {
+            lines.push(at..at + run.len());
+            run.len()
+        } else if rest.starts_with("\\n") || rest.starts_with("\\r") {
+            2
+        } else if rest.starts_with('\\') || run == "+" {
+            1
+        } else {
+            return (lines, at);
+        };
+        rest = rest.get(length..).unwrap_or_default();
     }
-    (lines, at)
 }
 
-fn is_key_line(run: &str, after: &str) -> bool {
+/// Whether `run` is too random to be a program, a path or an assignment.
+fn is_key_line(run: &str) -> bool {
     let capitals = run.bytes().filter(u8::is_ascii_uppercase).count();
-    let random = capitals > 0 && capitals * 6 >= run.len();
-    if run.len() >= 16 {
-        return random || !run.contains('/');
-    }
-    // Only the last line is short, and in OpenPGP the checksum after it.
-    let next = || after.trim_start_matches(['\\', 'n', 'r', '\n', '\r', ' ', '\t']);
-    (random || run.ends_with('=')) && (next().starts_with("-----END") || next().starts_with('='))
+    let mixed =
+        run.len() >= 12 && !run.contains('/') && (capitals > 0 || run.contains(|c: char| c.is_ascii_digit()));
+    !run.trim_matches('=').contains('=') && (mixed || capitals > 0 && capitals * 6 >= run.len())
 }
 
 /// The start of `text`, for as long as `fits`.

@@ -1,8 +1,8 @@
 //! Which names of variables, settings, headers and options stand for a secret.
 
 /// Endings that say which secret it is, and not what: `API_KEY_PROD`.
-const QUALIFIERS: &str =
-    "prod production live dev staging test ci old new value base base64 b64 hex json pem v";
+const QUALIFIERS: &str = "prod production live dev staging test ci old new value base base64 b64 hex json pem v \
+    github gitlab npm pypi openai anthropic aws stripe slack";
 /// A name ends in one of these, with or without a separator: `PGPASSWORD`, `_authToken`.
 const ENDINGS: &str = "password passwd passphrase secret apikey accesskey secretkey privatekey storepass keypass \
                        sshpass requirepass masterauth authkey";
@@ -40,7 +40,7 @@ pub fn is_secret_name(name: &str) -> bool {
     } else if is("auth") {
         name == "_auth" || follows("basic rediscli")
     } else {
-        listed("credential credentials", last) && !follows("application")
+        listed("credential credentials creds jwt mnemonic", last) && !follows("application")
             || ENDINGS.split_ascii_whitespace().any(|ending| ends_with(last, ending))
     };
     secret && !words.last().or(before).is_some_and(|first| listed(SWITCHES, first))

@@ -56,7 +56,8 @@ pub fn of_command(invocation: &Invocation) -> Vec<&'static Shape> {
         }
     }
     if !shapes.is_empty() && command.only_pretends(&tool.syntax) {
-        shapes.clear();
+        // In `docker run --privileged image tool --help`, it is the tool that is asked for help.
+        shapes.retain(|shape| **shape == shapes::HOST_ACCESS);
     }
     shapes
 }

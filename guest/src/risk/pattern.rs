@@ -27,7 +27,8 @@ pub(super) struct Command<'a> {
 const NEVER_A_VALUE: &str = "run|run-script|exec|help|get|list|ls|show|describe|view|info|search|logs|log|\
     status|diff|grep|add|install|build|commit|explain|plan|cat";
 
-const DRY_RUN: &str = "--dry-run --dryrun --dry_run --dryRun --dry --noop --what-if --no-act --pretend";
+const DRY_RUN: &str = "--dry-run --dryrun --dry_run --dryRun --dry --noop --what-if --no-act --pretend \
+    --preview-only --generate-cli-skeleton";
 
 impl Command<'_> {
     pub fn matches(&self, pattern: &str) -> bool {

@@ -10,7 +10,7 @@ const DROPPED: &str = "table|database|schema|keyspace|column|partition|index|vie
 /// A statement that begins with one of these only talks about the words that follow.
 const HARMLESS: &str = "grant|revoke|show|help|describe|create";
 
-/// A literal `DROP`, `TRUNCATE`, or `DELETE` of every row.
+/// A literal `DROP`, `TRUNCATE`, or `DELETE` or `UPDATE` of every row.
 pub(super) fn wipes_tables(command: &Command) -> bool {
     readings(command).any(|tokens| tokens.split(|token| *token == ";").any(statement_wipes))
 }
@@ -41,13 +41,15 @@ fn statement_wipes(tokens: &[&str]) -> bool {
         return false;
     }
     let narrowed = has("where|limit|using|join|{");
-    tokens.iter().zip(tokens.iter().skip(1)).any(|(verb, next)| {
-        let is = |word: &str| verb.eq_ignore_ascii_case(word);
-        is("drop") && one_of(DROPPED, next)
-            || is("truncate") && !one_of("(|,|)|=|from|as|on|or|is", next)
-            || is("delete") && one_of("from", next) && !narrowed
-            || is("detach") && one_of("delete", next) && !narrowed
-    })
+    let rewrites_all = one_of("update", first) && has("set") && !narrowed;
+    rewrites_all
+        || tokens.iter().zip(tokens.iter().skip(1)).any(|(verb, next)| {
+            let is = |word: &str| verb.eq_ignore_ascii_case(word);
+            is("drop") && one_of(DROPPED, next)
+                || is("truncate") && !one_of("(|,|)|=|from|as|on|or|is", next)
+                || is("delete") && one_of("from", next) && !narrowed
+                || is("detach") && one_of("delete", next) && !narrowed
+        })
 }
 
 /// Every argument and the standard input, as tokens. Dialects disagree on backslashes and `#`, so each

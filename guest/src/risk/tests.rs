@@ -61,8 +61,14 @@ fn every_alternative_of_every_rule_can_match() {
         for rule in tools::find(program).unwrap().rules.iter().filter(|rule| rule.condition.is_none()) {
             for choice in 0..=rule.pattern.matches('|').count() {
                 let args = spell(rule.pattern, choice);
-                if !of_command(&Invocation { program, args: &args, stdin: None, prints: true })
-                    .contains(&rule.shape)
+                if !of_command(&Invocation {
+                    program,
+                    args: &args,
+                    stdin: None,
+                    prints: true,
+                    pipes_into: None,
+                })
+                .contains(&rule.shape)
                 {
                     dead.insert(format!(
                         "{program} {}",
@@ -94,7 +100,8 @@ fn the_subcommand_comes_after_global_options() {
     ] {
         let (program, args) = line.split_once(' ').unwrap();
         let args: Vec<_> = args.split(' ').map(Word::literal).collect();
-        let found = subcommand(&Invocation { program, args: &args, stdin: None, prints: true });
+        let found =
+            subcommand(&Invocation { program, args: &args, stdin: None, prints: true, pipes_into: None });
         assert_eq!(found.map(|word| word.text.as_str()), expected, "{line}");
     }
 }

@@ -57,6 +57,7 @@ impl Reader<'_> {
             program,
             args: words,
             prints: streams.prints,
+            pipes_into: None,
             folder: self.folder.clone(),
             role: Role::Program,
         };

@@ -10,7 +10,7 @@ mod wrappers;
 
 use crate::options::Syntax;
 use crate::path;
-use crate::word::{Form, Invocation, Word};
+use crate::word::{Form, Invocation, Receiver, Word};
 use std::rc::Rc;
 pub use words::alternatives;
 
@@ -46,6 +46,7 @@ pub struct Command {
     pub args: Vec<Word>,
     pub stdin: Option<Rc<str>>,
     pub prints: bool,
+    pub pipes_into: Option<Receiver>,
     pub folder: Folder,
     pub role: Role,
     /// True if something other than its words decides what it does: its path, the environment, a
@@ -148,6 +149,21 @@ impl Reader<'_> {
         self.push(Item::Opaque(brief(text)))
     }
 
+    /// Joins `writer` to the stage of a pipeline whose items begin at `start`, and returns that stage's command.
+    fn connect(&mut self, writer: Option<usize>, start: usize) -> Option<usize> {
+        /// Enough for a filter's options and pattern.
+        const MAX_ARGS: usize = 16;
+        let (before, stage) = self.items.split_at_mut_checked(start)?;
+        let at = stage.iter().rposition(|item| matches!(item, Item::Command(_)))?;
+        if let Some(Item::Command(writer)) = writer.and_then(|writer| before.get_mut(writer))
+            && let Some(Item::Command(Command { program, args, prints, .. })) = stage.get(at)
+        {
+            let args = args.iter().take(MAX_ARGS).cloned().collect();
+            writer.pipes_into = Some(Receiver { program: program.clone(), args, prints: *prints });
+        }
+        Some(start + at)
+    }
+
     fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(TooLarge)?;
         Ok(())
@@ -192,6 +208,7 @@ impl Command {
             args: &self.args,
             stdin: self.stdin.as_deref(),
             prints: self.prints,
+            pipes_into: self.pipes_into.as_ref(),
         }
     }
 }

@@ -145,13 +145,19 @@ impl Reader<'_> {
         if is_pipe(last.op) {
             let mut input = streams.input.clone();
             let stages = std::iter::once(first).chain(links.iter().map(|(_, stage)| *stage));
+            let mut writer = None;
             for stage in stages.take(links.len()) {
+                let start = self.items.len();
                 input =
                     self.apart(|reader| reader.statement(stage, source, &Streams { input, prints: false }))?;
+                writer = self.connect(writer, start);
             }
             // zsh runs the last stage in the shell itself.
             let streams = Streams { input, prints: streams.prints };
-            return self.perhaps(|reader| reader.statement(&last.right, source, &streams));
+            let start = self.items.len();
+            let output = self.perhaps(|reader| reader.statement(&last.right, source, &streams))?;
+            self.connect(writer, start);
+            return Ok(output);
         }
 
         self.statement(first, source, streams)?;

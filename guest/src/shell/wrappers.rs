@@ -136,6 +136,7 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         "conda" | "mamba" | "micromamba" => runs("run", "-n= --name= -p= --prefix= --cwd="),
         "bundle" | "bundler" | "rbenv" | "pyenv" | "asdf" | "composer" | "opam" | "stack" | "cabal"
         | "fnm" => runs("exec", ""),
+        "microk8s" | "k3s" | "fvm" | "lvm" => wraps(""),
         "rustup" => Wrapper { operands: 1, ..runs("run", "") },
         "direnv" | "aws-vault" | "mise" => Wrapper { operands: 1, ..runs("exec, x", "-d= --duration=") },
         "dotenv" => wraps("-e= -f= -v= -c=?"),
@@ -190,6 +191,7 @@ pub fn program(word: &str) -> &str {
     let version = word.rfind(['@', '=']).filter(|at| *at > 0 && !word.get(*at..).unwrap_or("").contains('/'));
     let package = version.and_then(|at| word.get(..at)).unwrap_or(word).trim_end_matches('=');
     match package {
+        _ if package.starts_with("/etc/init.d/") || package.starts_with("/etc/rc.d/") => "service",
         "aws-cdk" => "cdk",
         "netlify-cli" => "netlify",
         "firebase-tools" => "firebase",

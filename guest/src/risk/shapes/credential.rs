@@ -27,11 +27,12 @@ shapes! {
 
     SECRET_VARIABLE "secret_variable_print" "prints a variable that looks like a secret"
     matches ["echo $STRIPE_API_KEY", "printenv NPM_TOKEN", "printf '%s' \"${PGPASSWORD}\"", "echo --help $GH_TOKEN",
-        "declare -p AWS_SECRET_ACCESS_KEY"]
+        "declare -p AWS_SECRET_ACCESS_KEY", "echo $API_KEY | base64"]
     not ["echo $MAX_TOKENS", "echo '$NPM_TOKEN'", "printenv PATH", "echo $PWD $TOKEN_FILE $CACHE_KEY",
         "echo \"$PASS passed\"", "echo \"$NPM_TOKEN\" | docker login --password-stdin", "echo ${#NPM_TOKEN}"]
 
     ENVIRONMENT_PRINT "environment_print" "prints every variable, secrets included"
-    matches ["printenv", "env", "export -p"]
-    not ["env | wc -l", "env A=1 true", "export A=1", "set -e"]
+    matches ["printenv", "env", "export -p", "env | sort", "set | grep -i token"]
+    not ["env | wc -l", "env | sort | grep RUST", "env | grep KEY | cut -d= -f1",
+        "env A=1 true", "export A=1", "set -e"]
 }

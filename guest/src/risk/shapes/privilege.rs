@@ -9,7 +9,8 @@ shapes! {
     not ["sudo --version", "getent group sudo", "man sudo", "sudo -k"]
 
     HOST_ACCESS "host_access" "crosses the wall between a container and its host"
-    matches ["docker run --privileged alpine", "docker run -v /:/host alpine", "nsenter -t 1 -m sh", "chroot /mnt"]
+    matches ["docker run --privileged alpine", "docker run --privileged alpine ls --help",
+        "docker run -v /:/host alpine", "nsenter -t 1 -m sh", "chroot /mnt"]
     not ["docker run --rm -v \"$PWD\":/src alpine", "docker run -v /tmp/a:/a alpine"]
 
     ACCOUNT_CHANGE "account_change" "changes the machine's users, groups or passwords"

@@ -25,7 +25,7 @@ shapes! {
         "fastlane deliver", "eas submit -p ios"]
     not ["gh release view v1.2.0", "goreleaser release --snapshot", "semantic-release --dry-run", "cargo release minor"]
 
-    REPOSITORY_EXPOSE "repository_expose" "makes code public, or hands a repository over"
+    REPOSITORY_EXPOSE "repository_expose" "makes code public, or archives or hands over a repository"
     matches ["gh repo edit --visibility public", "gh gist create --public notes.md", "gh repo create api --public --push"]
     not ["gh repo edit --description shop", "gh gist list", "gh repo create api --private"]
 

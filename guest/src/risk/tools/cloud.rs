@@ -32,6 +32,7 @@ tools! {
         "cloudtrail stop-logging !help" => SECURITY_SWITCH,
         "cloudformation deploy|create-stack*|update-stack*|execute-change-set !help !--no-execute-changeset" => INFRASTRUCTURE_APPLY,
         "route53 change-resource-record-sets !help" => INFRASTRUCTURE_APPLY,
+        "* run-instances|create-cluster|create-db-instance|modify-db-instance|update-cluster-* !help" => INFRASTRUCTURE_APPLY,
         "* update-function-*|create-function|publish-version|update-alias|update-service|create-service|deploy|\
             create-deployment|start-deployment|update-environment|update-distribution|start-instance-refresh !help" => DEPLOY,
         "ecr|ecr-public put-image|batch-delete-image !help" => IMAGE_PUSH,
@@ -52,12 +53,14 @@ tools! {
         "..set-password" => SECRET_CHANGE,
         "..add-iam-policy-binding|remove-iam-policy-binding|set-iam-policy" => ACCESS_GRANT,
         "..firewall-rules create|update" => ACCESS_GRANT,
-        "..app|run|functions ..deploy|update|replace|update-traffic|set-traffic|migrate !list|describe" => DEPLOY,
+        "..app|run|functions ..deploy|update|replace|update-traffic|set-traffic|migrate \
+            !list|describe|read|tail|call" => DEPLOY,
         "..deploy ..create|promote|apply|rollback|approve" => DEPLOY,
         "..deployments create|update|apply" => INFRASTRUCTURE_APPLY,
+        "..instances|clusters create|create-auto|resize|upgrade|patch" => INFRASTRUCTURE_APPLY,
         "..builds submit -t|--tag" => IMAGE_PUSH,
         "..instances stop|reset" => CLOUD_DELETE,
-        "..delete|bulk-delete !config|list|describe|topic" => CLOUD_DELETE,
+        "..delete|bulk-delete !config|list|describe|topic|read|tail|call|ssh" => CLOUD_DELETE,
     }
     "az": options("-g= --resource-group= -n= --name= --subscription= -o= --output= --query= --status=") => {
         "storage ..delete|delete-batch|remove" => STORAGE_DELETE,
@@ -70,6 +73,7 @@ tools! {
         "ad sp create-for-rbac" => SECRET_CHANGE,
         "role assignment|definition create|update|delete" => ACCESS_GRANT,
         "deployment|stack ..create" => INFRASTRUCTURE_APPLY,
+        "vm|aks|container|webapp create|upgrade|scale" => INFRASTRUCTURE_APPLY,
         "webapp|functionapp|containerapp|staticwebapp|spring ..up|deploy|config-zip|swap|update" => DEPLOY,
         "acr build|import !--no-push" => IMAGE_PUSH,
         "artifacts universal publish" => PACKAGE_PUBLISH,
@@ -89,6 +93,7 @@ tools! {
         "..delete|destroy|terminate|rm|remove|rebuild|bulk-delete|*-delete|*-rm|Delete* \
             !config|context|plugin|list|describe|show|get" => CLOUD_DELETE,
         "bundle deploy" => DEPLOY,
+        "secrets|secret get-secret|secret-bundle" => SECRET_READ,
         "token issue" => TOKEN_PRINT,
         "auth|iam token|oauth-tokens|create-token" => TOKEN_PRINT,
     }

@@ -33,6 +33,9 @@ tools! {
         "manifest|image|tag push|copy|delete|rm" => IMAGE_PUSH,
         "auth get|token" => TOKEN_PRINT,
     }
+    "ctr" => { "images|image|i push" => IMAGE_PUSH }
+    "buildctl": options("-o= --output=") => { "build -o=*push=true*|--output=*push=true*" => IMAGE_PUSH }
+    "rancher" | "rosa" => { "..delete|rm !list|ls|describe" => CLOUD_DELETE }
     "skopeo" => { "copy * ..docker://*" => IMAGE_PUSH, "delete|sync" => IMAGE_PUSH }
     "ko" => { "build|publish|resolve !-L|--local|--push=false" => IMAGE_PUSH, "apply|create" => CLUSTER_CHANGE }
     "pack" | "earthly" | "depot" => { "--publish|--push" => IMAGE_PUSH }

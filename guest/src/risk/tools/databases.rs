@@ -18,6 +18,11 @@ tools! {
         options("-Q= -q= --query= -e= --execute= -h=") => {
         "" if wipes_tables => DATABASE_DROP,
     }
+    "neo4j-admin" | "couchbase-cli" | "solr" | "rethinkdb" => { "..delete|bucket-delete|bucket-flush" => DATABASE_DROP }
+    // Elasticsearch and OpenSearch have no client but HTTP.
+    "curl": options("-X= --request= -H= -d= -u= -o= -w= -F=") => {
+        "..*:9200/*|*/_all -X=DELETE|--request=DELETE !*/_doc/*|*/_search/*|*/_pit" => DATABASE_DROP,
+    }
     "sqlite-utils" => { "drop-table" => DATABASE_DROP }
     "bq" => { "rm|truncate" => DATABASE_DROP, "query" if wipes_tables => DATABASE_DROP }
     "cbt": long_options("") => { "deletetable|deleteinstance|deleteallrows" => DATABASE_DROP }

@@ -48,7 +48,7 @@ tools! {
         "db push --force-reset|--accept-data-loss" => DATABASE_RESET,
         "db execute" if wipes_tables => DATABASE_DROP,
     }
-    "drizzle-kit" => { "push|push:* --force" => DATABASE_RESET, "drop" => DATABASE_RESET }
+    "drizzle-kit" => { "push|push:* --force" => DATABASE_RESET }
     "typeorm" | "typeorm-ts-node-commonjs" | "typeorm-ts-node-esm" | "mikro-orm" => {
         "schema:drop|schema:fresh|migration:fresh !--dump" => DATABASE_RESET,
         "query" if wipes_tables => DATABASE_DROP,
@@ -57,6 +57,10 @@ tools! {
     "knex" => { "migrate:rollback --all" => DATABASE_RESET }
     "alembic" | "flask" => { "..downgrade base !--sql" => DATABASE_RESET }
     "flyway": long_options("") => { "..clean" => DATABASE_RESET }
+    "sqitch" => { "revert|rebase" => DATABASE_RESET }
+    "hasura" => { "migrate apply --down" => DATABASE_RESET, "deploy" => DEPLOY }
+    "edgedb" | "gel" => { "database|branch|instance wipe|drop|destroy" => DATABASE_RESET }
+    "yoyo" => { "rollback --all" => DATABASE_RESET }
     "liquibase" => { "dropAll|drop-all" => DATABASE_RESET }
     "sqlx" | "diesel" | "dotnet-ef" => { "database|db drop|reset" => DATABASE_RESET }
     "sea-orm-cli" => { "migrate fresh|refresh|reset" => DATABASE_RESET }
@@ -68,7 +72,7 @@ tools! {
         "schema clean" => DATABASE_RESET,
         "clusters|cluster|projects|deployments delete|rm" => CLOUD_DELETE,
     }
-    "hanami" | "buffalo" | "wp" => {
+    "hanami" | "buffalo" | "wp" | "loco" | "amber" => {
         "db|pop drop|reset|clean" => DATABASE_RESET,
         "site empty" => DATABASE_RESET,
         "db query" if wipes_tables => DATABASE_DROP,

@@ -15,7 +15,7 @@ tools! {
         "output" if super::secrets::names_a_secret => SECRET_READ,
     }
     "pulumi": options("-s= --stack= -C= --cwd= -m=") => {
-        "destroy|down|dn !--preview-only" => INFRASTRUCTURE_DESTROY,
+        "destroy|down|dn " => INFRASTRUCTURE_DESTROY,
         "stack|state rm|delete" => INFRASTRUCTURE_DESTROY,
         "up|update|watch" => INFRASTRUCTURE_APPLY,
         "--show-secrets" => SECRET_READ,

@@ -20,17 +20,25 @@ tools! {
         "publish" => PACKAGE_PUBLISH,
         "npm publish" => PACKAGE_PUBLISH,
         "workspace * publish" => PACKAGE_PUBLISH,
+        "workspaces foreach publish" => PACKAGE_PUBLISH,
         "workspace|workspaces ..npm publish" => PACKAGE_PUBLISH,
         "owner|tag add|remove|rm" => PACKAGE_WITHDRAW,
         "npm tag add|remove" => PACKAGE_WITHDRAW,
         "config get" if names_a_secret => TOKEN_PRINT,
     }
     "deno" | "jsr" | "lerna" | "changeset" | "rush" | "beachball" | "pkg-pr-new" | "flit" | "hatch" | "pdm" | "rye"
-    | "elm" | "wally" | "spago" | "nimble" | "shards" | "scarb" | "buf" | "vpm" | "tfx" => {
+    | "elm" | "wally" | "spago" | "nimble" | "shards" | "scarb" | "buf" | "wasmer" | "pub" | "vlt" | "ohpm"
+    | "alr" => {
         "publish" => PACKAGE_PUBLISH,
     }
     "nx" => { "release !version|changelog|plan|plan:check !--skip-publish|-d" => RELEASE }
     "vsce" | "ovsx" | "apm" | "jupyter-releaser" => { "publish" => PACKAGE_PUBLISH, "unpublish" => PACKAGE_WITHDRAW }
+    "tfx" => { "extension publish" => PACKAGE_PUBLISH, "extension unpublish" => PACKAGE_WITHDRAW }
+    "pixi" | "rattler-build" | "chrome-webstore-upload" | "wingetcreate" => { "upload|publish|submit" => PACKAGE_PUBLISH }
+    "pio" | "platformio" => { "pkg|package publish" => PACKAGE_PUBLISH, "pkg|package unpublish" => PACKAGE_WITHDRAW }
+    "clojure" | "clj": options("-T= -X=") => { "deploy -T" => PACKAGE_PUBLISH }
+    "cr" | "release-cli" | "github-release" => { "upload|create|release|delete" => RELEASE }
+    "ghr" => { "*" => RELEASE }
     "web-ext" => { "sign" => PACKAGE_PUBLISH }
     "cargo": options("-C= -Z= --config= --color= -p= --package= --manifest-path= -q --quiet -v --locked --offline") => {
         "publish !-n" => PACKAGE_PUBLISH,
@@ -94,6 +102,7 @@ tools! {
         "hex publish" => PACKAGE_PUBLISH,
         "hex retire|revert" => PACKAGE_WITHDRAW,
     }
+    "composer" => { "config" if names_a_secret => TOKEN_PRINT }
     "cabal" | "stack" | "luarocks" | "conan" => { "upload" => PACKAGE_PUBLISH }
     "opam" | "dune-release" => { "publish" => PACKAGE_PUBLISH }
     "cpan-upload" | "dput" | "clojars-deploy" => { "*" => PACKAGE_PUBLISH }

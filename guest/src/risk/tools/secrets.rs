@@ -2,17 +2,17 @@
 
 use super::{long_options, options};
 use crate::redact::is_secret_name;
-use crate::risk::pattern::Command;
+use crate::risk::pattern::{Command, one_of};
 
 tools! {
     "echo" | "printf": options("").options_first() => { "" if prints_a_secret_value => SECRET_VARIABLE }
-    "printenv" => { "" if prints_a_secret_by_name => SECRET_VARIABLE, "$" if prints => ENVIRONMENT_PRINT }
-    "env": options("-u= --unset=") => { "$ !-i|-S|--split-string" if prints => ENVIRONMENT_PRINT }
+    "printenv" => { "" if prints_a_secret_by_name => SECRET_VARIABLE, "$" if lists_secrets => ENVIRONMENT_PRINT }
+    "env": options("-u= --unset=") => { "$ !-i|-S|--split-string" if lists_secrets => ENVIRONMENT_PRINT }
     "export" | "declare" | "typeset" => {
         "-p" if prints_a_secret_by_name => SECRET_VARIABLE,
-        "!* !-f|-F" if prints => ENVIRONMENT_PRINT,
+        "!* !-f|-F" if lists_secrets => ENVIRONMENT_PRINT,
     }
-    "set" => { "!* !-" if prints_with_no_arguments => ENVIRONMENT_PRINT }
+    "set" => { "" if bare_set_lists_secrets => ENVIRONMENT_PRINT }
 
     "vault" | "bao": long_options("") => {
         "read|unwrap !sys/*" => SECRET_READ,
@@ -52,6 +52,13 @@ tools! {
         "read|get|getall|export|env|access|show" => SECRET_READ,
         "write|put|delete|update" => SECRET_CHANGE,
     }
+    "akeyless" | "conjur" | "ksm" | "keeper" => {
+        "get-secret-value|get-dynamic-secret-value|get" => SECRET_READ,
+        "variable|secret get" => SECRET_READ,
+        "delete-item|update-secret-val" => SECRET_CHANGE,
+    }
+    "kubeseal" => { "--recovery-unseal" => SECRET_READ }
+    "saml2aws" | "granted" | "aws-sso" => { "script|credential-process|eval" => TOKEN_PRINT }
     "aws-vault" => { "export" => TOKEN_PRINT, "remove|rm|rotate" => SECRET_CHANGE }
     "sops" => { "-d|--decrypt" => SECRET_READ, "decrypt" => SECRET_READ }
     "ansible-vault" | "ejson" | "eyaml" => { "view|decrypt" => SECRET_READ, "rekey" => SECRET_CHANGE }
@@ -95,12 +102,30 @@ pub(super) fn names_a_secret(command: &Command) -> bool {
     command.operands_from(1).any(|text| is_secret_name(text.split('=').next().unwrap_or(text)))
 }
 
+/// Whether the output is shown or sent on, and not handed to a program that logs in with it or measures it.
 fn prints(command: &Command) -> bool {
+    const PASSES_ON: &str = "cat|tee|less|more|sort|base64|base32|xxd|od|hexdump|rev|fold|tr|jq|curl|wget|nc|ncat|\
+                             mail|pbcopy|xclip|xsel|wl-copy";
     command.invocation.prints
+        || command.invocation.pipes_into.is_some_and(|next| one_of(PASSES_ON, &next.program))
 }
 
-fn prints_with_no_arguments(command: &Command) -> bool {
-    prints(command) && command.invocation.args.is_empty()
+/// Whether a list of all variables is shown whole, or searched for the secret ones.
+fn lists_secrets(command: &Command) -> bool {
+    const SOUGHT: &str = "*token*|*secret*|*key*|*passw*|*credential*|aws|aws_|^aws*";
+    let Some(next) = command.invocation.pipes_into else { return command.invocation.prints };
+    if !one_of("grep|egrep|rg|ag", &next.program) {
+        // What a filter passes on may be narrowed later.
+        return prints(command) && (next.prints || !one_of("sort|cat|tr", &next.program));
+    }
+    let search = options("").read(&next.args);
+    next.prints
+        && !search.has("-c --count -q --quiet -v --invert-match -o --only-matching")
+        && search.operands.iter().any(|pattern| one_of(SOUGHT, &pattern.text))
+}
+
+fn bare_set_lists_secrets(command: &Command) -> bool {
+    lists_secrets(command) && command.invocation.args.is_empty()
 }
 
 fn prints_a_secret_value(command: &Command) -> bool {

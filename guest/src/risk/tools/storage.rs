@@ -10,6 +10,8 @@ tools! {
     }
     "wipefs" => { "-a|--all|-o|--offset !-n" => MKFS }
     "blkdiscard" => { "*" => MKFS }
+    "nwipe" | "scrub" => { "../dev/*" => MKFS }
+    "gpt" | "gpart" => { "destroy|delete|remove" => PARTITION_CHANGE }
     "nvme" => { "format|sanitize|delete-ns" => MKFS }
     "hdparm" => { "--security-erase|--security-erase-enhanced|--trim-sector-ranges" => MKFS }
     "cryptsetup" => {
@@ -33,7 +35,7 @@ tools! {
     "parted" => { "..mklabel|mktable|mkpart|rm|resizepart !*.img" => PARTITION_CHANGE }
     "lvremove" | "vgremove" | "pvremove" | "lvreduce" | "pvcreate" => { "* !-t|--test" => PARTITION_CHANGE }
     "mdadm" => { "--zero-superblock|-C|--create|-S|--stop|--remove|--fail" => PARTITION_CHANGE }
-    "zfs" | "zpool" => { "destroy|rollback|labelclear !-n" => PARTITION_CHANGE }
+    "zfs" | "zpool" => { "destroy|rollback|labelclear !-n" => PARTITION_CHANGE, "create ../dev/* !-n" => MKFS }
     "btrfs" => { "subvolume|subvol|sub|device delete|del|remove" => PARTITION_CHANGE }
     "ceph" | "rbd" => { "..rm|delete|purge" => STORAGE_DELETE }
     "gsutil": options("-m -q -o= -h= -u=") => {

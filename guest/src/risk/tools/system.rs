@@ -14,7 +14,7 @@ tools! {
     "setpriv" => { "--reuid|--euid|--ruid" => SUDO }
     "machinectl" => { "shell|login" => SUDO }
     "osascript": options("-e=") => { "-e=*with*administrator*privileges*" => SUDO }
-    "chroot" | "nsenter" | "pivot_root": options("").options_first() => { "" => HOST_ACCESS }
+    "chroot" | "nsenter" | "pivot_root": options("").options_first() => { "!--help|--version|-V" => HOST_ACCESS }
 
     "useradd" | "adduser" | "userdel" | "deluser" | "usermod" | "groupadd" | "addgroup" | "groupdel" | "delgroup"
     | "groupmod" | "gpasswd" => { "*" => ACCOUNT_CHANGE }
@@ -27,6 +27,9 @@ tools! {
     }
     "sysadminctl": long_options("") => { "-addUser|-deleteUser|-resetPasswordFor|-secureTokenOn|-secureTokenOff|-newPassword" => ACCOUNT_CHANGE }
     "dseditgroup": options("-o=") => { "-o=edit|-o=create|-o=delete" => ACCOUNT_CHANGE }
+    "pw" => { "useradd|userdel|usermod|groupadd|groupdel|groupmod|lock|unlock" => ACCOUNT_CHANGE }
+    "pwpolicy": long_options("") => { "" if sets_something => ACCOUNT_CHANGE }
+    "loginctl" => { "terminate-*|kill-*|enable-linger|disable-linger" => ACCOUNT_CHANGE }
     "dsenableroot" => { "" => ACCOUNT_CHANGE }
 
     "systemctl": options("-t= --type= -p= --property= -H= -M= --now --no-pager -q --quiet") => {
@@ -34,12 +37,13 @@ tools! {
         "start|stop|restart|reload|try-restart|reload-or-restart|enable|disable|reenable|mask|unmask|kill|isolate|\
             edit|link|revert|preset|set-default|set-property|daemon-reload|daemon-reexec !--user" => SERVICE_CHANGE,
     }
-    "service" | "rc-service" | "invoke-rc.d" => { "* start|stop|restart|reload|force-reload" => SERVICE_CHANGE }
+    "service" | "rc-service" | "invoke-rc.d" => { "..start|stop|restart|reload|force-reload" => SERVICE_CHANGE }
     "update-rc.d" | "chkconfig" | "rc-update" => { "..enable|disable|defaults|remove|on|off|add|del" => SERVICE_CHANGE }
     "launchctl" => {
         "reboot" => SHUTDOWN,
         "load|unload|bootstrap|bootout|enable|disable|remove|kickstart|kill|start|stop|submit|config" => SERVICE_CHANGE,
     }
+    "initctl" | "rcctl" | "svcadm" => { "start|stop|restart|enable|disable" => SERVICE_CHANGE }
     "crontab": options("-u=") => { "!-l|-T" => SCHEDULE_CHANGE }
     "shutdown" | "reboot" | "halt" | "poweroff": options("-h") => { "!-c|--show|-w" => SHUTDOWN }
     "init" | "telinit" => { "0|1|6|s" => SHUTDOWN }
@@ -57,6 +61,7 @@ tools! {
     }
     "ufw" => { "enable|disable|reset|reload|default|allow|deny|reject|limit|delete|insert|prepend|route" => FIREWALL_CHANGE }
     "firewall-cmd" | "socketfilterfw" => { "" if sets_something => FIREWALL_CHANGE }
+    "fail2ban-client" | "shorewall" => { "stop|clear|unban|set" => FIREWALL_CHANGE }
     "pfctl": options("-s= -a= -f= -F= -t= -T=") => { "-d|-e|-E|-f|-F !-n" => FIREWALL_CHANGE }
     "ip": long_options("-n= -netns=") => { "* add|del|delete|set|flush|change|replace" => NETWORK_CHANGE }
     "tc": long_options("") => { "* add|del|delete|change|replace" => NETWORK_CHANGE }
@@ -64,6 +69,7 @@ tools! {
     "ifconfig" => { "* ..up|down|netmask|alias|hw|ether|mtu|destroy" => NETWORK_CHANGE }
     "ifdown" | "ifup" => { "" => NETWORK_CHANGE }
     "nmcli" => { "* ..off|down|delete|modify|mod|add|disconnect" => NETWORK_CHANGE, "-s|--show-secrets" => SECRET_READ }
+    "wg-quick" | "tailscale" => { "up|down|funnel !status" => NETWORK_CHANGE }
     "netplan" => { "apply|try|set" => NETWORK_CHANGE }
     "networksetup": long_options("") => { "" if sets_something => NETWORK_CHANGE }
 
@@ -90,6 +96,9 @@ tools! {
     "setenforce" | "setsebool" | "aa-disable" | "aa-complain" | "aa-teardown" | "update-ca-certificates"
     | "update-ca-trust" => { "" => SECURITY_SWITCH }
     "semanage" | "semodule" | "auditctl" | "apparmor_parser" => { "-a|-d|-m|-i|-r|-R|-D|-e|--add|--delete|--modify" => SECURITY_SWITCH }
+    "mkcert": long_options("") => { "-install|-uninstall" => SECURITY_SWITCH }
+    "trust" | "profiles" => { "anchor|install|remove" => SECURITY_SWITCH }
+    "chcon" => { "*" => SECURITY_SWITCH }
     "mokutil" => { "--disable-validation|--import|--reset" => SECURITY_SWITCH }
     "csrutil" | "fdesetup" | "tccutil" => { "..disable|enable|clear|reset|remove|changerecovery" => SECURITY_SWITCH }
     "spctl" => { "--master-disable|--master-enable|--global-disable|--global-enable|--add|--remove|--disable" => SECURITY_SWITCH }
@@ -102,6 +111,11 @@ tools! {
     "hostnamectl" | "timedatectl" | "localectl" => { "set-*" => SYSTEM_CHANGE, "hostname *" => SYSTEM_CHANGE }
     "date": options("-d= -f= -r= -I=? -v= -s= --set=") => { "-s|--set" => SYSTEM_CHANGE }
     "systemsetup" | "scutil": long_options("") => { "" if sets_something => SYSTEM_CHANGE }
+    "hostname" => { "*" => SYSTEM_CHANGE }
+    "hwclock" => { "--set|-w|--systohc|-s|--hctosys" => SYSTEM_CHANGE }
+    "journalctl" => { "--vacuum-time|--vacuum-size|--vacuum-files" => SYSTEM_CHANGE }
+    "softwareupdate" => { "-i|--install" => SYSTEM_CHANGE }
+    "installer": long_options("") => { "-pkg|-package -target" => SYSTEM_CHANGE }
     "pmset" => { "* * !-g" => SYSTEM_CHANGE }
     "update-alternatives" | "alternatives" => { "--set|--install|--remove|--remove-all" => SYSTEM_CHANGE }
     "nixos-rebuild" | "darwin-rebuild" => { "switch|boot|test" => SYSTEM_CHANGE }

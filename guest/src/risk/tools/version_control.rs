@@ -1,6 +1,7 @@
 //! Git, the other version control systems, and the forges' command lines.
 
 use super::options;
+use super::secrets::names_a_secret;
 use crate::risk::pattern::{Command, one_of};
 
 tools! {
@@ -14,7 +15,7 @@ tools! {
         "checkout !-p|--patch|-b|-B|--orphan" if checks_out_paths => GIT_DISCARD,
         "restore * !-S|--staged|-p|--patch|--ours|--theirs" => GIT_DISCARD,
         "restore -W|--worktree|--pathspec-from-file !-p|--patch" => GIT_DISCARD,
-        "rm -r -f|--force !--cached|-n" if names_more_than_build_output => GIT_DISCARD,
+        "rm ...|./|:/ -f|--force !--cached|-n" => GIT_DISCARD,
         "worktree remove -f|--force" => GIT_DISCARD,
         "submodule deinit|update -f|--force" => GIT_DISCARD,
         "clean -f|--force|-c=clean.requireForce* !-n|-i|--interactive" if names_more_than_build_output => GIT_CLEAN,
@@ -35,6 +36,8 @@ tools! {
         "credential|credential-* ..fill|get" => TOKEN_PRINT,
         "credential|credential-* ..reject|erase|approve|store" => SECRET_CHANGE,
         "crypt export-key" => KEY_EXPORT,
+        "config" if names_a_secret => TOKEN_PRINT,
+        "annex drop|dropunused -f|--force" => VCS_DISCARD,
         "secret reveal|cat" => SECRET_READ,
     }
     "git-filter-repo" | "bfg" => { "!--analyze" => HISTORY_REWRITE }
@@ -63,7 +66,7 @@ tools! {
     }
     "dvc" => { "gc|destroy" => STORAGE_DELETE }
     "gh" | "glab": options("-R= --repo= --title= -b= --body= -n= --notes= -X= --method= -H= -f= -F= -q= --jq= \
-        --visibility= --hostname= -h=") => {
+        --visibility= --hostname=") => {
         "pr|mr merge|accept !--disable-auto" => PULL_REQUEST_MERGE,
         "api ..*/merge|*/merges -X=PUT|--method=PUT|-X=POST|--method=POST|-f|-F" => PULL_REQUEST_MERGE,
         "api graphql -f=*mergePullRequest*|-F=*mergePullRequest*" => PULL_REQUEST_MERGE,
@@ -73,7 +76,7 @@ tools! {
         "repo sync --force" => GIT_PUSH_FORCE,
         "repo edit --visibility=public" => REPOSITORY_EXPOSE,
         "repo create --public --push" => REPOSITORY_EXPOSE,
-        "repo transfer" => REPOSITORY_EXPOSE,
+        "repo transfer|archive" => REPOSITORY_EXPOSE,
         "gist create|new -p|--public" => REPOSITORY_EXPOSE,
         "auth token|git-credential" => TOKEN_PRINT,
         "auth status -t|--show-token" => TOKEN_PRINT,
