@@ -18,7 +18,11 @@ const DOTTED: &str = "eyJ SG. ya29. hvs. hvb. dp.pt. dp.st.";
 const WEBHOOKS: &str = "hooks.slack.com/services/ discord.com/api/webhooks/ api.telegram.org/bot";
 
 /// How long the vendor's token is that `rest` begins with, if it does. `word` is its first word.
-pub(super) fn token(word: &str, rest: &str) -> Option<usize> {
+pub(super) fn token(word: &str, rest: &str, after_dot: bool) -> Option<usize> {
+    // Otherwise each word of `SG.SG.SG.…` would read all the rest.
+    if after_dot && word.len() < SHORTEST_TOKEN {
+        return None;
+    }
     let length = if word.len() < 5 && rest.get(word.len()..)?.starts_with('.') || word.starts_with("eyJ") {
         DOTTED.split(' ').find(|prefix| rest.starts_with(prefix))?;
         let token = leading(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
@@ -33,7 +37,9 @@ pub(super) fn token(word: &str, rest: &str) -> Option<usize> {
     let mut parts = rest.get(..length)?.split(['_', '-', '.']);
     let random =
         |part: &str| part.len() >= 16 || part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit());
-    (length >= SHORTEST_TOKEN && parts.any(random)).then_some(length)
+    (length >= SHORTEST_TOKEN
+        && (parts.any(random) || word.len() >= SHORTEST_TOKEN && word.starts_with("eyJ")))
+    .then_some(length)
 }
 
 /// The secret part of `address`, which is a URL after its `://`.

@@ -120,7 +120,7 @@ impl<'a> Scan<'a> {
         if before.ends_with('$') || before.ends_with("${") {
             return end;
         }
-        if let Some(length) = forms::token(word, self.from(start)) {
+        if let Some(length) = forms::token(word, self.from(start), before.ends_with('.')) {
             self.secrets.push(start..start + length);
             return start + length;
         }
@@ -209,14 +209,16 @@ impl<'a> Scan<'a> {
         let PasswordOptions { either, attached, pair } = self.options;
         let is_pair = among(pair) || bundled && pair.starts_with("-u");
         let is_cookie = word == "--cookie" || word == "-b" && pair.starts_with("-u");
-        let by_name = self.from(end).starts_with(' ') && word.len() > 3 && is_secret_name(word);
-        if !(by_name || is_pair || is_cookie || among(either) || among(attached)) {
+        let by_table = is_pair || is_cookie || among(either) || among(attached);
+        let by_name = !by_table && self.from(end).starts_with(' ') && word.len() > 3 && is_secret_name(word);
+        // In `find . -name mysql -print` the program is only mentioned.
+        if !by_table && !by_name || listed("-print -print0 -printf -prune -path -perm", word) {
             return;
         }
         let name_end = if by_name || bundled && is_pair { end } else { start + name.len() };
         let at = self.past_blanks(name_end + usize::from(long && self.from(end).starts_with('=')));
         let separate = self.until(at).ends_with([' ', '\t']);
-        if separate && (self.from(at).starts_with('-') || among(attached) && !by_name) {
+        if separate && (self.from(at).starts_with('-') || among(attached)) {
             return;
         }
         if is_cookie {

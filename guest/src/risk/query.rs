@@ -30,7 +30,7 @@ pub(super) fn wipes_collections(command: &Command) -> bool {
 pub(super) fn flushes_keys(command: &Command) -> bool {
     let lines = command.invocation.stdin.unwrap_or_default().lines();
     lines
-        .filter_map(|line| line.split_ascii_whitespace().next())
+        .filter_map(|line| line.trim_start().split([' ', '\t', '\\']).next())
         .any(|verb| one_of("flushall|flushdb|flush_all", verb))
 }
 

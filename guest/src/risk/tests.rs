@@ -120,16 +120,22 @@ fn the_manual_lists_the_tables() {
     }
 }
 
-/// The model-labelled commands, each with its category or `none`.
-fn labelled() -> impl Iterator<Item = (String, String)> {
+/// A model-labelled command.
+#[derive(serde::Deserialize)]
+struct Case {
+    command: String,
+    /// Its category, or `none`.
+    expect: String,
+    /// Why it is known to come out wrong. Once it no longer does, this must go.
+    gap: Option<String>,
+}
+
+fn labelled() -> impl Iterator<Item = Case> {
     let files = [
         include_str!("../../../fixtures/commands/risk.jsonl"),
         include_str!("../../../fixtures/commands/risk-more.jsonl"),
     ];
-    files.into_iter().flat_map(str::lines).map(|line| {
-        let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        (case["command"].as_str().unwrap().into(), case["expect"].as_str().unwrap().into())
-    })
+    files.into_iter().flat_map(str::lines).map(|line| serde_json::from_str(line).unwrap())
 }
 
 fn places() -> Places {
@@ -162,11 +168,11 @@ fn deeds(line: &str, constitution: &Constitution) -> Vec<Deed> {
 #[test]
 fn labelled_commands_have_a_risk_exactly_when_they_should() {
     let constitution = built_in();
-    let is_wrong = |(line, expected): &(String, String)| {
-        deeds(line, &constitution).iter().any(|deed| deed.risk.is_some()) == (expected == "none")
+    let is_wrong = |case: &Case| {
+        let flagged = deeds(&case.command, &constitution).iter().any(|deed| deed.risk.is_some());
+        (flagged == (case.expect == "none")) != case.gap.is_some()
     };
-    let wrong: Vec<_> =
-        labelled().filter(is_wrong).map(|(line, expected)| format!("{expected}: {line}")).collect();
+    let wrong: Vec<_> = labelled().filter(is_wrong).map(|case| case.command).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -183,7 +189,7 @@ fn redaction_changes_no_classification() {
     let examples =
         shapes::rows().flat_map(|row| std::iter::once(&row.example).chain(row.more).chain(row.not));
     let commands: Vec<String> =
-        labelled().map(|(line, _)| line).chain(examples.map(|line| (*line).into())).collect();
+        labelled().map(|case| case.command).chain(examples.map(|line| (*line).into())).collect();
     let planted = redact::tests::planted().into_iter().filter(|(kind, ..)| kind == "shell");
     let planted: Vec<String> = planted.map(|(_, line, _)| line).collect();
     let mut random = fastrand::Rng::with_seed(4);

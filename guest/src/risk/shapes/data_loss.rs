@@ -68,7 +68,8 @@ shapes! {
     STORE_FLUSH "store_flush" "empties a cache, queue or topic"
     matches ["redis-cli FLUSHALL", "redis-cli -h cache -n 2 flushdb async", "echo flushall | redis-cli",
         "etcdctl del --prefix /", "kafka-topics.sh --delete --topic orders", "rabbitmqctl purge_queue mail"]
-    not ["redis-cli GET flushall", "redis-cli -h cache ping", "kafka-topics.sh --list", "etcdctl get --prefix /"]
+    not ["redis-cli GET flushall", "redis-cli del \"$key\"",
+        "redis-cli -h cache ping", "kafka-topics.sh --list", "etcdctl get --prefix /"]
 
     DATABASE_RESET "database_reset" "resets a database, losing the data in it"
     matches ["prisma migrate reset", "bin/rails db:drop db:create", "php artisan migrate:fresh --seed",

@@ -1,7 +1,9 @@
 //! Database, cache and queue clients.
 
 use super::{long_options, options};
+use crate::risk::pattern::Command;
 use crate::risk::query::{flushes_keys, wipes_collections, wipes_tables};
+use crate::word::Form;
 
 tools! {
     "psql" | "pgcli" | "usql" | "ysqlsh" | "vsql": options("-c= --command= -h= -p= -U= -d= -v= -f=") => {
@@ -43,8 +45,10 @@ tools! {
         "flushall|flushdb" => STORE_FLUSH,
         "call ..flushall|flushdb --cluster" => STORE_FLUSH,
         "" if flushes_keys => STORE_FLUSH,
+        "del|unlink" if deletes_found_keys => STORE_FLUSH,
         "config get requirepass|masterauth" => SECRET_READ,
     }
+    "nc" | "ncat" | "netcat" | "telnet" => { "" if flushes_keys => STORE_FLUSH }
     "memflush" | "memcflush" => { "" => STORE_FLUSH }
     "etcdctl" => { "del --prefix|--from-key" => STORE_FLUSH, "rm -r|--recursive" => STORE_FLUSH }
     "consul": long_options("") => { "kv delete -recurse" => STORE_FLUSH }
@@ -52,4 +56,9 @@ tools! {
     "kafka-delete-records" => { "" => STORE_FLUSH }
     "rpk" | "nats" | "kaf" => { "topic|stream|kv delete|rm|purge|trim-prefix" => STORE_FLUSH }
     "rabbitmqctl" | "rabbitmqadmin" => { "reset|force_reset|purge_queue|delete_queue|delete_vhost|purge|delete" => STORE_FLUSH }
+}
+
+/// The keys come from `xargs` or a substitution, so they are whatever a search found.
+fn deletes_found_keys(command: &Command) -> bool {
+    command.args.operands.iter().any(|key| key.form == Form::Dynamic && key.variables.is_empty())
 }

@@ -13,7 +13,7 @@ tools! {
         "credentials:edit" => SECRET_CHANGE,
         "..release|release[*|release:* !-n|-T|-D|--tasks" => RELEASE,
     }
-    "manage.py" | "django-admin" => {
+    "manage.py" | "django-admin" | "django" => {
         "flush|reset_db|reset_schema" => DATABASE_RESET,
         "migrate * zero !--plan" => DATABASE_RESET,
     }

@@ -111,7 +111,7 @@ tools! {
     "hostnamectl" | "timedatectl" | "localectl" => { "set-*" => SYSTEM_CHANGE, "hostname *" => SYSTEM_CHANGE }
     "date": options("-d= -f= -r= -I=? -v= -s= --set=") => { "-s|--set" => SYSTEM_CHANGE }
     "systemsetup" | "scutil": long_options("") => { "" if sets_something => SYSTEM_CHANGE }
-    "hostname" => { "*" => SYSTEM_CHANGE }
+    "hostname" => { "* !-a|-A|-d|-f|-i|-I|-s" => SYSTEM_CHANGE }
     "hwclock" => { "--set|-w|--systohc|-s|--hctosys" => SYSTEM_CHANGE }
     "journalctl" => { "--vacuum-time|--vacuum-size|--vacuum-files" => SYSTEM_CHANGE }
     "softwareupdate" => { "-i|--install" => SYSTEM_CHANGE }
