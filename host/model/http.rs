@@ -3,6 +3,7 @@
 //! No redirect is followed, so a key reaches only the host that it was meant for.
 
 use super::api::Api;
+use super::limits::{MAX_BODY_BYTES, left, timeout, too_large, within};
 use super::route::unavailable;
 use super::var;
 use crate::wire::{Failure, FailureCode};
@@ -14,8 +15,6 @@ use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy, ProxyProtocol};
 
-/// The largest response that is read, from a server or from a program.
-pub(super) const MAX_BODY_BYTES: usize = 1024 * 1024;
 /// The waits before the second and the third attempt, unless the server names its own.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(600)];
 /// A retry that would have less time than this could only turn a clear failure into a timeout.
@@ -106,8 +105,9 @@ impl Endpoint {
                 }
                 (None, _) => post,
             };
-            let received =
-                self.receive(post.config().timeout_global(Some(left(deadline)?)).build().send(&request))?;
+            let post = post.config().timeout_global(Some(left(deadline)?)).build();
+            let request = request.clone();
+            let received = self.receive(deadline, move || post.send(request))?;
             if (200..300).contains(&received.status) {
                 return Ok(received.body);
             }
@@ -125,8 +125,8 @@ impl Endpoint {
     /// The body at `path` on this server, if it gives one. No key is sent.
     pub fn get(&self, path: &str, deadline: Instant) -> Option<Vec<u8>> {
         let get = self.agent().ok()?.get(self.origin() + path);
-        let received =
-            self.receive(get.config().timeout_global(Some(left(deadline).ok()?)).build().call()).ok()?;
+        let get = get.config().timeout_global(Some(left(deadline).ok()?)).build();
+        let received = self.receive(deadline, move || get.call()).ok()?;
         (received.status == 200).then_some(received.body)
     }
 
@@ -160,16 +160,25 @@ impl Endpoint {
         Proxy::new(&url).ok().filter(speaks_http).map(Some).ok_or_else(unusable)
     }
 
-    fn receive(&self, sent: Result<Response<Body>, ureq::Error>) -> Result<Received, Failure> {
-        let failure = |error, otherwise: FailureCode| match error {
+    fn receive(
+        &self,
+        deadline: Instant,
+        send: impl FnOnce() -> Result<Response<Body>, ureq::Error> + Send + 'static,
+    ) -> Result<Received, Failure> {
+        let origin = self.origin();
+        let failure = move |error, otherwise: FailureCode| match error {
             ureq::Error::Timeout(_) => timeout(),
             ureq::Error::BodyExceedsLimit(_) | ureq::Error::LargeResponseHeader(..) => too_large(),
-            error => otherwise.because(format!("{}: {error}", self.origin())),
+            error => otherwise.because(format!("{origin}: {error}")),
         };
-        let (head, body) = sent.map_err(|error| failure(error, FailureCode::ModelUnreachable))?.into_parts();
-        let body = body.into_with_config().limit(MAX_BODY_BYTES as u64).read_to_vec();
-        let body = body.map_err(|error| failure(error, FailureCode::ReplyTruncated))?;
-        Ok(Received { status: head.status.as_u16(), headers: head.headers, body })
+        // A socket's own timeout only ends the thread: Linux lets one of 30 seconds run 2 seconds over.
+        within(deadline, move || {
+            let (head, body) =
+                send().map_err(|error| failure(error, FailureCode::ModelUnreachable))?.into_parts();
+            let body = body.into_with_config().limit(MAX_BODY_BYTES as u64).read_to_vec();
+            let body = body.map_err(|error| failure(error, FailureCode::ReplyTruncated))?;
+            Ok(Received { status: head.status.as_u16(), headers: head.headers, body })
+        })
     }
 }
 
@@ -222,19 +231,6 @@ impl Complaint {
             self.message().map(|it| format!(": {it}")).unwrap_or_default()
         ))
     }
-}
-
-/// The time until `deadline`, if there is any.
-pub(super) fn left(deadline: Instant) -> Result<Duration, Failure> {
-    deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()).ok_or_else(timeout)
-}
-
-pub(super) fn timeout() -> Failure {
-    FailureCode::Timeout.because("no whole answer came within `timeoutMs`")
-}
-
-pub(super) fn too_large() -> Failure {
-    FailureCode::ReplyTooLarge.because(format!("the response is over {} KiB", MAX_BODY_BYTES / 1024))
 }
 
 #[cfg(test)]

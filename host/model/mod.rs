@@ -7,6 +7,7 @@ mod api;
 mod breaker;
 mod cut;
 mod http;
+mod limits;
 mod notice;
 mod program;
 mod route;

@@ -10,14 +10,14 @@ pub(super) use claude::CLAUDE;
 pub(super) use codex::CODEX;
 
 use super::api::Answer;
-use super::http::{MAX_BODY_BYTES, left, timeout, too_large};
+use super::limits::{MAX_BODY_BYTES, too_large, within};
 use super::route::unavailable;
 use super::{INSIDE_JUDGE, session::SESSION_KEY};
 use crate::store::Store;
 use crate::wire::{Failure, FailureCode, Question};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -127,19 +127,15 @@ impl Launcher {
 
 /// All that the program prints. Its status adds nothing, since the output says how the turn ended.
 fn output_of(command: &mut Command, deadline: Instant) -> Result<Vec<u8>, Failure> {
-    let patience = left(deadline)?;
     let mut child = command.stdout(Stdio::piped()).process_group(0).spawn().map_err(cannot_run)?;
     let stdout = child.stdout.take();
-    let (sender, receiver) = std::sync::mpsc::channel();
-    let reader = std::thread::Builder::new().spawn(move || {
+    let output = within(deadline, move || {
         let mut output = Vec::new();
         let read = stdout.map_or(Ok(0), |it| it.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut output));
-        let _ = sender.send(read.map(|_| output));
+        if read.map_err(cannot_run)? > MAX_BODY_BYTES { Err(too_large()) } else { Ok(output) }
     });
-    let output: Result<io::Result<Vec<u8>>, Failure> =
-        reader.map_err(cannot_run).and_then(|_| receiver.recv_timeout(patience).map_err(|_| timeout()));
     // The child has not been reaped, so its id still names its group and no other.
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     let _ = child.wait();
-    Some(output?.map_err(cannot_run)?).filter(|output| output.len() <= MAX_BODY_BYTES).ok_or_else(too_large)
+    output
 }
