@@ -8,6 +8,7 @@ mod doctor;
 mod gates;
 mod install;
 mod judge;
+mod policy;
 mod risks;
 mod sandbox;
 mod support;

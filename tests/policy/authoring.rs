@@ -6,7 +6,8 @@ use sayso::wire::sha256;
 use serde_json::json;
 use std::fs;
 
-const FETCH: [&str; 9] = ["policy", "decide", "--json", "--actor", "coding_agent", "--action", "fetch", "--resource", "network"];
+const FETCH: [&str; 9] =
+    ["policy", "decide", "--json", "--actor", "coding_agent", "--action", "fetch", "--resource", "network"];
 
 #[test]
 fn init_writes_the_built_in_constitution_and_replaces_nothing() {
@@ -20,7 +21,8 @@ fn init_writes_the_built_in_constitution_and_replaces_nothing() {
 
 #[test]
 fn check_shows_every_mistake_with_its_line() {
-    let sandbox = project(&CARGO_TEST.replace("[program]", "[\"prog\\eram\"]").replace("subcommand", "subcomand"));
+    let sandbox =
+        project(&CARGO_TEST.replace("[program]", "[\"prog\\eram\"]").replace("subcommand", "subcomand"));
     let line = starter("").lines().count() + 1;
     let ran = sandbox.sayso(&["policy", "check"]).exits(1).says(&format!("{FILE}:{line}:"));
     let ran = ran.says("did you mean `program`?").says("did you mean `subcommand`?").says("has 2 mistakes");
@@ -31,8 +33,15 @@ fn check_shows_every_mistake_with_its_line() {
 
 #[test]
 fn check_names_idle_rules_inert_sections_and_the_commit() {
-    let sandbox = project(&format!("{CARGO_TEST}{}separation_of_duty: []\n", CARGO_TEST.replace("cargo-test, effect: allow", "no, effect: deny")));
-    let ran = sandbox.sayso(&["policy", "check"]).exits(0).says("rule `cargo-test` can never take effect").says("narrow `no`");
+    let sandbox = project(&format!(
+        "{CARGO_TEST}{}separation_of_duty: []\n",
+        CARGO_TEST.replace("cargo-test, effect: allow", "no, effect: deny")
+    ));
+    let ran = sandbox
+        .sayso(&["policy", "check"])
+        .exits(0)
+        .says("rule `cargo-test` can never take effect")
+        .says("narrow `no`");
     ran.says("not enforced separation_of_duty").says("none holds these bytes yet");
     let holder = commit(&sandbox);
     sandbox.write("later", "");
@@ -47,7 +56,8 @@ fn a_huge_file_and_an_alias_bomb_are_refused() {
     let sandbox = Sandbox::new();
     fs::File::create(sandbox.project.join("huge.yaml")).unwrap().set_len(100 << 20).unwrap();
     sandbox.sayso(&["policy", "check", "huge.yaml"]).exits(1).says("larger than the limit");
-    let levels: String = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+    let levels: String =
+        (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
     sandbox.write("bomb.yaml", format!("a0: &a0 x\n{levels}"));
     sandbox.sayso(&["policy", "check", "bomb.yaml"]).exits(1).says("cannot be read as YAML");
 }
@@ -55,7 +65,11 @@ fn a_huge_file_and_an_alias_bomb_are_refused() {
 #[test]
 fn two_thousand_rules_can_be_checked_and_compared() {
     let many = |effect: &str| -> String {
-        let rule = |n| CARGO_TEST.replace("cargo", &format!("tool{n}")).replace("allow", if n % 2 == 0 { "allow" } else { effect });
+        let rule = |n| {
+            CARGO_TEST
+                .replace("cargo", &format!("tool{n}"))
+                .replace("allow", if n % 2 == 0 { "allow" } else { effect })
+        };
         (0..2000).map(rule).collect()
     };
     let sandbox = project(&many("deny"));
@@ -84,10 +98,20 @@ fn decide_answers_a_stream_line_for_line_and_honours_a_digest() {
     let sandbox = project(CARGO_TEST);
     let line = r#"{"actor": "coding_agent", "action": "read", "resource": "workspace"}"#;
     let stream = format!("\u{feff}{line}\r\n\n# note\n{{\"actor\": 1}}\n{}", line.replace("read", "merge"));
-    let answers = json_lines(&sandbox.feed(&["policy", "decide", "--json", "--requests", "-"], stream).exits(1).says("is not pinned").stdout);
-    assert_eq!([&answers[0]["allowed"], &answers[1]["line"], &answers[2]["allowed"]], [&json!(true), &json!(4), &json!(false)]);
+    let answers = json_lines(
+        &sandbox
+            .feed(&["policy", "decide", "--json", "--requests", "-"], stream)
+            .exits(1)
+            .says("is not pinned")
+            .stdout,
+    );
+    assert_eq!(
+        [&answers[0]["allowed"], &answers[1]["line"], &answers[2]["allowed"]],
+        [&json!(true), &json!(4), &json!(false)]
+    );
 
-    let pinned = |digest: &str| sandbox.sayso(&[&FETCH[..], &["--constitution", FILE, "--pin", digest]].concat());
+    let pinned =
+        |digest: &str| sandbox.sayso(&[&FETCH[..], &["--constitution", FILE, "--pin", digest]].concat());
     pinned(&sha256(starter(CARGO_TEST).as_bytes())).exits(2);
     assert_eq!(pinned(&sha256(b"other")).exits(1).says("nothing is decided").stdout, "");
 }
@@ -134,7 +158,10 @@ fn diff_says_who_gains_and_loses() {
     let sandbox = project(CARGO_TEST);
     sandbox.write("old.yaml", starter(""));
     let diff = |old, new| sandbox.sayso(&["policy", "diff", old, new]);
-    diff("old.yaml", FILE).exits(0).says("+ coding_agent gains execute on program  (cargo-test)").says("and program is \"cargo\"");
+    diff("old.yaml", FILE)
+        .exits(0)
+        .says("+ coding_agent gains execute on program  (cargo-test)")
+        .says("and program is \"cargo\"");
     diff(FILE, "old.yaml").exits(0).says("- coding_agent loses execute on program");
     diff(FILE, FILE).exits(0).says("Nobody gains or loses");
     sandbox.write("bad.yaml", starter("oops: 1"));

@@ -23,7 +23,9 @@ fn changes(sandbox: &Sandbox, actor: &str, more: &[&str]) -> Ran {
 /// Each refused path as `change path`.
 fn refused(ran: &Ran) -> Vec<String> {
     let lines = json_lines(&ran.stdout).into_iter().filter(|line| line["allowed"] == false);
-    lines.map(|line| format!("{} {}", line["change"].as_str().unwrap(), line["path"].as_str().unwrap())).collect()
+    lines
+        .map(|line| format!("{} {}", line["change"].as_str().unwrap(), line["path"].as_str().unwrap()))
+        .collect()
 }
 
 #[test]
@@ -34,7 +36,10 @@ fn a_branch_cannot_grant_itself_a_protected_change() {
     sandbox.write(WORKFLOW, "on: never\n");
     sandbox.write("src/lib.rs", "// better code\n");
     let granted = commit(&sandbox);
-    assert_eq!(refused(&changes(&sandbox, "coding_agent", &[]).exits(2)), [format!("modified {WORKFLOW}"), format!("modified {FILE}")]);
+    assert_eq!(
+        refused(&changes(&sandbox, "coding_agent", &[]).exits(2)),
+        [format!("modified {WORKFLOW}"), format!("modified {FILE}")]
+    );
     changes(&sandbox, "human_maintainer", &[]).exits(0);
 
     // Once a human has merged the grant, the same kind of change passes.
@@ -51,9 +56,13 @@ fn both_sides_of_a_rename_count_from_any_folder() {
     sandbox.git(&["mv", "src/lib.rs", ".github/workflows/odd\n\"é\".yml"]);
     commit(&sandbox);
     sandbox.git(&["config", "diff.relative", "true"]);
-    let mut command = sandbox.command(&["policy", "changes", "--json", "--base", "main", "--actor", "coding_agent"]);
+    let mut command =
+        sandbox.command(&["policy", "changes", "--json", "--base", "main", "--actor", "coding_agent"]);
     let ran = Ran::of(command.current_dir(sandbox.project.join("src")), "").exits(2);
-    assert_eq!(refused(&ran), [format!("deleted {WORKFLOW}"), "added .github/workflows/odd\n\"é\".yml".into()]);
+    assert_eq!(
+        refused(&ran),
+        [format!("deleted {WORKFLOW}"), "added .github/workflows/odd\n\"é\".yml".into()]
+    );
 }
 
 #[test]
@@ -66,7 +75,10 @@ fn only_the_branchs_own_changes_count_and_the_base_as_it_is_now_decides() {
     let keep = "  - {rule_id: keep, effect: deny, actors: [coding_agent], actions: [delete], resources: [workspace], conditions: {path: src/lib.rs}}\n";
     sandbox.write(FILE, starter(keep));
     commit(&sandbox);
-    assert_eq!(refused(&changes(&sandbox, "coding_agent", &["--head", "topic"]).exits(2)), ["deleted src/lib.rs"]);
+    assert_eq!(
+        refused(&changes(&sandbox, "coding_agent", &["--head", "topic"]).exits(2)),
+        ["deleted src/lib.rs"]
+    );
 }
 
 #[test]
@@ -83,7 +95,9 @@ fn another_vocabulary_works_and_its_file_is_protected_wherever_it_is() {
     sandbox.write("gov/law.yaml", format!("{law}# amended\n"));
     sandbox.write("notes.md", "");
     commit(&sandbox);
-    let run = |actor, more: &[&str]| changes(&sandbox, actor, &[&["--constitution", "./gov//law.yaml"], more].concat());
+    let run = |actor, more: &[&str]| {
+        changes(&sandbox, actor, &[&["--constitution", "./gov//law.yaml"], more].concat())
+    };
     assert_eq!(refused(&run("author", &[]).exits(2)), ["modified gov/law.yaml"]);
     assert_eq!(refused(&run("author", &["--ordinary", "propose:draft"]).exits(2)).len(), 2);
     run("human_maintainer", &[]).exits(2);
@@ -96,7 +110,9 @@ fn what_cannot_be_decided_is_an_error() {
     let sandbox = branched("");
     changes(&sandbox, "stranger", &[]).exits(1).says("not an actor class");
     changes(&sandbox, "coding_agent", &["--head=--output=x"]).exits(1).says("is not a commit");
-    changes(&sandbox, "coding_agent", &["--constitution", "nowhere.yaml"]).exits(1).says("there is no nowhere.yaml");
+    changes(&sandbox, "coding_agent", &["--constitution", "nowhere.yaml"])
+        .exits(1)
+        .says("there is no nowhere.yaml");
     changes(&sandbox, "coding_agent", &["--constitution", "src"]).exits(1).says("not a regular file");
     changes(&sandbox, "coding_agent", &["--pin", "00"]).exits(1).says("nothing is decided");
 }

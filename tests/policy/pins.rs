@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 fn pin(sandbox: &Sandbox, more: &[&str]) -> Ran {
-    Ran::at_terminal(&mut sandbox.command(&[&["policy", "pin"], more].concat()), "y\n")
+    sandbox.at_terminal(&[&["policy", "pin"], more].concat(), "y\n")
 }
 
 /// What `cargo test` needs in a folder.
@@ -31,7 +31,7 @@ fn only_pinned_bytes_are_in_force() {
     let sandbox = project(CARGO_TEST);
     assert_eq!(needs(&sandbox), "judge");
     assert!(drift(&sandbox).contains("is not pinned"));
-    Ran::at_terminal(&mut sandbox.command(&["policy", "pin"]), "\n").exits(2).says("gains execute").says("Nothing was changed");
+    sandbox.at_terminal(&["policy", "pin"], "\n").exits(2).says("gains execute").says("Nothing was changed");
     assert_eq!(needs(&sandbox), "judge");
 
     pin(&sandbox, &[]).exits(0);
@@ -53,23 +53,36 @@ fn a_projects_pin_covers_its_worktrees_and_outranks_the_users() {
     commit(&sandbox);
     sandbox.git(&["worktree", "add", "--quiet", "../side"]);
     sandbox.git(&["clone", "--quiet", ".", "../clone"]);
-    sandbox.write(sandbox.dirs.config.join("constitution.yaml"), starter(&CARGO_TEST.replace("allow", "deny")));
+    sandbox
+        .write(sandbox.dirs.config.join("constitution.yaml"), starter(&CARGO_TEST.replace("allow", "deny")));
     pin(&sandbox, &["--user"]).exits(0);
     assert_eq!(needs(&sandbox), "forbidden");
     pin(&sandbox, &[]).exits(0);
-    assert_eq!(["project", "side", "clone"].map(|folder| needs_in(&sandbox, &sandbox.home.join(folder))), ["nobody", "nobody", "forbidden"]);
+    assert_eq!(
+        ["project", "side", "clone"].map(|folder| needs_in(&sandbox, &sandbox.home.join(folder))),
+        ["nobody", "nobody", "forbidden"]
+    );
 }
 
 #[test]
 fn pinning_takes_a_terminal_that_no_agent_started_and_refusals_are_recorded() {
     let sandbox = project(CARGO_TEST);
     sandbox.feed(&["policy", "pin", "--yes"], "y\n").exits(1).says("not a terminal");
-    let marks = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "PI_CODING_AGENT", "OPENCODE", "AI_AGENT"];
+    let marks = [
+        "CLAUDECODE",
+        "CODEX_THREAD_ID",
+        "GEMINI_CLI",
+        "COPILOT_CLI",
+        "PI_CODING_AGENT",
+        "OPENCODE",
+        "AI_AGENT",
+    ];
     for mark in marks {
         Ran::at_terminal(sandbox.command(&["policy", "pin", "--yes"]).env(mark, "1"), "").exits(1).says(mark);
     }
     assert_eq!(needs(&sandbox), "judge");
-    let refusals = sandbox.records().into_iter().filter(|record| record.to_string().contains("\"allowed\":false"));
+    let refusals =
+        sandbox.records().into_iter().filter(|record| record.to_string().contains("\"allowed\":false"));
     assert_eq!(refusals.count(), marks.len() + 1);
 }
 
@@ -78,7 +91,10 @@ fn a_file_that_the_gate_could_not_use_is_not_pinned() {
     let sandbox = Sandbox::new();
     pin(&sandbox, &[]).exits(1).says("`sayso policy init` writes one");
     for (yaml, complaint) in [
-        (starter("").replace("coding_agent", "bot").replace("fetch", "get"), "actor class `coding_agent`, action `fetch`"),
+        (
+            starter("").replace("coding_agent", "bot").replace("fetch", "get"),
+            "actor class `coding_agent`, action `fetch`",
+        ),
         (starter("").replace("state: effective", "state: draft"), "`lifecycle_state` is `draft`"),
         (starter("oops: 1"), "has 1 mistake"),
     ] {

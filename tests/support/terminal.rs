@@ -5,6 +5,7 @@ use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::FromRawFd;
+use std::process::Command;
 use std::ptr::null_mut;
 
 unsafe extern "C" {
@@ -20,6 +21,13 @@ unsafe extern "C" {
 impl Sandbox {
     /// Runs `sayso` with `typed` waiting on its terminal.
     pub fn at_terminal(&self, args: &[&str], typed: &str) -> Ran {
+        Ran::at_terminal(&mut self.command(args), typed)
+    }
+}
+
+impl Ran {
+    /// Runs `command` with `typed` waiting on its terminal.
+    pub fn at_terminal(command: &mut Command, typed: &str) -> Self {
         let (mut keys, mut line) = (0, 0);
         // SAFETY: `openpty` accepts nulls for the last three, and on success gives two descriptors of our own.
         let (mut keys, line) = unsafe {
@@ -27,7 +35,7 @@ impl Sandbox {
             (File::from_raw_fd(keys), File::from_raw_fd(line))
         };
         keys.write_all(typed.as_bytes()).unwrap();
-        let output = self.command(args).stdin(line).output().unwrap();
+        let output = command.stdin(line).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran {
             code: output.status.code().unwrap_or(-1),
