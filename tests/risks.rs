@@ -37,3 +37,30 @@ fn merging_and_deploying_are_actions_that_no_judge_can_approve() {
         );
     }
 }
+
+#[test]
+fn planted_secrets_reach_no_file_in_the_state_folder() {
+    let sandbox = Sandbox::new();
+    let (mut requests, mut secrets) = (String::new(), Vec::new());
+    for case in json_lines(&fs::read_to_string(source("fixtures/secrets.jsonl")).unwrap()) {
+        let secret: String =
+            case["parts"].as_array().unwrap().iter().map(|part| part.as_str().unwrap()).collect();
+        let text =
+            case["text"].as_str().unwrap().replace("{secret}", &secret).replace("{marker}", "PRIVATE KEY");
+        let command = if case["kind"] == "shell" { &text } else { "make" };
+        requests += &format!("{}\n", json!({ "command": command, "intent": text }));
+        secrets.push(secret);
+    }
+    sandbox.feed(&["check", "--json", "--requests", "-"], requests).exits(0);
+    assert!(sandbox.records().len() >= secrets.len());
+
+    let mut paths = vec![sandbox.dirs.state.clone()];
+    while let Some(path) = paths.pop() {
+        if !path.is_dir() {
+            let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+            assert_eq!(secrets.iter().find(|secret| text.contains(*secret)), None, "in {}", path.display());
+        } else if !path.ends_with("compiled") {
+            paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        }
+    }
+}
