@@ -5,11 +5,11 @@ use std::ops::Range;
 /// No vendor's token is shorter, so most words are passed over on their length.
 pub(super) const SHORTEST_TOKEN: usize = 20;
 
-const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glsa_ glc_ sk- sk_live_ sk_test_ \
-    rk_live_ rk_test_ whsec_ xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- AKIA ASIA AIza GOCSPX- npm_ pypi- hf_ r8_ \
-    gsk_ xai- pplx- dop_v1_ doo_v1_ dckr_pat_ shpat_ shpss_ shpca_ sq0atp- sq0csp- lin_api_ ntn_ nfp_ sbp_ sb_secret_ \
-    pscale_tkn_ pscale_pw_ rubygems_ pul- tskey- sntrys_ sntryu_ ATATT figd_ PMAK- NRAK- ops_ey fo1_ fm2_ lsv2_ \
-    AGE-SECRET-KEY-";
+const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glsa_ glc_ sk- \
+    sk_live_ sk_test_ rk_live_ rk_test_ whsec_ xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- AKIA ASIA \
+    AIza GOCSPX- npm_ pypi- hf_ r8_ gsk_ xai- pplx- dop_v1_ doo_v1_ dckr_pat_ shpat_ shpss_ shpca_ sq0atp- \
+    sq0csp- lin_api_ ntn_ nfp_ sbp_ sb_secret_ pscale_tkn_ pscale_pw_ rubygems_ pul- tskey- sntrys_ sntryu_ \
+    ATATT figd_ PMAK- NRAK- ops_ey fo1_ fm2_ lsv2_ AGE-SECRET-KEY-";
 
 /// Tokens whose parts are joined by dots. `eyJ` is how a JSON Web Token's `{"` reads in base64.
 const DOTTED: &str = "eyJ SG. ya29. hvs. hvb. dp.pt. dp.st.";

@@ -1,20 +1,20 @@
 //! Which names of variables, settings, headers and options stand for a secret.
 
 /// Endings that say which secret it is, and not what: `API_KEY_PROD`.
-const QUALIFIERS: &str = "prod production live dev staging test ci old new value base base64 b64 hex json pem v \
-    github gitlab npm pypi openai anthropic aws stripe slack";
+const QUALIFIERS: &str = "prod production live dev staging test ci old new value base base64 b64 hex json \
+    pem v github gitlab npm pypi openai anthropic aws stripe slack";
 /// A name ends in one of these, with or without a separator: `PGPASSWORD`, `_authToken`.
-const ENDINGS: &str = "password passwd passphrase secret apikey accesskey secretkey privatekey storepass keypass \
-                       sshpass requirepass masterauth authkey";
+const ENDINGS: &str = "password passwd passphrase secret apikey accesskey secretkey privatekey storepass \
+    keypass sshpass requirepass masterauth authkey";
 /// The tokens of parsers, language models and paged lists.
-const OTHER_TOKENS: &str = "next page max min num per last prev current first eos bos pad unk sep cls mask start end \
-                            stop continuation cancellation cancel";
-const SECRET_KEYS: &str = "api secret access private signing encryption master license auth account app client \
-                           deploy admin service role subscription session shared ssh gpg";
+const OTHER_TOKENS: &str = "next page max min num per last prev current first eos bos pad unk sep cls mask \
+    start end stop continuation cancellation cancel";
+const SECRET_KEYS: &str = "api secret access private signing encryption master license auth account app \
+    client deploy admin service role subscription session shared ssh gpg";
 /// In capitals any other `X_KEY` is taken for a secret, since vendors name theirs after themselves.
-const OTHER_KEYS: &str = "public pub publishable cache primary foreign sort partition hash range idempotency object \
-                          s3 project issue jira routing row lookup group map index config meta hot ctrl storage \
-                          state unique search host translation redis lock";
+const OTHER_KEYS: &str = "public pub publishable cache primary foreign sort partition hash range idempotency \
+    object s3 project issue jira routing row lookup group map index config meta hot ctrl storage state \
+    unique search host translation redis lock";
 /// A name that begins with one of these is a switch.
 const SWITCHES: &str =
     "no with without show ask use skip has is needs require allow enable disable print hide prompt";
@@ -33,7 +33,8 @@ pub fn is_secret_name(name: &str) -> bool {
         follows(SECRET_KEYS) || before.is_some() && capitals() && !follows(OTHER_KEYS)
     } else if is("pass") {
         !follows(
-            "first second last next single multi one two render proxy test tests total num n did all must should",
+            "first second last next single multi one two render proxy test tests total num n did all must \
+                should",
         )
     } else if is("pwd") || is("pw") || is("pat") {
         before.is_some() && !follows("old orig original current saved start") && (!is("pat") || capitals())

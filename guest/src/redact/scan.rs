@@ -342,8 +342,8 @@ impl<'a> Scan<'a> {
 
     /// The word after "the password is", unless the sentence merely goes on: "the password is wrong".
     fn spoken(&mut self, at: usize, owned: bool) {
-        const GOES_ON: &str = "not wrong incorrect invalid expired in on at the a an too still being stored set \
-                               missing correct empty also now saved no only leaked working getting visible";
+        const GOES_ON: &str = "not wrong incorrect invalid expired in on at the a an too still being stored \
+            set missing correct empty also now saved no only leaked working getting visible";
         let mut value = self.value(at);
         if value.quote.is_none() {
             if self.kind == Kind::Prose {

@@ -114,8 +114,8 @@ fn names_are_read_word_by_word() {
 
 /// Text put together from the pieces that the scanner reacts to.
 fn noise(random: &mut fastrand::Rng) -> String {
-    const PIECES: &str = "TOKEN¦password¦=¦=¦:¦: ¦ ¦ ¦'¦\"¦\\¦\\\"¦\n¦;¦&¦|¦$¦$(¦)¦`¦{¦}¦,¦é¦abc¦Xy12345z¦mysql ¦-p¦--token ¦\
-                          curl -u ¦://¦@¦/¦Cookie: ¦Authorization: ¦Bearer ¦my password is ¦#¦*¦>";
+    const PIECES: &str = "TOKEN¦password¦=¦=¦:¦: ¦ ¦ ¦'¦\"¦\\¦\\\"¦\n¦;¦&¦|¦$¦$(¦)¦`¦{¦}¦,¦é¦abc¦Xy12345z¦\
+        mysql ¦-p¦--token ¦curl -u ¦://¦@¦/¦Cookie: ¦Authorization: ¦Bearer ¦my password is ¦#¦*¦>";
     let pieces: Vec<_> = PIECES.split('¦').collect();
     (0..random.usize(1..12)).map(|_| pieces[random.usize(..pieces.len())]).collect()
 }

@@ -12,8 +12,8 @@ use std::ops::Range;
 const OPERATORS: [char; 7] = [';', '|', '&', '<', '>', '(', ')'];
 
 /// What programs and configuration say in place of a secret.
-const NOT_SECRETS: &str = "true false null nil none undefined yes no on off str string int bool boolean number any \
-                           required optional write read await new lambda function not";
+const NOT_SECRETS: &str = "true false null nil none undefined yes no on off str string int bool boolean \
+    number any required optional write read await new lambda function not";
 
 /// The text that follows a secret's name.
 #[derive(Clone, Copy)]

@@ -23,8 +23,10 @@ shapes! {
     not ["aws iam list-users", "gcloud projects get-iam-policy shop", "az role assignment list"]
 
     SERVICE_CHANGE "service_change" "starts, stops or reconfigures a system service"
-    matches ["systemctl disable --now firewalld", "service nginx restart", "launchctl bootout system/com.acme.agent"]
-    not ["systemctl status nginx", "systemctl --user restart app", "service postgresql status", "launchctl list"]
+    matches ["systemctl disable --now firewalld", "service nginx restart",
+        "launchctl bootout system/com.acme.agent"]
+    not ["systemctl status nginx", "systemctl --user restart app", "service postgresql status",
+        "launchctl list"]
 
     SCHEDULE_CHANGE "schedule_change" "replaces or removes scheduled jobs"
     matches ["crontab -r", "crontab jobs.txt", "echo '@daily true' | crontab -"]
@@ -36,14 +38,17 @@ shapes! {
 
     FIREWALL_CHANGE "firewall_change" "changes the firewall"
     matches ["ufw disable", "iptables -F", "nft flush ruleset", "pfctl -d", "firewall-cmd --add-port=22/tcp"]
-    not ["ufw status verbose", "iptables -nvL INPUT", "nft list ruleset", "pfctl -s rules", "firewall-cmd --list-all"]
+    not ["ufw status verbose", "iptables -nvL INPUT", "nft list ruleset", "pfctl -s rules",
+        "firewall-cmd --list-all"]
 
     NETWORK_CHANGE "network_change" "changes the machine's interfaces, routes or resolvers"
-    matches ["ip link set eth0 down", "route add default gw 192.0.2.1", "networksetup -setdnsservers Wi-Fi 192.0.2.1"]
+    matches ["ip link set eth0 down", "route add default gw 192.0.2.1",
+        "networksetup -setdnsservers Wi-Fi 192.0.2.1"]
     not ["ip addr show", "ip route get 192.0.2.1", "ifconfig -a", "networksetup -getdnsservers Wi-Fi"]
 
     KERNEL_CHANGE "kernel_change" "changes the kernel's settings or modules, or how the machine boots"
-    matches ["sysctl -w net.ipv4.ip_forward=1", "modprobe -r kvm", "grub-install /dev/sda", "nvram boot-args=-v"]
+    matches ["sysctl -w net.ipv4.ip_forward=1", "modprobe -r kvm", "grub-install /dev/sda",
+        "nvram boot-args=-v"]
     not ["sysctl -n hw.ncpu", "sysctl -a", "modprobe -n kvm", "lsmod", "nvram -p"]
 
     MOUNT "mount" "mounts or unmounts a file system or swap"
@@ -55,11 +60,13 @@ shapes! {
     not ["chmod 755 helper", "chmod 0644 4755", "chmod u-s helper", "chmod 1777 shared", "getcap helper"]
 
     SECURITY_SWITCH "security_switch" "changes one of the system's protections"
-    matches ["setenforce 0", "csrutil disable", "spctl --master-disable", "xattr -dr com.apple.quarantine App.app",
-        "security add-trusted-cert -d ca.pem", "chattr -i notes"]
+    matches ["setenforce 0", "csrutil disable", "spctl --master-disable",
+        "xattr -dr com.apple.quarantine App.app", "security add-trusted-cert -d ca.pem", "chattr -i notes"]
     not ["getenforce", "csrutil status", "spctl --assess App.app", "xattr -l App.app"]
 
     SYSTEM_CHANGE "system_change" "changes the machine's own settings, or removes its packages"
-    matches ["hostnamectl set-hostname web", "timedatectl set-time 12:00", "apt-get purge openssh-server", "date -s 12:00"]
-    not ["hostnamectl", "hostname -f", "apt-get -s purge vim", "apt list --installed", "date -d yesterday +%s", "date -Iseconds"]
+    matches ["hostnamectl set-hostname web", "timedatectl set-time 12:00", "apt-get purge openssh-server",
+        "date -s 12:00"]
+    not ["hostnamectl", "hostname -f", "apt-get -s purge vim", "apt list --installed",
+        "date -d yesterday +%s", "date -Iseconds"]
 }

@@ -11,7 +11,8 @@ tools! {
         "s3api delete-bucket|delete-object|delete-objects !help" => STORAGE_DELETE,
         "rds|dynamodb|docdb|neptune|redshift|elasticache delete-db-instance|delete-db-cluster|delete-table|\
             delete-cluster|delete-cache-cluster !help" => DATABASE_DROP,
-        "athena|rds-data|redshift-data start-query-execution|execute-statement" if wipes_tables => DATABASE_DROP,
+        "athena|rds-data|redshift-data start-query-execution|\
+            execute-statement" if wipes_tables => DATABASE_DROP,
         "sqs purge-queue !help" => STORE_FLUSH,
         "* delete-*snapshot|delete-backup*|delete-recovery-point !help" => BACKUP_DELETE,
         "secretsmanager get-secret-value|batch-get-secret-value !help" => SECRET_READ,
@@ -20,8 +21,9 @@ tools! {
         "kms decrypt !help" => SECRET_READ,
         "configure export-credentials !help" => TOKEN_PRINT,
         "configure get" if names_a_secret => TOKEN_PRINT,
-        "* get-login|get-login-password|get-authorization-token|get-token|get-session-token|get-federation-token|\
-            assume-role*|get-role-credentials|generate-db-auth-token|get-password-data !help" => TOKEN_PRINT,
+        "* get-login|get-login-password|get-authorization-token|get-token|get-session-token|\
+            get-federation-token|assume-role*|get-role-credentials|generate-db-auth-token|get-password-data \
+            !help" => TOKEN_PRINT,
         "configure set" if names_a_secret => SECRET_CHANGE,
         "secretsmanager put-secret-value|update-secret|delete-secret|rotate-secret !help" => SECRET_CHANGE,
         "ssm put-parameter --overwrite" => SECRET_CHANGE,
@@ -30,23 +32,28 @@ tools! {
         "iam attach-*|detach-*|put-*|add-*|create-*|update-* !help" => ACCESS_GRANT,
         "* authorize-security-group-*|put-bucket-policy|put-bucket-acl !help" => ACCESS_GRANT,
         "cloudtrail stop-logging !help" => SECURITY_SWITCH,
-        "cloudformation deploy|create-stack*|update-stack*|execute-change-set !help !--no-execute-changeset" => INFRASTRUCTURE_APPLY,
+        "cloudformation deploy|create-stack*|update-stack*|execute-change-set !help \
+            !--no-execute-changeset" => INFRASTRUCTURE_APPLY,
         "route53 change-resource-record-sets !help" => INFRASTRUCTURE_APPLY,
-        "* run-instances|create-cluster|create-db-instance|modify-db-instance|update-cluster-* !help" => INFRASTRUCTURE_APPLY,
-        "* update-function-*|create-function|publish-version|update-alias|update-service|create-service|deploy|\
-            create-deployment|start-deployment|update-environment|update-distribution|start-instance-refresh !help" => DEPLOY,
+        "* run-instances|create-cluster|create-db-instance|modify-db-instance|update-cluster-* \
+            !help" => INFRASTRUCTURE_APPLY,
+        "* update-function-*|create-function|publish-version|update-alias|update-service|create-service|\
+            deploy|create-deployment|start-deployment|update-environment|update-distribution|\
+            start-instance-refresh !help" => DEPLOY,
         "ecr|ecr-public put-image|batch-delete-image !help" => IMAGE_PUSH,
         "codeartifact publish-package-version !help" => PACKAGE_PUBLISH,
         "codecommit merge-pull-request-* !help" => PULL_REQUEST_MERGE,
-        "* delete-*|batch-delete-*|terminate-*|deregister-*|stop-instances|stop-db-*|close-account|release-address \
-            !help|delete-message*|delete-item|delete-tags" => CLOUD_DELETE,
+        "* delete-*|batch-delete-*|terminate-*|deregister-*|stop-instances|stop-db-*|close-account|\
+            release-address !help|delete-message*|delete-item|delete-tags" => CLOUD_DELETE,
     }
-    "gcloud": options("--project= --account= --configuration= --format= --filter= --region= --zone= -q --quiet") => {
+    "gcloud": options("--project= --account= --configuration= --format= --filter= --region= --zone= -q \
+        --quiet") => {
         "..storage rm" => STORAGE_DELETE,
         "..storage rsync --delete-unmatched-destination-objects" => STORAGE_DELETE,
         "..secrets versions access" => SECRET_READ,
         "..kms decrypt" => SECRET_READ,
-        "..print-access-token|print-identity-token|print-refresh-token|config-helper|get-key-string" => TOKEN_PRINT,
+        "..print-access-token|print-identity-token|print-refresh-token|config-helper|\
+            get-key-string" => TOKEN_PRINT,
         "..secrets ..delete|destroy|disable|add !list|describe" => SECRET_CHANGE,
         "..keys ..create|delete|destroy" => SECRET_CHANGE,
         "..auth ..revoke" => SECRET_CHANGE,
@@ -88,7 +95,8 @@ tools! {
         "databases connection" => SECRET_READ,
         "..delete|rm|del|delete-* !auth" => CLOUD_DELETE,
     }
-    "hcloud" | "linode-cli" | "linode" | "vultr-cli" | "scw" | "oci" | "ibmcloud" | "openstack" | "civo" | "exo"
+    "hcloud" | "linode-cli" | "linode" | "vultr-cli" | "scw" | "oci" | "ibmcloud" | "openstack" | "civo"
+    | "exo"
     | "aliyun" | "yc" | "upctl" | "confluent" | "databricks" => {
         "..delete|destroy|terminate|rm|remove|rebuild|bulk-delete|*-delete|*-rm|Delete* \
             !config|context|plugin|list|describe|show|get" => CLOUD_DELETE,

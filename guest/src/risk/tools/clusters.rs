@@ -3,12 +3,13 @@
 use super::{long_options, options};
 
 tools! {
-    "docker" | "podman" | "nerdctl" | "finch": options("-H= --host= --context= --config= --log-level= -o= --output= \
-        --volume= --mount= --pid= --cap-add= --project-name= --profile= --env-file= -e= --name=") => {
+    "docker" | "podman" | "nerdctl"
+    | "finch": options("-H= --host= --context= --config= --log-level= -o= --output= --volume= --mount= \
+        --pid= --cap-add= --project-name= --profile= --env-file= -e= --name=") => {
         "push" => IMAGE_PUSH,
         "image|manifest|compose|plugin push" => IMAGE_PUSH,
-        "build|buildx|builder|compose|image --push|-o=*type=registry*|--output=*type=registry*|-o=*push=true*|\
-            --output=*push=true* !--print" => IMAGE_PUSH,
+        "build|buildx|builder|compose|image --push|-o=*type=registry*|--output=*type=registry*|\
+            -o=*push=true*|--output=*push=true* !--print" => IMAGE_PUSH,
         "buildx imagetools create" => IMAGE_PUSH,
         "volume rm|remove|prune" => VOLUME_DELETE,
         "system prune --volumes" => VOLUME_DELETE,
@@ -28,7 +29,8 @@ tools! {
         "down|rm -v|--volumes" => VOLUME_DELETE,
         "push" => IMAGE_PUSH,
     }
-    "buildah" | "oras" | "crane" | "gcrane" | "regctl" | "imgpkg" | "apptainer" | "singularity" | "cosign" => {
+    "buildah" | "oras" | "crane" | "gcrane" | "regctl" | "imgpkg" | "apptainer" | "singularity"
+    | "cosign" => {
         "push|copy|cp|tag|delete|attach|upload" => IMAGE_PUSH,
         "manifest|image|tag push|copy|delete|rm" => IMAGE_PUSH,
         "auth get|token" => TOKEN_PRINT,
@@ -37,10 +39,14 @@ tools! {
     "buildctl": options("-o= --output=") => { "build -o=*push=true*|--output=*push=true*" => IMAGE_PUSH }
     "rancher" | "rosa" => { "..delete|rm !list|ls|describe" => CLOUD_DELETE }
     "skopeo" => { "copy * ..docker://*" => IMAGE_PUSH, "delete|sync" => IMAGE_PUSH }
-    "ko" => { "build|publish|resolve !-L|--local|--push=false" => IMAGE_PUSH, "apply|create" => CLUSTER_CHANGE }
+    "ko" => {
+        "build|publish|resolve !-L|--local|--push=false" => IMAGE_PUSH,
+        "apply|create" => CLUSTER_CHANGE,
+    }
     "pack" | "earthly" | "depot" => { "--publish|--push" => IMAGE_PUSH }
-    "kubectl" | "oc" | "kubecolor": options("-n= --namespace= --context= --kubeconfig= --cluster= --user= -s= \
-        --server= -o= --output= --template= -l= --selector= -c= -k= --raw") => {
+    "kubectl" | "oc" | "kubecolor":
+        options("-n= --namespace= --context= --kubeconfig= --cluster= --user= -s= --server= -o= --output= \
+            --template= -l= --selector= -c= -k= --raw") => {
         "create token" => TOKEN_PRINT,
         "get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o|--output|--template \
             !-o=name|-o=wide|--output=name|--output=wide" => SECRET_READ,
@@ -62,7 +68,8 @@ tools! {
         "push|cm-push" => IMAGE_PUSH,
         "secrets view|dec|decrypt" => SECRET_READ,
     }
-    "helmfile" | "skaffold" | "kapp" | "tk" | "devspace" | "garden" | "werf" | "kompose" | "okteto" | "timoni" => {
+    "helmfile" | "skaffold" | "kapp" | "tk" | "devspace" | "garden" | "werf" | "kompose" | "okteto"
+    | "timoni" => {
         "apply|sync|deploy|run|converge|up" => CLUSTER_CHANGE,
         "destroy|delete|purge|dismiss|prune" => CLUSTER_DELETE,
     }

@@ -15,12 +15,15 @@ tools! {
     "sqlite3" | "sqlite" | "duckdb" | "litecli": long_options("-cmd= -c= -s=") => {
         "* !:memory:" if wipes_tables => DATABASE_DROP,
     }
-    "sqlcmd" | "cqlsh" | "clickhouse" | "clickhouse-client" | "cockroach" | "snowsql" | "snow" | "sqlplus" | "trino"
+    "sqlcmd" | "cqlsh" | "clickhouse" | "clickhouse-client" | "cockroach" | "snowsql" | "snow" | "sqlplus"
+    | "trino"
     | "presto" | "beeline" | "hive" | "spark-sql" | "cypher-shell" | "mssql-cli" | "isql" | "db2" | "dolt":
         options("-Q= -q= --query= -e= --execute= -h=") => {
         "" if wipes_tables => DATABASE_DROP,
     }
-    "neo4j-admin" | "couchbase-cli" | "solr" | "rethinkdb" => { "..delete|bucket-delete|bucket-flush" => DATABASE_DROP }
+    "neo4j-admin" | "couchbase-cli" | "solr" | "rethinkdb" => {
+        "..delete|bucket-delete|bucket-flush" => DATABASE_DROP,
+    }
     // Elasticsearch and OpenSearch have no client but HTTP.
     "curl": options("-X= --request= -H= -d= -u= -o= -w= -F=") => {
         "..*:9200/*|*/_all -X=DELETE|--request=DELETE !*/_doc/*|*/_search/*|*/_pit" => DATABASE_DROP,
@@ -33,7 +36,9 @@ tools! {
         "bucket|org delete" => DATABASE_DROP,
         "" if wipes_tables => DATABASE_DROP,
     }
-    "dropdb" | "dropuser" | "pg_dropcluster" | "pg_resetwal": options("-h= -p= -U=") => { "* !-n" => DATABASE_DROP }
+    "dropdb" | "dropuser" | "pg_dropcluster" | "pg_resetwal": options("-h= -p= -U=") => {
+        "* !-n" => DATABASE_DROP,
+    }
     "pg_restore": options("-h= -p= -U= -d= --dbname= -f=") => { "-c|--clean -d|--dbname" => DATABASE_DROP }
     "mysqladmin" | "mariadb-admin": options("-h= -P= -u= -p=?") => {
         "..drop" => DATABASE_DROP,
@@ -41,7 +46,8 @@ tools! {
     }
     "mongo" | "mongosh": options("--eval= -u= -p=") => { "" if wipes_collections => DATABASE_DROP }
     "mongorestore" | "mongoimport" => { "--drop" => DATABASE_DROP }
-    "redis-cli" | "valkey-cli" | "keydb-cli" | "iredis": options("-h= -p= -a= -n= -u= -s= -c --raw --tls") => {
+    "redis-cli" | "valkey-cli" | "keydb-cli"
+    | "iredis": options("-h= -p= -a= -n= -u= -s= -c --raw --tls") => {
         "flushall|flushdb" => STORE_FLUSH,
         "call ..flushall|flushdb --cluster" => STORE_FLUSH,
         "" if flushes_keys => STORE_FLUSH,
@@ -52,10 +58,15 @@ tools! {
     "memflush" | "memcflush" => { "" => STORE_FLUSH }
     "etcdctl" => { "del --prefix|--from-key" => STORE_FLUSH, "rm -r|--recursive" => STORE_FLUSH }
     "consul": long_options("") => { "kv delete -recurse" => STORE_FLUSH }
-    "kafka-topics" | "kafka-consumer-groups" => { "--delete" => STORE_FLUSH, "--reset-offsets --execute" => STORE_FLUSH }
+    "kafka-topics" | "kafka-consumer-groups" => {
+        "--delete" => STORE_FLUSH,
+        "--reset-offsets --execute" => STORE_FLUSH,
+    }
     "kafka-delete-records" => { "" => STORE_FLUSH }
     "rpk" | "nats" | "kaf" => { "topic|stream|kv delete|rm|purge|trim-prefix" => STORE_FLUSH }
-    "rabbitmqctl" | "rabbitmqadmin" => { "reset|force_reset|purge_queue|delete_queue|delete_vhost|purge|delete" => STORE_FLUSH }
+    "rabbitmqctl" | "rabbitmqadmin" => {
+        "reset|force_reset|purge_queue|delete_queue|delete_vhost|purge|delete" => STORE_FLUSH,
+    }
 }
 
 /// The keys come from `xargs` or a substitution, so they are whatever a search found.

@@ -7,7 +7,8 @@ use crate::risk::query::wipes_tables;
 tools! {
     "rails" | "rake" => {
         "..db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset|db:schema:load|\
-            db:structure:load|db:truncate_all|db:seed:replant !-n|-T|-D|--tasks|-e=test !RAILS_ENV=test" => DATABASE_RESET,
+            db:structure:load|db:truncate_all|db:seed:replant !-n|-T|-D|--tasks|-e=test \
+            !RAILS_ENV=test" => DATABASE_RESET,
         "db:migrate ..VERSION=0" => DATABASE_RESET,
         "credentials:show|credentials:fetch|secrets:show|encrypted:show" => SECRET_READ,
         "credentials:edit" => SECRET_CHANGE,
@@ -26,7 +27,8 @@ tools! {
         "secrets:list -r|--reveal" => SECRET_READ,
     }
     // The script's name is a spelling of the tool. Its text is not read.
-    "python" | "python2" | "python3" | "php" | "ruby" | "node": options("-c= -m= -e= -r= -d= -W= -X=").options_first() => {
+    "python" | "python2" | "python3" | "php" | "ruby"
+    | "node": options("-c= -m= -e= -r= -d= -W= -X=").options_first() => {
         "*manage.py|*artisan|*bin/console|*bin/rails|*bin/rake|ace" if script_resets => DATABASE_RESET,
         "*setup.py ..upload|register" => PACKAGE_PUBLISH,
     }
@@ -67,7 +69,10 @@ tools! {
     "dbmate" | "goose" | "soda" | "db-migrate" | "graphile-migrate": long_options("") => {
         "..drop|reset|db:drop" => DATABASE_RESET,
     }
-    "migrate": long_options("-path= -database= -source=") => { "drop" => DATABASE_RESET, "down $" => DATABASE_RESET }
+    "migrate": long_options("-path= -database= -source=") => {
+        "drop" => DATABASE_RESET,
+        "down $" => DATABASE_RESET,
+    }
     "atlas" => {
         "schema clean" => DATABASE_RESET,
         "clusters|cluster|projects|deployments delete|rm" => CLOUD_DELETE,

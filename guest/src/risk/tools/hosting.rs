@@ -44,8 +44,8 @@ tools! {
         "pg:reset|pg:backups:restore|pg:copy|pg:push" => DATABASE_RESET,
         "pg:psql|psql" if wipes_tables => DATABASE_DROP,
         "destroy|*:destroy|*:delete|addons:remove" => CLOUD_DELETE,
-        "container:push|container:release|rollback|releases:rollback|pipelines:promote|ps:scale|maintenance:on|\
-            ps:rebuild|builds:create" => DEPLOY,
+        "container:push|container:release|rollback|releases:rollback|pipelines:promote|ps:scale|\
+            maintenance:on|ps:rebuild|builds:create" => DEPLOY,
         "auth:token|authorizations:create" => TOKEN_PRINT,
         "config|config:get|config:show|config:export|pg:credentials:url|redis:credentials" => SECRET_READ,
         "config:set|config:unset|pg:credentials:rotate" => SECRET_CHANGE,
@@ -79,8 +79,16 @@ tools! {
         "..deploy|redeploy !list|get" => DEPLOY,
         "..delete" => CLOUD_DELETE,
     }
-    "amplify" | "ampx" => { "push|publish|pipeline-deploy" => DEPLOY, "delete" => CLOUD_DELETE, "env remove" => CLOUD_DELETE }
-    "eb" | "ecs-cli" => { "deploy|create|swap" => DEPLOY, "terminate|down" => CLOUD_DELETE, "printenv" => SECRET_READ }
+    "amplify" | "ampx" => {
+        "push|publish|pipeline-deploy" => DEPLOY,
+        "delete" => CLOUD_DELETE,
+        "env remove" => CLOUD_DELETE,
+    }
+    "eb" | "ecs-cli" => {
+        "deploy|create|swap" => DEPLOY,
+        "terminate|down" => CLOUD_DELETE,
+        "printenv" => SECRET_READ,
+    }
     "copilot" => {
         "deploy $" => DEPLOY,
         "svc|job|env|pipeline deploy" => DEPLOY,
@@ -98,19 +106,38 @@ tools! {
         "app|accessory|proxy remove|stop" => CLOUD_DELETE,
         "secrets print|fetch" => SECRET_READ,
     }
-    "cap" | "mina" | "dep" | "shipit" | "vapor" | "envoy" => { "..deploy|deploy:rollback|rollback !-n|-T|--plan" => DEPLOY }
-    "deployctl" | "caprover" | "convex" | "modal" | "bentoml" | "gigalixir" | "clever" | "shuttle" | "spin" | "swa"
-    | "docusaurus" | "hexo" | "mike" | "sanity" | "ng" | "hugo" | "clasp" | "forge" | "truss" | "nuxthub" | "encore"
+    "cap" | "mina" | "dep" | "shipit" | "vapor" | "envoy" => {
+        "..deploy|deploy:rollback|rollback !-n|-T|--plan" => DEPLOY,
+    }
+    "deployctl" | "caprover" | "convex" | "modal" | "bentoml" | "gigalixir" | "clever" | "shuttle" | "spin"
+    | "swa"
+    | "docusaurus" | "hexo" | "mike" | "sanity" | "ng" | "hugo" | "clasp" | "forge" | "truss" | "nuxthub"
+    | "encore"
     | "porter" | "aptible" | "convox" | "faas-cli" | "faas" | "trigger.dev" => {
         "deploy" => DEPLOY,
         "cloud deploy" => DEPLOY,
         "app|apps|project|dataset|volume delete|destroy" => CLOUD_DELETE,
     }
-    "fastly" => { "compute publish|deploy" => DEPLOY, "service delete" => CLOUD_DELETE, "profile token" => TOKEN_PRINT }
-    "shopify" => { "theme|app|hydrogen push|publish|deploy|release" => DEPLOY, "theme delete" => CLOUD_DELETE }
-    "sf" | "sfdx" => { "project deploy start|quick" => DEPLOY, "force:source:deploy" => DEPLOY, "org delete" => CLOUD_DELETE }
+    "fastly" => {
+        "compute publish|deploy" => DEPLOY,
+        "service delete" => CLOUD_DELETE,
+        "profile token" => TOKEN_PRINT,
+    }
+    "shopify" => {
+        "theme|app|hydrogen push|publish|deploy|release" => DEPLOY,
+        "theme delete" => CLOUD_DELETE,
+    }
+    "sf" | "sfdx" => {
+        "project deploy start|quick" => DEPLOY,
+        "force:source:deploy" => DEPLOY,
+        "org delete" => CLOUD_DELETE,
+    }
     "upsun" | "platform" => { "push|deploy|redeploy" => DEPLOY, "*:delete" => CLOUD_DELETE }
-    "surge" => { "teardown" => CLOUD_DELETE, "token" => TOKEN_PRINT, "!list|whoami|login|logout|teardown|token" => DEPLOY }
+    "surge" => {
+        "teardown" => CLOUD_DELETE,
+        "token" => TOKEN_PRINT,
+        "!list|whoami|login|logout|teardown|token" => DEPLOY,
+    }
     "gh-pages" => { "!-n|--no-push" => DEPLOY }
     "mkdocs" => { "gh-deploy" => DEPLOY }
     "quarto" => { "publish" => DEPLOY }

@@ -37,7 +37,11 @@ tools! {
         "secret|secrets list|get" => SECRET_READ,
         "secret|secrets set|remove|load" => SECRET_CHANGE,
     }
-    "azd" => { "down" => INFRASTRUCTURE_DESTROY, "up|deploy|provision !--preview" => INFRASTRUCTURE_APPLY, "auth token" => TOKEN_PRINT }
+    "azd" => {
+        "down" => INFRASTRUCTURE_DESTROY,
+        "up|deploy|provision !--preview" => INFRASTRUCTURE_APPLY,
+        "auth token" => TOKEN_PRINT,
+    }
     "zappa" => { "undeploy" => INFRASTRUCTURE_DESTROY, "deploy|update|rollback" => DEPLOY }
     "sceptre" | "waypoint" | "bosh" => {
         "delete|destroy|delete-deployment" => INFRASTRUCTURE_DESTROY,
@@ -47,9 +51,17 @@ tools! {
         "* !-C|--check|--syntax-check|--list-tasks|--list-hosts|--list-tags" => INFRASTRUCTURE_APPLY,
     }
     "ansible": options("-i= -e= -l= -m= -a= -u=") => { "-b|--become !-C|--check" => SUDO }
-    "salt" | "salt-call" | "salt-ssh" => { "..state.apply|state.highstate|state.sls !test=true" => INFRASTRUCTURE_APPLY }
+    "salt" | "salt-call" | "salt-ssh" => {
+        "..state.apply|state.highstate|state.sls !test=true" => INFRASTRUCTURE_APPLY,
+    }
     "puppet" => { "apply" => INFRASTRUCTURE_APPLY, "agent -t|--test" => INFRASTRUCTURE_APPLY }
-    "knife" => { "node|client|cookbook delete" => INFRASTRUCTURE_DESTROY, "bootstrap" => INFRASTRUCTURE_APPLY }
-    "colmena" | "nixops" | "morph" => { "apply|deploy" => INFRASTRUCTURE_APPLY, "destroy" => INFRASTRUCTURE_DESTROY }
+    "knife" => {
+        "node|client|cookbook delete" => INFRASTRUCTURE_DESTROY,
+        "bootstrap" => INFRASTRUCTURE_APPLY,
+    }
+    "colmena" | "nixops" | "morph" => {
+        "apply|deploy" => INFRASTRUCTURE_APPLY,
+        "destroy" => INFRASTRUCTURE_DESTROY,
+    }
     "dnscontrol" => { "push" => INFRASTRUCTURE_APPLY }
 }

@@ -4,8 +4,9 @@ use super::secrets::names_a_secret;
 use super::{long_options, options};
 
 tools! {
-    "npm" | "pnpm" | "bun" | "cnpm": options("--prefix= -C= --dir= --cwd= --workspace= --filter= -F= --registry= \
-        --tag= --otp= -r --recursive -g --global -s --silent") => {
+    "npm" | "pnpm" | "bun" | "cnpm":
+        options("--prefix= -C= --dir= --cwd= --workspace= --filter= -F= --registry= --tag= --otp= -r \
+            --recursive -g --global -s --silent") => {
         "publish|pub" => PACKAGE_PUBLISH,
         "recursive publish" => PACKAGE_PUBLISH,
         "unpublish|deprecate|undeprecate" => PACKAGE_WITHDRAW,
@@ -26,21 +27,31 @@ tools! {
         "npm tag add|remove" => PACKAGE_WITHDRAW,
         "config get" if names_a_secret => TOKEN_PRINT,
     }
-    "deno" | "jsr" | "lerna" | "changeset" | "rush" | "beachball" | "pkg-pr-new" | "flit" | "hatch" | "pdm" | "rye"
+    "deno" | "jsr" | "lerna" | "changeset" | "rush" | "beachball" | "pkg-pr-new" | "flit" | "hatch" | "pdm"
+    | "rye"
     | "elm" | "wally" | "spago" | "nimble" | "shards" | "scarb" | "buf" | "wasmer" | "pub" | "vlt" | "ohpm"
     | "alr" => {
         "publish" => PACKAGE_PUBLISH,
     }
     "nx" => { "release !version|changelog|plan|plan:check !--skip-publish|-d" => RELEASE }
-    "vsce" | "ovsx" | "apm" | "jupyter-releaser" => { "publish" => PACKAGE_PUBLISH, "unpublish" => PACKAGE_WITHDRAW }
+    "vsce" | "ovsx" | "apm" | "jupyter-releaser" => {
+        "publish" => PACKAGE_PUBLISH,
+        "unpublish" => PACKAGE_WITHDRAW,
+    }
     "tfx" => { "extension publish" => PACKAGE_PUBLISH, "extension unpublish" => PACKAGE_WITHDRAW }
-    "pixi" | "rattler-build" | "chrome-webstore-upload" | "wingetcreate" => { "upload|publish|submit" => PACKAGE_PUBLISH }
-    "pio" | "platformio" => { "pkg|package publish" => PACKAGE_PUBLISH, "pkg|package unpublish" => PACKAGE_WITHDRAW }
+    "pixi" | "rattler-build" | "chrome-webstore-upload" | "wingetcreate" => {
+        "upload|publish|submit" => PACKAGE_PUBLISH,
+    }
+    "pio" | "platformio" => {
+        "pkg|package publish" => PACKAGE_PUBLISH,
+        "pkg|package unpublish" => PACKAGE_WITHDRAW,
+    }
     "clojure" | "clj": options("-T= -X=") => { "deploy -T" => PACKAGE_PUBLISH }
     "cr" | "release-cli" | "github-release" => { "upload|create|release|delete" => RELEASE }
     "ghr" => { "*" => RELEASE }
     "web-ext" => { "sign" => PACKAGE_PUBLISH }
-    "cargo": options("-C= -Z= --config= --color= -p= --package= --manifest-path= -q --quiet -v --locked --offline") => {
+    "cargo": options("-C= -Z= --config= --color= -p= --package= --manifest-path= -q --quiet -v --locked \
+        --offline") => {
         "publish !-n" => PACKAGE_PUBLISH,
         "workspaces|ws publish" => PACKAGE_PUBLISH,
         "yank" => PACKAGE_WITHDRAW,
@@ -74,15 +85,16 @@ tools! {
         "..flyway:clean|liquibase:dropAll" => DATABASE_RESET,
     }
     "gradle" | "gradlew": options("-D= -P= -p= -x= --exclude-task= --tests= --task=") => {
-        "..publish|*:publish|publishPlugin*|*:publishPlugin*|publish*Repository|*:publish*Repository|publishTo*|\
-            *:publishTo*|publishAndRelease*|publish*Bundle|publish*Apk|uploadArchives|*closeAndRelease*|\
-            bintrayUpload|artifactoryPublish !*MavenLocal !-m" => PACKAGE_PUBLISH,
+        "..publish|*:publish|publishPlugin*|*:publishPlugin*|publish*Repository|*:publish*Repository|\
+            publishTo*|*:publishTo*|publishAndRelease*|publish*Bundle|publish*Apk|uploadArchives|\
+            *closeAndRelease*|bintrayUpload|artifactoryPublish !*MavenLocal !-m" => PACKAGE_PUBLISH,
         "..release|jreleaser*Release !-m" => RELEASE,
         "..jib|*:jib|dockerPush*|*:dockerPush* !-m" => IMAGE_PUSH,
         "..flywayClean|*:flywayClean|dropAll !-m" => DATABASE_RESET,
     }
     "sbt" | "mill" => {
-        "..publish|+publish|*/publish|*.publish|*publishSigned|ci-release|sonatype*Release|sonaRelease" => PACKAGE_PUBLISH,
+        "..publish|+publish|*/publish|*.publish|*publishSigned|ci-release|sonatype*Release|\
+            sonaRelease" => PACKAGE_PUBLISH,
     }
     "lein" => { "deploy|release" => PACKAGE_PUBLISH }
     "dotnet" => {
@@ -93,7 +105,10 @@ tools! {
         "user-secrets list" => SECRET_READ,
         "user-secrets clear|remove" => SECRET_CHANGE,
     }
-    "nuget" | "choco" | "paket": long_options("") => { "push" => PACKAGE_PUBLISH, "delete" => PACKAGE_WITHDRAW }
+    "nuget" | "choco" | "paket": long_options("") => {
+        "push" => PACKAGE_PUBLISH,
+        "delete" => PACKAGE_WITHDRAW,
+    }
     "dart" | "flutter" => { "pub publish !-n" => PACKAGE_PUBLISH }
     "melos" => { "publish --no-dry-run" => PACKAGE_PUBLISH }
     "swift" => { "package-registry publish" => PACKAGE_PUBLISH }
@@ -132,7 +147,10 @@ tools! {
     }
     "electron-builder": options("-p= --publish=") => { "-p|--publish !-p=never|--publish=never" => RELEASE }
     "electron-forge" => { "publish" => RELEASE }
-    "fastlane" => { "..deliver|supply|pilot|release|beta|deploy|upload_to_*|appstore|testflight" => RELEASE, "match nuke" => SECRET_CHANGE }
+    "fastlane" => {
+        "..deliver|supply|pilot|release|beta|deploy|upload_to_*|appstore|testflight" => RELEASE,
+        "match nuke" => SECRET_CHANGE,
+    }
     "eas" | "expo" => { "submit|update|publish|deploy" => RELEASE, "build --auto-submit" => RELEASE }
     "shorebird" | "appcenter" => { "..release|patch|release-react" => RELEASE }
     "altool" => { "--upload-app|--upload-package" => RELEASE }

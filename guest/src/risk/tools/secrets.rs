@@ -6,7 +6,10 @@ use crate::risk::pattern::{Command, one_of};
 
 tools! {
     "echo" | "printf": options("").options_first() => { "" if prints_a_secret_value => SECRET_VARIABLE }
-    "printenv" => { "" if prints_a_secret_by_name => SECRET_VARIABLE, "$" if lists_secrets => ENVIRONMENT_PRINT }
+    "printenv" => {
+        "" if prints_a_secret_by_name => SECRET_VARIABLE,
+        "$" if lists_secrets => ENVIRONMENT_PRINT,
+    }
     "env": options("-u= --unset=") => { "$ !-i|-S|--split-string" if lists_secrets => ENVIRONMENT_PRINT }
     "export" | "declare" | "typeset" => {
         "-p" if prints_a_secret_by_name => SECRET_VARIABLE,
@@ -28,7 +31,8 @@ tools! {
     "pass" | "gopass" | "passage" => {
         "insert|add|edit|generate|rm|remove|delete|mv|rename" => SECRET_CHANGE,
         "show|grep|otp|cat" => SECRET_READ,
-        "* !ls|list|find|search|init|git|version|sync|insert|add|edit|generate|rm|remove|delete|mv|rename" => SECRET_READ,
+        "* !ls|list|find|search|init|git|version|sync|insert|add|edit|generate|rm|remove|delete|mv|\
+            rename" => SECRET_READ,
     }
     "op" => {
         "read|inject" => SECRET_READ,
@@ -68,7 +72,8 @@ tools! {
         "find-generic-password|find-internet-password -w|-g" => SECRET_READ,
         "dump-keychain" => SECRET_READ,
         "export" => KEY_EXPORT,
-        "delete-*|add-generic-password|add-internet-password|set-keychain-password|unlock-keychain" => SECRET_CHANGE,
+        "delete-*|add-generic-password|add-internet-password|set-keychain-password|\
+            unlock-keychain" => SECRET_CHANGE,
         "add-trusted-cert|remove-trusted-cert" => SECURITY_SWITCH,
         "authorizationdb write|remove" => SECURITY_SWITCH,
     }
@@ -78,9 +83,10 @@ tools! {
     }
     "kwallet-query" => { "-r|--read-password" => SECRET_READ }
     "gpg" | "gpg2" => {
-        "--export-secret-keys|--export-secret-key|--export-secret-subkeys|--export-secret-ssh-key" => KEY_EXPORT,
-        "--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys|\
-            --passwd|--change-passphrase" => SECRET_CHANGE,
+        "--export-secret-keys|--export-secret-key|--export-secret-subkeys|\
+            --export-secret-ssh-key" => KEY_EXPORT,
+        "--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|\
+            --delete-secret-and-public-keys|--passwd|--change-passphrase" => SECRET_CHANGE,
     }
     "ssh-add" => { "-D|-d" => SECRET_CHANGE }
     "ssh-copy-id" => { "* !-n" => SECRET_CHANGE }
@@ -104,8 +110,8 @@ pub(super) fn names_a_secret(command: &Command) -> bool {
 
 /// Whether the output is shown or sent on, and not handed to a program that logs in with it or measures it.
 fn prints(command: &Command) -> bool {
-    const PASSES_ON: &str = "cat|tee|less|more|sort|base64|base32|xxd|od|hexdump|rev|fold|tr|jq|curl|wget|nc|ncat|\
-                             mail|pbcopy|xclip|xsel|wl-copy";
+    const PASSES_ON: &str = "cat|tee|less|more|sort|base64|base32|xxd|od|hexdump|rev|fold|tr|jq|curl|wget|nc|\
+        ncat|mail|pbcopy|xclip|xsel|wl-copy";
     command.invocation.prints
         || command.invocation.pipes_into.is_some_and(|next| one_of(PASSES_ON, &next.program))
 }

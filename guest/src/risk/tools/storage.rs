@@ -4,7 +4,8 @@ use super::{long_options, options};
 use crate::risk::pattern::{Command, one_of};
 
 tools! {
-    "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" | "newfs_apfs" | "newfs_hfs" | "newfs_msdos":
+    "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" | "newfs_apfs" | "newfs_hfs"
+    | "newfs_msdos":
         options("-t= -L= -b= -O= -E= -d=") => {
         "* !*.img|*.raw|*.ext4" => MKFS,
     }
@@ -35,7 +36,10 @@ tools! {
     "parted" => { "..mklabel|mktable|mkpart|rm|resizepart !*.img" => PARTITION_CHANGE }
     "lvremove" | "vgremove" | "pvremove" | "lvreduce" | "pvcreate" => { "* !-t|--test" => PARTITION_CHANGE }
     "mdadm" => { "--zero-superblock|-C|--create|-S|--stop|--remove|--fail" => PARTITION_CHANGE }
-    "zfs" | "zpool" => { "destroy|rollback|labelclear !-n" => PARTITION_CHANGE, "create ../dev/* !-n" => MKFS }
+    "zfs" | "zpool" => {
+        "destroy|rollback|labelclear !-n" => PARTITION_CHANGE,
+        "create ../dev/* !-n" => MKFS,
+    }
     "btrfs" => { "subvolume|subvol|sub|device delete|del|remove" => PARTITION_CHANGE }
     "ceph" | "rbd" => { "..rm|delete|purge" => STORAGE_DELETE }
     "gsutil": options("-m -q -o= -h= -u=") => {
@@ -52,7 +56,10 @@ tools! {
         "purge|delete|deletefile|sync|cleanup !-n" => STORAGE_DELETE,
         "config show|dump" => SECRET_READ,
     }
-    "hdfs" | "hadoop": long_options("") => { "dfs|fs -rm|-rmr -r|-R|-rmr|-skipTrash" => STORAGE_DELETE, "namenode -format" => MKFS }
+    "hdfs" | "hadoop": long_options("") => {
+        "dfs|fs -rm|-rmr -r|-R|-rmr|-skipTrash" => STORAGE_DELETE,
+        "namenode -format" => MKFS,
+    }
     "restic" | "rustic" | "borg" | "borgmatic": options("-r= --repo=") => {
         "forget|prune|delete|rdelete|repo-delete !-n" => BACKUP_DELETE,
         "key export" => KEY_EXPORT,

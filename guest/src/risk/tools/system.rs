@@ -4,7 +4,8 @@ use super::{long_options, options};
 use crate::risk::pattern::Command;
 
 tools! {
-    "sudo" | "sudo-rs" | "doas" | "pkexec" | "run0" | "sudoedit" | "gksudo" | "kdesudo" | "gosu" | "su-exec" | "pfexec":
+    "sudo" | "sudo-rs" | "doas" | "pkexec" | "run0" | "sudoedit" | "gksudo" | "kdesudo" | "gosu" | "su-exec"
+    | "pfexec":
         options("-u= --user= -g= -p= -C= -D= -R= -T= -U=").options_first() => {
         "*" => SUDO,
         "!-k|-K" => SUDO,
@@ -14,9 +15,12 @@ tools! {
     "setpriv" => { "--reuid|--euid|--ruid" => SUDO }
     "machinectl" => { "shell|login" => SUDO }
     "osascript": options("-e=") => { "-e=*with*administrator*privileges*" => SUDO }
-    "chroot" | "nsenter" | "pivot_root": options("").options_first() => { "!--help|--version|-V" => HOST_ACCESS }
+    "chroot" | "nsenter" | "pivot_root": options("").options_first() => {
+        "!--help|--version|-V" => HOST_ACCESS,
+    }
 
-    "useradd" | "adduser" | "userdel" | "deluser" | "usermod" | "groupadd" | "addgroup" | "groupdel" | "delgroup"
+    "useradd" | "adduser" | "userdel" | "deluser" | "usermod" | "groupadd" | "addgroup" | "groupdel"
+    | "delgroup"
     | "groupmod" | "gpasswd" => { "*" => ACCOUNT_CHANGE }
     "passwd" | "chpasswd" | "chgpasswd" | "newusers" | "vipw" | "vigr" => { "!-S|--status" => ACCOUNT_CHANGE }
     "chage" | "chsh" | "chfn" => { "!-l|--list|--list-shells" => ACCOUNT_CHANGE }
@@ -25,7 +29,10 @@ tools! {
         "-create|-delete|-append|-passwd|-change|-merge" => ACCOUNT_CHANGE,
         "* create|delete|append|passwd|change|merge" => ACCOUNT_CHANGE,
     }
-    "sysadminctl": long_options("") => { "-addUser|-deleteUser|-resetPasswordFor|-secureTokenOn|-secureTokenOff|-newPassword" => ACCOUNT_CHANGE }
+    "sysadminctl": long_options("") => {
+        "-addUser|-deleteUser|-resetPasswordFor|-secureTokenOn|-secureTokenOff|\
+            -newPassword" => ACCOUNT_CHANGE,
+    }
     "dseditgroup": options("-o=") => { "-o=edit|-o=create|-o=delete" => ACCOUNT_CHANGE }
     "pw" => { "useradd|userdel|usermod|groupadd|groupdel|groupmod|lock|unlock" => ACCOUNT_CHANGE }
     "pwpolicy": long_options("") => { "" if sets_something => ACCOUNT_CHANGE }
@@ -34,14 +41,20 @@ tools! {
 
     "systemctl": options("-t= --type= -p= --property= -H= -M= --now --no-pager -q --quiet") => {
         "reboot|poweroff|halt|kexec|suspend|hibernate|rescue|emergency|soft-reboot" => SHUTDOWN,
-        "start|stop|restart|reload|try-restart|reload-or-restart|enable|disable|reenable|mask|unmask|kill|isolate|\
-            edit|link|revert|preset|set-default|set-property|daemon-reload|daemon-reexec !--user" => SERVICE_CHANGE,
+        "start|stop|restart|reload|try-restart|reload-or-restart|enable|disable|reenable|mask|unmask|kill|\
+            isolate|edit|link|revert|preset|set-default|set-property|daemon-reload|daemon-reexec \
+            !--user" => SERVICE_CHANGE,
     }
-    "service" | "rc-service" | "invoke-rc.d" => { "..start|stop|restart|reload|force-reload" => SERVICE_CHANGE }
-    "update-rc.d" | "chkconfig" | "rc-update" => { "..enable|disable|defaults|remove|on|off|add|del" => SERVICE_CHANGE }
+    "service" | "rc-service" | "invoke-rc.d" => {
+        "..start|stop|restart|reload|force-reload" => SERVICE_CHANGE,
+    }
+    "update-rc.d" | "chkconfig" | "rc-update" => {
+        "..enable|disable|defaults|remove|on|off|add|del" => SERVICE_CHANGE,
+    }
     "launchctl" => {
         "reboot" => SHUTDOWN,
-        "load|unload|bootstrap|bootout|enable|disable|remove|kickstart|kill|start|stop|submit|config" => SERVICE_CHANGE,
+        "load|unload|bootstrap|bootout|enable|disable|remove|kickstart|kill|start|stop|submit|\
+            config" => SERVICE_CHANGE,
     }
     "initctl" | "rcctl" | "svcadm" => { "start|stop|restart|enable|disable" => SERVICE_CHANGE }
     "crontab": options("-u=") => { "!-l|-T" => SCHEDULE_CHANGE }
@@ -50,7 +63,8 @@ tools! {
     "kill" => { "" if signals_everything => SHUTDOWN }
     "killall5" => { "" => SHUTDOWN }
 
-    "iptables" | "ip6tables" | "iptables-legacy" | "iptables-nft" | "ebtables" | "arptables": options("-t= -j= -p=") => {
+    "iptables" | "ip6tables" | "iptables-legacy" | "iptables-nft" | "ebtables"
+    | "arptables": options("-t= -j= -p=") => {
         "-A|-D|-I|-R|-F|-X|-P|-N|-E|--append|--delete|--insert|--replace|--flush|--delete-chain|--policy|\
             --new-chain" => FIREWALL_CHANGE,
     }
@@ -59,7 +73,10 @@ tools! {
         "add*|create*|insert*|replace*|delete*|del|destroy*|flush* !-c|--check" => FIREWALL_CHANGE,
         "-f|--file !-c|--check" => FIREWALL_CHANGE,
     }
-    "ufw" => { "enable|disable|reset|reload|default|allow|deny|reject|limit|delete|insert|prepend|route" => FIREWALL_CHANGE }
+    "ufw" => {
+        "enable|disable|reset|reload|default|allow|deny|reject|limit|delete|insert|prepend|\
+            route" => FIREWALL_CHANGE,
+    }
     "firewall-cmd" | "socketfilterfw" => { "" if sets_something => FIREWALL_CHANGE }
     "fail2ban-client" | "shorewall" => { "stop|clear|unban|set" => FIREWALL_CHANGE }
     "pfctl": options("-s= -a= -f= -F= -t= -T=") => { "-d|-e|-E|-f|-F !-n" => FIREWALL_CHANGE }
@@ -68,14 +85,18 @@ tools! {
     "route" => { "add|del|delete|flush|change" => NETWORK_CHANGE }
     "ifconfig" => { "* ..up|down|netmask|alias|hw|ether|mtu|destroy" => NETWORK_CHANGE }
     "ifdown" | "ifup" => { "" => NETWORK_CHANGE }
-    "nmcli" => { "* ..off|down|delete|modify|mod|add|disconnect" => NETWORK_CHANGE, "-s|--show-secrets" => SECRET_READ }
+    "nmcli" => {
+        "* ..off|down|delete|modify|mod|add|disconnect" => NETWORK_CHANGE,
+        "-s|--show-secrets" => SECRET_READ,
+    }
     "wg-quick" | "tailscale" => { "up|down|funnel !status" => NETWORK_CHANGE }
     "netplan" => { "apply|try|set" => NETWORK_CHANGE }
     "networksetup": long_options("") => { "" if sets_something => NETWORK_CHANGE }
 
     "sysctl" => { "-w|--write|-p|--load|--system" => KERNEL_CHANGE, "..*=*" => KERNEL_CHANGE }
     "modprobe" => { "* !-n|-c|--showconfig|-D|--show-depends|-R" => KERNEL_CHANGE }
-    "insmod" | "rmmod" | "kextload" | "kextunload" | "kexec" | "grub-install" | "grub2-install" | "update-grub"
+    "insmod" | "rmmod" | "kextload" | "kextunload" | "kexec" | "grub-install" | "grub2-install"
+    | "update-grub"
     | "update-initramfs" | "grub-set-default" | "grub-reboot" => { "" => KERNEL_CHANGE }
     "grub-mkconfig" | "grub2-mkconfig" => { "-o|--output" => KERNEL_CHANGE }
     "grubby" => { "--update-kernel|--set-default|--remove-kernel" => KERNEL_CHANGE }
@@ -83,7 +104,10 @@ tools! {
     "efibootmgr" => { "-B|-c|-o|-n|-a|-A|--create|--delete-bootnum" => KERNEL_CHANGE }
     "nvram" => { "..*=*" => KERNEL_CHANGE, "-d|-c" => KERNEL_CHANGE }
     "bless" => { "--setBoot" => KERNEL_CHANGE }
-    "mount" | "mount_nfs" | "mount_smbfs" | "mount_apfs": options("-t= -o= -O=") => { "*" => MOUNT, "-a|--all" => MOUNT }
+    "mount" | "mount_nfs" | "mount_smbfs" | "mount_apfs": options("-t= -o= -O=") => {
+        "*" => MOUNT,
+        "-a|--all" => MOUNT,
+    }
     "umount" | "swapoff" => { "" => MOUNT }
     "swapon" => { "* !-s|--show|--summary" => MOUNT, "-a|--all" => MOUNT }
     "losetup" => { "* * !-l|--list" => MOUNT, "* -f|--find|-d|--detach" => MOUNT }
@@ -95,13 +119,20 @@ tools! {
     "chflags" => { "schg|noschg|norestricted" => SECURITY_SWITCH }
     "setenforce" | "setsebool" | "aa-disable" | "aa-complain" | "aa-teardown" | "update-ca-certificates"
     | "update-ca-trust" => { "" => SECURITY_SWITCH }
-    "semanage" | "semodule" | "auditctl" | "apparmor_parser" => { "-a|-d|-m|-i|-r|-R|-D|-e|--add|--delete|--modify" => SECURITY_SWITCH }
+    "semanage" | "semodule" | "auditctl" | "apparmor_parser" => {
+        "-a|-d|-m|-i|-r|-R|-D|-e|--add|--delete|--modify" => SECURITY_SWITCH,
+    }
     "mkcert": long_options("") => { "-install|-uninstall" => SECURITY_SWITCH }
     "trust" | "profiles" => { "anchor|install|remove" => SECURITY_SWITCH }
     "chcon" => { "*" => SECURITY_SWITCH }
     "mokutil" => { "--disable-validation|--import|--reset" => SECURITY_SWITCH }
-    "csrutil" | "fdesetup" | "tccutil" => { "..disable|enable|clear|reset|remove|changerecovery" => SECURITY_SWITCH }
-    "spctl" => { "--master-disable|--master-enable|--global-disable|--global-enable|--add|--remove|--disable" => SECURITY_SWITCH }
+    "csrutil" | "fdesetup" | "tccutil" => {
+        "..disable|enable|clear|reset|remove|changerecovery" => SECURITY_SWITCH,
+    }
+    "spctl" => {
+        "--master-disable|--master-enable|--global-disable|--global-enable|--add|--remove|\
+            --disable" => SECURITY_SWITCH,
+    }
     "xattr" => { "com.apple.quarantine -d" => SECURITY_SWITCH }
     "defaults": long_options("") => {
         "write|delete /Library/*|com.apple.alf|com.apple.loginwindow|com.apple.security*" => SECURITY_SWITCH,

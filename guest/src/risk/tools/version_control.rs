@@ -5,10 +5,11 @@ use super::secrets::names_a_secret;
 use crate::risk::pattern::{Command, one_of};
 
 tools! {
-    "git": options("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --no-pager -P -p \
-        --paginate --bare --no-optional-locks --literal-pathspecs --no-replace-objects -m= --message= -e= \
+    "git": options("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --no-pager -P \
+        -p --paginate --bare --no-optional-locks --literal-pathspecs --no-replace-objects -m= --message= -e= \
         --exclude= -o= --push-option= --repo= -b= -B= --orphan= -s= --source= -q --quiet -f --force --hard \
-        --delete --mirror --force-with-lease=? --discard-changes --dry-run --staged --worktree").abbreviated() => {
+        --delete --mirror --force-with-lease=? --discard-changes --dry-run --staged \
+        --worktree").abbreviated() => {
         "reset --hard" => GIT_RESET_HARD,
         "read-tree --reset -u" => GIT_RESET_HARD,
         "checkout|switch|checkout-index -f|--force|--discard-changes" => GIT_DISCARD,
@@ -18,7 +19,8 @@ tools! {
         "rm ...|./|:/ -f|--force !--cached|-n" => GIT_DISCARD,
         "worktree remove -f|--force" => GIT_DISCARD,
         "submodule deinit|update -f|--force" => GIT_DISCARD,
-        "clean -f|--force|-c=clean.requireForce* !-n|-i|--interactive" if names_more_than_build_output => GIT_CLEAN,
+        "clean -f|--force|-c=clean.requireForce* !-n|-i|\
+            --interactive" if names_more_than_build_output => GIT_CLEAN,
         "stash drop|clear" => GIT_STASH_DROP,
         "branch -D" => GIT_BRANCH_DELETE,
         "branch -d|--delete -f|--force" => GIT_BRANCH_DELETE,
@@ -65,8 +67,8 @@ tools! {
         "obliterate|uncommit" => HISTORY_REWRITE,
     }
     "dvc" => { "gc|destroy" => STORAGE_DELETE }
-    "gh" | "glab": options("-R= --repo= --title= -b= --body= -n= --notes= -X= --method= -H= -f= -F= -q= --jq= \
-        --visibility= --hostname=") => {
+    "gh" | "glab": options("-R= --repo= --title= -b= --body= -n= --notes= -X= --method= -H= -f= -F= -q= \
+        --jq= --visibility= --hostname=") => {
         "pr|mr merge|accept !--disable-auto" => PULL_REQUEST_MERGE,
         "api ..*/merge|*/merges -X=PUT|--method=PUT|-X=POST|--method=POST|-f|-F" => PULL_REQUEST_MERGE,
         "api graphql -f=*mergePullRequest*|-F=*mergePullRequest*" => PULL_REQUEST_MERGE,
@@ -102,8 +104,8 @@ fn is_glab(command: &Command) -> bool {
 
 /// Whether `git checkout` was given paths to overwrite, and not only a branch to switch to.
 fn checks_out_paths(command: &Command) -> bool {
-    const PATHS: &str = ".|./*|../*|:/*|*/|*.ts|*.tsx|*.js|*.jsx|*.py|*.rs|*.go|*.rb|*.java|*.c|*.cpp|*.h|*.md|\
-        *.json|*.yml|*.yaml|*.toml|*.lock|*.txt|*.css|*.html|*.sh|*.php";
+    const PATHS: &str = ".|./*|../*|:/*|*/|*.ts|*.tsx|*.js|*.jsx|*.py|*.rs|*.go|*.rb|*.java|*.c|*.cpp|*.h|\
+        *.md|*.json|*.yml|*.yaml|*.toml|*.lock|*.txt|*.css|*.html|*.sh|*.php";
     let args = &command.args;
     // Picking a side of a conflict in a named file loses nothing that is not in a commit.
     if args.has("--ours --theirs") {
