@@ -17,7 +17,8 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
     serde_json::from_str::<IgnoredAny>(input).ok()?;
     let mut edits = Vec::new();
     let mut at = 0;
-    // Whether the next string is a secret, and whether the last `"name"` was one's: `{"name": …, "value": …}`.
+    // Whether the next string is a secret; and in `{"name": …, "value": …}`, whether the next string is
+    // the name, and whether the last name was a secret's.
     let (mut secret, mut naming, mut named) = (false, false, false);
     while let Some((start, literal)) = next_string(input, at) {
         at = start + literal.len();

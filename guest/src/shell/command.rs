@@ -219,10 +219,8 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
             }
             Some(_) | None => scripts(Vec::new()),
         },
-        "yarn" | "pnpm" | "bun"
-            if args.first().is_some_and(|word| wrappers::is_package_program(&word.text)) =>
-        {
-            runs(vec![args.to_vec()])
+        "yarn" | "pnpm" | "bun" if let Some(words) = wrappers::package_command(args) => {
+            runs(vec![words.to_vec()])
         }
         _ if program.starts_with("python") || program == "py" => {
             let module = args.iter().take_while(|word| word.text != "-c").position(|word| word.text == "-m");

@@ -1,6 +1,7 @@
 //! The programs that run another command, as a table. Adding a wrapper or a package runner is one row.
 
 use crate::options::Syntax;
+use crate::word::Word;
 
 /// How one program names the command that it runs.
 #[derive(Clone, Copy)]
@@ -114,7 +115,10 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
             remote: true,
             ..wraps("-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=")
         },
-        "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" => Wrapper {
+        "docker-compose" | "podman-compose" => {
+            Wrapper { operands: 1, remote: true, ..runs("exec, run", CONTAINER) }
+        }
+        "docker" | "podman" | "nerdctl" => Wrapper {
             operands: 1,
             remote: true,
             ..runs("exec, container exec, compose exec, compose run", CONTAINER)
@@ -156,8 +160,19 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
 pub const XARGS: &str = "-a= --arg-file= -d= --delimiter= -E= -I= -i=? --replace=? -J= -L= -l=? -n= --max-args= -P= \
                          --max-procs= -s= -e=?";
 
-/// Whether `yarn NAME`, `pnpm NAME` and `bun NAME` run a well-known package's program, and not a script.
-pub fn is_package_program(name: &str) -> bool {
+/// The command in `yarn NAME`, `pnpm run NAME` or `yarn workspace web NAME`, if it is a package's program.
+pub fn package_command(args: &[Word]) -> Option<&[Word]> {
+    let mut rest = Syntax::new(NODE).options_first().read(args).rest;
+    for (verb, words) in [("workspace", 2), ("run", 1)] {
+        if rest.first()?.text == verb {
+            rest = rest.get(words..)?;
+        }
+    }
+    is_package_program(&rest.first()?.text).then_some(rest)
+}
+
+/// Whether `name` is a well-known package's program, and not a script.
+fn is_package_program(name: &str) -> bool {
     matches!(
         name,
         "prisma"
@@ -182,6 +197,16 @@ pub fn is_package_program(name: &str) -> bool {
             | "knex"
             | "typeorm"
             | "rimraf"
+            | "mikro-orm"
+            | "nx"
+            | "np"
+            | "ovsx"
+            | "jsr"
+            | "convex"
+            | "amplify"
+            | "cdktf"
+            | "docusaurus"
+            | "surge"
             | "gh-pages"
     )
 }

@@ -82,7 +82,8 @@ shapes! {
     DATABASE_RESET "database_reset" "resets a database, losing the data in it"
     matches ["prisma migrate reset", "bin/rails db:drop db:create", "php artisan migrate:fresh --seed",
         "python manage.py flush --noinput", "mix ecto.reset", "alembic downgrade base", "flyway clean",
-        "dotnet ef database drop -f", "./gradlew flywayClean", "prisma db push --force-reset"]
+        "dotnet ef database drop -f", "./gradlew flywayClean", "prisma db push --force-reset",
+        "docker-compose run --rm web rails db:drop"]
     not ["prisma migrate dev", "rails db:migrate", "php artisan migrate", "python manage.py test flush",
         "alembic upgrade head", "./gradlew clean", "rails db:test:prepare"]
 

@@ -23,7 +23,12 @@ macro_rules! shapes {
         not [$($not:literal),+ $(,)?]
     )*) => {
         $(pub(in crate::risk) static $name: super::Shape =
-            super::Shape { category: $category, code: $code, says: $says, action: shapes!(@action $($action)?) };)*
+            super::Shape {
+                category: $category,
+                code: $code,
+                says: $says,
+                action: shapes!(@action $($action)?),
+            };)*
 
         pub(super) static ROWS: &[super::Row] = &[$(super::Row {
             shape: &$name,

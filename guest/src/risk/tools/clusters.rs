@@ -62,6 +62,7 @@ tools! {
         "adm drain|prune" => CLUSTER_DELETE,
         "adm policy add-*|remove-*" => ACCESS_GRANT,
     }
+    "minikube" => { "kubectl ..delete|drain" => CLUSTER_DELETE, "kubectl ..apply" => CLUSTER_CHANGE }
     "helm": options("-n= --namespace= --kube-context= --kubeconfig= -f= --set= --debug") => {
         "install|upgrade|rollback" => CLUSTER_CHANGE,
         "uninstall|delete|del|un" => CLUSTER_DELETE,

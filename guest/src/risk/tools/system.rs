@@ -20,8 +20,7 @@ tools! {
     }
 
     "useradd" | "adduser" | "userdel" | "deluser" | "usermod" | "groupadd" | "addgroup" | "groupdel"
-    | "delgroup"
-    | "groupmod" | "gpasswd" => { "*" => ACCOUNT_CHANGE }
+    | "delgroup" | "groupmod" | "gpasswd" => { "*" => ACCOUNT_CHANGE }
     "passwd" | "chpasswd" | "chgpasswd" | "newusers" | "vipw" | "vigr" => { "!-S|--status" => ACCOUNT_CHANGE }
     "chage" | "chsh" | "chfn" => { "!-l|--list|--list-shells" => ACCOUNT_CHANGE }
     "visudo" => { "!-c|--check" => ACCOUNT_CHANGE }
