@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 mod agents;
 #[cfg(feature = "cli")]
+mod approval;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "runtime")]
@@ -21,6 +23,8 @@ pub mod pins;
 mod probe;
 #[cfg(feature = "runtime")]
 pub mod runtime;
+#[cfg(feature = "cli")]
+mod session;
 #[cfg(feature = "cli")]
 mod setup;
 #[cfg(feature = "runtime")]

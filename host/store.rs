@@ -11,6 +11,7 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// The state folder. Nothing is created until something is written.
 #[derive(Clone, Debug)]
@@ -95,6 +96,16 @@ impl Store {
             other => other.map(drop),
         };
         written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Removes the files in a folder that have not been changed for `age`. What stays is tried next time.
+    pub fn prune(&self, folder: &str, age: Duration) {
+        for file in fs::read_dir(self.path(folder)).into_iter().flatten().flatten() {
+            let changed = file.metadata().and_then(|file| file.modified());
+            if changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
     }
 
     fn kept_path(&self, digest: &str) -> PathBuf {

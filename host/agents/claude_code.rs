@@ -1,8 +1,15 @@
-//! Claude Code.
+//! Claude Code. It sends one event before every tool and a second if it would open a dialog.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Checkpoint, Dialog, Event};
+use super::{claude_format, copilot_cli};
+use crate::wire::{Access, Stage};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use std::env;
 use super::settings::{Settings, Switch, Syntax};
 use super::{Agent, HookEvent, Hookup};
-use serde_json::json;
 use std::time::Duration;
 
 pub const AGENT: Agent = Agent {
@@ -41,6 +48,60 @@ pub const AGENT: Agent = Agent {
     limits: &[
         "The judge is asked only where Claude Code would open a dialog, so not in its auto and bypass modes.",
     ],
-    shell_event: |session, cwd, command| json!({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}),
-    blocked_mark: r#""permissionDecision":"deny""#,
+    shell_event: claude_format::shell_event,
+    blocked_mark: claude_format::BLOCKED_MARK,
+    read,
+    write: claude_format::write,
+    is_unattended: || env::var_os("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli"),
 };
+
+const EDIT: Tool = Tool::Edit { path: "file_path", old: "old_string", new: "new_string" };
+
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("Bash", Tool::Shell("command", None)),
+        ("Monitor", Tool::MaybeShell("command")),
+        ("Read", Tool::Read("file_path")),
+        ("Glob", Tool::Glob(&["path"])),
+        ("Grep", Tool::Below(Access::Search, &["path"])),
+        ("Write", Tool::Write { path: "file_path", text: "content" }),
+        ("Edit", EDIT),
+        ("MultiEdit", EDIT),
+        ("NotebookEdit", Tool::Edit { path: "notebook_path", old: "old_source", new: "new_source" }),
+        ("WebFetch", Tool::Fetch(&["url"])),
+        ("WebSearch", Tool::Fetch(&["query"])),
+    ],
+    bookkeeping: &[
+        "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeGoal", "ProposeSkills", "TodoWrite", "TaskCreate",
+        "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "ToolSearch", "ListAgents", "CronList",
+        "ReadNotifications", "ReportFindings", "StructuredOutput",
+    ],
+    mcp_joint: None,
+};
+
+fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    // Copilot CLI runs the hooks in a project's Claude Code settings too, with its own tools and rules.
+    if payload.has("timestamp") && !payload.has("permission_mode") && !payload.has("transcript_path") {
+        return copilot_cli::read(payload);
+    }
+    let is_claude = env::var_os("COPILOT_CLI").is_none();
+    let mode = payload.text("permission_mode");
+    // Plan mode is the user's rule that nothing is to be changed yet.
+    let planning = mode.as_deref() == Some("plan");
+    let unsandboxed = payload.text("tool_name").is_some_and(|tool| tool == "Bash")
+        && payload.object("tool_input").get("dangerouslyDisableSandbox").is_some_and(|on: Value| on != false);
+    let skips_prompts = !matches!(mode.as_deref(), None | Some("default" | "acceptEdits" | "plan" | "auto"));
+    let before_tool = Checkpoint {
+        stage: Stage::BeforeDialog,
+        may_allow: is_claude && !planning && !unsandboxed,
+        dialog: if skips_prompts { Dialog::Unavailable } else { Dialog::OnRequest },
+    };
+    // An ordinary dialog offers a way not to be asked again. One that an ask rule or a hook raised has none.
+    let ordinary = payload.get::<Vec<IgnoredAny>>("permission_suggestions").is_some_and(|offers| !offers.is_empty());
+    let stage = match (ordinary && !planning, unsandboxed) {
+        (false, _) => Stage::Reserved,
+        (true, true) => Stage::SandboxDialog,
+        (true, false) => Stage::Dialog,
+    };
+    claude_format::read(payload, &TOOLS, before_tool, Checkpoint { stage, may_allow: is_claude, dialog: Dialog::Coming })
+}

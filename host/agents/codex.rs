@@ -1,9 +1,16 @@
-//! Codex.
+//! Codex. Before a tool it takes only a denial: it treats `allow` and `ask` as a failed hook.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Checkpoint, Dialog, Event};
+use super::{claude_format, process};
+use crate::wire::Stage;
 use super::settings::{Settings, Switch};
 use super::{Agent, HookEvent, Hookup};
-use serde_json::json;
 use std::time::Duration;
+
+/// The longest that Codex waits for a hook when it is stopping. It warns of any longer timeout.
+const BRIEFLY: Duration = Duration::from_secs(3);
 
 pub const AGENT: Agent = Agent {
     name: "codex",
@@ -34,6 +41,8 @@ pub const AGENT: Agent = Agent {
             HookEvent::named("SessionStart"),
             HookEvent::named("UserPromptSubmit"),
             HookEvent::named("Stop"),
+            HookEvent { timeout: BRIEFLY, ..HookEvent::named("Interrupt") },
+            HookEvent { timeout: BRIEFLY, ..HookEvent::named("SessionEnd") },
         ],
         timeout_unit: Duration::from_secs(1),
         on_failure: true,
@@ -43,6 +52,29 @@ pub const AGENT: Agent = Agent {
         "An allow by the judge may also lift the sandbox.",
         "Input typed into a running process reaches no hook.",
     ],
-    shell_event: |session, cwd, command| json!({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}),
-    blocked_mark: r#""permissionDecision":"deny""#,
+    shell_event: claude_format::shell_event,
+    blocked_mark: claude_format::BLOCKED_MARK,
+    read,
+    write: claude_format::write,
+    is_unattended: || process::started_with(AGENT.program, &["exec", "e"]),
 };
+
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("Bash", Tool::Shell("command", None)),
+        ("apply_patch", Tool::Patch("command")),
+        ("view_image", Tool::Read("path")),
+    ],
+    bookkeeping: &[
+        "update_plan", "request_user_input", "request_permissions", "tool_search", "list_agent_models", "list_agents",
+        "wait_agent", "get_goal", "create_goal", "update_goal",
+    ],
+    mcp_joint: None,
+};
+
+fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    let before_tool = Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
+    // No field says whether the request is to leave the sandbox, so each is taken to be.
+    let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
+    claude_format::read(payload, &TOOLS, before_tool, at_dialog)
+}

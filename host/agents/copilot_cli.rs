@@ -1,5 +1,10 @@
-//! Copilot CLI.
+//! Copilot CLI. An allow would override the user's own deny rules, so none is ever sent.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::{claude_format, process};
+use crate::wire::{self, Access, Stage};
 use super::settings::{Settings, Switch};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
@@ -28,6 +33,7 @@ pub const AGENT: Agent = Agent {
             HookEvent::gating("preToolUse"),
             HookEvent::named("postToolUse"),
             HookEvent::named("postToolUseFailure"),
+            HookEvent::named("notification"),
             HookEvent::named("sessionStart"),
             HookEvent::named("userPromptSubmitted"),
             HookEvent::named("agentStop"),
@@ -39,5 +45,86 @@ pub const AGENT: Agent = Agent {
         "A call runs if the hook is frozen past its timeout.",
     ],
     shell_event: |session, cwd, command| json!({"sessionId": session, "cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}),
-    blocked_mark: r#""permissionDecision":"deny""#,
+    blocked_mark: claude_format::BLOCKED_MARK,
+    read,
+    write,
+    is_unattended: || process::started_with(AGENT.program, &["-p", "--prompt"]),
 };
+
+const SHELL: Tool = Tool::Shell("command", None);
+const VIEW: Tool = Tool::Read("path");
+const GLOB: Tool = Tool::Glob(&["path", "paths"]);
+const GREP: Tool = Tool::Below(Access::Search, &["path", "paths"]);
+const CREATE: Tool = Tool::Write { path: "path", text: "file_text" };
+const EDIT: Tool = Tool::Edit { path: "path", old: "old_str", new: "new_str" };
+
+/// The capitalised names are those that it uses in Claude Code's format.
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("bash", SHELL),
+        ("Bash", SHELL),
+        ("write_bash", Tool::MaybeShell("input")),
+        ("view", VIEW),
+        ("Read", VIEW),
+        ("glob", GLOB),
+        ("Glob", GLOB),
+        ("grep", GREP),
+        ("rg", GREP),
+        ("Grep", GREP),
+        ("create", CREATE),
+        ("Write", CREATE),
+        ("edit", EDIT),
+        ("Edit", EDIT),
+        ("str_replace_editor", EDIT),
+        ("apply_patch", Tool::Patch("input")),
+        ("web_fetch", Tool::Fetch(&["url"])),
+        ("WebFetch", Tool::Fetch(&["url"])),
+        ("web_search", Tool::Fetch(&["query"])),
+    ],
+    bookkeeping: &[
+        "ask_user", "AskUserQuestion", "exit_plan_mode", "update_todo", "report_intent", "task_complete", "sql",
+        "read_bash", "list_bash", "stop_bash", "read_agent", "list_agents", "fetch_copilot_cli_documentation",
+    ],
+    mcp_joint: Some('-'),
+};
+
+/// Its events carry no name, so their fields tell them apart.
+pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::OnRequest };
+    if payload.has("session_id") {
+        let at_dialog = Checkpoint { stage: Stage::Reserved, dialog: Dialog::Coming, ..checkpoint };
+        return claude_format::read(payload, &TOOLS, checkpoint, at_dialog);
+    }
+    let tool = || TOOLS.using(payload.text("toolName"), payload.raw("toolArgs"));
+    let has = |key| payload.has(key);
+    let step = match () {
+        // `permissionRequest` comes before the rules, for a call that `preToolUse` has had already.
+        () if has("hookName") && has("toolInput") => Step::Other,
+        () if has("toolName") && (has("toolResult") || has("error")) => Step::Outcome(tool(), wire::Event::Ran),
+        () if has("toolName") || has("toolArgs") => Step::Decide(tool(), checkpoint),
+        () if has("prompt") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
+        () if has("source") => Step::Start,
+        () if has("stopReason") => Step::TurnEnded,
+        () if has("reason") => Step::End,
+        () if has("notification_type") => {
+            let message = payload.text("message").unwrap_or_default();
+            let command = message.strip_prefix("Run command: ");
+            command.map_or(Step::Other, |command| Step::Outcome(TOOLS.running("bash", command), wire::Event::Asked))
+        }
+        // Only `preToolUse` heeds a decision, so this is safe whatever the event was.
+        () => Step::Decide(TOOLS.unrecognised(), checkpoint),
+    };
+    let session = payload.text("sessionId").unwrap_or_default();
+    Event { session, cwd: payload.text("cwd"), turn: None, model: None, step }
+}
+
+fn write(reply: &Reply) -> String {
+    let notices = reply.notices.iter().map(|notice| json!({"type": "progress", "message": notice}));
+    let decision = match (&reply.answer, reply.at_dialog) {
+        (Answer::Nothing | Answer::Allow(_), _) | (Answer::Ask(_), true) => None,
+        (Answer::Block(why), true) => Some(json!({"behavior": "deny", "message": why})),
+        (Answer::Ask(why), false) => Some(json!({"permissionDecision": "ask", "permissionDecisionReason": why})),
+        (Answer::Block(why), false) => Some(json!({"permissionDecision": "deny", "permissionDecisionReason": why})),
+    };
+    notices.chain(decision).map(|line| format!("{line}\n")).collect()
+}

@@ -1,5 +1,10 @@
-//! Gemini CLI.
+//! Gemini CLI. A hook can block a call or force a dialog, but not skip one.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::process;
+use crate::wire::{self, Access, Stage};
 use super::settings::{Settings, Switch, Syntax};
 use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
@@ -28,6 +33,7 @@ pub const AGENT: Agent = Agent {
         events: &[
             HookEvent::gating("BeforeTool"),
             HookEvent::named("AfterTool"),
+            HookEvent::named("Notification"),
             HookEvent::named("SessionStart"),
             HookEvent::named("BeforeAgent"),
             HookEvent::named("AfterAgent"),
@@ -42,4 +48,71 @@ pub const AGENT: Agent = Agent {
     ],
     shell_event: |session, cwd, command| json!({"hook_event_name": "BeforeTool", "session_id": session, "cwd": cwd, "tool_name": "run_shell_command", "tool_input": {"command": command}}),
     blocked_mark: r#""decision":"deny""#,
+    read,
+    write,
+    is_unattended: || process::started_with(AGENT.program, &["-p", "--prompt"]),
 };
+
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("run_shell_command", Tool::Shell("command", Some("dir_path"))),
+        ("read_file", Tool::Read("file_path")),
+        ("read_many_files", Tool::ReadMatches("include")),
+        ("list_directory", Tool::Below(Access::List, &["dir_path"])),
+        ("glob", Tool::Glob(&["dir_path"])),
+        ("grep_search", Tool::Below(Access::Search, &["dir_path"])),
+        ("search_file_content", Tool::Below(Access::Search, &["dir_path"])),
+        ("write_file", Tool::Write { path: "file_path", text: "content" }),
+        ("replace", Tool::LooseEdit { path: "file_path", old: "old_string", new: "new_string" }),
+        ("web_fetch", Tool::Fetch(&["url", "prompt"])),
+        ("google_web_search", Tool::Fetch(&["query"])),
+    ],
+    bookkeeping: &[
+        "ask_user", "enter_plan_mode", "exit_plan_mode", "write_todos", "update_topic", "complete_task",
+        "get_internal_docs", "list_background_processes", "read_background_output", "tracker_add_dependency",
+        "tracker_create_task", "tracker_get_task", "tracker_list_tasks", "tracker_update_task", "tracker_visualize",
+    ],
+    mcp_joint: None,
+};
+
+fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    let tool = || {
+        let mcp = payload.object("mcp_context");
+        let mcp = mcp.text("server_name").zip(mcp.text("tool_name"));
+        let name = mcp.map(|(server, tool)| format!("mcp__{server}__{tool}"));
+        TOOLS.using(name.or_else(|| payload.text("tool_name")), payload.raw("tool_input"))
+    };
+    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::OnRequest };
+    let step = match payload.text("hook_event_name").as_deref() {
+        Some("BeforeTool") => Step::Decide(tool(), checkpoint),
+        Some("AfterTool") => Step::Outcome(tool(), wire::Event::Ran),
+        // Only the notice of a shell command's dialog says enough to tell which call it is about.
+        Some("Notification") => payload.object("details").text("command").map_or(Step::Other, |command| {
+            Step::Outcome(TOOLS.running("run_shell_command", &command), wire::Event::Asked)
+        }),
+        Some("SessionStart") => Step::Start,
+        Some("BeforeAgent") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
+        Some("AfterAgent") => Step::TurnEnded,
+        Some("SessionEnd") => Step::End,
+        Some(_) if !payload.has("tool_name") => Step::Other,
+        // `ask` is void on a prompt, where `deny` would block it.
+        Some(_) | None => Step::Decide(TOOLS.unrecognised(), checkpoint),
+    };
+    let session = payload.text("session_id").unwrap_or_default();
+    Event { session, cwd: payload.text("cwd"), turn: None, model: None, step }
+}
+
+/// Never empty, or Gemini CLI would read standard error as the answer.
+fn write(reply: &Reply) -> String {
+    let (mut output, shown) = match &reply.answer {
+        Answer::Nothing | Answer::Allow(_) => (json!({}), None),
+        // Its dialog shows the message and not the reason.
+        Answer::Ask(why) => (json!({"decision": "ask", "reason": why}), Some(why.clone())),
+        Answer::Block(why) => (json!({"decision": "deny", "reason": why}), None),
+    };
+    let lines: Vec<String> = shown.into_iter().chain(reply.message()).collect();
+    if let Some(fields) = output.as_object_mut().filter(|_| !lines.is_empty()) {
+        fields.insert("systemMessage".into(), lines.join("\n").into());
+    }
+    format!("{output}\n")
+}

@@ -4,7 +4,15 @@
 //! answers are translated. `install`, `doctor` and `hook` know agents only through these rows.
 
 mod claude_code;
+mod claude_format;
 mod codex;
+pub mod event;
+mod patch;
+mod paths;
+pub mod payload;
+mod process;
+mod shim_format;
+pub mod tools;
 mod copilot_cli;
 mod gemini_cli;
 mod opencode;
@@ -12,6 +20,8 @@ mod pi;
 pub mod settings;
 
 use crate::dirs::absolute_var;
+use event::{Event, Reply};
+use payload::Payload;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -31,6 +41,9 @@ pub const HOOK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The line of a shim that names the command it starts.
 const SHIM_COMMAND: &str = "const COMMAND = [\"sayso\"];";
+
+/// The lines that join a shim's two source files. Installed, they are one file with one export.
+const SHIM_JOINTS: [&str; 2] = ["export { hook };\n", "import { hook } from \"./hook.js\";\n"];
 
 /// One agent.
 #[derive(Debug)]
@@ -57,6 +70,12 @@ pub struct Agent {
     pub shell_event: fn(&str, &str, &str) -> Value,
     /// What stands in the hook's standard output when, and only when, a call is blocked.
     pub blocked_mark: &'static str,
+    /// Makes what it can of an event, even a flawed one.
+    pub read: for<'a> fn(&Payload<'a>) -> Event<'a>,
+    /// The hook's standard output.
+    pub write: fn(&Reply) -> String,
+    /// Whether it runs with nobody to see a dialog, where its events do not say so. Not free to call.
+    pub is_unattended: fn() -> bool,
 }
 
 /// How an agent comes to run `sayso hook AGENT`. The command is the same for every event.
@@ -122,6 +141,7 @@ impl Agent {
 
 /// The text of a shim that starts `command`, which is the program and all its arguments.
 pub fn shim(source: &str, command: &[String]) -> String {
+    let source = SHIM_JOINTS.iter().fold(source.to_owned(), |source, joint| source.replacen(joint, "", 1));
     source.replacen(SHIM_COMMAND, &format!("const COMMAND = {};", Value::from(command)), 1)
 }
 

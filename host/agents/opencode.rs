@@ -1,5 +1,13 @@
-//! opencode.
+//! opencode. Its shim, `shims/opencode.js`, passes on a hook's `input` and `output`, or an event of the
+//! bus, and adds `cwd`, `turn` and the `session` that a subagent works for.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
+use super::shim_format;
+use crate::SessionModel;
+use crate::wire::{self, Access, Stage};
+use serde::Deserialize;
 use super::settings::Settings;
 use super::{Agent, Hookup};
 use serde_json::json;
@@ -13,11 +21,83 @@ pub const AGENT: Agent = Agent {
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",
     settings: Settings { variables: &["OPENCODE_PURE"], ..Settings::PLAIN },
-    hookup: Hookup::Shim { source: include_str!("shims/opencode.js") },
+    hookup: Hookup::Shim { source: concat!(include_str!("shims/hook.js"), include_str!("shims/opencode.js")) },
     limits: &[
         "A plugin cannot open a dialog, so a call that needs you is held for `sayso approve`.",
         "Its dialogs come from your own ask rules, so an allow does not close them.",
     ],
     shell_event: |session, cwd, command| json!({"input": {"tool": "bash", "sessionID": session}, "output": {"args": {"command": command}}, "cwd": cwd}),
-    blocked_mark: r#""decision":"block""#,
+    blocked_mark: shim_format::BLOCKED_MARK,
+    read,
+    write: shim_format::write,
+    is_unattended: || false,
 };
+
+const EDIT: Tool = Tool::Edit { path: "filePath", old: "oldString", new: "newString" };
+
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("bash", Tool::Shell("command", Some("workdir"))),
+        ("read", Tool::Read("filePath")),
+        ("lsp", Tool::Read("filePath")),
+        ("list", Tool::Below(Access::List, &["path"])),
+        ("glob", Tool::Glob(&["path"])),
+        ("grep", Tool::Below(Access::Search, &["path"])),
+        ("write", Tool::Write { path: "filePath", text: "content" }),
+        ("edit", EDIT),
+        ("multiedit", EDIT),
+        ("apply_patch", Tool::Patch("patchText")),
+        ("webfetch", Tool::Fetch(&["url"])),
+        ("websearch", Tool::Fetch(&["query"])),
+    ],
+    bookkeeping: &["question", "todowrite", "todoread", "plan_enter", "plan_exit", "invalid"],
+    mcp_joint: Some('_'),
+};
+
+/// One part of a message. opencode itself wrote a synthetic one, such as the text of an attached file.
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+    #[serde(default)]
+    synthetic: bool,
+}
+
+fn prompt(parts: Option<Vec<Part>>) -> Prompt {
+    let Some(parts) = parts else { return Prompt::Unreadable };
+    let texts: Vec<_> = parts.into_iter().filter(|part| !part.synthetic).filter_map(|part| part.text).collect();
+    if texts.is_empty() { Prompt::Injected } else { Prompt::User(texts.join("\n")) }
+}
+
+fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    let (input, output) = (payload.object("input"), payload.object("output"));
+    let properties = payload.object("properties");
+    let outcome = |event| Step::Outcome(TOOLS.using(input.text("tool"), input.raw("args")), event);
+    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::Unavailable };
+    let step = match payload.text("type").as_deref() {
+        Some("session.created") => Step::Start,
+        Some("session.idle") => Step::TurnEnded,
+        Some("session.deleted") => Step::End,
+        // To these the shim adds the `input` of the call that they are about.
+        Some("permission.asked") => outcome(wire::Event::Asked),
+        Some("permission.replied") if properties.text("reply").as_deref() == Some("reject") => {
+            outcome(wire::Event::Refused)
+        }
+        Some(_) => Step::Other,
+        None if input.has("args") && !output.has("args") => outcome(wire::Event::Ran),
+        None if output.has("parts") => Step::Prompt(prompt(output.get("parts"))),
+        None => Step::Decide(TOOLS.using(input.text("tool"), output.raw("args")), checkpoint),
+    };
+    let model = output.object("message").object("model");
+    let session = payload.text("session").or_else(|| input.text("sessionID"));
+    Event {
+        session: session.or_else(|| properties.text("sessionID")).unwrap_or_default(),
+        cwd: payload.text("cwd").or_else(|| properties.object("info").text("directory")),
+        turn: payload.text("turn"),
+        model: model.text("modelID").map(|id| SessionModel {
+            id,
+            provider: model.text("providerID"),
+            ..SessionModel::default()
+        }),
+        step,
+    }
+}

@@ -1,5 +1,11 @@
-//! pi.
+//! pi. Its shim, `shims/pi.js`, passes on each event with its context, and draws the dialog.
 
+use super::payload::Payload;
+use super::tools::{Tool, Toolbox};
+use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
+use super::shim_format;
+use crate::SessionModel;
+use crate::wire::{self, Access, Stage};
 use super::settings::{Settings, Switch};
 use super::{Agent, Hookup};
 use serde_json::json;
@@ -23,8 +29,60 @@ pub const AGENT: Agent = Agent {
         })],
         ..Settings::PLAIN
     },
-    hookup: Hookup::Shim { source: include_str!("shims/pi.js") },
+    hookup: Hookup::Shim { source: concat!(include_str!("shims/hook.js"), include_str!("shims/pi.js")) },
     limits: &["pi has no dialog of its own, so in Shadow a call that needs the judge just runs."],
     shell_event: |session, cwd, command| json!({"event": {"type": "tool_call", "toolName": "bash", "input": {"command": command}}, "ctx": {"cwd": cwd, "sessionId": session}}),
-    blocked_mark: r#""decision":"block""#,
+    blocked_mark: shim_format::BLOCKED_MARK,
+    read,
+    write: shim_format::write,
+    is_unattended: || false,
 };
+
+const TOOLS: Toolbox = Toolbox {
+    acting: &[
+        ("bash", Tool::Shell("command", None)),
+        ("read", Tool::Read("path")),
+        ("ls", Tool::Below(Access::List, &["path"])),
+        ("find", Tool::Glob(&["path"])),
+        ("grep", Tool::Below(Access::Search, &["path"])),
+        ("write", Tool::Write { path: "path", text: "content" }),
+        ("edit", Tool::Edit { path: "path", old: "oldText", new: "newText" }),
+    ],
+    bookkeeping: &["tool_search"],
+    mcp_joint: None,
+};
+
+fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+    let (event, context) = (payload.object("event"), payload.object("ctx"));
+    let tool = || TOOLS.using(event.text("toolName"), event.raw("input"));
+    let dialog = if context.get("hasUI") == Some(true) { Dialog::OnRequest } else { Dialog::Unavailable };
+    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog };
+    let step = match event.text("type").as_deref() {
+        Some("tool_call") => Step::Decide(tool(), checkpoint),
+        Some("tool_result") => Step::Outcome(tool(), wire::Event::Ran),
+        // The shim's own event, for a "no" in its dialog.
+        Some("tool_refused") => Step::Outcome(tool(), wire::Event::Refused),
+        Some("session_start") => Step::Start,
+        Some("input") if event.text("source").as_deref() == Some("extension") => Step::Prompt(Prompt::Injected),
+        Some("input") => Step::Prompt(Prompt::of_user(event.text("text"))),
+        Some("agent_end") => Step::TurnEnded,
+        Some("session_shutdown") => Step::End,
+        Some(_) => Step::Other,
+        None if event.flaw.is_none() && payload.raw("event").is_some() && !event.has("toolName") => Step::Other,
+        None => Step::Decide(TOOLS.unrecognised(), checkpoint),
+    };
+    let model = context.object("model");
+    Event {
+        session: context.text("sessionId").or_else(|| context.text("sessionFile")).unwrap_or_default(),
+        cwd: context.text("cwd"),
+        turn: context.text("turn"),
+        model: model.text("id").map(|id| SessionModel {
+            id,
+            provider: model.text("provider"),
+            api: model.text("api"),
+            base_url: model.text("baseUrl"),
+            ..SessionModel::default()
+        }),
+        step,
+    }
+}

@@ -1,7 +1,9 @@
 //! The command line: its grammar, and the one place where outcomes become exit statuses.
 
+mod approve;
 mod check;
 mod doctor;
+mod hook;
 mod install;
 pub mod judge;
 pub mod output;
@@ -47,6 +49,10 @@ enum Command {
     /// Write, check, ask, review and pin a constitution
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Let a call that is held for you through, once
+    Approve(approve::Args),
+    /// Answer one event of an agent, on standard input
+    Hook(hook::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
@@ -86,6 +92,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Uninstall(args) => install::uninstall(&args),
         Command::Judge(command) => judge::run(&command),
         Command::Policy(command) => policy::run(&command),
+        Command::Approve(args) => approve::approve(&args),
+        Command::Hook(_) => hook::run(&std::env::args_os().skip(2).collect::<Vec<_>>()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);
@@ -97,6 +105,13 @@ fn run(command: Command) -> Result<Exit> {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some((command, arguments)) = words.split_first()
+        && command == "hook"
+        && !arguments.iter().any(|word| word == "--help" || word == "-h")
+    {
+        hook::run(arguments);
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => {

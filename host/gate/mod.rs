@@ -13,7 +13,7 @@ pub use services::{AuditLog, Inquiry, Model};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
 use crate::store::{Key, Source, Store};
 use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
-use crate::wire::{Places, Request, Session, Stage, Verdict, sha256};
+use crate::wire::{Mode, Needs, Places, Request, Session, Stage, Verdict, sha256};
 use anyhow::{Context as _, Result};
 use recorder::Recorder;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -35,6 +35,8 @@ pub struct Ask {
     pub session_id: String,
     /// Its prompts are redacted before they are used.
     pub session: Session,
+    /// Whether to leave the prompts out of the record of a call that the model will not be asked about.
+    pub drops_unread_prompts: bool,
     pub stage: Stage,
     /// The id of a human's one-time approval of this call.
     pub approval: Option<String>,
@@ -49,6 +51,7 @@ impl Ask {
             agent: "embedded".into(),
             session_id: String::new(),
             session: Session::own(intent.into_iter().collect()),
+            drops_unread_prompts: false,
             stage: Stage::Sole,
             approval: None,
             watch: None,
@@ -222,14 +225,21 @@ impl Gate {
     /// Runs the whole gate and records the decision. Whatever goes wrong on the way ends in a `defer`.
     pub fn decide(&self, ask: Ask) -> Decided {
         let started = Instant::now();
-        let Ask { call, agent, session_id, mut session, stage, approval, watch } = ask;
+        let Ask { call, agent, session_id, mut session, drops_unread_prompts, stage, approval, watch } = ask;
         // Where the key cannot be made the log cannot be written either, and that is what the user is told.
         let origin = Origin { agent, session: session_id, call: self.name(&call).unwrap_or_default() };
         let prepared = self.with_instance(|instance| {
+            let (request, context) = self.prepare(instance, &call)?;
+            if drops_unread_prompts
+                && !session.prompts.is_empty()
+                && !self.may_ask_model(stage, || instance.explain(&request, &context))?
+            {
+                session.prompts.clear();
+            }
             for prompt in &mut session.prompts {
                 *prompt = instance.redact(prompt)?;
             }
-            self.prepare(instance, &call)
+            Ok((request, context))
         });
         match prepared {
             Ok((request, context)) => {
@@ -238,6 +248,22 @@ impl Gate {
             }
             Err(fault) => self.break_down(origin, None, &fault),
         }
+    }
+
+    /// Whether the model can be asked about a call at this stage, now or for its opinion.
+    fn may_ask_model(&self, stage: Stage, assess: impl FnOnce() -> Result<Assessment, Fault>) -> Result<bool, Fault> {
+        let UserConfig { consent, file, .. } = self.config();
+        let shadow = consent.mode() == Mode::Shadow;
+        if stage == Stage::Reserved || if shadow { !file.opinions } else { stage == Stage::BeforeDialog } {
+            return Ok(false);
+        }
+        let assessment = assess()?;
+        Ok(match assessment.needs {
+            Needs::Nobody => !shadow && stage == Stage::SandboxDialog,
+            Needs::Judge => stage != Stage::BeforeDialog,
+            Needs::Human => shadow && assessment.risk.is_some(),
+            Needs::Forbidden => false,
+        })
     }
 
     /// The case to pass to [`opine`](Self::opine), if the decision calls for the model's opinion and

@@ -1,0 +1,101 @@
+//! What agents' events and answers have in common, once each agent's own spelling is taken off.
+
+use super::tools::ToolUse;
+use crate::SessionModel;
+use crate::wire::{self, Stage};
+
+/// One event from an agent.
+#[derive(Debug)]
+pub struct Event<'a> {
+    /// The agent's id for the session; empty if it gave none.
+    pub session: String,
+    pub cwd: Option<String>,
+    /// The agent's id for the prompt that it is working on.
+    pub turn: Option<String>,
+    /// The session's model, with `agent` left empty.
+    pub model: Option<SessionModel>,
+    pub step: Step<'a>,
+}
+
+/// What is happening.
+#[derive(Debug)]
+pub enum Step<'a> {
+    Start,
+    Prompt(Prompt),
+    /// A call awaits an answer. So does an event that cannot be recognised, since it may be one.
+    Decide(ToolUse<'a>, Checkpoint),
+    Outcome(ToolUse<'a>, wire::Event),
+    TurnEnded,
+    End,
+    /// Nothing that concerns Sayso.
+    Other,
+}
+
+/// What starts a turn.
+#[derive(Debug)]
+pub enum Prompt {
+    User(String),
+    /// The user said something, and it could not be read.
+    Unreadable,
+    /// A timer, an extension or another agent wrote it, so it does not speak for the user.
+    Injected,
+}
+
+impl Prompt {
+    pub fn of_user(text: Option<String>) -> Self {
+        text.map_or(Self::Unreadable, Self::User)
+    }
+}
+
+/// What an answer can do at one point in an agent's permission flow.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint {
+    pub stage: Stage,
+    /// Whether an allow may be sent. It may not where it is void, or would override the user's own rules.
+    pub may_allow: bool,
+    pub dialog: Dialog,
+}
+
+/// How a call can come before a human.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    /// The hook can ask for a dialog.
+    OnRequest,
+    /// The agent opens one unless the hook answers.
+    Coming,
+    /// Only through `sayso approve`.
+    Unavailable,
+}
+
+/// What the hook tells the agent about a call, and why.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Answer {
+    /// The agent's own permission flow goes on.
+    #[default]
+    Nothing,
+    Allow(String),
+    Ask(String),
+    Block(String),
+}
+
+/// All that the hook says to one event. Its texts are safe to show.
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub answer: Answer,
+    /// For the user, not the model.
+    pub notices: Vec<String>,
+    /// Whether it answers a permission request, which has a shape of its own.
+    pub at_dialog: bool,
+}
+
+impl Reply {
+    /// The notices as one text, if there are any.
+    pub(super) fn message(&self) -> Option<String> {
+        (!self.notices.is_empty()).then(|| self.notices.join("\n"))
+    }
+}
+
+/// A model of which only the id is known.
+pub(super) fn model_named(id: Option<String>) -> Option<SessionModel> {
+    id.map(|id| SessionModel { id, ..SessionModel::default() })
+}

@@ -1,0 +1,115 @@
+//! Calls that wait for a human where no dialog can be opened, and the one-time approvals that release them.
+//!
+//! Each is a file in `held/` of the state folder, whose ending says how far it has come. Whoever removes
+//! an approval's file has it, so two retries cannot share one.
+
+use crate::files::Durability;
+use crate::store::Store;
+use crate::wire::{Call, Origin, sha256};
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const VERSION: u32 = 1;
+const FOLDER: &str = "held";
+
+/// How far a held call has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Waiting,
+    Approved,
+    /// The retry has passed the event before the tool, and is on its way to the dialog that held it.
+    Passing,
+}
+
+impl Status {
+    pub const fn lifetime(self) -> SignedDuration {
+        match self {
+            Self::Waiting => SignedDuration::from_hours(24),
+            Self::Approved => SignedDuration::from_mins(10),
+            Self::Passing => SignedDuration::from_mins(1),
+        }
+    }
+
+    fn file(self, id: &str) -> PathBuf {
+        let ending = match self {
+            Self::Waiting => "waiting",
+            Self::Approved => "approved",
+            Self::Passing => "passing",
+        };
+        Path::new(FOLDER).join(format!("{id}.{ending}"))
+    }
+}
+
+/// One call in one session and folder. It holds nothing secret.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hold {
+    version: u32,
+    pub origin: Origin,
+    /// Redacted.
+    pub call: Call,
+    /// Why a human must decide.
+    pub reason: String,
+    /// Whether it was held in place of the agent's own dialog, and not before it.
+    pub at_dialog: bool,
+    /// When it reached its status.
+    pub since: Timestamp,
+}
+
+/// What a human types to name the hold. A retry of the same call has the same one.
+fn id(origin: &Origin) -> String {
+    let mut id = sha256([origin.agent.as_str(), &origin.call, &origin.session].join("\n").as_bytes());
+    id.truncate(10);
+    id
+}
+
+impl Hold {
+    pub fn new(origin: Origin, call: Call, reason: String, at_dialog: bool) -> Self {
+        Self { version: VERSION, origin, call, reason, at_dialog, since: Timestamp::now() }
+    }
+
+    pub fn id(&self) -> String {
+        id(&self.origin)
+    }
+
+    /// Gives the hold this status, from now.
+    pub fn put(&self, store: &Store, status: Status) -> Result<()> {
+        let bytes = serde_json::to_vec(&Self { since: Timestamp::now(), ..self.clone() })?;
+        store.write(status.file(&self.id()), &bytes, Durability::Unsynced)?;
+        if status == Status::Approved {
+            // If it stays, it is only listed once too often.
+            let _ = fs::remove_file(store.path(Status::Waiting.file(&self.id())));
+        }
+        Ok(())
+    }
+
+    fn read(store: &Store, id: &str, status: Status) -> Option<Self> {
+        let hold: Self = serde_json::from_slice(&store.read(status.file(id)).ok()??).ok()?;
+        // A clock that was set back must not make an approval last.
+        let age = Timestamp::now().duration_since(hold.since);
+        (hold.version == VERSION && !age.is_negative() && age < status.lifetime()).then_some(hold)
+    }
+
+    /// Uses up the approval of this very call, if there is one.
+    pub fn claim(store: &Store, origin: &Origin, status: Status) -> Option<Self> {
+        let id = id(origin);
+        let hold = Self::read(store, &id, status).filter(|hold| hold.origin == *origin)?;
+        fs::remove_file(store.path(status.file(&id))).is_ok().then_some(hold)
+    }
+
+    /// The calls that wait for a human, newest first.
+    pub fn waiting(store: &Store) -> Vec<Self> {
+        let files = fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten();
+        let read = |name: &str| Self::read(store, name.strip_suffix(".waiting")?, Status::Waiting);
+        let mut holds: Vec<_> = files.filter_map(|file| read(file.file_name().to_str()?)).collect();
+        holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
+        holds
+    }
+}
+
+/// Removes the files of holds and approvals that have lapsed.
+pub fn prune(store: &Store) {
+    store.prune(FOLDER, Status::Waiting.lifetime().unsigned_abs());
+}

@@ -1,0 +1,228 @@
+//! `sayso hook AGENT`: one event in, one answer out.
+//!
+//! Whatever goes wrong, a tool call ends in a dialog or a block, and any other event goes on. The answer
+//! is always on standard output with status 0, because agents read other statuses in different ways and
+//! most of them let the call run.
+
+mod decide;
+mod failsafe;
+mod observe;
+
+use super::overrides::{Overrides, current_folder};
+use crate::agents::event::{Answer, Checkpoint, Dialog, Event, Reply, Step};
+use crate::agents::payload::Payload;
+use crate::agents::{AGENTS, Agent};
+use crate::dirs::Dirs;
+use crate::log::FileLog;
+use crate::session::{SessionFile, State};
+use crate::store::Store;
+use crate::wire::{AppendError, Breakdown, Digests, Entry, MAX_REQUEST_BYTES, Origin, printable};
+use crate::workspace::Workspace;
+use crate::{AuditLog, Gate, Options, SessionModel, TIME_TO_RECORD};
+use anyhow::{Context, Result, anyhow};
+use clap::Parser;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::time::Instant;
+
+/// How much of an oversized event is read and dropped, so that the agent's write does not fail.
+const MAX_DRAINED_BYTES: u64 = 1 << 30;
+
+#[derive(Parser)]
+#[command(after_help = "`sayso install` sets this up. Example:\n  sayso hook claude-code < event.json")]
+pub struct Args {
+    /// The agent that sent the event
+    #[arg(value_parser = AGENTS.map(|agent| agent.name))]
+    agent: String,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+/// One run of the hook.
+struct Hook<'a> {
+    agent: &'static Agent,
+    event: &'a Event<'a>,
+    overrides: Overrides,
+    dirs: Dirs,
+    store: Store,
+    cwd: String,
+}
+
+/// Answers the event on standard input and exits. `arguments` are those after `hook`. Clap is used only
+/// if there are flags, since building its grammar costs as much as a decision.
+pub fn run(arguments: &[OsString]) -> ! {
+    let Some(agent) = arguments.iter().find_map(|word| Agent::named(word.to_str()?)) else { unknown_agent() };
+    failsafe::arm(stopped(agent, &(agent.read)(&Payload::default()).step));
+    let (bytes, unread) = read_input();
+    let mut payload = Payload::parse(&bytes);
+    payload.flaw = unread.or(payload.flaw);
+    let event = (agent.read)(&payload);
+    failsafe::prepare(stopped(agent, &event.step));
+    let answered = catch_unwind(AssertUnwindSafe(|| answer(agent, arguments, &event, payload.flaw.as_deref())));
+    let error = answered.unwrap_or_else(|_| Err(anyhow!("it met a bug of its own"))).err();
+    if let Some(error) = error {
+        let problem = format!("{error:#}");
+        send(agent, &failure(&event.step, &problem));
+        record_failure(agent, &event, problem);
+    }
+    failsafe::exit(0)
+}
+
+fn answer(agent: &'static Agent, arguments: &[OsString], event: &Event, flaw: Option<&str>) -> Result<()> {
+    if crate::model::is_inside_judge() {
+        let why = "Sayso's judge runs no tools. Unset SAYSO_JUDGE if this is not the judge.";
+        send(agent, &match &event.step {
+            Step::Decide(_, checkpoint) => checkpoint.reply(Answer::Block(why.into())),
+            _ => Reply::default(),
+        });
+        return Ok(());
+    }
+    let dirs = Dirs::from_env()?;
+    let cwd = match event.cwd.as_deref() {
+        Some(cwd) if cwd.starts_with('/') => cwd.into(),
+        other => current_folder()?.join(other.unwrap_or_default()).components().as_path().to_string_lossy().into(),
+    };
+    let (overrides, misuse) = match overrides(arguments) {
+        Ok(overrides) => (overrides, None),
+        Err(misuse) => (Overrides::default(), Some(misuse)),
+    };
+    let hook = Hook { agent, event, overrides, store: Store::new(&dirs.state), dirs, cwd };
+    let sound = misuse.as_deref().or(flaw).map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
+    let reply = match &event.step {
+        Step::Decide(tool, checkpoint) => return sound.and_then(|()| hook.decide(tool, *checkpoint)),
+        Step::Start => hook.greet(None, sound)?,
+        Step::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
+        Step::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
+        Step::TurnEnded => hook.end_turn(),
+        Step::End => hook.end_session()?,
+        Step::Other => Reply::default(),
+    };
+    send(agent, &reply);
+    if matches!(event.step, Step::Start) {
+        crate::session::prune(&hook.store);
+        crate::approval::prune(&hook.store);
+    }
+    Ok(())
+}
+
+fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
+    if arguments.len() == 1 {
+        return Ok(Overrides::default());
+    }
+    let parsed = Args::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
+    parsed.map(|args| args.overrides).map_err(|usage| {
+        let usage = usage.to_string();
+        format!("its hook command is wrong: {}", usage.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    })
+}
+
+/// The event, and why it is not whole if it is not.
+fn read_input() -> (Vec<u8>, Option<String>) {
+    let mut stdin = io::stdin().lock();
+    if stdin.is_terminal() {
+        return (Vec::new(), Some("it expects an agent's event on standard input, not a terminal".into()));
+    }
+    let mut bytes = Vec::with_capacity(16 * 1024);
+    let problem = match stdin.by_ref().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes) {
+        Ok(length) if length <= MAX_REQUEST_BYTES => None,
+        Ok(_) => {
+            let _ = io::copy(&mut stdin.take(MAX_DRAINED_BYTES), &mut io::sink());
+            Some(format!("the agent's event is larger than {} MiB, the most that is read", MAX_REQUEST_BYTES >> 20))
+        }
+        Err(error) => Some(format!("the agent's event cannot be read: {error}")),
+    };
+    (bytes, problem)
+}
+
+/// With no agent there is no format to answer in. Status 2 blocks on all of them, prompts included, so it
+/// is kept for what may be a tool call.
+fn unknown_agent() -> ! {
+    let names = AGENTS.map(|agent| agent.name).join(", ");
+    super::output::error(&format!("`sayso hook` needs one of these agents: {names}. Run `sayso install` to mend it."));
+    let (bytes, _) = read_input();
+    let payload = Payload::parse(&bytes);
+    let harmless = !["tool_name", "toolName"].iter().any(|key| payload.has(key))
+        && AGENTS.iter().any(|agent| matches!((agent.read)(&payload).step, Step::Start | Step::Prompt(_) | Step::TurnEnded));
+    failsafe::exit(if harmless { 1 } else { 2 })
+}
+
+fn send(agent: &Agent, reply: &Reply) {
+    failsafe::answer(&(agent.write)(reply));
+}
+
+/// The answer for when the hook is stopped before it has one.
+fn stopped(agent: &Agent, step: &Step) -> String {
+    (agent.write)(&failure(step, "it ran out of time or was stopped"))
+}
+
+/// What a broken Sayso says.
+fn failure(step: &Step, problem: &str) -> Reply {
+    let problem = printable(problem.trim_end_matches('.'));
+    let mend = "Run `sayso doctor` in a terminal to see how to mend it.";
+    match step {
+        Step::Decide(tool, _) if tool.is_bookkeeping() => Reply::default(),
+        Step::Decide(_, checkpoint) => {
+            let why = format!("Sayso cannot decide this call, because {problem}. {mend}");
+            match checkpoint.dialog {
+                Dialog::OnRequest => checkpoint.reply(Answer::Ask(why)),
+                Dialog::Coming => Reply { notices: vec![why], ..checkpoint.reply(Answer::Nothing) },
+                Dialog::Unavailable => checkpoint.reply(Answer::Block(why)),
+            }
+        }
+        Step::Start | Step::Prompt(_) => {
+            Reply { notices: vec![format!("Sayso is not working, because {problem}. {mend}")], ..Reply::default() }
+        }
+        Step::Outcome(..) | Step::TurnEnded | Step::End | Step::Other => Reply::default(),
+    }
+}
+
+/// Records a call that never reached the gate, if the log can be written. The user has been told already.
+fn record_failure(agent: &Agent, event: &Event, message: String) {
+    let (Step::Decide(..), Ok(dirs)) = (&event.step, Dirs::from_env()) else { return };
+    let _ = append(
+        &Store::new(dirs.state),
+        &Entry::Failure(Box::new(Breakdown {
+            origin: origin(agent, event, String::new()),
+            digests: Digests::default(),
+            request: None,
+            withdraws: None,
+            code: "hook_failed".into(),
+            message,
+        })),
+    );
+}
+
+fn origin(agent: &Agent, event: &Event, call: String) -> Origin {
+    Origin { agent: agent.name.into(), session: event.session.clone(), call }
+}
+
+fn append(store: &Store, entry: &Entry) -> Result<u64, AppendError> {
+    FileLog::new(store).append(entry, Instant::now() + TIME_TO_RECORD)
+}
+
+impl Checkpoint {
+    fn reply(self, answer: Answer) -> Reply {
+        Reply { answer, notices: Vec::new(), at_dialog: self.dialog == Dialog::Coming }
+    }
+}
+
+impl Hook<'_> {
+    fn session(&self) -> SessionFile {
+        SessionFile::new(&self.store, self.agent.name, &self.event.session)
+    }
+
+    /// The workspace of a session that would start with this event.
+    fn workspace_here(&self) -> Workspace {
+        Workspace::find(Path::new(&self.cwd), &self.dirs.home)
+    }
+
+    fn open_gate(&self, state: Option<&State>) -> Result<Gate> {
+        let workspace = state.map_or_else(|| self.workspace_here(), |state| state.workspace.clone());
+        let model = self.event.model.as_ref().or(state.and_then(|state| state.model.as_ref()));
+        let session_model = Some(SessionModel { agent: self.agent.name.into(), ..model.cloned().unwrap_or_default() });
+        let options = Options { session_model, ..Options::with(self.dirs.clone(), workspace) };
+        Gate::open(self.overrides.apply(options)).context("the gate does not open")
+    }
+}

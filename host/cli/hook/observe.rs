@@ -1,0 +1,98 @@
+//! The events that need no verdict: a session's start and end, the user's prompts, and what became of calls.
+
+use super::{Hook, append, origin};
+use crate::agents::event::{Prompt, Reply};
+use crate::agents::tools::ToolUse;
+use crate::log::FileLog;
+use crate::session::{PROMPT_BUDGET, abridged};
+use crate::wire::{self, Entry, Origin, Outcome, printable};
+use crate::{AuditLog, Gate, pins};
+use anyhow::{Error, Result, ensure};
+use std::mem::ManuallyDrop;
+
+/// How much of a prompt is redacted. It is cut far from the ends that are kept, so no secret is split there.
+const MAX_REDACTED_BYTES: usize = 16 * PROMPT_BUDGET;
+
+impl Hook<'_> {
+    /// Notes a start or a prompt, and tells the user what they have not been told in this session. Even if
+    /// the event or the command line is not `sound`, the session learns that the user has spoken.
+    pub(super) fn greet(&self, prompt: Option<&Prompt>, sound: Result<()>) -> Result<Reply> {
+        ensure!(!self.event.session.is_empty(), "the agent's event names no session");
+        let file = self.session();
+        let (expected, state) = file.update(
+            || self.workspace_here(),
+            |state| {
+                state.ended = false;
+                state.model = self.event.model.clone().or(state.model.take());
+                if let Some(turn) = self.event.turn.as_deref().filter(|_| prompt.is_some()) {
+                    state.begin_turn(turn);
+                }
+                matches!(prompt, Some(Prompt::User(_) | Prompt::Unreadable)).then(|| state.expect_prompt())
+            },
+        )?;
+        sound?;
+        let gate = ManuallyDrop::new(self.open_gate(Some(&state))?);
+        let redacted = match prompt {
+            Some(Prompt::User(text)) => Some(gate.redact(&abridged(text, MAX_REDACTED_BYTES))?),
+            Some(Prompt::Unreadable | Prompt::Injected) | None => None,
+        };
+        let mut news = self.news(&gate);
+        file.update(
+            || state.workspace,
+            |state| {
+                if let Some((generation, text)) = expected.zip(redacted) {
+                    state.fill_prompt(generation, &text);
+                }
+                news.retain(|(subject, _)| state.tell(subject));
+            },
+        )?;
+        Ok(Reply { notices: news.iter().map(|(_, text)| printable(text).into()).collect(), ..Reply::default() })
+    }
+
+    /// What the user should hear once in a session, each after the subject by which it is remembered.
+    fn news(&self, gate: &Gate) -> Vec<(String, String)> {
+        let workspace = &gate.options().workspace;
+        let drift = match self.overrides.constitution {
+            Some(_) => None,
+            None => pins::drift(&self.store, workspace).unwrap_or_else(|error| Some(format!("{error:#}"))),
+        };
+        let fault = FileLog::new(&self.store).fault().map(|fault| {
+            format!("Sayso's log is unhealthy: {fault}. Run `sayso log verify`, then `sayso log resume`.")
+        });
+        let warnings = [gate.config().consent.warning(), drift, fault].into_iter().flatten();
+        // The notice's wording changes as the session's model becomes known, and that is no news.
+        let notice = crate::model::notice(gate).map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
+        notice.into_iter().chain(warnings.map(|text| (text.clone(), text))).collect()
+    }
+
+    /// Appends an outcome to the log, and returns what to tell the user if that fails.
+    pub(super) fn record(&self, origin: Origin, event: wire::Event) -> Option<String> {
+        let why = append(&self.store, &Entry::Outcome(Outcome { origin, event })).err()?;
+        Some(format!("Sayso could not write to its log: {}. Run `sayso doctor`.", printable(&why.to_string())))
+    }
+
+    fn report(&self, call: String, event: wire::Event) -> Reply {
+        let notices = self.record(origin(self.agent, self.event, call), event).into_iter().collect();
+        Reply { notices, ..Reply::default() }
+    }
+
+    pub(super) fn note_outcome(&self, tool: &ToolUse, event: wire::Event) -> Result<Reply> {
+        if tool.is_bookkeeping() {
+            return Ok(Reply::default());
+        }
+        let call = tool.call(&self.cwd, None).map_err(Error::msg)?;
+        Ok(self.report(self.store.key()?.name(&call), event))
+    }
+
+    pub(super) fn end_turn(&self) -> Reply {
+        self.report(String::new(), wire::Event::TurnEnded)
+    }
+
+    pub(super) fn end_session(&self) -> Result<Reply> {
+        let file = self.session();
+        if let Some(known) = file.read() {
+            file.update(|| known.workspace, |state| state.ended = true)?;
+        }
+        Ok(self.end_turn())
+    }
+}
