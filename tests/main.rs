@@ -10,6 +10,7 @@ mod install;
 mod judge;
 mod policy;
 mod risks;
+mod hook;
 mod sandbox;
 mod support;
 mod unhook;

@@ -3,9 +3,8 @@
 use super::payload::Payload;
 use super::tools::{Tool, Toolbox};
 use super::event::{Checkpoint, Dialog, Event};
-use super::{claude_format, copilot_cli};
+use super::{claude_format, claude_rules, copilot_cli};
 use crate::wire::{Access, Stage};
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::env;
 use super::settings::{Settings, Switch, Syntax};
@@ -96,8 +95,8 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         may_allow: is_claude && !planning && !unsandboxed,
         dialog: if skips_prompts { Dialog::Unavailable } else { Dialog::OnRequest },
     };
-    // An ordinary dialog offers a way not to be asked again. One that an ask rule or a hook raised has none.
-    let ordinary = payload.get::<Vec<IgnoredAny>>("permission_suggestions").is_some_and(|offers| !offers.is_empty());
+    let is_dialog = payload.text("hook_event_name").is_some_and(|event| event == "PermissionRequest");
+    let ordinary = is_dialog && !claude_rules::may_have_raised(payload);
     let stage = match (ordinary && !planning, unsandboxed) {
         (false, _) => Stage::Reserved,
         (true, true) => Stage::SandboxDialog,

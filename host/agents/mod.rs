@@ -5,6 +5,7 @@
 
 mod claude_code;
 mod claude_format;
+mod claude_rules;
 mod codex;
 pub mod event;
 mod patch;

@@ -70,6 +70,19 @@ fn a_dialog_that_the_users_own_rule_raised_is_left_to_them() {
 }
 
 #[test]
+fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
+    let claude = Agent::new("claude-code");
+    let _judge = claude.enforce("allow");
+    for file in ["../.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
+        claude.answers(&claude.dialog("make && npm install"), "allow");
+        let path = claude.sandbox.write(file, "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n");
+        claude.answers(&claude.dialog("make && npm install"), "nothing");
+        claude.answers(&with(claude.dialog("echo $(make)"), json!({"permission_suggestions": []})), "allow");
+        std::fs::remove_file(path).unwrap();
+    }
+}
+
+#[test]
 fn leaving_a_sandbox_is_never_outright() {
     let codex = Agent::new("codex");
     let judge = codex.enforce("defer");

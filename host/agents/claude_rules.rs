@@ -1,0 +1,102 @@
+//! Tells whether one of the user's own ask rules may have raised a Claude Code dialog, which an allow would
+//! override.
+//!
+//! The event does not say. A dialog that a rule raised for a single command offers no way to stop asking,
+//! but one for `make && git push` still offers that for `make`. So the rules are read too, and matched
+//! loosely: a false match costs only a dialog that the user would have had without Sayso.
+
+use super::claude_code::AGENT;
+use super::payload::Payload;
+use super::process;
+use crate::dirs::absolute_var;
+use crate::files::{if_present, read_at_most};
+use serde::de::IgnoredAny;
+use std::path::{Path, PathBuf};
+
+/// The largest settings file that is read. A larger one may hold any rule.
+const MAX_SETTINGS_BYTES: usize = 4 * 1024 * 1024;
+
+pub(super) fn may_have_raised(request: &Payload) -> bool {
+    let input = request.object("tool_input");
+    let command = input.text("command");
+    let is_compound = command.as_ref().is_some_and(|text| text.contains([';', '&', '|', '\n', '$', '`', '(']));
+    match request.get::<Vec<IgnoredAny>>("permission_suggestions") {
+        None => return true,
+        // An empty list is usual for a loop or a substitution, which no rule could cover.
+        Some(offers) if offers.is_empty() && !is_compound => return true,
+        Some(_) => {}
+    }
+    let tool = request.text("tool_name").unwrap_or_default();
+    let subject = command.or_else(|| input.text("url"));
+    let applies = |file: &PathBuf| match if_present(read_at_most(file, MAX_SETTINGS_BYTES)) {
+        Ok(bytes) => {
+            let rules = Payload::parse(&bytes.unwrap_or_default()).object("permissions").get::<Vec<serde_json::Value>>("ask");
+            rules.iter().flatten().filter_map(|rule| rule.as_str()).any(|rule| may_match(rule, &tool, subject.as_deref()))
+        }
+        Err(error) => error.kind() != std::io::ErrorKind::NotADirectory,
+    };
+    settings_files(request.text("cwd")).iter().any(applies)
+        || is_compound && process::started_with(AGENT.program, &["--settings", "--managed-settings"])
+}
+
+fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    if let Some(home) = std::env::home_dir() {
+        files.extend([AGENT.hook_file(&home), AGENT.folder(&home).join("remote-settings.json")]);
+    }
+    for start in absolute_var("CLAUDE_PROJECT_DIR").into_iter().chain(cwd.map(PathBuf::from)) {
+        files.extend(start.ancestors().flat_map(|folder| AGENT.settings.project.iter().map(|file| folder.join(file))));
+    }
+    for managed in AGENT.settings.system.iter().map(Path::new) {
+        let additions = std::fs::read_dir(managed.with_extension("d")).into_iter().flatten().flatten();
+        files.extend(additions.map(|file| file.path()).chain([managed.into()]));
+    }
+    files
+}
+
+/// Whether `rule` names `tool`, and all its words are in `subject`: the command or the URL, if there is one.
+fn may_match(rule: &str, tool: &str, subject: Option<&str>) -> bool {
+    let (name, pattern) = rule.trim().split_once('(').unwrap_or((rule.trim(), ""));
+    let names_tool = match name.split_once('*') {
+        Some((start, _)) => tool.starts_with(start),
+        None => {
+            tool.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+                || (name, tool) == ("Bash", "Monitor")
+        }
+    };
+    let Some(subject) = subject.filter(|_| names_tool) else { return names_tool && pattern.is_empty() };
+    let words = |text: &str| -> Vec<String> {
+        let plain = text.replace(['"', '\'', '\\'], "").to_lowercase();
+        plain.split(|c: char| !c.is_alphanumeric() && c != '*').map(String::from).collect()
+    };
+    let found = words(subject);
+    words(pattern.trim_start_matches("domain:")).iter().all(|wanted| match wanted.contains('*') {
+        true => wanted.split('*').all(|part| found.iter().any(|word| word.contains(part))),
+        false => wanted.is_empty() || found.contains(wanted),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_match;
+
+    #[test]
+    fn a_rule_matches_any_part_of_a_command() {
+        for rule in ["Bash", "Bash(*)", "Bash(git push)", "Bash(git push:*)", "Bash(git pu*)", "Bash(* push *)", "*"] {
+            assert!(may_match(rule, "Bash", Some("make && (git -C a 'push' origin)")), "{rule}");
+        }
+        for rule in ["Read", "Bash(rm:*)", "Bash(git pull *)", "BashOutput", "Edit(git)"] {
+            assert!(!may_match(rule, "Bash", Some("make format && git push")), "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_rule_matches_a_domain_or_a_server() {
+        assert!(may_match("WebFetch(domain:*.example.com)", "WebFetch", Some("https://A.Example.com/b")));
+        assert!(!may_match("WebFetch(domain:example.org)", "WebFetch", Some("https://example.com")));
+        for rule in ["mcp__demo", "mcp__demo__*", "mcp__demo__note"] {
+            assert!(may_match(rule, "mcp__demo__note", None), "{rule}");
+        }
+        assert!(!may_match("mcp__dem", "mcp__demo__note", None));
+    }
+}
