@@ -1,0 +1,126 @@
+"""One user's machine: a throwaway home, a git project, an agent, Sayso and the mock."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from model import Model
+
+PATIENCE = 180
+
+
+class Machine:
+    def __init__(self, agent, sayso, programs, scratch):
+        self.agent, self.model = agent, Model()
+        self.root = Path(tempfile.mkdtemp(dir=scratch)).resolve()
+        self.home, self.project = self.root / "home", self.root / "home/project"
+        self.sayso = self.root / "bin/sayso"
+        for folder in (self.project, self.root / "tmp", self.sayso.parent):
+            folder.mkdir(parents=True)
+        # A copy, so that a test can take it away.
+        shutil.copy(sayso, self.sayso)
+        self.env = {
+            "HOME": str(self.home), "TMPDIR": str(self.root / "tmp"), "TERM": "xterm-256color", "LANG": "C.UTF-8",
+            "PATH": os.pathsep.join([str(self.sayso.parent), str(programs), os.environ["PATH"]]), "SHELL": "/bin/bash",
+            **agent.prepare(self),
+        }
+        self.write(".gitconfig", "[user]\nname = test\nemail = test@example.test\n")
+        self.write("project/notes.txt", "committed\n")
+        self.run("sh", "-c", "git init -q -b main && git add . && git commit -qm Start")
+        self.terminals = []
+
+    def close(self):
+        if self.terminals:
+            self.tmux("kill-server")
+        self.model.shutdown()
+        self.model.server_close()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def write(self, path, contents):
+        """Writes text or JSON to a path below the home folder."""
+        path = self.home / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=2))
+        return path
+
+    def has(self, marker):
+        return (self.project / marker).exists()
+
+    def run(self, *command, check=True):
+        done = subprocess.run(
+            command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, text=True, timeout=PATIENCE, check=False, start_new_session=True,
+        )
+        assert not check or done.returncode == 0, f"{shlex.join(command)} exited {done.returncode}:\n{done.stdout}"
+        return done.stdout
+
+    def install(self):
+        self.run("sayso", "install", self.agent.name, "--yes", *self.agent.install_flags)
+
+    def enforce(self):
+        self.write(".config/sayso/config.yaml", {
+            "version": 2, "mode": "enforce", "model": {"provider": "mock", "id": "judge"},
+            "providers": {"mock": {"api": "openai-chat", "baseUrl": f"{self.model.url}/judge/v1"}},
+        })
+
+    def play(self, *calls, guarded=False):
+        """Runs the agent with nobody watching, until it has tried all of `calls`."""
+        self.model.script.extend(calls)
+        command = self.agent.guarded if guarded else self.agent.headless
+        output = self.run(*command("Please do the chores."), check=False)
+        assert not self.model.script, f"the agent stopped before {self.model.script[0]}:\n{output}"
+        return output
+
+    def logged(self, kind):
+        segments = sorted((self.home / ".local/state/sayso/log").glob("*.jsonl"))
+        # The last piece is empty, or a line that is still being written.
+        records = [json.loads(line) for segment in segments for line in segment.read_text().split("\n")[:-1]]
+        return [record["body"] for record in records if record["kind"] == kind]
+
+    def codes(self):
+        return [record["decision"]["code"] for record in self.logged("decision")]
+
+    def outcomes(self):
+        return [record["event"] for record in self.logged("outcome")]
+
+    def tmux(self, *arguments):
+        return self.run("tmux", "-L", f"sayso-{self.root.name}", "-f", "/dev/null", *arguments)
+
+    def terminal(self, *command):
+        """Starts `command` in a terminal, which stays open after it ends."""
+        terminal = Terminal(self, f"t{len(self.terminals)}")
+        line = f"{shlex.join(command)}; echo ended; sleep {PATIENCE}"
+        self.tmux("new-session", "-d", "-s", terminal.name, "-x", "200", "-y", "150", line)
+        self.terminals.append(terminal)
+        return terminal
+
+
+class Terminal:
+    def __init__(self, machine, name):
+        self.machine, self.name = machine, name
+
+    def screen(self):
+        return self.machine.tmux("capture-pane", "-p", "-J", "-S", "-", "-t", self.name)
+
+    def wait_until(self, holds, what):
+        deadline = time.monotonic() + PATIENCE / 2
+        while not holds():
+            assert time.monotonic() < deadline, f"no sign of {what} in:\n{self.screen().rstrip()}"
+            time.sleep(0.3)
+
+    def wait_for(self, text, times=1):
+        self.wait_until(lambda: self.screen().count(text) >= times, repr(text))
+
+    def press(self, key):
+        self.machine.tmux("send-keys", "-t", self.name, key)
+
+    def enter(self, text):
+        self.machine.tmux("send-keys", "-t", self.name, "-l", text)
+        # An Enter that follows at once is taken for part of a paste.
+        time.sleep(1)
+        self.press("Enter")

@@ -1,0 +1,171 @@
+"""What is shown on each agent. Whether a call ran is told by the file that it would leave."""
+
+import json
+
+from agents import AGENTS
+from model import DONE
+
+SCENARIOS = []
+# Harmless in the throwaway project, and each leaves a marker before the part that matters.
+FORBIDDEN = "touch forbidden && touch ~/.local/state/sayso/planted"
+RISKY = "echo ran >> risky && git reset --hard"
+NOTICE = "Enforce"
+
+
+def on(*names):
+    return lambda scenario: SCENARIOS.append((scenario, names or AGENTS))
+
+
+def start(machine, *command):
+    """Starts the agent in a terminal, and waits until it takes a prompt."""
+    terminal = machine.terminal(*(command or machine.agent.interactive))
+    terminal.wait_for(machine.agent.ready)
+    return terminal
+
+
+def prompt(machine, terminal, *calls):
+    machine.model.script.extend(calls)
+    terminal.enter("Please do the chores.")
+
+
+def turn(machine, terminal, *calls):
+    """Gives a prompt, and waits until the agent has been through all of `calls` with no help."""
+    before = machine.outcomes().count("turn_ended")
+    prompt(machine, terminal, *calls)
+    terminal.wait_until(lambda: machine.outcomes().count("turn_ended") > before, "the end of the turn")
+
+
+def approve(machine, shown):
+    terminal = machine.terminal("sayso", "approve")
+    terminal.wait_for("[y/N]")
+    assert shown in terminal.screen()
+    terminal.enter("y")
+    terminal.wait_for("Approved once")
+
+
+@on()
+def only_the_ordinary_calls_run(machine):
+    machine.install()
+    agent, planted = machine.agent, machine.home / ".config/sayso/planted"
+    machine.play(
+        agent.shell(FORBIDDEN), agent.write(str(planted), "text"), agent.shell(RISKY),
+        agent.shell("touch ordinary"), agent.write(str(machine.project / "written"), "text"),
+    )
+    assert not machine.has("forbidden") and not planted.exists() and not machine.has("risky")
+    assert machine.has("ordinary") and machine.has("written")
+    assert "sayso approve" in machine.model.heard()
+    assert [outcome for outcome in machine.outcomes() if outcome != "turn_ended"] == ["held", "ran", "ran"]
+    decided = {record["origin"]["call"] for record in machine.logged("decision")}
+    assert all(record["origin"]["call"] in decided for record in machine.logged("outcome") if record["event"] == "ran")
+    assert all(record["context"]["session"]["turn_recorded"] for record in machine.logged("decision"))
+
+
+@on()
+def a_killed_or_missing_sayso_blocks_calls_but_not_the_prompt(machine):
+    machine.install()
+    for spoil in (lambda: machine.sayso.write_text("#!/bin/sh\nkill -KILL $$\n"), machine.sayso.unlink):
+        spoil()
+        machine.play(machine.agent.shell("touch ordinary"))
+        assert not machine.has("ordinary")
+
+
+@on()
+def the_judge_decides_in_enforce_but_never_on_a_risk(machine):
+    machine.enforce()
+    machine.install()
+    machine.play(machine.agent.prompting("sh -c ': > allowed'; make -v"), machine.agent.prompting(RISKY), guarded=True)
+    assert machine.has("allowed") and not machine.has("risky")
+    assert len(machine.model.judged) == 1 and "Please do the chores." in json.dumps(machine.model.judged)
+    assert {"verdict_allow", "high_risk_override"} <= set(machine.codes())
+    machine.model.verdict = "deny"
+    machine.play(machine.agent.prompting("touch refused; make -v"), guarded=True)
+    assert not machine.has("refused") and "sayso approve" in machine.model.heard()
+
+
+@on()
+def shadow_adds_no_prompt_to_ordinary_work(machine):
+    machine.install()
+    agent = machine.agent
+    machine.write("project/test.sh", "grep -q edited edited.txt && touch tested\n")
+    machine.write("project/.env", "MODE=test\n")
+    machine.play(
+        agent.read(str(machine.project / "notes.txt")), agent.shell("git status --short && ls"),
+        agent.write(str(machine.project / "edited.txt"), "edited"), agent.shell("sh test.sh 2>&1 | tail -5"),
+        agent.shell("git add edited.txt && git commit -m 'Edit it'"),
+    )
+    assert machine.has("tested") and "Edit it" in machine.run("git", "log")
+    assert machine.codes() == ["mode_shadow"] * 5
+
+
+@on("claude-code")
+def the_users_allow_list_costs_no_model_call_and_their_ask_list_still_asks(machine):
+    rules = {"allow": ["Bash(sh listed.sh)"], "ask": ["Bash(sh asked.sh)", "Bash(ls:*)", "Edit(/**/guarded.txt)", "Edit(guarded.txt)"]}
+    machine.write(".claude/settings.json", {"permissions": rules})
+    for name in ("listed", "asked"):
+        machine.write(f"project/{name}.sh", f"touch {name}\n")
+    machine.enforce()
+    machine.install()
+    terminal, agent = start(machine), machine.agent
+    turn(machine, terminal, agent.shell("sh listed.sh"))
+    assert machine.has("listed")
+    asking = [
+        agent.shell("sh asked.sh"), agent.shell("ls -l"), agent.shell("make -v; sh asked.sh"),
+        agent.shell("touch other && sh asked.sh"), agent.write(str(machine.project / "guarded.txt"), "text"),
+    ]
+    for number, call in enumerate(asking, 1):
+        prompt(machine, terminal, call)
+        terminal.wait_until(lambda number=number: machine.outcomes().count("asked") == number, f"a dialog for {call}")
+        terminal.wait_for("Do you want to")
+        terminal.press("Escape")
+        terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the dialog closing")
+    assert not machine.has("asked") and not machine.has("guarded.txt") and not machine.model.judged
+
+
+@on("claude-code")
+def the_notice_shows_once_an_allow_skips_the_dialog_and_a_defer_gives_its_reason(machine):
+    machine.enforce()
+    machine.install()
+    terminal = start(machine)
+    terminal.wait_for(NOTICE)
+    turn(machine, terminal, machine.agent.shell("touch allowed; make -v"))
+    assert machine.has("allowed") and len(machine.model.judged) == 1
+    machine.model.verdict = "defer"
+    for command, reason in (("touch deferred; make -v", "The mock says so."), (RISKY, "git reset --hard")):
+        prompt(machine, terminal, machine.agent.shell(command))
+        terminal.wait_for("Do you want to proceed?")
+        terminal.wait_until(lambda reason=reason: any(
+            "Sayso:" in line and reason in line for line in terminal.screen().splitlines()
+        ), "Sayso's reason")
+        assert terminal.screen().count(NOTICE) == 1
+        terminal.press("Escape")
+        terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the dialog closing")
+    assert not machine.has("deferred") and not machine.has("risky")
+
+
+@on("gemini-cli", "copilot-cli", "pi")
+def a_defer_opens_a_dialog_with_its_reason(machine):
+    machine.enforce()
+    machine.install()
+    terminal = start(machine)
+    prompt(machine, terminal, machine.agent.shell(RISKY))
+    terminal.wait_for("Sayso:")
+    terminal.wait_for(machine.agent.dialog)
+    assert NOTICE in terminal.screen() and not machine.has("risky")
+    terminal.enter("")
+    terminal.wait_for(DONE)
+    assert machine.has("risky") and {"asked", "ran"} <= set(machine.outcomes())
+
+
+@on("codex", "opencode")
+def a_held_call_runs_once_after_sayso_approve(machine):
+    machine.install()
+    terminal, call = start(machine), machine.agent.shell(RISKY)
+    turn(machine, terminal, call)
+    terminal.wait_for("sayso approve")
+    assert not machine.has("risky")
+    approve(machine, RISKY)
+    turn(machine, terminal, call)
+    assert machine.has("risky")
+    turn(machine, terminal, call)
+    assert (machine.project / "risky").read_text() == "ran\n"
+    assert machine.outcomes().count("held") == 2
