@@ -114,7 +114,8 @@ fn claude_code_holds_in_modes_that_skip_prompts_and_with_nobody_there() {
     let headless = |event: Value| Ran::of(claude.hook().env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), event.to_string());
     assert_eq!(answer(&headless(claude.dialog("make")).says("sayso approve")), "block");
     approve(&claude, "y\n").exits(0);
-    assert_eq!(answer(&headless(claude.shell("make"))), "allow");
+    assert_eq!(answer(&headless(claude.shell("make"))), "nothing");
+    assert_eq!(answer(&headless(claude.dialog("make"))), "allow");
     assert_eq!(answer(&headless(claude.dialog("make"))), "block");
     assert!(!claude.outcomes().contains(&json!("asked")));
 }
