@@ -11,7 +11,7 @@ from pathlib import Path
 
 from model import Model
 
-PATIENCE = 180
+PATIENCE = 120
 
 
 class Machine:
