@@ -114,7 +114,8 @@ impl SessionFile {
     fn lock(&self) -> Result<File> {
         let path = self.store.path(FOLDER).join("lock");
         let file = self.store.create_folder(FOLDER).and_then(|()| File::create(&path));
-        file.and_then(|file| file.lock().map(|()| file)).with_context(|| format!("cannot lock {}", path.display()))
+        file.and_then(|file| file.lock().map(|()| file))
+            .with_context(|| format!("cannot lock {}", path.display()))
     }
 }
 

@@ -1,14 +1,14 @@
 //! Claude Code. It sends one event before every tool and a second if it would open a dialog.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Checkpoint, Dialog, Event};
+use super::payload::Payload;
+use super::settings::{Settings, Switch, Syntax};
+use super::tools::{Tool, Toolbox};
+use super::{Agent, HookEvent, Hookup};
 use super::{claude_format, claude_rules, copilot_cli};
 use crate::wire::{Access, Stage};
 use serde_json::Value;
 use std::env;
-use super::settings::{Settings, Switch, Syntax};
-use super::{Agent, HookEvent, Hookup};
 use std::time::Duration;
 
 pub const AGENT: Agent = Agent {
@@ -71,9 +71,24 @@ const TOOLS: Toolbox = Toolbox {
         ("WebSearch", Tool::Fetch(&["query"])),
     ],
     bookkeeping: &[
-        "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeGoal", "ProposeSkills", "TodoWrite", "TaskCreate",
-        "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "ToolSearch", "ListAgents", "CronList",
-        "ReadNotifications", "ReportFindings", "StructuredOutput",
+        "AskUserQuestion",
+        "EnterPlanMode",
+        "ExitPlanMode",
+        "ProposeGoal",
+        "ProposeSkills",
+        "TodoWrite",
+        "TaskCreate",
+        "TaskGet",
+        "TaskList",
+        "TaskUpdate",
+        "TaskOutput",
+        "TaskStop",
+        "ToolSearch",
+        "ListAgents",
+        "CronList",
+        "ReadNotifications",
+        "ReportFindings",
+        "StructuredOutput",
     ],
     mcp_joint: None,
 };
@@ -102,5 +117,10 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         (true, true) => Stage::SandboxDialog,
         (true, false) => Stage::Dialog,
     };
-    claude_format::read(payload, &TOOLS, before_tool, Checkpoint { stage, may_allow: is_claude, dialog: Dialog::Coming })
+    claude_format::read(
+        payload,
+        &TOOLS,
+        before_tool,
+        Checkpoint { stage, may_allow: is_claude, dialog: Dialog::Coming },
+    )
 }

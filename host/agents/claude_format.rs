@@ -23,8 +23,8 @@ pub(super) fn read<'a>(
     at_dialog: Checkpoint,
 ) -> Event<'a> {
     let tool = || toolbox.using(payload.text("tool_name"), payload.raw("tool_input"));
-    let from_user = !payload.has("agent_id")
-        && matches!(payload.text("source").as_deref(), None | Some("user" | "sdk"));
+    let from_user =
+        !payload.has("agent_id") && matches!(payload.text("source").as_deref(), None | Some("user" | "sdk"));
     let step = match payload.text("hook_event_name").as_deref() {
         Some("PreToolUse") => Step::Decide(tool(), before_tool),
         Some("PermissionRequest") => Step::Decide(tool(), at_dialog),
@@ -43,7 +43,8 @@ pub(super) fn read<'a>(
         ),
     };
     // One of Codex's subagents numbers its own turns.
-    let turn = payload.text("prompt_id").or_else(|| payload.text("turn_id").filter(|_| !payload.has("agent_id")));
+    let turn =
+        payload.text("prompt_id").or_else(|| payload.text("turn_id").filter(|_| !payload.has("agent_id")));
     Event {
         session: payload.text("session_id").unwrap_or_default(),
         cwd: payload.text("cwd"),
@@ -55,9 +56,7 @@ pub(super) fn read<'a>(
 
 /// Codex voids an answer that has any field it does not know, so there are only these.
 pub(super) fn write(reply: &Reply) -> String {
-    let before_tool = |decision: &str, reason: &str| {
-        json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
-    };
+    let before_tool = |decision: &str, reason: &str| json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
     let at_dialog = |decision: Value| json!({"hookEventName": "PermissionRequest", "decision": decision});
     let specific = match (&reply.answer, reply.at_dialog) {
         (Answer::Nothing, _) | (Answer::Ask(_), true) => None,

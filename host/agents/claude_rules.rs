@@ -19,7 +19,8 @@ const MAX_SETTINGS_BYTES: usize = 4 * 1024 * 1024;
 pub(super) fn may_have_raised(request: &Payload) -> bool {
     let input = request.object("tool_input");
     let command = input.text("command");
-    let is_compound = command.as_ref().is_some_and(|text| text.contains([';', '&', '|', '\n', '$', '`', '(']));
+    let is_compound =
+        command.as_ref().is_some_and(|text| text.contains([';', '&', '|', '\n', '$', '`', '(']));
     match request.get::<Vec<IgnoredAny>>("permission_suggestions") {
         None => return true,
         // An empty list is usual for a loop or a substitution, which no rule could cover.
@@ -30,8 +31,14 @@ pub(super) fn may_have_raised(request: &Payload) -> bool {
     let subject = command.or_else(|| input.text("url"));
     let applies = |file: &PathBuf| match if_present(read_at_most(file, MAX_SETTINGS_BYTES)) {
         Ok(bytes) => {
-            let rules = Payload::parse(&bytes.unwrap_or_default()).object("permissions").get::<Vec<serde_json::Value>>("ask");
-            rules.iter().flatten().filter_map(|rule| rule.as_str()).any(|rule| may_match(rule, &tool, subject.as_deref()))
+            let rules = Payload::parse(&bytes.unwrap_or_default())
+                .object("permissions")
+                .get::<Vec<serde_json::Value>>("ask");
+            rules
+                .iter()
+                .flatten()
+                .filter_map(|rule| rule.as_str())
+                .any(|rule| may_match(rule, &tool, subject.as_deref()))
         }
         Err(error) => error.kind() != std::io::ErrorKind::NotADirectory,
     };
@@ -45,7 +52,9 @@ fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
         files.extend([AGENT.hook_file(&home), AGENT.folder(&home).join("remote-settings.json")]);
     }
     for start in absolute_var("CLAUDE_PROJECT_DIR").into_iter().chain(cwd.map(PathBuf::from)) {
-        files.extend(start.ancestors().flat_map(|folder| AGENT.settings.project.iter().map(|file| folder.join(file))));
+        files.extend(
+            start.ancestors().flat_map(|folder| AGENT.settings.project.iter().map(|file| folder.join(file))),
+        );
     }
     for managed in AGENT.settings.system.iter().map(Path::new) {
         let additions = std::fs::read_dir(managed.with_extension("d")).into_iter().flatten().flatten();
@@ -82,7 +91,9 @@ mod tests {
 
     #[test]
     fn a_rule_matches_any_part_of_a_command() {
-        for rule in ["Bash", "Bash(*)", "Bash(git push)", "Bash(git push:*)", "Bash(git pu*)", "Bash(* push *)", "*"] {
+        for rule in
+            ["Bash", "Bash(*)", "Bash(git push)", "Bash(git push:*)", "Bash(git pu*)", "Bash(* push *)", "*"]
+        {
             assert!(may_match(rule, "Bash", Some("make && (git -C a 'push' origin)")), "{rule}");
         }
         for rule in ["Read", "Bash(rm:*)", "Bash(git pull *)", "BashOutput", "Edit(git)"] {

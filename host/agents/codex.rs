@@ -1,12 +1,12 @@
 //! Codex. Before a tool it takes only a denial: it treats `allow` and `ask` as a failed hook.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Checkpoint, Dialog, Event};
+use super::payload::Payload;
+use super::settings::{Settings, Switch};
+use super::tools::{Tool, Toolbox};
+use super::{Agent, HookEvent, Hookup};
 use super::{claude_format, process};
 use crate::wire::Stage;
-use super::settings::{Settings, Switch};
-use super::{Agent, HookEvent, Hookup};
 use std::time::Duration;
 
 /// The longest that Codex waits for a hook when it is stopping. It warns of any longer timeout.
@@ -66,14 +66,23 @@ const TOOLS: Toolbox = Toolbox {
         ("view_image", Tool::Read("path")),
     ],
     bookkeeping: &[
-        "update_plan", "request_user_input", "request_permissions", "tool_search", "list_agent_models", "list_agents",
-        "wait_agent", "get_goal", "create_goal", "update_goal",
+        "update_plan",
+        "request_user_input",
+        "request_permissions",
+        "tool_search",
+        "list_agent_models",
+        "list_agents",
+        "wait_agent",
+        "get_goal",
+        "create_goal",
+        "update_goal",
     ],
     mcp_joint: None,
 };
 
 fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
-    let before_tool = Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
+    let before_tool =
+        Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
     // No field says whether the request is to leave the sandbox, so each is taken to be.
     let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
     claude_format::read(payload, &TOOLS, before_tool, at_dialog)

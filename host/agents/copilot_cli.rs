@@ -1,12 +1,12 @@
 //! Copilot CLI. An allow would override the user's own deny rules, so none is ever sent.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::payload::Payload;
+use super::settings::{Settings, Switch};
+use super::tools::{Tool, Toolbox};
+use super::{Agent, HookEvent, Hookup};
 use super::{claude_format, process};
 use crate::wire::{self, Access, Stage};
-use super::settings::{Settings, Switch};
-use super::{Agent, HookEvent, Hookup};
 use serde_json::json;
 
 pub const AGENT: Agent = Agent {
@@ -82,8 +82,19 @@ const TOOLS: Toolbox = Toolbox {
         ("web_search", Tool::Fetch(&["query"])),
     ],
     bookkeeping: &[
-        "ask_user", "AskUserQuestion", "exit_plan_mode", "update_todo", "report_intent", "task_complete", "sql",
-        "read_bash", "list_bash", "stop_bash", "read_agent", "list_agents", "fetch_copilot_cli_documentation",
+        "ask_user",
+        "AskUserQuestion",
+        "exit_plan_mode",
+        "update_todo",
+        "report_intent",
+        "task_complete",
+        "sql",
+        "read_bash",
+        "list_bash",
+        "stop_bash",
+        "read_agent",
+        "list_agents",
+        "fetch_copilot_cli_documentation",
     ],
     mcp_joint: Some('-'),
 };
@@ -100,7 +111,9 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
     let step = match () {
         // `permissionRequest` comes before the rules, for a call that `preToolUse` has had already.
         () if has("hookName") && has("toolInput") => Step::Other,
-        () if has("toolName") && (has("toolResult") || has("error")) => Step::Outcome(tool(), wire::Event::Ran),
+        () if has("toolName") && (has("toolResult") || has("error")) => {
+            Step::Outcome(tool(), wire::Event::Ran)
+        }
         () if has("toolName") || has("toolArgs") => Step::Decide(tool(), checkpoint),
         () if has("prompt") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
         () if has("source") => Step::Start,
@@ -109,7 +122,9 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         () if has("notification_type") => {
             let message = payload.text("message").unwrap_or_default();
             let command = message.strip_prefix("Run command: ");
-            command.map_or(Step::Other, |command| Step::Outcome(TOOLS.running("bash", command), wire::Event::Asked))
+            command.map_or(Step::Other, |command| {
+                Step::Outcome(TOOLS.running("bash", command), wire::Event::Asked)
+            })
         }
         // Only `preToolUse` heeds a decision, so this is safe whatever the event was.
         () => Step::Decide(TOOLS.unrecognised(), checkpoint),
@@ -123,8 +138,12 @@ fn write(reply: &Reply) -> String {
     let decision = match (&reply.answer, reply.at_dialog) {
         (Answer::Nothing | Answer::Allow(_), _) | (Answer::Ask(_), true) => None,
         (Answer::Block(why), true) => Some(json!({"behavior": "deny", "message": why})),
-        (Answer::Ask(why), false) => Some(json!({"permissionDecision": "ask", "permissionDecisionReason": why})),
-        (Answer::Block(why), false) => Some(json!({"permissionDecision": "deny", "permissionDecisionReason": why})),
+        (Answer::Ask(why), false) => {
+            Some(json!({"permissionDecision": "ask", "permissionDecisionReason": why}))
+        }
+        (Answer::Block(why), false) => {
+            Some(json!({"permissionDecision": "deny", "permissionDecisionReason": why}))
+        }
     };
     notices.chain(decision).map(|line| format!("{line}\n")).collect()
 }

@@ -1,12 +1,12 @@
 //! Gemini CLI. A hook can block a call or force a dialog, but not skip one.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::payload::Payload;
 use super::process;
-use crate::wire::{self, Access, Stage};
 use super::settings::{Settings, Switch, Syntax};
+use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
+use crate::wire::{self, Access, Stage};
 use serde_json::json;
 use std::time::Duration;
 
@@ -68,9 +68,21 @@ const TOOLS: Toolbox = Toolbox {
         ("google_web_search", Tool::Fetch(&["query"])),
     ],
     bookkeeping: &[
-        "ask_user", "enter_plan_mode", "exit_plan_mode", "write_todos", "update_topic", "complete_task",
-        "get_internal_docs", "list_background_processes", "read_background_output", "tracker_add_dependency",
-        "tracker_create_task", "tracker_get_task", "tracker_list_tasks", "tracker_update_task", "tracker_visualize",
+        "ask_user",
+        "enter_plan_mode",
+        "exit_plan_mode",
+        "write_todos",
+        "update_topic",
+        "complete_task",
+        "get_internal_docs",
+        "list_background_processes",
+        "read_background_output",
+        "tracker_add_dependency",
+        "tracker_create_task",
+        "tracker_get_task",
+        "tracker_list_tasks",
+        "tracker_update_task",
+        "tracker_visualize",
     ],
     mcp_joint: None,
 };

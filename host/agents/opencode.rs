@@ -1,15 +1,15 @@
 //! opencode. Its shim, `shims/opencode.js`, passes on a hook's `input` and `output`, or an event of the
 //! bus, and adds `cwd`, `turn` and the `session` that a subagent works for.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
+use super::payload::Payload;
+use super::settings::Settings;
 use super::shim_format;
+use super::tools::{Tool, Toolbox};
+use super::{Agent, Hookup};
 use crate::SessionModel;
 use crate::wire::{self, Access, Stage};
 use serde::Deserialize;
-use super::settings::Settings;
-use super::{Agent, Hookup};
 use serde_json::json;
 
 pub const AGENT: Agent = Agent {
@@ -21,7 +21,9 @@ pub const AGENT: Agent = Agent {
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",
     settings: Settings { variables: &["OPENCODE_PURE"], ..Settings::PLAIN },
-    hookup: Hookup::Shim { source: concat!(include_str!("shims/hook.js"), include_str!("shims/opencode.js")) },
+    hookup: Hookup::Shim {
+        source: concat!(include_str!("shims/hook.js"), include_str!("shims/opencode.js")),
+    },
     limits: &[
         "A plugin cannot open a dialog, so a call that needs you is held for `sayso approve`.",
         "Its dialogs come from your own ask rules, so an allow does not close them.",
@@ -64,7 +66,8 @@ struct Part {
 
 fn prompt(parts: Option<Vec<Part>>) -> Prompt {
     let Some(parts) = parts else { return Prompt::Unreadable };
-    let texts: Vec<_> = parts.into_iter().filter(|part| !part.synthetic).filter_map(|part| part.text).collect();
+    let texts: Vec<_> =
+        parts.into_iter().filter(|part| !part.synthetic).filter_map(|part| part.text).collect();
     if texts.is_empty() { Prompt::Injected } else { Prompt::User(texts.join("\n")) }
 }
 

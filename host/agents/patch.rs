@@ -31,7 +31,8 @@ pub(super) fn touches(patch: &str) -> Vec<Touch<'_>> {
     let (mut sections, mut doubtful) = (Vec::<Section>::new(), Vec::new());
     let mut whole = None;
     for line in patch.trim().lines() {
-        let header = HEADERS.iter().find_map(|(start, header)| Some((*header, line.trim().strip_prefix(start)?)));
+        let header =
+            HEADERS.iter().find_map(|(start, header)| Some((*header, line.trim().strip_prefix(start)?)));
         if let Some((header, path)) = header {
             let path = path.trim();
             if line.starts_with('*') {
@@ -41,7 +42,11 @@ pub(super) fn touches(patch: &str) -> Vec<Touch<'_>> {
             // Indented, it is a header to one parser and a line of context to another.
             doubtful.push(match header {
                 Header::Delete => removal(path),
-                Header::Add | Header::Update | Header::Move => Touch::write(path, whole.get_or_insert_with(|| Content::of(patch.trim())).clone(), Change::Unknown),
+                Header::Add | Header::Update | Header::Move => Touch::write(
+                    path,
+                    whole.get_or_insert_with(|| Content::of(patch.trim())).clone(),
+                    Change::Unknown,
+                ),
             });
         }
         if let Some(section) = sections.last_mut() {
@@ -61,7 +66,9 @@ impl<'a> Section<'a> {
         let content = Content::of(&self.lines.join("\n"));
         match self.header {
             Header::Update if !moved => Touch::write(self.path, content, self.replacements()),
-            Header::Update | Header::Delete => Touch { content: moved.then_some(content), ..removal(self.path) },
+            Header::Update | Header::Delete => {
+                Touch { content: moved.then_some(content), ..removal(self.path) }
+            }
             Header::Add | Header::Move => Touch::write(self.path, content, Change::Unknown),
         }
     }
@@ -69,7 +76,9 @@ impl<'a> Section<'a> {
     /// The text of each hunk, before and after.
     fn replacements(&self) -> Change<'a> {
         let side = |hunk: &[&str], own: char| {
-            let lines = hunk.iter().filter_map(|line| line.strip_prefix([own, ' ']).or(line.is_empty().then_some("")));
+            let lines = hunk
+                .iter()
+                .filter_map(|line| line.strip_prefix([own, ' ']).or(line.is_empty().then_some("")));
             lines.collect::<Vec<_>>().join("\n").into()
         };
         let hunks = self.lines.split(|line| line.starts_with("@@")).filter(|hunk| !hunk.is_empty());

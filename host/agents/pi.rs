@@ -1,13 +1,13 @@
 //! pi. Its shim, `shims/pi.js`, passes on each event with its context, and draws the dialog.
 
-use super::payload::Payload;
-use super::tools::{Tool, Toolbox};
 use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
+use super::payload::Payload;
+use super::settings::{Settings, Switch};
 use super::shim_format;
+use super::tools::{Tool, Toolbox};
+use super::{Agent, Hookup};
 use crate::SessionModel;
 use crate::wire::{self, Access, Stage};
-use super::settings::{Settings, Switch};
-use super::{Agent, Hookup};
 use serde_json::json;
 
 pub const AGENT: Agent = Agent {
@@ -63,12 +63,16 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         // The shim's own event, for a "no" in its dialog.
         Some("tool_refused") => Step::Outcome(tool(), wire::Event::Refused),
         Some("session_start") => Step::Start,
-        Some("input") if event.text("source").as_deref() == Some("extension") => Step::Prompt(Prompt::Injected),
+        Some("input") if event.text("source").as_deref() == Some("extension") => {
+            Step::Prompt(Prompt::Injected)
+        }
         Some("input") => Step::Prompt(Prompt::of_user(event.text("text"))),
         Some("agent_end") => Step::TurnEnded,
         Some("session_shutdown") => Step::End,
         Some(_) => Step::Other,
-        None if event.flaw.is_none() && payload.raw("event").is_some() && !event.has("toolName") => Step::Other,
+        None if event.flaw.is_none() && payload.raw("event").is_some() && !event.has("toolName") => {
+            Step::Other
+        }
         None => Step::Decide(TOOLS.unrecognised(), checkpoint),
     };
     let model = context.object("model");

@@ -24,11 +24,22 @@ pub(super) enum Tool {
     Below(Access, &'static [&'static str]),
     /// Lists what the glob in `pattern` matches, below the paths in any of these arguments.
     Glob(&'static [&'static str]),
-    Write { path: &'static str, text: &'static str },
+    Write {
+        path: &'static str,
+        text: &'static str,
+    },
     /// Replaces `old` with `new`, or does so for each item of `edits`.
-    Edit { path: &'static str, old: &'static str, new: &'static str },
+    Edit {
+        path: &'static str,
+        old: &'static str,
+        new: &'static str,
+    },
     /// As `Edit`, but in place of a missing file it takes another of the same name.
-    LooseEdit { path: &'static str, old: &'static str, new: &'static str },
+    LooseEdit {
+        path: &'static str,
+        old: &'static str,
+        new: &'static str,
+    },
     /// Applies a patch, which may also be given in place of the arguments.
     Patch(&'static str),
     /// Fetches or searches for the text in any of these arguments.
@@ -110,11 +121,12 @@ impl ToolUse<'_> {
         let name = self.name.as_deref().filter(|name| !name.is_empty());
         let name = name.ok_or("the event is not one that this agent sends, or names no tool")?;
         let arguments = serde_json::from_str(self.arguments.as_deref().map_or("{}", RawValue::get));
-        let arguments = match arguments.map_err(|error| format!("the tool's arguments cannot be read: {error}"))? {
-            // Older versions of Copilot CLI send the object as JSON text.
-            Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
-            other => other,
-        };
+        let arguments =
+            match arguments.map_err(|error| format!("the tool's arguments cannot be read: {error}"))? {
+                // Older versions of Copilot CLI send the object as JSON text.
+                Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+                other => other,
+            };
         let mut call = Call { tool: name.into(), cwd: cwd.into(), operation: Operation::Bookkeeping };
         call.operation = match self.toolbox.acting.iter().find(|(known, _)| *known == name) {
             Some((_, tool)) => tool.operation(&Arguments(&arguments), &mut call.cwd, home)?,
@@ -152,7 +164,10 @@ impl<'a> Arguments<'a> {
             match self.0.get(key) {
                 Some(Value::Array(items)) => {
                     for item in items {
-                        texts.push(item.as_str().ok_or_else(|| format!("the tool's `{key}` is not a list of texts"))?);
+                        texts.push(
+                            item.as_str()
+                                .ok_or_else(|| format!("the tool's `{key}` is not a list of texts"))?,
+                        );
                     }
                 }
                 _ => texts.extend(self.optional(key)?.filter(|text| !text.is_empty())),
@@ -170,7 +185,8 @@ impl<'a> Arguments<'a> {
     fn edit(&self, path: &str, old: &str, new: &str) -> Touch<'a> {
         let listed = self.0.get("edits").and_then(Value::as_array);
         let edits = listed.map_or(std::slice::from_ref(self.0), Vec::as_slice).iter();
-        let pairs = edits.map(|edit| Some((edit.get(old)?.as_str()?.into(), edit.get(new)?.as_str()?.into())));
+        let pairs =
+            edits.map(|edit| Some((edit.get(old)?.as_str()?.into(), edit.get(new)?.as_str()?.into())));
         let change = pairs.collect::<Option<_>>().map_or(Change::Unknown, Change::Replacements);
         // The digest covers every argument, so that an approval of one edit fits no other.
         Touch::write(path, Content::of(&self.0.to_string()), change)
@@ -178,7 +194,12 @@ impl<'a> Arguments<'a> {
 }
 
 impl Tool {
-    fn operation(self, arguments: &Arguments, cwd: &mut String, home: Option<&Path>) -> Result<Operation, String> {
+    fn operation(
+        self,
+        arguments: &Arguments,
+        cwd: &mut String,
+        home: Option<&Path>,
+    ) -> Result<Operation, String> {
         let touches = match self {
             Self::Shell(command, folder) => {
                 if let Some(folder) = folder.map(|key| arguments.optional(key)).transpose()?.flatten() {
@@ -188,7 +209,9 @@ impl Tool {
             }
             Self::MaybeShell(command) => {
                 let other = || Operation::Other(arguments.0.to_string());
-                return Ok(arguments.optional(command)?.map_or_else(other, |text| Operation::Shell(text.into())));
+                return Ok(arguments
+                    .optional(command)?
+                    .map_or_else(other, |text| Operation::Shell(text.into())));
             }
             Self::Fetch(keys) => {
                 let texts = arguments.texts(keys)?;
@@ -231,7 +254,8 @@ impl Tool {
 fn accesses(touch: &Touch, cwd: &str, home: Option<&Path>) -> impl Iterator<Item = FileAccess> {
     paths::readings(&touch.path).into_iter().map(move |path| {
         let unhooks = home.zip(touch.change.as_ref()).is_some_and(|(home, change)| {
-            let whole = path.strip_prefix("~/").map_or_else(|| Path::new(cwd).join(&path), |rest| home.join(rest));
+            let whole =
+                path.strip_prefix("~/").map_or_else(|| Path::new(cwd).join(&path), |rest| home.join(rest));
             setup::unhooks(&whole, change)
         });
         FileAccess { access: touch.access, path, content: touch.content.clone(), unhooks }

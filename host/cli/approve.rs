@@ -82,7 +82,9 @@ fn show(out: &mut impl Write, hold: &Hold) -> Result<()> {
             files.iter().map(line).collect()
         }
         Operation::Shell(command) => command.split('\n').map(String::from).collect(),
-        Operation::Fetch(_) | Operation::Mcp(_) | Operation::Other(_) | Operation::Bookkeeping => vec![call.summary()],
+        Operation::Fetch(_) | Operation::Mcp(_) | Operation::Other(_) | Operation::Bookkeeping => {
+            vec![call.summary()]
+        }
     };
     writeln!(out, "{} asked {} to run:\n", printable(&origin.agent), age(hold))?;
     for line in lines {
@@ -92,7 +94,10 @@ fn show(out: &mut impl Write, hold: &Hold) -> Result<()> {
     writeln!(out, "Session:  {}", printable(&origin.session))?;
     writeln!(out, "Held:     {}", printable(reason))?;
     if *at_dialog {
-        writeln!(out, "Your yes answers the agent's own permission request, which may be to leave its sandbox.")?;
+        writeln!(
+            out,
+            "Your yes answers the agent's own permission request, which may be to leave its sandbox."
+        )?;
     }
     Ok(())
 }

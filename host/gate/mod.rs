@@ -251,7 +251,11 @@ impl Gate {
     }
 
     /// Whether the model can be asked about a call at this stage, now or for its opinion.
-    fn may_ask_model(&self, stage: Stage, assess: impl FnOnce() -> Result<Assessment, Fault>) -> Result<bool, Fault> {
+    fn may_ask_model(
+        &self,
+        stage: Stage,
+        assess: impl FnOnce() -> Result<Assessment, Fault>,
+    ) -> Result<bool, Fault> {
         let UserConfig { consent, file, .. } = self.config();
         let shadow = consent.mode() == Mode::Shadow;
         if stage == Stage::Reserved || if shadow { !file.opinions } else { stage == Stage::BeforeDialog } {

@@ -12,7 +12,14 @@ fn every_captured_event_of_ordinary_work_passes_in_silence() {
             let name = path.file_stem().unwrap().to_str().unwrap();
             let ran = agent.answers(&agent.event(name), "nothing");
             assert!(!ran.stdout.contains("Sayso") && ran.stderr.is_empty(), "{name}: {ran:#?}");
-            let starts = ["PreToolUse", "PermissionRequest", "preToolUse", "BeforeTool", "tool_call", "tool.execute.before"];
+            let starts = [
+                "PreToolUse",
+                "PermissionRequest",
+                "preToolUse",
+                "BeforeTool",
+                "tool_call",
+                "tool.execute.before",
+            ];
             before_tools += usize::from(starts.iter().any(|start| name.starts_with(start)));
         }
         assert_eq!(agent.logged("decision").len(), before_tools, "{}", agent.name);
@@ -23,7 +30,11 @@ fn every_captured_event_of_ordinary_work_passes_in_silence() {
         let mut ran = agent.logged("outcome");
         ran.retain(|outcome| outcome["event"] == "ran");
         assert!(ran.len() >= 3, "{}", agent.name);
-        assert!(ran.iter().all(|outcome| decided.contains(&name(outcome))), "{}: an outcome joins no decision", agent.name);
+        assert!(
+            ran.iter().all(|outcome| decided.contains(&name(outcome))),
+            "{}: an outcome joins no decision",
+            agent.name
+        );
     }
 }
 
@@ -58,8 +69,10 @@ fn tools_become_the_calls_that_the_fixture_lists() {
             let before = agent.logged("decision").len();
             let ran = agent.send(&using(&agent, &case["tool"], &case["arguments"]));
             let seen = agent.logged("decision").get(before).map_or("left alone".into(), |record| {
-                let call: sayso::wire::Call = serde_json::from_value(record["request"]["call"].clone()).unwrap();
-                format!("{} in {}", call.summary(), call.cwd).replace(agent.sandbox.project.to_str().unwrap(), "PROJECT")
+                let call: sayso::wire::Call =
+                    serde_json::from_value(record["request"]["call"].clone()).unwrap();
+                format!("{} in {}", call.summary(), call.cwd)
+                    .replace(agent.sandbox.project.to_str().unwrap(), "PROJECT")
             });
             assert_eq!(seen.trim_end_matches(" in PROJECT"), case["call"], "{case}\n{ran:#?}");
         }
@@ -71,7 +84,11 @@ fn tools_become_the_calls_that_the_fixture_lists() {
 fn file_contents_stay_out_of_the_log_but_tell_two_edits_apart() {
     let claude = Agent::new("claude-code");
     for text in ["first-private-text", "other-private-text"] {
-        claude.send(&using(&claude, &json!("Edit"), &json!({"file_path": "a", "old_string": "x", "new_string": text})));
+        claude.send(&using(
+            &claude,
+            &json!("Edit"),
+            &json!({"file_path": "a", "old_string": "x", "new_string": text}),
+        ));
     }
     let decisions = claude.logged("decision");
     assert_ne!(decisions[0]["origin"]["call"], decisions[1]["origin"]["call"]);
@@ -88,5 +105,6 @@ fn an_edit_that_removes_the_hooks_is_blocked_and_any_other_is_asked_about() {
     };
     claude.answers(&edit("PreToolUse", "Never"), "block");
     claude.answers(&edit("opus", "sonnet"), "ask");
-    claude.answers(&using(&claude, &json!("Write"), &json!({"file_path": settings, "content": "{}"})), "block");
+    claude
+        .answers(&using(&claude, &json!("Write"), &json!({"file_path": settings, "content": "{}"})), "block");
 }

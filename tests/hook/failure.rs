@@ -17,9 +17,16 @@ fn a_bad_payload_stops_the_call() {
         let mut mistyped = agent.shell("");
         *mistyped.pointer_mut(agent.row().3).unwrap() = json!(["ls"]);
         let deep = whole.replace("\"ls\"", &format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)));
-        let texts = ["", "{}", "[]", "null", "nonsense", whole.strip_suffix('}').unwrap(), &whole.repeat(2), &deep];
-        let changed = [mistyped.to_string(), whole.replace("\"ls\"", "\"\\ud800\""), whole.replace("\"command\"", "\"x\"")];
-        for payload in texts.map(String::from).into_iter().chain(changed).map(Vec::from).chain([vec![b'{', 0xff]]) {
+        let texts =
+            ["", "{}", "[]", "null", "nonsense", whole.strip_suffix('}').unwrap(), &whole.repeat(2), &deep];
+        let changed = [
+            mistyped.to_string(),
+            whole.replace("\"ls\"", "\"\\ud800\""),
+            whole.replace("\"command\"", "\"x\""),
+        ];
+        for payload in
+            texts.map(String::from).into_iter().chain(changed).map(Vec::from).chain([vec![b'{', 0xff]])
+        {
             stops(&agent, Ran::of(&mut agent.hook(), payload));
         }
         assert_eq!(agent.logged("failure").len(), 12);

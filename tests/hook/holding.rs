@@ -60,9 +60,11 @@ fn an_approval_lapses() {
     for minutes in [-11, 5] {
         held(&codex, &codex.shell(RISKY));
         approve(&codex, "y\n").exits(0);
-        let path = fs::read_dir(codex.sandbox.dirs.state.join("held")).unwrap().next().unwrap().unwrap().path();
+        let path =
+            fs::read_dir(codex.sandbox.dirs.state.join("held")).unwrap().next().unwrap().unwrap().path();
         let since = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(minutes);
-        let approval = with(serde_json::from_slice(&fs::read(&path).unwrap()).unwrap(), json!({"since": since}));
+        let approval =
+            with(serde_json::from_slice(&fs::read(&path).unwrap()).unwrap(), json!({"since": since}));
         fs::write(path, approval.to_string()).unwrap();
         held(&codex, &codex.shell(RISKY));
     }
@@ -111,7 +113,8 @@ fn claude_code_holds_in_modes_that_skip_prompts_and_with_nobody_there() {
     for mode in ["bypassPermissions", "dontAsk", "aModeOfTomorrow"] {
         held(&claude, &with(claude.shell(RISKY), json!({"permission_mode": mode})));
     }
-    let headless = |event: Value| Ran::of(claude.hook().env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), event.to_string());
+    let headless =
+        |event: Value| Ran::of(claude.hook().env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), event.to_string());
     assert_eq!(answer(&headless(claude.dialog("make")).says("sayso approve")), "block");
     approve(&claude, "y\n").exits(0);
     assert_eq!(answer(&headless(claude.shell("make"))), "nothing");
@@ -124,7 +127,10 @@ fn claude_code_holds_in_modes_that_skip_prompts_and_with_nobody_there() {
 fn from_program(agent: &Agent, command: &[&str], event: &Value) -> &'static str {
     let script = agent.sandbox.write(command[0], format!("\"$SAYSO\" hook {}\nexit\n", agent.name));
     let mut program = agent.sandbox.program("sh");
-    answer(&Ran::of(program.arg(script).args(&command[1..]).env("SAYSO", crate::support::SAYSO), event.to_string()))
+    answer(&Ran::of(
+        program.arg(script).args(&command[1..]).env("SAYSO", crate::support::SAYSO),
+        event.to_string(),
+    ))
 }
 
 #[test]

@@ -45,8 +45,12 @@ fn with(mut event: Value, changes: Value) -> Value {
 fn answer(ran: &Ran) -> &'static str {
     assert_eq!(ran.code, 0, "{ran:#?}");
     let output = json_lines(&ran.stdout).pop().unwrap_or_default();
-    let places =
-        ["/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/decision/behavior", "/permissionDecision", "/decision"];
+    let places = [
+        "/hookSpecificOutput/permissionDecision",
+        "/hookSpecificOutput/decision/behavior",
+        "/permissionDecision",
+        "/decision",
+    ];
     match places.iter().find_map(|place| output.pointer(place)?.as_str()) {
         None | Some("pass") => "nothing",
         Some("allow") => "allow",

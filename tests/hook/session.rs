@@ -12,11 +12,13 @@ fn say(agent: &Agent, text: &str) -> Ran {
 /// The prompts that the judge would be shown now.
 fn prompts(claude: &Agent) -> Vec<String> {
     claude.send(&claude.dialog("make"));
-    serde_json::from_value(claude.last_decision()["context"]["session"]["prompts"].clone()).unwrap_or_default()
+    serde_json::from_value(claude.last_decision()["context"]["session"]["prompts"].clone())
+        .unwrap_or_default()
 }
 
 fn session_file(agent: &Agent) -> std::path::PathBuf {
-    let files = fs::read_dir(agent.sandbox.dirs.state.join("sessions")).unwrap().map(|file| file.unwrap().path());
+    let files =
+        fs::read_dir(agent.sandbox.dirs.state.join("sessions")).unwrap().map(|file| file.unwrap().path());
     let [file] = &files.filter(|path| path.extension().is_some()).collect::<Vec<_>>()[..] else { panic!() };
     file.clone()
 }
@@ -136,7 +138,8 @@ fn what_a_machine_wrote_is_not_taken_for_the_users_word() {
 fn a_lost_prompt_does_not_leave_older_ones_looking_current() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
-    let cut_short = claude.prompt().to_string().replace("\"prompt\":", "\"x\":").replace('}', ",\"prompt\":\"No, wai");
+    let cut_short =
+        claude.prompt().to_string().replace("\"prompt\":", "\"x\":").replace('}', ",\"prompt\":\"No, wai");
     assert_eq!(answer(&Ran::of(&mut claude.hook(), cut_short)), "nothing");
     claude.answers(&claude.dialog("make"), "nothing").says("never saw");
     say(&claude, "Go on");

@@ -75,7 +75,8 @@ fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
     let _judge = claude.enforce("allow");
     for file in ["../.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
         claude.answers(&claude.dialog("make && npm install"), "allow");
-        let path = claude.sandbox.write(file, "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n");
+        let path =
+            claude.sandbox.write(file, "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n");
         claude.answers(&claude.dialog("make && npm install"), "nothing");
         claude.answers(&with(claude.dialog("echo $(make)"), json!({"permission_suggestions": []})), "allow");
         std::fs::remove_file(path).unwrap();
@@ -101,9 +102,15 @@ fn leaving_a_sandbox_is_never_outright() {
 fn copilot_gets_no_allow_from_the_claude_code_hook() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
-    assert_eq!(answer(&Ran::of(claude.hook().env("COPILOT_CLI", "1"), claude.shell("ls").to_string())), "nothing");
+    assert_eq!(
+        answer(&Ran::of(claude.hook().env("COPILOT_CLI", "1"), claude.shell("ls").to_string())),
+        "nothing"
+    );
     let mut event = with(claude.shell("ls"), json!({"timestamp": "2027-01-02T15:01:48.807Z"}));
-    event.as_object_mut().unwrap().retain(|key, _| !["permission_mode", "transcript_path"].contains(&key.as_str()));
+    event
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["permission_mode", "transcript_path"].contains(&key.as_str()));
     claude.answers(&event, "nothing");
 }
 
@@ -111,6 +118,9 @@ fn copilot_gets_no_allow_from_the_claude_code_hook() {
 fn the_judges_own_agent_may_use_no_tool() {
     let claude = Agent::new("claude-code");
     let send = |event: Value| answer(&Ran::of(claude.hook().env("SAYSO_JUDGE", "1"), event.to_string()));
-    assert_eq!([claude.prompt(), claude.shell("ls"), claude.dialog("ls")].map(send), ["nothing", "block", "block"]);
+    assert_eq!(
+        [claude.prompt(), claude.shell("ls"), claude.dialog("ls")].map(send),
+        ["nothing", "block", "block"]
+    );
     assert!(!claude.sandbox.dirs.state.join("sessions").exists());
 }

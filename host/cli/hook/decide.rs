@@ -24,7 +24,8 @@ impl Hook<'_> {
         // Without a key nothing can have been held, and the gate reports what is wrong with the state folder.
         let origin = origin(self.agent, self.event, gate.name(&call).unwrap_or_default());
         let at_dialog = checkpoint.dialog == Dialog::Coming;
-        let approved = Hold::claim(&self.store, &origin, if at_dialog { Status::Passing } else { Status::Approved });
+        let approved =
+            Hold::claim(&self.store, &origin, if at_dialog { Status::Passing } else { Status::Approved });
         let unseen = || Session { observed: false, turn_recorded: false, prompts: Vec::new() };
         let began = state.as_ref().map(State::generation);
         let decided = gate.decide(Ask {
@@ -35,7 +36,9 @@ impl Hook<'_> {
             drops_unread_prompts: true,
             stage: checkpoint.stage,
             approval: approved.as_ref().map(Hold::id),
-            watch: Some(Arc::new(move || began != Some(None) && file.read().as_ref().map(State::generation) == began)),
+            watch: Some(Arc::new(move || {
+                began != Some(None) && file.read().as_ref().map(State::generation) == began
+            })),
         });
         let Decision { verdict, message, warnings, .. } = &decided.decision;
         let reason = || format!("Sayso: {}", printable(message));
@@ -51,10 +54,13 @@ impl Hook<'_> {
             }
             Verdict::Defer => self.reach_a_human(&decided, &origin, checkpoint, reason())?,
         };
-        let news = warnings.iter().filter(|warning| !state.as_ref().is_some_and(|state| state.has_told(warning)));
+        let news =
+            warnings.iter().filter(|warning| !state.as_ref().is_some_and(|state| state.has_told(warning)));
         reply.notices.extend(news.map(|warning| printable(warning).into_owned()));
         // The outcome goes first, so that it stands in the log before what the agent does next.
-        reply.notices.extend(outcome.and_then(|outcome| self.record(origin, outcome)).filter(|_| warnings.is_empty()));
+        reply
+            .notices
+            .extend(outcome.and_then(|outcome| self.record(origin, outcome)).filter(|_| warnings.is_empty()));
         send(self.agent, &reply);
         if let Some(case) = gate.awaiting_opinion(&decided) {
             crate::cli::judge::opine_later(&gate, case);
@@ -87,7 +93,9 @@ impl Hook<'_> {
             Dialog::OnRequest | Dialog::Coming | Dialog::Unavailable => {}
         }
         let Some(case) = decided.case.as_deref().filter(|_| can_be_approved(decision)) else {
-            let why = format!("{reason} The user can run it themselves, or run `sayso doctor` to see what is wrong.");
+            let why = format!(
+                "{reason} The user can run it themselves, or run `sayso doctor` to see what is wrong."
+            );
             return Ok((checkpoint.reply(Answer::Block(why)), None));
         };
         let at_dialog = checkpoint.dialog == Dialog::Coming;
@@ -104,6 +112,8 @@ impl Hook<'_> {
 
 /// An approval lifts neither a breakdown of the component nor, in Enforce, a log that cannot be trusted.
 fn can_be_approved(decision: &Decision) -> bool {
-    let unlogged = |gate: &HealthGate| matches!(gate, HealthGate::AuditHealth | HealthGate::ReviewAcknowledgement);
-    !decision.assessment.effects.is_empty() && !(decision.mode == Mode::Enforce && decision.tripped.iter().any(unlogged))
+    let unlogged =
+        |gate: &HealthGate| matches!(gate, HealthGate::AuditHealth | HealthGate::ReviewAcknowledgement);
+    !decision.assessment.effects.is_empty()
+        && !(decision.mode == Mode::Enforce && decision.tripped.iter().any(unlogged))
 }

@@ -44,7 +44,7 @@ pub struct Args {
 struct Hook<'a> {
     agent: &'static Agent,
     event: &'a Event<'a>,
-    overrides: Overrides,
+    overrides: &'a Overrides,
     dirs: Dirs,
     store: Store,
     cwd: String,
@@ -60,36 +60,41 @@ pub fn run(arguments: &[OsString]) -> ! {
     payload.flaw = unread.or(payload.flaw);
     let event = (agent.read)(&payload);
     failsafe::prepare(stopped(agent, &event.step));
-    let answered = catch_unwind(AssertUnwindSafe(|| answer(agent, arguments, &event, payload.flaw.as_deref())));
+    let (overrides, flaw) = match overrides(arguments) {
+        Ok(overrides) => (overrides, payload.flaw.take()),
+        Err(misuse) => (Overrides::default(), Some(misuse)),
+    };
+    let answered = catch_unwind(AssertUnwindSafe(|| answer(agent, &overrides, &event, flaw)));
     let error = answered.unwrap_or_else(|_| Err(anyhow!("it met a bug of its own"))).err();
     if let Some(error) = error {
         let problem = format!("{error:#}");
         send(agent, &failure(&event.step, &problem));
-        record_failure(agent, &event, problem);
+        record_failure(agent, &overrides, &event, problem);
     }
     failsafe::exit(0)
 }
 
-fn answer(agent: &'static Agent, arguments: &[OsString], event: &Event, flaw: Option<&str>) -> Result<()> {
+fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Option<String>) -> Result<()> {
     if crate::model::is_inside_judge() {
         let why = "Sayso's judge runs no tools. Unset SAYSO_JUDGE if this is not the judge.";
-        send(agent, &match &event.step {
-            Step::Decide(_, checkpoint) => checkpoint.reply(Answer::Block(why.into())),
-            _ => Reply::default(),
-        });
+        send(
+            agent,
+            &match &event.step {
+                Step::Decide(_, checkpoint) => checkpoint.reply(Answer::Block(why.into())),
+                _ => Reply::default(),
+            },
+        );
         return Ok(());
     }
-    let dirs = Dirs::from_env()?;
+    let dirs = overrides.dirs()?;
     let cwd = match event.cwd.as_deref() {
         Some(cwd) if cwd.starts_with('/') => cwd.into(),
-        other => current_folder()?.join(other.unwrap_or_default()).components().as_path().to_string_lossy().into(),
-    };
-    let (overrides, misuse) = match overrides(arguments) {
-        Ok(overrides) => (overrides, None),
-        Err(misuse) => (Overrides::default(), Some(misuse)),
+        other => {
+            current_folder()?.join(other.unwrap_or_default()).components().as_path().to_string_lossy().into()
+        }
     };
     let hook = Hook { agent, event, overrides, store: Store::new(&dirs.state), dirs, cwd };
-    let sound = misuse.as_deref().or(flaw).map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
+    let sound = flaw.map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
     let reply = match &event.step {
         Step::Decide(tool, checkpoint) => return sound.and_then(|()| hook.decide(tool, *checkpoint)),
         Step::Start => hook.greet(None, sound)?,
@@ -114,7 +119,10 @@ fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
     let parsed = Args::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
     parsed.map(|args| args.overrides).map_err(|usage| {
         let usage = usage.to_string();
-        format!("its hook command is wrong: {}", usage.lines().next().unwrap_or_default().trim_start_matches("error: "))
+        format!(
+            "its hook command is wrong: {}",
+            usage.lines().next().unwrap_or_default().trim_start_matches("error: ")
+        )
     })
 }
 
@@ -129,7 +137,10 @@ fn read_input() -> (Vec<u8>, Option<String>) {
         Ok(length) if length <= MAX_REQUEST_BYTES => None,
         Ok(_) => {
             let _ = io::copy(&mut stdin.take(MAX_DRAINED_BYTES), &mut io::sink());
-            Some(format!("the agent's event is larger than {} MiB, the most that is read", MAX_REQUEST_BYTES >> 20))
+            Some(format!(
+                "the agent's event is larger than {} MiB, the most that is read",
+                MAX_REQUEST_BYTES >> 20
+            ))
         }
         Err(error) => Some(format!("the agent's event cannot be read: {error}")),
     };
@@ -140,11 +151,15 @@ fn read_input() -> (Vec<u8>, Option<String>) {
 /// is kept for what may be a tool call.
 fn unknown_agent() -> ! {
     let names = AGENTS.map(|agent| agent.name).join(", ");
-    super::output::error(&format!("`sayso hook` needs one of these agents: {names}. Run `sayso install` to mend it."));
+    super::output::error(&format!(
+        "`sayso hook` needs one of these agents: {names}. Run `sayso install` to mend it."
+    ));
     let (bytes, _) = read_input();
     let payload = Payload::parse(&bytes);
     let harmless = !["tool_name", "toolName"].iter().any(|key| payload.has(key))
-        && AGENTS.iter().any(|agent| matches!((agent.read)(&payload).step, Step::Start | Step::Prompt(_) | Step::TurnEnded));
+        && AGENTS.iter().any(|agent| {
+            matches!((agent.read)(&payload).step, Step::Start | Step::Prompt(_) | Step::TurnEnded)
+        });
     failsafe::exit(if harmless { 1 } else { 2 })
 }
 
@@ -171,23 +186,23 @@ fn failure(step: &Step, problem: &str) -> Reply {
                 Dialog::Unavailable => checkpoint.reply(Answer::Block(why)),
             }
         }
-        Step::Start | Step::Prompt(_) => {
-            Reply { notices: vec![format!("Sayso is not working, because {problem}. {mend}")], ..Reply::default() }
-        }
+        Step::Start | Step::Prompt(_) => Reply {
+            notices: vec![format!("Sayso is not working, because {problem}. {mend}")],
+            ..Reply::default()
+        },
         Step::Outcome(..) | Step::TurnEnded | Step::End | Step::Other => Reply::default(),
     }
 }
 
 /// Records a call that never reached the gate, if the log can be written. The user has been told already.
-fn record_failure(agent: &Agent, event: &Event, message: String) {
-    let (Step::Decide(..), Ok(dirs)) = (&event.step, Dirs::from_env()) else { return };
+fn record_failure(agent: &Agent, overrides: &Overrides, event: &Event, message: String) {
+    let (Step::Decide(..), Ok(dirs)) = (&event.step, overrides.dirs()) else { return };
     let _ = append(
         &Store::new(dirs.state),
         &Entry::Failure(Box::new(Breakdown {
             origin: origin(agent, event, String::new()),
             digests: Digests::default(),
             request: None,
-            withdraws: None,
             code: "hook_failed".into(),
             message,
         })),
@@ -221,7 +236,8 @@ impl Hook<'_> {
     fn open_gate(&self, state: Option<&State>) -> Result<Gate> {
         let workspace = state.map_or_else(|| self.workspace_here(), |state| state.workspace.clone());
         let model = self.event.model.as_ref().or(state.and_then(|state| state.model.as_ref()));
-        let session_model = Some(SessionModel { agent: self.agent.name.into(), ..model.cloned().unwrap_or_default() });
+        let session_model =
+            Some(SessionModel { agent: self.agent.name.into(), ..model.cloned().unwrap_or_default() });
         let options = Options { session_model, ..Options::with(self.dirs.clone(), workspace) };
         Gate::open(self.overrides.apply(options)).context("the gate does not open")
     }

@@ -46,7 +46,10 @@ impl Hook<'_> {
                 news.retain(|(subject, _)| state.tell(subject));
             },
         )?;
-        Ok(Reply { notices: news.iter().map(|(_, text)| printable(text).into()).collect(), ..Reply::default() })
+        Ok(Reply {
+            notices: news.iter().map(|(_, text)| printable(text).into()).collect(),
+            ..Reply::default()
+        })
     }
 
     /// What the user should hear once in a session, each after the subject by which it is remembered.
@@ -61,14 +64,18 @@ impl Hook<'_> {
         });
         let warnings = [gate.config().consent.warning(), drift, fault].into_iter().flatten();
         // The notice's wording changes as the session's model becomes known, and that is no news.
-        let notice = crate::model::notice(gate).map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
+        let notice =
+            crate::model::notice(gate).map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
         notice.into_iter().chain(warnings.map(|text| (text.clone(), text))).collect()
     }
 
     /// Appends an outcome to the log, and returns what to tell the user if that fails.
     pub(super) fn record(&self, origin: Origin, event: wire::Event) -> Option<String> {
         let why = append(&self.store, &Entry::Outcome(Outcome { origin, event })).err()?;
-        Some(format!("Sayso could not write to its log: {}. Run `sayso doctor`.", printable(&why.to_string())))
+        Some(format!(
+            "Sayso could not write to its log: {}. Run `sayso doctor`.",
+            printable(&why.to_string())
+        ))
     }
 
     fn report(&self, call: String, event: wire::Event) -> Reply {
