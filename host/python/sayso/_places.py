@@ -1,0 +1,34 @@
+"""Where things are: the workspace, home, the temporary folders, and what belongs to the gate."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+StrPath = str | os.PathLike[str]
+
+
+def _absolute_variable(name: str) -> Path | None:
+    """A relative path would let a project supply what is the user's."""
+    path = Path(os.environ.get(name, ""))
+    return path if path.is_absolute() else None
+
+
+def _listed(paths: Iterable[StrPath | None]) -> list[str]:
+    """A link is listed beside its target, since removing either undoes it."""
+    return sorted({form(path) for path in paths if path for form in (os.path.abspath, os.path.realpath)})
+
+
+def places_of(workspace: Path, own: Iterable[StrPath | None]) -> dict[str, Any]:
+    """The contract's `places` for a workspace whose links have been resolved."""
+    home = Path.home().resolve()
+    scratch = _absolute_variable("TMPDIR")
+    config = _absolute_variable("XDG_CONFIG_HOME") or Path.home() / ".config"
+    state = _absolute_variable("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return {
+        "workspace": [] if home.is_relative_to(workspace) else [str(workspace)],
+        "home": str(home),
+        "temporary": _listed(["/tmp", scratch if scratch and not home.is_relative_to(scratch) else None]),
+        "own": _listed([config / "sayso", state / "sayso", *own]),
+        "hooks": [],
+    }
