@@ -1,9 +1,10 @@
 //! The two ways in which Sayso touches a whole file: a bounded read and an atomic replacement.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
+#[cfg(feature = "runtime")]
+use std::{fs, fs::OpenOptions, io::Write, os::unix::fs::OpenOptionsExt};
 
 /// A file's bytes, or an error as soon as there are more than `limit`.
 pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -33,6 +34,7 @@ pub enum Durability {
 
 /// Writes `bytes` beside `path` and lets `publish` give them their name, so that no reader, and no
 /// process that has the old file mapped, sees a part of them.
+#[cfg(feature = "runtime")]
 pub fn write_via(
     path: &Path,
     bytes: &[u8],
@@ -56,6 +58,7 @@ pub fn write_via(
 }
 
 /// Replaces the file at `path` in one step.
+#[cfg(feature = "runtime")]
 pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
     write_via(path, bytes, mode, durability, |draft| fs::rename(draft, path))
 }

@@ -1,4 +1,30 @@
-//! Sayso decides whose say-so a coding agent's tool call needs.
+//! Sayso decides whose say-so a coding agent's tool call needs: nobody's, a judge model's, a human's, or
+//! whether it is forbidden. The decisions are made by a WebAssembly component, which this crate runs.
+//!
+//! ```
+//! # #[cfg(feature = "runtime")]
+//! # fn _example() -> anyhow::Result<()> {
+//! use sayso::wire::{Call, Verdict};
+//! use sayso::{Ask, Gate, Options};
+//!
+//! let gate = Gate::open(Options::new("/srv/project")?)?;
+//! let call = Call::shell("git push --force", "/srv/project");
+//! let decision = gate.decide(Ask::new(call, ["Fix the failing test".into()])).decision;
+//! assert_eq!(decision.verdict, Verdict::Defer);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! `Options::new` uses the user's own config, pins and log. Set `Options::log` and `Options::model` to
+//! bring your own. A `Gate` can be cloned and used from any number of threads, and whatever goes wrong
+//! during a call ends in a `defer`.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | none | The formats in [`wire`], and the answers to a component's questions about files in [`probe`] |
+//! | `runtime` | `Gate`, wasmtime and the audit log |
+//! | `providers` | Judge models over HTTP and through the agents' own programs |
+//! | `cli` (default) | The `sayso` program |
 
 #[cfg(feature = "cli")]
 mod agents;
@@ -9,7 +35,6 @@ mod approval;
 pub mod cli;
 #[cfg(feature = "runtime")]
 pub mod dirs;
-#[cfg(feature = "runtime")]
 pub mod files;
 #[cfg(feature = "runtime")]
 mod gate;
@@ -19,8 +44,7 @@ pub mod log;
 pub mod model;
 #[cfg(feature = "runtime")]
 pub mod pins;
-#[cfg(feature = "runtime")]
-mod probe;
+pub mod probe;
 #[cfg(feature = "runtime")]
 pub mod runtime;
 #[cfg(feature = "cli")]

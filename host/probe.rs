@@ -20,14 +20,34 @@ const MAX_REPORTED: usize = 200;
 /// The most bytes read from one of git's one-line files.
 const MAX_GIT_LINE: u64 = 4096;
 
+/// A folder that a process can look into, though perhaps not beyond.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// Its absolute path in queries and answers.
+    pub name: &'a Path,
+    /// The path by which this process opens it.
+    pub path: &'a Path,
+}
+
 /// The answers to those queries that can be answered in full.
 pub fn answer(queries: &[Query]) -> Vec<Answer> {
+    answer_within(&[View { name: Path::new("/"), path: Path::new("/") }], queries)
+}
+
+/// As [`answer`], for a process that sees only `views`. A path that leaves the first view that holds it
+/// gets no answer.
+pub fn answer_within(views: &[View], queries: &[Query]) -> Vec<Answer> {
     let mut resolver = Resolver::default();
     let mut may_list = MAX_LISTED;
     let answer = |query: &Query| {
-        let (real, kind) = resolver.resolve(Path::new(&query.path))?;
+        let inside = |view: &View| Path::new(&query.path).strip_prefix(view.name).ok();
+        let (view, rest) = views.iter().find_map(|view| Some((view, inside(view)?)))?;
+        let (real, kind) = resolver.resolve(view.path, rest)?;
         let finding = match &query.probe {
-            Probe::Link => Finding::Link(Target { real: real.into_os_string().into_string().ok()?, kind }),
+            Probe::Link => {
+                let named: PathBuf = view.name.iter().chain(real.strip_prefix(view.path).ok()?).collect();
+                Finding::Link(Target { real: named.into_os_string().into_string().ok()?, kind })
+            }
             Probe::Walk(walk) if kind == Kind::Folder => Finding::Walk(list(&real, walk, &mut may_list)?),
             Probe::Walk(_) => Finding::Walk(Vec::new()),
             Probe::Branches => Finding::Branches(branches(&real)?),
@@ -39,7 +59,7 @@ pub fn answer(queries: &[Query]) -> Vec<Answer> {
 
 /// `path` with the links resolved in as much of it as exists.
 pub fn real_path(path: &Path) -> Option<PathBuf> {
-    Resolver::default().resolve(&std::path::absolute(path).ok()?).map(|(real, _)| real)
+    Resolver::default().resolve(Path::new("/"), &std::path::absolute(path).ok()?).map(|(real, _)| real)
 }
 
 /// Resolves paths one component at a time, and looks at each folder only once.
@@ -47,12 +67,15 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
 struct Resolver {
     /// `None` where nothing stands.
     seen: BTreeMap<OsString, Option<FileType>>,
+    /// The folder that the path in hand must not leave, unless that is the root.
+    fence: Option<PathBuf>,
 }
 
 impl Resolver {
-    fn resolve(&mut self, path: &Path) -> Option<(PathBuf, Kind)> {
-        let mut real = PathBuf::new();
-        let kind = self.follow(Some(path).filter(|path| path.is_absolute())?, &mut real, &mut 0)?;
+    fn resolve(&mut self, folder: &Path, path: &Path) -> Option<(PathBuf, Kind)> {
+        self.fence = (folder != Path::new("/")).then(|| folder.into());
+        let mut real = folder.into();
+        let kind = self.follow(path, &mut real, &mut 0)?;
         Some((real, kind))
     }
 
@@ -61,6 +84,8 @@ impl Resolver {
         let mut kind = Kind::Folder;
         for component in path.components() {
             match component {
+                Component::RootDir if self.fence.is_some() => return None,
+                Component::ParentDir if self.fence.as_ref() == Some(real) => return None,
                 Component::Prefix(_) | Component::RootDir => real.push(component),
                 Component::CurDir => {}
                 // What `..` means below a missing folder depends on what is created there first.

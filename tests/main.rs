@@ -5,6 +5,7 @@
 mod check;
 mod docs;
 mod doctor;
+mod embedding;
 mod gates;
 mod hook;
 mod install;

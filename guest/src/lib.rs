@@ -11,7 +11,7 @@ pub mod effects;
 mod gate;
 pub mod judge;
 pub mod options;
-mod path;
+pub mod path;
 pub mod redact;
 pub mod risk;
 pub mod shell;

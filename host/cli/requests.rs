@@ -1,10 +1,10 @@
 //! Answers a JSON Lines file of requests, line for line, in constant memory.
 
 use super::{Exit, output};
-use crate::wire::{MAX_REQUEST_BYTES, is_filler, printable};
+use crate::wire::{ProblemLine, is_filler, printable, read_line};
 use anyhow::{Context, Result};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 /// Gives each request in `path` (`-` for standard input) to `answer`, which returns what is wrong with a
@@ -32,14 +32,9 @@ pub fn answer_each<W: Write>(
         if !input.buffer().contains(&b'\n') {
             out.flush()?;
         }
-        line.clear();
-        let read = input.by_ref().take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line);
-        match read.with_context(unreadable)? {
+        match read_line(&mut input, &mut line).with_context(unreadable)? {
             0 => break,
             length => progress.inc(if size.is_some() { length as u64 } else { 1 }),
-        }
-        if line.len() > MAX_REQUEST_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n').with_context(unreadable)?;
         }
         if is_filler(&line) {
             continue;
@@ -47,7 +42,7 @@ pub fn answer_each<W: Write>(
         if let Err(problem) = answer(&line, out)? {
             exit = Exit::Failed;
             if json {
-                output::json_line(out, &serde_json::json!({"error": problem, "line": number}))?;
+                output::json_line(out, &ProblemLine { error: &problem, line: number })?;
             }
             out.flush()?;
             progress.suspend(|| output::error(&printable(&format!("{name}, line {number}: {problem}"))));

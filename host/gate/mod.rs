@@ -6,6 +6,7 @@ mod options;
 mod recorder;
 mod services;
 
+pub use crate::wire::MAX_CALL_BYTES;
 pub use options::{Options, SessionModel, UserConfig};
 pub use recorder::{Case, TIME_TO_RECORD};
 pub use services::{AuditLog, Inquiry, Model};
@@ -18,9 +19,6 @@ use anyhow::{Context as _, Result};
 use recorder::Recorder;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
-
-/// The most text that one call may hold, file contents aside. A larger call defers unread.
-pub const MAX_CALL_BYTES: usize = 4 * 1024 * 1024;
 
 /// Says whether the session is still as it was: not ended, and with nothing new from the user.
 pub type Watch = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -195,9 +193,7 @@ impl Gate {
 
     /// Redacts a call and looks up the paths that it depends on.
     fn prepare(&self, instance: &mut Instance, call: &Call) -> Result<(Request, Context), Fault> {
-        if call.size() > MAX_CALL_BYTES {
-            let message =
-                format!("the call is larger than {} MiB, the most that is read", MAX_CALL_BYTES >> 20);
+        if let Some(message) = call.excess() {
             return Err(Fault::new("too_large", message));
         }
         let Shared { places, config, constitution_source, .. } = &*self.0;

@@ -6,9 +6,9 @@ use crate::files::{if_present, read_at_most};
 use crate::pins;
 use crate::runtime::MAX_MODULE_BYTES;
 use crate::store::{Source, Store};
-use crate::wire::{Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places};
+use crate::wire::{Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin};
 use crate::workspace::Workspace;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -99,15 +99,8 @@ impl Options {
             Some(path) => Source::file(path, MAX_CONSTITUTION_BYTES)?,
             None => pins::constitution(&self.store(), &self.workspace)?,
         };
-        match (&self.pin, source.digest()) {
-            (Some(wanted), Some(found)) if !wanted.eq_ignore_ascii_case(found) => {
-                bail!("the constitution's SHA-256 is {found}, not {wanted}, so nothing is decided")
-            }
-            (Some(wanted), None) => {
-                bail!("the built-in constitution is in force, not {wanted}, so nothing is decided")
-            }
-            _ => Ok(source),
-        }
+        check_pin(self.pin.as_deref(), source.digest()).map_err(anyhow::Error::msg)?;
+        Ok(source)
     }
 
     /// The policy module in force: the named file, else the pinned one, or the built-in one.

@@ -3,6 +3,9 @@
 use super::mirror::{is_false, wit_enum, wit_record, wit_variant};
 use super::{Actors, Mode, Needs, Risk};
 
+/// The most text that one call may hold, file contents aside. A larger call defers unread.
+pub const MAX_CALL_BYTES: usize = 4 * 1024 * 1024;
+
 wit_enum! {
     /// What a file tool does with a path.
     Access { Read = "read", List = "list", Search = "search", Write = "write", Delete = "delete", }
@@ -182,6 +185,13 @@ impl Call {
             Operation::Bookkeeping => 0,
         };
         self.tool.len() + self.cwd.len() + operation
+    }
+
+    /// Why the call is not read, if it is too large.
+    pub fn excess(&self) -> Option<String> {
+        let limit = MAX_CALL_BYTES >> 20;
+        (self.size() > MAX_CALL_BYTES)
+            .then(|| format!("the call is larger than {limit} MiB, the most that is read"))
     }
 
     /// The call in a few words, for people. It still has to be escaped for wherever it is shown.

@@ -3,6 +3,7 @@
 use super::{Access, Assessment, Call, Content, Decision, Effect, FileAccess, HealthGate, Judgment};
 use super::{Mode, Needs, Operation, Risk, Verdict, decode};
 use serde::{Deserialize, Serialize};
+use std::io::{self, BufRead, Read};
 
 /// The largest request, or agent event, that is read. Past it nothing is parsed.
 pub const MAX_REQUEST_BYTES: usize = 32 * 1024 * 1024;
@@ -75,6 +76,30 @@ impl UserRequest {
     }
 }
 
+/// Replaces `line` with the next one and returns its length, which is 0 at the end. Of a line that is too
+/// long, no more is kept than [`parse_line`] needs to refuse it.
+pub fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    line.clear();
+    let length = input.take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', line)?;
+    if length > MAX_REQUEST_BYTES && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok(length)
+}
+
+/// Fails unless the constitution has the digest that `--pin` asks for. `found` is none for the built-in one.
+pub fn check_pin(wanted: Option<&str>, found: Option<&str>) -> Result<(), String> {
+    match (wanted, found) {
+        (Some(wanted), Some(found)) if !wanted.eq_ignore_ascii_case(found) => {
+            Err(format!("the constitution's SHA-256 is {found}, not {wanted}, so nothing is decided"))
+        }
+        (Some(wanted), None) => {
+            Err(format!("the built-in constitution is in force, not {wanted}, so nothing is decided"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Whether a line of a JSON Lines file is blank or a `#` comment, and so gets no answer.
 pub fn is_filler(line: &[u8]) -> bool {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
@@ -92,6 +117,13 @@ pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
         return Err("expected one JSON object on the line".into());
     }
     serde_json::from_str(text).map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))
+}
+
+/// What stands in JSON output for a line that could not be read.
+#[derive(Serialize)]
+pub struct ProblemLine<'a> {
+    pub error: &'a str,
+    pub line: u64,
 }
 
 /// A decision as `check --json` prints it.
