@@ -10,6 +10,7 @@ mod gates;
 mod hook;
 mod install;
 mod judge;
+mod modules;
 mod policy;
 mod risks;
 mod sandbox;

@@ -6,6 +6,7 @@ mod doctor;
 mod hook;
 mod install;
 pub mod judge;
+mod module;
 pub mod output;
 pub mod overrides;
 pub mod policy;
@@ -53,6 +54,9 @@ enum Command {
     Approve(approve::Args),
     /// Answer one event of an agent, on standard input
     Hook(hook::Args),
+    /// Check or pin a policy module
+    #[command(subcommand)]
+    Module(module::Command),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
@@ -94,6 +98,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Policy(command) => policy::run(&command),
         Command::Approve(args) => approve::approve(&args),
         Command::Hook(_) => hook::run(&std::env::args_os().skip(2).collect::<Vec<_>>()),
+        Command::Module(command) => module::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

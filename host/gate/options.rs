@@ -133,7 +133,7 @@ impl Options {
     }
 
     /// Where things are. A link is listed beside its target, since removing either undoes it.
-    pub(super) fn places(&self) -> Places {
+    pub(crate) fn places(&self) -> Places {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let real = |path: &Path| crate::probe::real_path(path).unwrap_or_else(|| path.into());
         let listed = |paths: &mut dyn Iterator<Item = &Path>| {
