@@ -26,13 +26,13 @@ fn every_agent_is_enforced_after_install_and_not_before() {
         fails(&sandbox, agent, "not_installed");
         sandbox.install(agent);
     }
-    let report = sandbox.sayso(&["report", "--json"]).stdout;
+    let report = sandbox.sayso(&["report", "--json"]).exits(0).stdout;
     let ran = sandbox.sayso(&["doctor", "--json"]).exits(0);
     for (agent, _) in FILES {
         assert_eq!(codes(&ran, agent), ["enforced"], "{ran:#?}");
     }
     assert!(json_lines(&ran.stdout)[0]["limits"][0].is_string());
-    assert_eq!(sandbox.sayso(&["report", "--json"]).stdout, report);
+    assert_eq!(sandbox.sayso(&["report", "--json"]).exits(0).stdout, report);
 }
 
 #[test]
