@@ -27,7 +27,8 @@ fn decide(constitution: &str, requests: &str) -> Result<Value> {
     let (began, mut passes, mut allowed) = (Instant::now(), Vec::new(), Vec::new());
     while began.elapsed() < Duration::from_secs(1) {
         let pass = Instant::now();
-        allowed = petitions.iter().map(|asked| Ok(evaluator.evaluate(asked)?.allowed())).collect::<Result<_>>()?;
+        allowed =
+            petitions.iter().map(|asked| Ok(evaluator.evaluate(asked)?.allowed())).collect::<Result<_>>()?;
         passes.push(pass.elapsed());
     }
     Ok(json!({"allowed": allowed, "seconds": median(passes) / petitions.len() as f64}))

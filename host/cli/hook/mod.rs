@@ -51,7 +51,7 @@ struct Hook<'a> {
 }
 
 /// Answers the event on standard input and exits. `arguments` are those after `hook`. Clap is used only
-/// if there are flags, since building its grammar costs as much as a decision.
+/// for flags that `install` does not write, since building its grammar costs as much as a decision.
 pub fn run(arguments: &[OsString]) -> ! {
     let Some(agent) = arguments.iter().find_map(|word| Agent::named(word.to_str()?)) else { unknown_agent() };
     failsafe::arm(stopped(agent, &(agent.read)(&Payload::default()).step));
@@ -113,8 +113,12 @@ fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Opt
 }
 
 fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
-    if arguments.len() == 1 {
-        return Ok(Overrides::default());
+    match arguments {
+        [_] => return Ok(Overrides::default()),
+        [_, flag, config, state] if flag == "--folders" => {
+            return Ok(Overrides { folders: vec![config.into(), state.into()], ..Overrides::default() });
+        }
+        _ => {}
     }
     let parsed = Args::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
     parsed.map(|args| args.overrides).map_err(|usage| {
