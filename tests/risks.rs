@@ -17,7 +17,8 @@ fn labelled_commands_have_a_risk_exactly_when_they_should() {
         assert_eq!(answers.len(), cases.len());
         for (case, answer) in cases.iter().zip(&answers).filter(|(case, _)| case["gap"].is_null()) {
             assert_eq!(answer["risk"].is_null(), case["expect"] == "none", "{case}: {answer}");
-            assert!(answer["risk"].is_null() || answer["needs"] == "human", "{case}: {answer}");
+            let reaches_human = answer["needs"] == "human" || answer["needs"] == "forbidden";
+            assert!(answer["risk"].is_null() || reaches_human, "{case}: {answer}");
         }
     }
 }
