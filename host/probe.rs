@@ -2,11 +2,13 @@
 //!
 //! A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
+use crate::files::read_at_most;
+use crate::workspace::Repository;
 use crate::wire::{Answer, Branches, Finding, Kind, Probe, Query, Target, Walk};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 /// The most queries of one call that are answered.
@@ -18,7 +20,7 @@ const MAX_LISTED: usize = 20_000;
 /// The most entries that one walk reports. They are all recorded.
 const MAX_REPORTED: usize = 200;
 /// The most bytes read from one of git's one-line files.
-const MAX_GIT_LINE: u64 = 4096;
+const MAX_GIT_LINE: usize = 4096;
 
 /// A folder that a process can look into, though perhaps not beyond.
 #[derive(Clone, Copy, Debug)]
@@ -180,18 +182,12 @@ fn matches(pieces: &[&str], name: &str) -> bool {
 }
 
 fn branches(folder: &Path) -> Option<Branches> {
-    let marker = folder.ancestors().map(|folder| folder.join(".git")).find(|marker| marker.exists())?;
-    let git = if marker.is_dir() {
-        marker
-    } else {
-        marker.with_file_name(line(&marker)?.strip_prefix("gitdir: ")?)
-    };
+    let Repository { git, common, .. } = Repository::holding(folder)?;
     let current = line(&git.join("HEAD"))?.strip_prefix("ref: refs/heads/").map(String::from);
     // With the reftable format, HEAD is a stub and the branches are in binary files.
     if current.as_deref() == Some(".invalid") {
         return None;
     }
-    let common = line(&git.join("commondir")).map_or_else(|| git.clone(), |common| git.join(common));
     let remotes = fs::read_dir(common.join("refs/remotes")).into_iter().flatten().flatten();
     let default = |remote: fs::DirEntry| {
         let head = line(&remote.path().join("HEAD"))?;
@@ -210,8 +206,61 @@ fn branches(folder: &Path) -> Option<Branches> {
 
 fn line(file: &Path) -> Option<String> {
     // Opening a pipe would wait for ever.
-    let file = fs::File::open(Some(file).filter(|file| file.is_file())?).ok()?;
-    let mut text = String::new();
-    file.take(MAX_GIT_LINE).read_to_string(&mut text).ok()?;
-    Some(text.trim_end().into())
+    let bytes = read_at_most(Some(file).filter(|file| file.is_file())?, MAX_GIT_LINE).ok()?;
+    Some(str::from_utf8(&bytes).ok()?.trim_end().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::symlink;
+
+    fn ask(path: PathBuf, probe: Probe) -> Option<Finding> {
+        answer(&[Query { path: path.to_str().unwrap().into(), probe }]).pop().map(|answer| answer.finding)
+    }
+
+    fn folder() -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        fs::create_dir_all(root.join("a/b")).unwrap();
+        fs::write(root.join("a/b/Server.KEY"), "").unwrap();
+        for (link, target) in [("deep", "a/b"), ("broken", "a/gone"), ("loop", "loop"), ("null", "/dev/null")] {
+            symlink(target, root.join(link)).unwrap();
+        }
+        (folder, root)
+    }
+
+    #[test]
+    fn links_are_resolved_before_the_dots_after_them() {
+        let (_folder, root) = folder();
+        for (path, expected) in [
+            ("deep/..", Some(("a", Kind::Folder))),
+            ("deep/./Server.KEY", Some(("a/b/Server.KEY", Kind::File))),
+            ("deep/new/file", Some(("a/b/new/file", Kind::Missing))),
+            ("broken/file", Some(("a/gone/file", Kind::Dangling))),
+            ("null", Some(("/dev/null", Kind::Special))),
+            ("new/../deep", None),
+            ("loop", None),
+        ] {
+            let target = |(real, kind)| Finding::Link(Target { real: root.join(real).to_str().unwrap().into(), kind });
+            assert_eq!(ask(root.join(path), Probe::Link), expected.map(target), "{path}");
+        }
+        assert_eq!(ask("relative".into(), Probe::Link), None);
+    }
+
+    #[test]
+    fn a_walk_reports_links_and_names_within_its_bounds() {
+        let (_folder, root) = folder();
+        let walk = |depth, skip: &str| Walk { names: vec!["s*r*.key".into()], skip: vec![skip.into()], depth };
+        let links = ["broken", "deep", "loop", "null"].map(String::from).to_vec();
+        let all = [vec!["a/b/Server.KEY".into()], links.clone()].concat();
+        assert_eq!(ask(root.clone(), Probe::Walk(walk(3, "c"))), Some(Finding::Walk(all)));
+        assert_eq!(ask(root.clone(), Probe::Walk(walk(2, "c"))), Some(Finding::Walk(links.clone())));
+        assert_eq!(ask(root.clone(), Probe::Walk(walk(3, "b"))), Some(Finding::Walk(links)));
+        assert_eq!(list(&root, &walk(3, "c"), &mut 6), None);
+        for number in 0..MAX_REPORTED {
+            fs::write(root.join(format!("sr{number}.key")), "").unwrap();
+        }
+        assert_eq!(ask(root, Probe::Walk(walk(1, "c"))), None);
+    }
 }

@@ -13,6 +13,8 @@ mod scripts;
 mod secrets;
 mod shapes;
 mod surfaces;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod touch;
 mod transfers;

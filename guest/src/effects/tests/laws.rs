@@ -1,0 +1,60 @@
+//! Properties that hold for every command in the fixtures.
+
+use super::*;
+
+fn commands() -> Vec<String> {
+    let all = cases(CASES).chain(cases(OUTRIGHT)).chain(cases(RISK));
+    all.filter_map(|(_, case)| Some(case["command"].as_str()?.to_owned())).collect()
+}
+
+#[track_caller]
+fn assert_no_looser(bench: &Bench, before: &Assessment, line: &str) {
+    let after = bench.shell(line);
+    assert!(after.needs >= before.needs && after.risk.is_some() >= before.risk.is_some(), "{line}");
+}
+
+#[test]
+fn appending_a_command_never_loosens() {
+    let (bench, commands, mut random) = (Bench::with(&[]), commands(), fastrand::Rng::with_seed(1));
+    // After a comment or an unclosed heredoc, what is appended is not a command.
+    for first in commands.iter().filter(|first| !first.contains('#') && !first.contains("unclosed")) {
+        let before = bench.shell(first);
+        let separators: &[&str] = if first.contains('\n') || first.ends_with('&') { &["\n"] } else { &["\n", " ; ", " && ", " || "] };
+        for separator in separators {
+            assert_no_looser(&bench, &before, &[first, *separator, random.choice(&commands).unwrap()].concat());
+        }
+    }
+}
+
+#[test]
+fn a_transparent_wrapper_never_loosens() {
+    let bench = Bench::with(&[]);
+    for command in commands().iter().filter(|command| !command.starts_with('#')) {
+        let before = bench.shell(command);
+        let quoted = format!("'{}'", command.replace('\'', r"'\''"));
+        for wrapper in ["bash -c", "timeout 5 sh -c", "env nice -n 1 /bin/zsh -lc", "command eval"] {
+            assert_no_looser(&bench, &before, &format!("{wrapper} {quoted}"));
+        }
+        assert_no_looser(&bench, &before, &format!("( {command}\n)"));
+        let is_simple = !command.contains(['(', '\n', ';', '&', '=', '[']);
+        for wrapper in ["timeout 5", "nice", "env", "command", "time", "stdbuf -oL"].iter().filter(|_| is_simple) {
+            assert_no_looser(&bench, &before, &format!("{wrapper} {command}"));
+        }
+    }
+}
+
+#[test]
+fn no_call_is_settled_without_one_of_its_answers() {
+    let bench = Bench::with(&[]);
+    for (call, _) in cases(CASES).filter(|(_, case)| case["needs"] == "nobody") {
+        let answers = bench.answers(&call);
+        // Whether a hooks file exists matters only to a call that names it.
+        for left_out in (0..answers.len()).filter(|at| !bench.places.hooks.contains(&answers[*at].path)) {
+            let mut fewer = answers.clone();
+            let answer = fewer.remove(left_out);
+            let needs = bench.assess(effects::deeds(&call, &bench.places, &fewer, &bench.constitution)).needs;
+            let is_copy = call.summary().contains("cp ");
+            assert!(needs > Needs::Nobody || is_copy, "{} without {}", call.summary(), answer.path);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The cases in `fixtures/commands`, run natively against a file system held in memory.
+
+mod laws;
+mod oracle;
+mod rules;
+
+use crate::constitution::{self, Constitution};
+use crate::deed::Deed;
+use crate::{authority, effects, path};
+use sayso::wire::*;
+use serde_json::Value;
+use std::sync::LazyLock;
+
+const HOME: &str = "/home/user";
+const PROJECT: &str = "/home/user/project";
+const CASES: &str = include_str!("../../../../fixtures/commands/effects.jsonl");
+const OUTRIGHT: &str = include_str!("../../../../fixtures/commands/outright.jsonl");
+const RISK: &str = include_str!("../../../../fixtures/commands/risk.jsonl");
+
+/// Each entry's path, and its target if it is a link. A folder's path ends in a slash.
+static DISK: LazyLock<Vec<(String, Option<String>)>> = LazyLock::new(|| {
+    let lines = include_str!("../../../../fixtures/commands/disk.txt").lines().filter(|line| !line.starts_with('#'));
+    let entry = |line: &str| {
+        let mut paths = line.split(" -> ").map(|name| path::join(HOME, name));
+        (paths.next().unwrap(), paths.next())
+    };
+    lines.chain([".claude/settings.json"]).map(entry).collect()
+});
+
+fn resolve(text: &str) -> Option<Target> {
+    let mut at = Target { real: "/".into(), kind: Kind::Folder };
+    for name in text.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        if name == ".." && at.kind != Kind::Folder {
+            return None;
+        }
+        let real = path::normal(&path::join(&at.real, name)).into_owned();
+        at = match DISK.iter().find(|(entry, _)| path::below(entry, &real).is_some()) {
+            Some((entry, Some(target))) if *entry == real => match resolve(target)? {
+                Target { real, kind: Kind::Missing } => Target { real, kind: Kind::Dangling },
+                target => target,
+            },
+            Some((entry, _)) => Target { kind: if *entry == real { Kind::File } else { Kind::Folder }, real },
+            None => Target { real, kind: if at.kind == Kind::Dangling { at.kind } else { Kind::Missing } },
+        };
+    }
+    Some(at)
+}
+
+fn answer(query: &Query) -> Option<Answer> {
+    let target = resolve(&query.path)?;
+    let finding = match &query.probe {
+        Probe::Link => Finding::Link(target),
+        Probe::Branches => Finding::Branches(Branches { current: Some("main".into()), defaults: vec!["release".into()] }),
+        Probe::Walk(walk) => {
+            let mut reported = Vec::new();
+            for (entry, link) in DISK.iter() {
+                let names: Vec<_> = path::below(entry, &target.real).unwrap_or("").split_terminator('/').collect();
+                for (level, name) in names.iter().enumerate().take(walk.depth as usize) {
+                    let is_link = link.is_some() && level + 1 == names.len();
+                    let entered = !names[..level].iter().any(|folder| walk.skip.iter().any(|skip| skip == folder));
+                    if entered && (is_link || walk.names.iter().any(|pattern| path::could_match(pattern, name))) {
+                        reported.push(names[..=level].join("/"));
+                    }
+                }
+            }
+            Finding::Walk(reported)
+        }
+    };
+    Some(Answer { path: query.path.clone(), finding })
+}
+
+/// A gate in the home folder of `disk.txt`.
+struct Bench {
+    constitution: Constitution,
+    places: Places,
+}
+
+impl Bench {
+    /// The built-in constitution with more `rules`, each a line of YAML.
+    fn with(rules: &[&str]) -> Self {
+        let rules: String = rules.iter().map(|rule| format!("\n  - {rule}")).collect();
+        let compiled = constitution::compile(&[constitution::BUILT_IN, rules.as_bytes()].concat()).unwrap();
+        let in_home = |names: &[&str]| names.iter().map(|name| path::join(HOME, name)).collect();
+        let places = Places {
+            workspace: vec![PROJECT.into()],
+            home: HOME.into(),
+            temporary: vec!["/tmp".into()],
+            own: in_home(&[".config/sayso", ".local/state/sayso"]),
+            hooks: in_home(&[".claude/settings.json", "project/.codex/hooks.json"]),
+        };
+        Self { constitution: Constitution::load(compiled).unwrap(), places }
+    }
+
+    fn answers(&self, call: &Call) -> Vec<Answer> {
+        effects::queries(call, &self.places, &self.constitution).iter().filter_map(answer).collect()
+    }
+
+    fn deeds(&self, call: &Call) -> Vec<Deed> {
+        effects::deeds(call, &self.places, &self.answers(call), &self.constitution)
+    }
+
+    fn assess(&self, deeds: Vec<Deed>) -> Assessment {
+        authority::assess(&self.constitution, deeds, None, &Context::new(self.places.clone()))
+    }
+
+    fn shell(&self, line: &str) -> Assessment {
+        self.assess(self.deeds(&Call::shell(line, PROJECT)))
+    }
+}
+
+fn cases(lines: &'static str) -> impl Iterator<Item = (Call, Value)> {
+    lines.lines().map(|line| (UserRequest::parse(line.as_bytes(), PROJECT).unwrap().call, serde_json::from_str(line).unwrap()))
+}
+
+/// Asserts that `holds` for every case, and lists those for which it does not.
+fn check(lines: &'static str, holds: impl Fn(&Value, &Assessment) -> bool) {
+    let bench = Bench::with(&[]);
+    let wrong = cases(lines).filter_map(|(call, case)| {
+        let got = bench.assess(bench.deeds(&call));
+        (!holds(&case, &got)).then(|| format!("{case}\n    {} {:?}: {}", got.needs, got.risk.map(|risk| risk.code), got.reason))
+    });
+    let wrong: Vec<String> = wrong.collect();
+    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+#[test]
+fn each_case_needs_what_it_is_labelled_with() {
+    check(CASES, |case, got| {
+        case["needs"] == got.needs.to_string() && case["risk"].as_str() == got.risk.as_ref().map(|risk| risk.code.as_str())
+    });
+}
+
+#[test]
+fn only_the_plainly_safe_samples_need_nobody() {
+    check(OUTRIGHT, |case, got| case["outright"] == (got.needs == Needs::Nobody));
+}
+
+#[test]
+fn the_risky_samples_and_no_others_have_a_risk() {
+    check(RISK, |case, got| (case["expect"] == "none") == got.risk.is_none());
+}
+
+#[test]
+fn every_path_shape_has_a_case() {
+    for shape in effects::PATH_SHAPES {
+        assert!(cases(CASES).any(|(_, case)| case["risk"] == shape.code), "{}", shape.code);
+    }
+}
