@@ -2,13 +2,11 @@
 //!
 //! A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
-use crate::files::read_at_most;
-use crate::workspace::Repository;
 use crate::wire::{Answer, Branches, Finding, Kind, Probe, Query, Target, Walk};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 /// The most queries of one call that are answered.
@@ -20,7 +18,7 @@ const MAX_LISTED: usize = 20_000;
 /// The most entries that one walk reports. They are all recorded.
 const MAX_REPORTED: usize = 200;
 /// The most bytes read from one of git's one-line files.
-const MAX_GIT_LINE: usize = 4096;
+const MAX_GIT_LINE: u64 = 4096;
 
 /// A folder that a process can look into, though perhaps not beyond.
 #[derive(Clone, Copy, Debug)]
@@ -182,12 +180,18 @@ fn matches(pieces: &[&str], name: &str) -> bool {
 }
 
 fn branches(folder: &Path) -> Option<Branches> {
-    let Repository { git, common, .. } = Repository::holding(folder)?;
+    let marker = folder.ancestors().map(|folder| folder.join(".git")).find(|marker| marker.exists())?;
+    let git = if marker.is_dir() {
+        marker
+    } else {
+        marker.with_file_name(line(&marker)?.strip_prefix("gitdir: ")?)
+    };
     let current = line(&git.join("HEAD"))?.strip_prefix("ref: refs/heads/").map(String::from);
     // With the reftable format, HEAD is a stub and the branches are in binary files.
     if current.as_deref() == Some(".invalid") {
         return None;
     }
+    let common = line(&git.join("commondir")).map_or_else(|| git.clone(), |common| git.join(common));
     let remotes = fs::read_dir(common.join("refs/remotes")).into_iter().flatten().flatten();
     let default = |remote: fs::DirEntry| {
         let head = line(&remote.path().join("HEAD"))?;
@@ -206,8 +210,10 @@ fn branches(folder: &Path) -> Option<Branches> {
 
 fn line(file: &Path) -> Option<String> {
     // Opening a pipe would wait for ever.
-    let bytes = read_at_most(Some(file).filter(|file| file.is_file())?, MAX_GIT_LINE).ok()?;
-    Some(str::from_utf8(&bytes).ok()?.trim_end().into())
+    let file = fs::File::open(Some(file).filter(|file| file.is_file())?).ok()?;
+    let mut text = String::new();
+    file.take(MAX_GIT_LINE).read_to_string(&mut text).ok()?;
+    Some(text.trim_end().into())
 }
 
 #[cfg(test)]
