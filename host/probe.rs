@@ -230,7 +230,8 @@ mod tests {
         let root = folder.path().canonicalize().unwrap();
         fs::create_dir_all(root.join("a/b")).unwrap();
         fs::write(root.join("a/b/Server.KEY"), "").unwrap();
-        for (link, target) in [("deep", "a/b"), ("broken", "a/gone"), ("loop", "loop"), ("null", "/dev/null")] {
+        for (link, target) in [("deep", "a/b"), ("broken", "a/gone"), ("loop", "loop"), ("null", "/dev/null")]
+        {
             symlink(target, root.join(link)).unwrap();
         }
         (folder, root)
@@ -248,7 +249,8 @@ mod tests {
             ("new/../deep", None),
             ("loop", None),
         ] {
-            let target = |(real, kind)| Finding::Link(Target { real: root.join(real).to_str().unwrap().into(), kind });
+            let target =
+                |(real, kind)| Finding::Link(Target { real: root.join(real).to_str().unwrap().into(), kind });
             assert_eq!(ask(root.join(path), Probe::Link), expected.map(target), "{path}");
         }
         assert_eq!(ask("relative".into(), Probe::Link), None);
@@ -257,7 +259,8 @@ mod tests {
     #[test]
     fn a_walk_reports_links_and_names_within_its_bounds() {
         let (_folder, root) = folder();
-        let walk = |depth, skip: &str| Walk { names: vec!["s*r*.key".into()], skip: vec![skip.into()], depth };
+        let walk =
+            |depth, skip: &str| Walk { names: vec!["s*r*.key".into()], skip: vec![skip.into()], depth };
         let links = ["broken", "deep", "loop", "null"].map(String::from).to_vec();
         let all = [vec!["a/b/Server.KEY".into()], links.clone()].concat();
         assert_eq!(ask(root.clone(), Probe::Walk(walk(3, "c"))), Some(Finding::Walk(all)));

@@ -31,13 +31,16 @@ fn check(file: &str, holds: impl Fn(&Value, &Value) -> bool) {
     let (cases, answers) = (json_lines(&requests), explain(&furnished(), &requests));
     assert_eq!(cases.len(), answers.len());
     let wrong = cases.iter().zip(&answers).filter(|(case, answer)| !holds(case, answer));
-    let wrong: Vec<_> = wrong.map(|(case, answer)| format!("{case}\n    {} {}", answer["needs"], answer["reason"])).collect();
+    let wrong: Vec<_> =
+        wrong.map(|(case, answer)| format!("{case}\n    {} {}", answer["needs"], answer["reason"])).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
 fn each_case_needs_what_it_is_labelled_with() {
-    check("effects.jsonl", |case, answer| case["needs"] == answer["needs"] && case["risk"] == answer["risk"]["code"]);
+    check("effects.jsonl", |case, answer| {
+        case["needs"] == answer["needs"] && case["risk"] == answer["risk"]["code"]
+    });
 }
 
 #[test]
@@ -47,7 +50,15 @@ fn only_the_plainly_safe_samples_need_nobody() {
 
 #[test]
 fn deep_nesting_is_refused_before_it_exhausts_the_components_stack() {
-    let nests = [("( ", " )"), ("echo \"$(", ")\""), ("echo ${a:-", "}"), ("{ ", "; }"), ("a=($(", "))"), ("time ", ""), ("eval ", "")];
+    let nests = [
+        ("( ", " )"),
+        ("echo \"$(", ")\""),
+        ("echo ${a:-", "}"),
+        ("{ ", "; }"),
+        ("a=($(", "))"),
+        ("time ", ""),
+        ("eval ", ""),
+    ];
     let request = |(open, close): (&str, &str)| {
         format!("{}\n", json!({"command": format!("{}ls{}", open.repeat(5000), close.repeat(5000))}))
     };
@@ -59,7 +70,9 @@ fn deep_nesting_is_refused_before_it_exhausts_the_components_stack() {
 #[test]
 fn a_long_chain_and_a_large_heredoc_are_read() {
     let heredoc = format!("cat > a.txt <<'EOF'\n{}EOF\n", "rm -rf ~ $(a) `b`\n".repeat(60_000));
-    let requests = [heredoc, format!("ls{}", " && ls".repeat(990))].map(|line| format!("{}\n", json!({"command": line})));
-    let needs: Vec<Value> = explain(&Sandbox::new(), &requests.concat()).iter().map(|answer| answer["needs"].clone()).collect();
+    let requests = [heredoc, format!("ls{}", " && ls".repeat(990))]
+        .map(|line| format!("{}\n", json!({"command": line})));
+    let needs: Vec<Value> =
+        explain(&Sandbox::new(), &requests.concat()).iter().map(|answer| answer["needs"].clone()).collect();
     assert_eq!(needs, ["nobody", "nobody"]);
 }

@@ -53,15 +53,17 @@ pub fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
-/// Whether `pattern` could match `name` in either case. From its first bracket to its last it matches
-/// anything, so the answer errs towards yes.
+/// Whether `pattern` could match `name` in either case. Brackets match any character, whatever they
+/// list, so the answer errs towards yes.
 pub fn could_match(pattern: &str, name: &str) -> bool {
     let widened;
     let mut pattern = pattern.as_bytes();
     if let Some((start, rest)) = str::from_utf8(pattern).ok().and_then(|text| text.split_once('['))
-        && let Some((_, end)) = rest.rsplit_once(']')
+        && let Some((set, end)) = rest.rsplit_once(']').filter(|(set, _)| !set.is_empty())
     {
-        widened = [start, "*", end].concat();
+        // Brackets in the name may have been quoted in the pattern.
+        let is_one_character = !set.contains(['[', ']', '*', '?']) && !name.contains(['[', ']']);
+        widened = [start, if is_one_character { "?" } else { "*" }, end].concat();
         pattern = widened.as_bytes();
     }
     let name = name.as_bytes();
@@ -87,7 +89,7 @@ pub fn could_match(pattern: &str, name: &str) -> bool {
 
 /// As [`could_match`] for a shell's glob, which matches a hidden name only by a leading dot.
 pub fn could_expand_to(pattern: &str, name: &str) -> bool {
-    (!name.starts_with('.') || pattern.starts_with(['.', '['])) && could_match(pattern, name)
+    (!name.starts_with('.') || pattern.starts_with('.')) && could_match(pattern, name)
 }
 
 #[cfg(test)]
@@ -123,7 +125,9 @@ mod tests {
         {
             assert!(could_expand_to(pattern, name), "{pattern}");
         }
-        for (pattern, name) in [("*", ".env"), ("*.rs", "a.key"), ("a?", "a"), ("a", "ab")] {
+        for (pattern, name) in
+            [("*", ".env"), ("*.rs", "a.key"), ("a?", "a"), ("[file]", "a.key"), ("a", "ab")]
+        {
             assert!(!could_expand_to(pattern, name), "{pattern}");
         }
     }

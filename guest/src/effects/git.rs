@@ -21,8 +21,14 @@ const HISTORY: Syntax = Syntax::new(
      --ignore-space-change --no-renames --find-renames=? --no-ext-diff --no-textconv --merge-base --no-commit-id --max-count= \
      --skip= --since= --until= --after= --before= --author= --committer= --grep= --date= --abbrev=? --abbrev-commit \
      --no-decorate --no-merges --merges --first-parent --follow --reverse --left-right --cherry-pick --count --branches=? \
-     --tags=? --remotes=? --topo-order --date-order --full-history --ancestry-path --not --parents",
+     --tags=? --remotes=? --topo-order --date-order --full-history --ancestry-path --not --parents \
+     -P -W --function-context --compact-summary --dirstat=? --minimal --patience --histogram --ignore-blank-lines \
+     --no-prefix --relative-date --regexp-ignore-case --pickaxe-regex --all-match --no-walk --simplify-by-decoration",
 );
+
+/// Settings that hold no secret.
+const PLAIN_SETTINGS: &str =
+    "user.name user.email remote.origin.url init.defaultBranch core.autocrlf core.hooksPath pull.rebase";
 
 /// Git's global options, and the folder after them.
 fn global<'a>(words: &'a [Word], folder: &Folder) -> (Args<'a>, Folder) {
@@ -48,7 +54,7 @@ pub fn read<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
 }
 
 fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touches<'a>) -> bool {
-    let known = |options| Some(Syntax::new(options).read(words)).filter(|args| args.unknown.is_none());
+    let known = |options| Some(Syntax::new(options).read(words)).filter(is_plain);
     let lists = |args: Args| args.operands.is_empty() || args.has("-l --list");
     let verb = words.first().map(|word| word.text.as_str());
     let after_verb = words.get(1..).unwrap_or_default();
@@ -60,8 +66,7 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
             && !words.iter().any(|word| matches!(word.text.as_str(), "expire" | "delete" | "drop" | "write")),
         "blame" | "cat-file" => {
             let args = Syntax::new("-L= -e -l -p -s -t -w --date= --porcelain --line-porcelain").read(words);
-            shows(&args, touches) && args.unknown.is_none()
-        }
+            shows(&args, touches) && is_plain(&args) }
         "grep" => {
             let args = Syntax::new(
                 "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
@@ -70,7 +75,7 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
             programs::search(&args, Use::Search(Reach::Visible), &[], touches);
             args.unknown.is_none() && args.operands.iter().skip(1).all(|word| !could_name_secret(&word.text) && !word.text.contains(':'))
         }
-        "status" => known("-s -b -u=? -z --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),
+        "status" => known("-s -b -u=? -z --show-stash --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),
         "branch" => known(
             "-a -r -v -l --all --remotes --verbose --list --show-current --contains= --merged --no-merged --points-at= --sort= \
              --format= --no-color",
@@ -91,11 +96,15 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
         "merge-base" => known("--all --is-ancestor --fork-point").is_some(),
         "show-ref" => known("--heads --tags --verify").is_some(),
         "for-each-ref" => known("--format= --sort= --count=").is_some(),
-        "check-ignore" => known("-q -v").is_some(),
+        "count-objects" => known("-v -H").is_some(),
+"name-rev" | "show-branch" | "cherry" | "version" => known("-v --name-only").is_some(),
+"symbolic-ref" => known("-q --short").is_some_and(|args| args.operands.len() == 1),
+"submodule" => verb == Some("status") && after_verb.is_empty(),
+"check-ignore" => known("-q -v").is_some(),
         "config" => {
             touches.values(&Syntax::new("-f= --file=").read(words).options, "-f --file", Use::Mention);
-            known("--get").is_some_and(|args| {
-                args.operands.len() == 1 && matches!(args.operand(0), Some("user.name" | "user.email"))
+            known("--get --local --global").is_some_and(|args| {
+                matches!(args.operands.as_slice(), [key] if PLAIN_SETTINGS.split(' ').any(|plain| plain == key.text))
             })
         }
         "clone" => {
@@ -114,13 +123,22 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
     }
 }
 
+/// Whether every option is known, and no other word could be taken for one. Some subcommands sort their
+/// arguments, or drop the `--`, before they hand them to another.
+fn is_plain(args: &Args) -> bool {
+    let values =
+        args.options.iter().filter_map(|option| option.value.filter(|value| *value == option.word.text));
+    let mut others = values.chain(args.operands.iter().map(|word| word.text.as_str()));
+    args.unknown.is_none() && !others.any(|text| text.starts_with('-'))
+}
+
 fn history<'a>(words: &'a [Word], shows_contents: bool, touches: &mut Touches<'a>) -> bool {
     let args = HISTORY.read(words);
     touches.values(&args.options, "--output", Use::Overwrite);
     let shows_contents = shows_contents || args.has("-p -u --patch -U --unified --word-diff --color-words");
     // A format can have git check signatures, which runs gpg.
     let verifies = args.values("--format --pretty").any(|format| format.contains("%G"));
-    (!shows_contents || shows(&args, touches)) && args.unknown.is_none() && !verifies
+    (!shows_contents || shows(&args, touches)) && is_plain(&args) && !verifies
 }
 
 /// Adds the operands whose contents are shown: paths, and revisions such as `HEAD:path`. False if one is a

@@ -31,7 +31,7 @@ pub struct Spot {
     real: Option<String>,
     /// Where it leads if its last component is a link, for a removal, which takes the link itself.
     followed: Option<String>,
-    kind: Option<Kind>,
+    pub kind: Option<Kind>,
     is_pattern: bool,
 }
 
@@ -223,8 +223,10 @@ impl<'a> Site<'a> {
     /// Whether this is the reading of a copy's last operand that does not apply.
     fn is_moot(&mut self, touch: &Touch, spot: &Spot) -> bool {
         match touch.path.rsplit_once('/') {
-            Some((folder, _)) if touch.usage == Use::Arrival && touch.form == Form::Literal => {
-                self.disk.link(folder).is_some_and(|folder| matches!(folder.kind, Kind::File | Kind::Special))
+            Some((folder, _))
+                if touch.usage == (Use::Arrival { surely: false }) && touch.form == Form::Literal =>
+            {
+                self.disk.link(folder).is_some_and(|folder| folder.kind != Kind::Folder)
             }
             Some(_) | None => touch.usage == Use::Destination && spot.kind == Some(Kind::Folder),
         }
@@ -232,7 +234,7 @@ impl<'a> Site<'a> {
 
     fn secret(&self, spot: &Spot, is_own: bool, usage: Use) -> Option<Secret> {
         // The state folder's key signs approvals.
-        let is_key = |text: &str| path::could_match(path::name(text), "key");
+        let is_key = |text: &str| !text.ends_with("/**") && path::could_match(path::name(text), "key");
         let holds_key =
             || matches!(usage, Use::Search(_) | Use::Gather) && spot.written.ends_with("state/sayso");
         if is_own && (spot.spellings().any(is_key) || holds_key()) {
@@ -282,7 +284,9 @@ impl<'a> Site<'a> {
             _ if !usage.changes() => None,
             _ if usage == Use::Permit => {
                 let whole = || {
-                    wholesale().is_some_and(|shape| *shape == shapes::REMOVE_ROOT)
+                    wholesale().is_some()
+                        && spot.written.trim_end_matches(['*', '/']).matches('/').count() <= 1
+                        && self.in_workspace(&spot.written).is_none()
                         || spot.written == self.places.home
                 };
                 (in_system() || whole()).then_some(&shapes::SYSTEM_PERMISSIONS)

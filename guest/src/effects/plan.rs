@@ -120,11 +120,15 @@ impl History {
             if replaced || self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
                 touch.form = Form::Dynamic;
             }
+            // The folder that a copy goes into may have just been made.
+            if let Use::Arrival { surely } = &mut touch.usage {
+                *surely |= self.wrote;
+            }
         }
         let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
         for touch in step.touches.iter().filter(|touch| touch.usage.changes() && !touch.is_stream()) {
             self.wrote = true;
-            if moves && matches!(touch.usage, Use::Destination | Use::Arrival) {
+            if moves && matches!(touch.usage, Use::Destination | Use::Arrival { .. }) {
                 self.replaced.push(path::normal(&touch.path).into());
             }
         }

@@ -5,7 +5,7 @@
 
 use super::touch::{Reach, Touches, Use};
 use super::{git, scripts, transfers};
-use crate::options::{Args, Syntax};
+use crate::options::{Args, Opt, Syntax};
 use crate::path;
 use crate::shell::find::Find;
 use crate::shell::{self, Command};
@@ -26,7 +26,11 @@ pub fn read<'a>(command: &'a Command, touches: &mut Touches<'a>) -> bool {
         if matches!(program, "sort" | "tree") {
             touches.values(&args.options, "-o --output", Use::Overwrite);
         }
-        return is_portable(words, &args);
+        // tree takes a value from the next word, and reads on in this one.
+        let is_attached = |option: &Opt| {
+            option.value.is_some_and(|value| value != option.word.text && value.parse::<u8>().is_err())
+        };
+        return is_portable(words, &args) && !(program == "tree" && args.options.iter().any(is_attached));
     }
     match program {
         "echo" | "true" | "false" | ":" => {
@@ -54,7 +58,7 @@ pub fn read<'a>(command: &'a Command, touches: &mut Touches<'a>) -> bool {
         ),
         "xxd" => filter(Syntax::new("-l= -s= -c= -g= -p -u -b").unbundled(), words, touches),
         "grep" | "egrep" | "fgrep" => grep(words, touches),
-        "rg" => ripgrep(words, touches),
+        "rg" => ripgrep(words, command.is_fed, touches),
         "find" => find(words, touches),
         "fd" => fd(words, touches),
         "sed" | "gsed" => sed(words, touches),
@@ -237,7 +241,7 @@ fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
         "-n -r -i -v -l -c -E -o -w -q -e= -A= -B= -C= -# -a -b -F -G -h -H -I -L -m= -P -R -s -x -z -f= --color=? --colour=? \
          --include= --exclude= --exclude-dir= --regexp= --file= --recursive --line-number --ignore-case --invert-match \
          --count --files-with-matches --files-without-match --fixed-strings --extended-regexp --perl-regexp --word-regexp \
-         --only-matching --quiet --no-filename --with-filename --no-messages --max-count= --context=? --after-context= \
+         --only-matching --quiet --no-filename --with-filename --no-messages --max-count= --context= --after-context= \
          --before-context= --line-buffered --binary-files= --null",
     );
     let args = GREP.read(words);
@@ -249,7 +253,8 @@ fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
     // After an `--exclude`, names that match no pattern at all are read too.
     let only: Vec<String> = args.values("--include").filter(|_| !args.has("--exclude")).map(widen).collect();
     search(&args, usage, &only, touches);
-    args.unknown.is_none()
+    // Only GNU's version takes the word after `--context`.
+    args.unknown.is_none() && !words.iter().any(|word| word.text == "--context")
 }
 
 /// A pattern for names that matches whatever the tool's own pattern does.
@@ -257,7 +262,7 @@ fn widen(pattern: &str) -> String {
     if pattern.contains(['\\', '{']) || pattern.is_empty() { "*".into() } else { path::name(pattern).into() }
 }
 
-fn ripgrep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+fn ripgrep<'a>(words: &'a [Word], is_fed: bool, touches: &mut Touches<'a>) -> bool {
     const RIPGREP: Syntax = Syntax::new(
         "-n -i -l -g= -t= -e= -A= -B= -C= -a -b -c -F -H -I -m= -M= -N -o -p -P -q -r= -s -S -T= -u -U -v -w -x -0 -. -d= -f= \
          --files --glob= --iglob= --type= --type-not= --regexp= --file= --hidden --no-ignore --no-ignore-vcs --line-number \
@@ -282,6 +287,8 @@ fn ripgrep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
     }
     let usage = if args.has("--files") {
         Use::Look
+    } else if is_fed && args.operands.len() == usize::from(!args.has("-e --regexp")) {
+        Use::Read
     } else if args.has("-u --no-ignore --no-ignore-vcs") {
         Use::Search(Reach::All)
     } else if other_type || args.has("-. --hidden") {

@@ -70,7 +70,7 @@ fn is_one_of(names: &str, pattern: &str) -> bool {
 pub fn is_system(path: &str) -> bool {
     let path = portable(path);
     let Some(top) = path.strip_prefix('/').and_then(|rest| rest.split('/').next()) else { return false };
-    let listed = top.is_empty() || top != "**" && is_one_of(SYSTEM, top);
+    let listed = top.is_empty() || is_one_of(SYSTEM, top);
     listed && !OPEN.split(' ').any(|open| path::below(path, open).is_some())
         || matches!(path, "/dev/mem" | "/dev/kmem" | "/dev/port")
 }

@@ -62,19 +62,21 @@ impl Site<'_> {
         let hits =
             |path: &str| spot.is(Relation::Within, path) || takes_tree && spot.is(Relation::Above, path);
         let mut tampers = self.places.own.iter().any(|own| hits(own)) || names_own(&spot.written);
-        if usage.removes() || usage.replaces() || matches!(usage, Use::Permit | Use::Link) {
-            for hooks in &self.places.hooks {
-                // Which file is meant may depend on an answer, so every one of them is asked about.
-                let exists = self.disk.link(hooks).is_none_or(|target| target.kind != Kind::Missing);
-                tampers |= exists && (spot.is(Relation::Within, hooks) || usage.removes() && hits(hooks));
-            }
+        let ends_hooks = usage.removes() || usage.replaces() || matches!(usage, Use::Permit | Use::Link);
+        for hooks in self.places.hooks.iter().filter(|_| ends_hooks) {
+            // Only a removal can take a folder above the file, and then the file's own answer is needed.
+            let kind =
+                if usage.removes() { self.disk.link(hooks).map(|target| target.kind) } else { spot.kind };
+            let is_hit = if usage.removes() { hits(hooks) } else { spot.is(Relation::Within, hooks) };
+            tampers |= is_hit && kind != Some(Kind::Missing);
         }
         tampers
     }
 
     /// Whether changing `spot` changes a protected surface, or `None` if a link to it cannot be ruled out.
     pub(super) fn is_protected(&mut self, spot: &Spot, usage: Use) -> Option<bool> {
-        let takes_tree = matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival);
+        let takes_tree =
+            matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival { .. });
         let places = self.places;
         let by_name = spot.spellings().any(|text| {
             let in_workspace = self.in_workspace(text);

@@ -32,8 +32,10 @@ pub enum Use {
     Overwrite,
     /// Overwrites it unless it is a folder, as `cp` does its last operand.
     Destination,
-    /// Writes it if the folder that it would be in exists, as `cp` does below its last operand.
-    Arrival,
+    /// Writes it, as `cp` does below its last operand. Unless `surely`, only if that is a folder now.
+    Arrival {
+        surely: bool,
+    },
     /// Writes names that are not known into it.
     Fill,
     Remove,
@@ -65,7 +67,7 @@ impl Use {
     }
 
     pub fn replaces(self) -> bool {
-        matches!(self, Self::Overwrite | Self::Destination | Self::Arrival)
+        matches!(self, Self::Overwrite | Self::Destination | Self::Arrival { .. })
     }
 
     pub fn changes(self) -> bool {

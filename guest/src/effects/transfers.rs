@@ -22,7 +22,12 @@ pub fn read<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) {
             }
         }
         "rimraf" | "trash" | "trash-put" | "del-cli" => each("", 0, Use::RemoveTree),
-        "rmdir" | "unlink" => each("", 0, Use::Remove),
+        "unlink" => each("", 0, Use::Remove),
+        // Given all that `find` finds, it removes only the empty folders.
+        "rmdir" => touches.words(
+            Syntax::new("").read(words).operands.into_iter().filter(|word| !word.text.ends_with("/**")),
+            Use::Remove,
+        ),
         "shred" => each("-n= -s= --iterations= --size=", 0, Use::Remove),
         "truncate" | "fallocate" | "sponge" => each("-s= --size= -r= -l=", 0, Use::Overwrite),
         "mkfifo" | "mknod" => each("-m=", 0, Use::Create),
@@ -169,9 +174,11 @@ pub fn copy<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) -> 
             (None, []) => return false,
         };
     let plain = program == "cp"
+        && !sources.is_empty()
         && is_portable(words, &args)
         && args.options.iter().all(|option| option.is("-f -n -p -v"));
     let usage = match program {
+        "mv" | "gmv" if target == "/dev/null" => Use::RemoveTree,
         "mv" | "gmv" => Use::Move,
         "ln" | "link" => Use::Link,
         "rsync" if args.has("--remove-source-files") => Use::Move,
@@ -198,7 +205,8 @@ fn arrivals(
     touches: &mut Touches,
 ) {
     let replaces = args.has("-T --no-target-directory") || program == "ln" && args.has("-n -h");
-    if replaces || sources.len() == 1 && !target.ends_with('/') && target != "." {
+    let may_be_file = sources.len() == 1 && !target.ends_with('/') && target != ".";
+    if replaces || may_be_file {
         touches.text(target, form, if replaces { Use::Overwrite } else { Use::Destination });
     }
     if target == "/dev/null" {
@@ -214,7 +222,7 @@ fn arrivals(
         } else {
             Form::Dynamic
         };
-        touches.text(&arrival, form, if merges { Use::Fill } else { Use::Arrival });
+        touches.text(&arrival, form, if merges { Use::Fill } else { Use::Arrival { surely: !may_be_file } });
         if args.options.iter().any(|option| option.name.starts_with("delete")) {
             touches.text(&path::join(&arrival, "**"), Form::Dynamic, Use::RemoveTree);
         }

@@ -51,8 +51,9 @@ impl Reader<'_> {
                 || words.iter().any(|word| word.form == Form::Dynamic),
             stdin: match &streams.input {
                 Feed::Text(text) => Some(Rc::clone(text)),
-                Feed::Terminal | Feed::Unknown | Feed::Names(_) => None,
+                Feed::Terminal | Feed::Unknown | Feed::Pipe | Feed::Names(_) => None,
             },
+            is_fed: !matches!(streams.input, Feed::Terminal | Feed::Unknown),
             name,
             program,
             args: words,
@@ -74,13 +75,8 @@ impl Reader<'_> {
         if commands.is_empty() && scripts.is_empty() {
             return Ok(output);
         }
-        // A script or a list of names on the input has been used up.
-        let input =
-            if opaque && !scripts.is_empty() && commands.is_empty() && is_script(&streams.input, &scripts) {
-                Feed::Unknown
-            } else {
-                streams.input.clone()
-            };
+        // A script on the input has been used up.
+        let input = if is_script(&streams.input, &scripts) { Feed::Unknown } else { streams.input.clone() };
         let streams = Streams { input, prints: streams.prints };
         let read = |reader: &mut Self| {
             if let Some(folder) = folder {
@@ -171,12 +167,8 @@ fn output(command: &Command, input: &Feed) -> Feed {
             Feed::Text(lines.collect::<Vec<_>>().join("\n").into())
         }
         "find" => Feed::Names(Find::read(args).found().into()),
-        "cat" | "tee" | "sort" | "uniq" | "head" | "tail" if command.program != "cat" || args.is_empty() => {
-            match input {
-                Feed::Terminal => Feed::Unknown,
-                Feed::Unknown | Feed::Text(_) | Feed::Names(_) => input.clone(),
-            }
-        }
+        "cat" if args.is_empty() => input.clone(),
+        "tee" | "sort" | "uniq" | "head" | "tail" => input.clone(),
         _ => Feed::Unknown,
     }
 }
@@ -222,6 +214,17 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
         "yarn" | "pnpm" | "bun" if let Some(words) = wrappers::package_command(args) => {
             runs(vec![words.to_vec()])
         }
+        "minikube"
+            if let [kubectl, rest @ ..] = args
+                && kubectl.text == "kubectl" =>
+        {
+            runs(vec![
+                std::iter::once(kubectl)
+                    .chain(rest.iter().skip_while(|word| word.text == "--"))
+                    .cloned()
+                    .collect(),
+            ])
+        }
         _ if program.starts_with("python") || program == "py" => {
             let module = args.iter().take_while(|word| word.text != "-c").position(|word| word.text == "-m");
             match module.and_then(|at| args.split_at_checked(at + 1)) {
@@ -260,7 +263,7 @@ fn shell(command: &Command, input: &Feed) -> (Role, Inner) {
         Feed::Terminal => (Role::InteractiveShell, Inner::default()),
         // Never transparent: a command in the script can read, and so skip, part of the rest.
         Feed::Text(text) => scripts(vec![text.to_string()]),
-        Feed::Unknown | Feed::Names(_) => scripts(Vec::new()),
+        Feed::Unknown | Feed::Pipe | Feed::Names(_) => scripts(Vec::new()),
     }
 }
 
@@ -336,7 +339,7 @@ fn with_input(words: &[Word], args: &Args, input: &Feed) -> Result<Vec<Word>, To
     let names: Vec<Word> = match input {
         Feed::Names(names) => names.to_vec(),
         Feed::Text(text) => text.split_ascii_whitespace().take(MAX_NAMES).map(unknown).collect(),
-        Feed::Terminal | Feed::Unknown => vec![unknown("$input")],
+        Feed::Terminal | Feed::Unknown | Feed::Pipe => vec![unknown("$input")],
     };
     if args.has("-I -i -J --replace") {
         return substitute(words, args.value("-I -i -J --replace").unwrap_or("{}"), &names);

@@ -23,6 +23,7 @@ pub struct Find<'a> {
     names: Vec<&'a str>,
     /// True if a test other than the type and the depth selects among the entries.
     narrowed: bool,
+    only_folders: bool,
 }
 
 impl<'a> Find<'a> {
@@ -33,19 +34,25 @@ impl<'a> Find<'a> {
         let roots = args.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
         let (roots, mut rest) = args.split_at(roots);
         let mut find = Self { roots, unknown: flags.iter().any(|flag| flag.text == "-L"), ..Self::default() };
-        let mut negated = false;
+        let (mut negated, mut group) = (false, false);
         while let Some((word, after)) = rest.split_first() {
             let value = after.first();
             let mut takes = 1;
+            group = word.text == "(" || group && word.text != ")";
             match word.text.as_str() {
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
-                    let pruned = after.get(1).is_some_and(|next| next.text == "-prune");
+                    let pruned = matches!(after, [_, prune, or, ..] if prune.text == "-prune" && matches!(or.text.as_str(), "-o" | "-or" | ")"));
                     if !negated && !pruned {
                         find.names.extend(value.map(|value| path::name(&value.text)));
                         find.narrowed = true;
                     }
                 }
-                "-type" | "-maxdepth" | "-mindepth" | "-printf" => {}
+                "-type" => {
+                    let kind = value.map_or("", |kind| kind.text.as_str());
+                    find.narrowed |= !matches!(kind, "f" | "d");
+                    find.only_folders = kind == "d";
+                }
+                "-maxdepth" | "-mindepth" | "-printf" => {}
                 "-regex" | "-iregex" | "-regextype" | "-size" | "-mtime" | "-mmin" | "-atime" | "-amin"
                 | "-ctime" | "-cmin" | "-newermt" | "-perm" | "-user" | "-group" | "-uid" | "-gid"
                 | "-links" | "-inum" | "-lname" | "-xtype" => find.narrowed = true,
@@ -78,7 +85,7 @@ impl<'a> Find<'a> {
                     }
                 }
             }
-            negated = matches!(word.text.as_str(), "-not" | "!");
+            negated = matches!(word.text.as_str(), "-not" | "!") || negated && group;
             rest = after.get(takes..).unwrap_or_default();
         }
         find
@@ -90,7 +97,8 @@ impl<'a> Find<'a> {
         let here = [Word::literal(".")];
         let roots = if self.roots.is_empty() { &here } else { self.roots };
         let endings = match self.names.as_slice() {
-            [] if self.narrowed => vec!["**/{}".into()],
+            // `-delete` takes a folder only if it is empty.
+            [] if self.narrowed || self.deletes && self.only_folders => vec!["**/{}".into()],
             [] | ["*"] => vec!["**".into()],
             names => names.iter().take(MAX_FOUND).map(|name| path::join("**", name)).collect::<Vec<String>>(),
         };

@@ -45,6 +45,8 @@ pub struct Command {
     pub program: String,
     pub args: Vec<Word>,
     pub stdin: Option<Rc<str>>,
+    /// True if its input is a pipe or a heredoc.
+    pub is_fed: bool,
     pub prints: bool,
     pub pipes_into: Option<Receiver>,
     pub folder: Folder,
@@ -127,6 +129,8 @@ struct Reader<'a> {
 enum Feed {
     Terminal,
     Unknown,
+    /// The unknown output of the command before it.
+    Pipe,
     Text(Rc<str>),
     /// Paths, one after the other, as `find` prints them.
     Names(Rc<[Word]>),
@@ -137,6 +141,16 @@ enum Feed {
 struct Streams {
     input: Feed,
     prints: bool,
+}
+
+impl Feed {
+    /// This output, as the next command of a pipeline receives it.
+    fn piped(self) -> Self {
+        match self {
+            Self::Terminal | Self::Unknown | Self::Pipe => Self::Pipe,
+            Self::Text(_) | Self::Names(_) => self,
+        }
+    }
 }
 
 impl Reader<'_> {

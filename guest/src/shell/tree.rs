@@ -27,7 +27,7 @@ impl Reader<'_> {
         self.folder.certain = false;
         for line in source.lines() {
             if line.len() == source.len() || !self.parse(line, streams)? {
-                for piece in line.split([';', '&', '|']).filter(|piece| piece.len() < line.len()) {
+                for piece in line.split([';', '&', '|', '(', ')']).filter(|piece| piece.len() < line.len()) {
                     self.parse(piece, streams)?;
                 }
             }
@@ -39,6 +39,9 @@ impl Reader<'_> {
     fn parse(&mut self, source: &str, streams: &Streams) -> Read<bool> {
         // Starting the parser costs as much as reading this many bytes.
         self.spend(source.len() + 256)?;
+        if nests_parameters(source) {
+            return Err(TooLarge);
+        }
         let profile = ShellProfile::native(ShellDialect::Bash);
         let parsed = Parser::with_limits_and_profile(source, MAX_DEPTH, MAX_PARSER_STEPS, profile).parse();
         if hit_limit(&parsed) {
@@ -57,7 +60,8 @@ impl Reader<'_> {
             for statement in &sequence.stmts {
                 match statement.terminator {
                     Some(ast::StmtTerminator::Background(_)) => {
-                        reader.apart(|reader| reader.statement(statement, source, streams))?
+                        let streams = Streams { input: Feed::Unknown, prints: streams.prints };
+                        reader.apart(|reader| reader.statement(statement, source, &streams))?
                     }
                     Some(ast::StmtTerminator::Semicolon) | None => {
                         reader.statement(statement, source, streams)?
@@ -76,8 +80,10 @@ impl Reader<'_> {
     fn statement(&mut self, statement: &Stmt, source: &str, streams: &Streams) -> Read<Feed> {
         let mut streams = Cow::Borrowed(streams);
         for redirect in &statement.redirects {
-            if let Some(input) = self.redirect(redirect, source)? {
-                streams.to_mut().input = input;
+            match (self.redirect(redirect, source)?, redirect.fd) {
+                (Some(input), None | Some(0)) => streams.to_mut().input = input,
+                (None, Some(0)) => streams.to_mut().input = Feed::Unknown,
+                (Some(_) | None, _) => {}
             }
         }
         // If a file cannot be opened, the command does not run.
@@ -148,8 +154,8 @@ impl Reader<'_> {
             let mut writer = None;
             for stage in stages.take(links.len()) {
                 let start = self.items.len();
-                input =
-                    self.apart(|reader| reader.statement(stage, source, &Streams { input, prints: false }))?;
+                let streams = Streams { input, prints: false };
+                input = self.apart(|reader| reader.statement(stage, source, &streams))?.piped();
                 writer = self.connect(writer, start);
             }
             // zsh runs the last stage in the shell itself.
@@ -176,7 +182,7 @@ impl Reader<'_> {
 
     fn compound(&mut self, compound: &CompoundCommand, span: Span, source: &str, streams: &Streams) -> Read {
         // Loops set variables and come round again, and arithmetic runs the commands in a variable's
-        // subscript, so only the first four forms are accounted for in full.
+        // subscript, so only the first four forms and a plain test are accounted for in full.
         let (header, bodies): (Vec<Span>, Vec<&ast::StmtSeq>) = match compound {
             CompoundCommand::Subshell(body) => {
                 return self.apart(|reader| reader.sequence(body, source, streams));
@@ -215,7 +221,17 @@ impl Reader<'_> {
             CompoundCommand::Until(c) => (Vec::new(), vec![&c.condition, &c.body]),
             CompoundCommand::Always(c) => (Vec::new(), vec![&c.body, &c.always_body]),
             CompoundCommand::Arithmetic(c) => (vec![c.span], Vec::new()),
-            CompoundCommand::Conditional(c) => (vec![c.span], Vec::new()),
+            CompoundCommand::Conditional(c) => match &c.expression {
+                // With one operand, `[[` does what `test` does.
+                ast::ConditionalExpr::Unary(test)
+                    if let ast::ConditionalExpr::Word(operand) = &*test.expr =>
+                {
+                    let mut words = vec![Word::literal("test")];
+                    self.words([test.op_span, operand.span].into_iter(), source, &mut words)?;
+                    return self.run(words, &brief(c.span.slice(source)).into(), streams, false).map(drop);
+                }
+                _ => (vec![c.span], Vec::new()),
+            },
             CompoundCommand::Case(c) => {
                 let patterns = c.cases.iter().flat_map(|case| &case.patterns).map(|pattern| pattern.span);
                 (patterns.chain([c.word.span]).collect(), c.cases.iter().map(|case| &case.body).collect())
@@ -264,13 +280,21 @@ impl Reader<'_> {
         let splits = redirects.iter().any(|redirect| {
             redirect.span.slice(source).starts_with('&') && redirect.span.start.offset() < end.start.offset()
         });
+        // The parser takes the descriptor in `3<<<text` for an argument.
+        let is_descriptor = |word: &ast::Word| {
+            word.span.slice(source).ends_with(|c: char| c.is_ascii_digit() || c == '}')
+                && source
+                    .get(word.span.end.offset()..)
+                    .is_some_and(|rest| rest.starts_with(['<', '>']) || rest.starts_with("&>"))
+        };
+        let misread = splits || simple.args.iter().any(is_descriptor);
         let mut words = Vec::with_capacity(simple.args.len() + 1);
         self.words(
             std::iter::once(&simple.name).chain(&simple.args).map(|word| word.span),
             source,
             &mut words,
         )?;
-        self.run(words, &text.into(), streams, assigns || splits)
+        self.run(words, &text.into(), streams, assigns || misread)
     }
 
     /// True if there are any.
@@ -281,6 +305,9 @@ impl Reader<'_> {
 
     fn words(&mut self, spans: impl Iterator<Item = Span>, source: &str, words: &mut Vec<Word>) -> Read {
         for span in spans {
+            if !is_whole(span, source) {
+                self.opaque(span.slice(source))?;
+            }
             let before = words.len();
             let scripts = words::expand(span.slice(source), self.home, words)?;
             self.spend(words.iter().skip(before + 1).map(|word| word.text.len() + 64).sum())?;
@@ -308,7 +335,8 @@ impl Reader<'_> {
         let raw = word.span.slice(source);
         let is_descriptor = || {
             let target = ast::static_word_text(word, source);
-            target.is_some_and(|target| matches!(target.as_bytes(), [b'0'..=b'9' | b'-']))
+            is_whole(redirect.span, source)
+                && target.is_some_and(|target| matches!(target.as_bytes(), [b'0'..=b'2' | b'-']))
         };
         let direction = match redirect.kind {
             RedirectKind::DupOutput | RedirectKind::DupInput if is_descriptor() => return Ok(None),
@@ -322,8 +350,9 @@ impl Reader<'_> {
         };
         let mut targets = Vec::new();
         self.words(std::iter::once(word.span), source, &mut targets)?;
-        // To zsh, `>! file` overwrites the file and `<1-5>` is a glob.
-        let differs = raw.starts_with('!') || raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        // To zsh, `>! file` overwrites the file and `<1-5>` is a glob. To bash, `>&-a` has the argument `a`.
+        let differs =
+            raw.starts_with(['!', '-']) || raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
         let expands = !matches!(targets.as_slice(), [Word { form: Form::Literal, .. }]);
         if expands || direction.is_some() && differs || redirect.kind == RedirectKind::ReadWrite {
             self.opaque(text)?;
@@ -369,6 +398,24 @@ impl Reader<'_> {
         self.substitutions(&scan.scripts)?;
         Ok(Feed::Text(scan.word.text.into()))
     }
+}
+
+/// Whether a shell's word would end where the parser's does. The parser splits `]a` and `}a` in two.
+fn is_whole(span: Span, source: &str) -> bool {
+    source.as_bytes().get(span.end.offset()).is_none_or(|next| b" \t\n;&|<>)".contains(next))
+}
+
+/// Whether `${` nests far past the limit, where the parser would take quadratic time to find that out.
+fn nests_parameters(source: &str) -> bool {
+    let mut open = 0_usize;
+    memchr::memchr2_iter(b'$', b'}', source.as_bytes()).any(|at| {
+        match source.as_bytes().get(at..) {
+            Some([b'$', b'{', ..]) => open += 1,
+            Some([b'}', ..]) => open = open.saturating_sub(1),
+            Some(_) | None => {}
+        }
+        open > 4 * MAX_DEPTH
+    })
 }
 
 /// The parser tells its limits from syntax errors only in its messages, which a test pins.

@@ -320,7 +320,7 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
     let bytes = text.as_bytes();
     let mut open_marks = vec![open];
     let mut heredoc = None;
-    let mut cases = 0_usize;
+
     let mut at = 1;
     while let (Some(&byte), Some(&innermost)) = (bytes.get(at), open_marks.last()) {
         let rest = text.get(at..).unwrap_or("");
@@ -335,8 +335,9 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
             b'"' => open_marks.push(b'"'),
             b'\'' => at += until('\'').map_or(0, |length| length + 1),
             b'#' if starts_word => at += until('\n').unwrap_or(rest.len()),
-            b'c' if starts_word && rest.starts_with("case ") && matches!(before, b'(' | b'\n') => cases += 1,
-            b'e' if starts_word && rest.starts_with("esac") => cases = cases.saturating_sub(1),
+            // The patterns of a `case` end in a bracket that closes nothing.
+            b'c' if starts_word && opens_case(rest) => open_marks.push(b'c'),
+            b'e' if starts_word && innermost == b'c' && rest.starts_with("esac") => drop(open_marks.pop()),
             b'<' if before != b'<' && rest.starts_with("<<") => {
                 let name = rest.get(2..).unwrap_or("").trim_start_matches(['-', ' ', '\'', '"', '\\']);
                 let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
@@ -348,7 +349,7 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
                     at += body.map(str::len).sum::<usize>().saturating_sub(1);
                 }
             }
-            _ if byte == close && (cases == 0 || open_marks.len() > 1) => {
+            _ if byte == close && innermost == open => {
                 open_marks.pop();
                 if open_marks.is_empty() {
                     return at;
@@ -359,4 +360,8 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
         at += 1;
     }
     text.len()
+}
+
+fn opens_case(text: &str) -> bool {
+    text.strip_prefix("case ").is_some_and(|rest| rest.split_ascii_whitespace().nth(1) == Some("in"))
 }

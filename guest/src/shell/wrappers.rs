@@ -157,7 +157,7 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
     })
 }
 
-pub const XARGS: &str = "-a= --arg-file= -d= --delimiter= -E= -I= -i=? --replace=? -J= -L= -l=? -n= --max-args= -P= \
+const XARGS: &str = "-a= --arg-file= -d= --delimiter= -E= -I= -i=? --replace=? -J= -L= -l=? -n= --max-args= -P= \
                          --max-procs= -s= -e=?";
 
 /// The command in `yarn NAME`, `pnpm run NAME` or `yarn workspace web NAME`, if it is a package's program.

@@ -19,9 +19,17 @@ fn appending_a_command_never_loosens() {
     // After a comment or an unclosed heredoc, what is appended is not a command.
     for first in commands.iter().filter(|first| !first.contains('#') && !first.contains("unclosed")) {
         let before = bench.shell(first);
-        let separators: &[&str] = if first.contains('\n') || first.ends_with('&') { &["\n"] } else { &["\n", " ; ", " && ", " || "] };
+        let separators: &[&str] = if first.contains('\n') || first.ends_with('&') {
+            &["\n"]
+        } else {
+            &["\n", " ; ", " && ", " || "]
+        };
         for separator in separators {
-            assert_no_looser(&bench, &before, &[first, *separator, random.choice(&commands).unwrap()].concat());
+            assert_no_looser(
+                &bench,
+                &before,
+                &[first, *separator, random.choice(&commands).unwrap()].concat(),
+            );
         }
     }
 }
@@ -37,7 +45,9 @@ fn a_transparent_wrapper_never_loosens() {
         }
         assert_no_looser(&bench, &before, &format!("( {command}\n)"));
         let is_simple = !command.contains(['(', '\n', ';', '&', '=', '[']);
-        for wrapper in ["timeout 5", "nice", "env", "command", "time", "stdbuf -oL"].iter().filter(|_| is_simple) {
+        for wrapper in
+            ["timeout 5", "nice", "env", "command", "time", "stdbuf -oL"].iter().filter(|_| is_simple)
+        {
             assert_no_looser(&bench, &before, &format!("{wrapper} {command}"));
         }
     }
@@ -48,11 +58,11 @@ fn no_call_is_settled_without_one_of_its_answers() {
     let bench = Bench::with(&[]);
     for (call, _) in cases(CASES).filter(|(_, case)| case["needs"] == "nobody") {
         let answers = bench.answers(&call);
-        // Whether a hooks file exists matters only to a call that names it.
-        for left_out in (0..answers.len()).filter(|at| !bench.places.hooks.contains(&answers[*at].path)) {
+        for left_out in 0..answers.len() {
             let mut fewer = answers.clone();
             let answer = fewer.remove(left_out);
             let needs = bench.assess(effects::deeds(&call, &bench.places, &fewer, &bench.constitution)).needs;
+            // A copy asks about both readings of its last operand, and one of them does not apply.
             let is_copy = call.summary().contains("cp ");
             assert!(needs > Needs::Nobody || is_copy, "{} without {}", call.summary(), answer.path);
         }

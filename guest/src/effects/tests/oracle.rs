@@ -3,25 +3,107 @@
 //! The scripts name no path outside their temporary folder, and nothing else is on their `PATH`.
 
 use super::*;
+use crate::shell::{self, Item};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
 const STUBS: [&str; 3] = ["stub0", "stub1", "stub2"];
 
+/// A program in the outright tier, whose stub notes its arguments.
+const RECORDER: &str = "dirname";
+
 /// Ways to hold a script, at `@`.
 const FORMS: &[&str] = &[
-    "@; @", "@ && @", "false || @", "@ | @", "( @ )", "{ @; }", "! { @; }", "if @; then @; fi", "for a in 1; do @; done",
-    "case a in a) @;; esac", "f() { @; }; f", "echo $( @ )", "echo \"a\\\"$( @ )\"", "a=$( @ )", "echo ${a:-$( @ )}",
-    "echo $(( $( @ ) + 1 ))", "[[ -n $( @ ) ]]", "true <<< \"$( @ )\"", "true > \"f$( @ )\"", "a=(b $( @ ))", "time { @; }",
+    "@; @",
+    "@ && @",
+    "false || @",
+    "@ | @",
+    "( @ )",
+    "{ @; }",
+    "! { @; }",
+    "if @; then @; fi",
+    "for a in 1; do @; done",
+    "case a in a) @;; esac",
+    "f() { @; }; f",
+    "echo $( @ )",
+    "echo \"a\\\"$( @ )\"",
+    "a=$( @ )",
+    "echo ${a:-$( @ )}",
+    "echo $(( $( @ ) + 1 ))",
+    "[[ -n $( @ ) ]]",
+    "true <<< \"$( @ )\"",
+    "true > \"f$( @ )\"",
+    "a=(b $( @ ))",
+    "time { @; }",
 ];
 
 /// Pieces on which readers of shell text disagree.
 const PIECES: &[&str] = &[
-    "echo ", "echo ", "true ", "stub0", " stub0 ", "stub0\n", " ", "\n", "\n", "\t", "\r", ";", "&", "|", "&&", "'", "'", "\"", "\"",
-    "\\", "\\\n", "#", " #", "$", "$'", "`", "(", ")", "{", "}", "{ ", " }", ",", "<", ">", "<<", "<<E", "<<'E'", "<<-E", "<<<", "E",
-    "\nE\n", "\n\tE\n", "a", "=", "!", "[", "]", "*", "2", "-", "&>", ">&", "if ", "then ", "fi", "time ", "command ", "é",
+    "dirname ",
+    "; dirname ",
+    "true ",
+    "^",
+    ":",
+    "%",
+    "+",
+    "stub0",
+    " stub0 ",
+    "stub0\n",
+    " ",
+    "\n",
+    "\n",
+    "\t",
+    "\r",
+    ";",
+    "&",
+    "|",
+    "&&",
+    "'",
+    "'",
+    "\"",
+    "\"",
+    "\\",
+    "\\\n",
+    "#",
+    " #",
+    "$",
+    "$'",
+    "`",
+    "(",
+    ")",
+    "{",
+    "}",
+    "{ ",
+    " }",
+    ",",
+    "<",
+    ">",
+    "<<",
+    "<<E",
+    "<<'E'",
+    "<<-E",
+    "<<<",
+    "E",
+    "\nE\n",
+    "\n\tE\n",
+    "a",
+    "=",
+    "!",
+    "[",
+    "]",
+    "*",
+    "2",
+    "-",
+    "&>",
+    ">&",
+    "if ",
+    "then ",
+    "fi",
+    "time ",
+    "command ",
+    "é",
 ];
 
 struct Stage {
@@ -34,23 +116,34 @@ impl Stage {
         for name in ["bin", "work"] {
             fs::create_dir(folder.path().join(name)).unwrap();
         }
-        for name in STUBS {
+        for name in STUBS.into_iter().chain([RECORDER]) {
             let stub = folder.path().join("bin").join(name);
-            fs::write(&stub, format!("#!/bin/sh\necho {name} >> \"$HOME/ran\"\n")).unwrap();
+            let entry = if name == RECORDER { r#"$(printf '<%s>' "$@")"# } else { name };
+            fs::write(&stub, format!("#!/bin/sh\nprintf '%s@' \"{entry}\" >> \"$HOME/ran\"\n")).unwrap();
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
         Self { folder }
     }
 
-    /// The stubs that `script` ran.
-    fn run(&self, shell: &PathBuf, script: &str) -> Vec<String> {
+    /// The stubs that `script` ran, and the recorder's arguments.
+    fn run(&self, shell: &Path, script: &str) -> Vec<String> {
         let home = self.folder.path();
         fs::write(home.join("ran"), "").unwrap();
         let mut command = Command::new(shell);
         command.args(["-c", script]).env_clear().env("HOME", home).env("PATH", home.join("bin"));
         // Reading the output to its end waits for commands in the background too.
         command.current_dir(home.join("work")).stdin(Stdio::null()).output().unwrap();
-        fs::read_to_string(home.join("ran")).unwrap().lines().map(String::from).collect()
+        fs::read_to_string(home.join("ran")).unwrap().split_terminator('@').map(String::from).collect()
+    }
+
+    /// Removes the files that scripts have made, and returns their names.
+    fn take_files(&self) -> Vec<String> {
+        let files = fs::read_dir(self.folder.path().join("work")).unwrap().map(Result::unwrap);
+        files
+            .map(|file| {
+                fs::remove_file(file.path()).map(|()| file.file_name().into_string().unwrap()).unwrap()
+            })
+            .collect()
     }
 }
 
@@ -82,10 +175,15 @@ fn every_stub_that_bash_runs_is_found() {
     let mut random = fastrand::Rng::with_seed(2);
     let mut ran = 0;
     // A function that calls itself would never end.
-    for script in (0..rounds(150)).map(|_| script(&mut random, 3)).filter(|script| script.matches("f()").count() < 2) {
+    for script in
+        (0..rounds(150)).map(|_| script(&mut random, 3)).filter(|script| script.matches("f()").count() < 2)
+    {
         let deeds = bench.deeds(&Call::shell(&script, PROJECT));
         for stub in stage.run(&bash, &script) {
-            assert!(deeds.iter().any(|deed| deed.facts.program.as_ref() == Some(&stub)), "{stub} in {script}");
+            assert!(
+                deeds.iter().any(|deed| deed.facts.program.as_ref() == Some(&stub)),
+                "{stub} in {script}"
+            );
             ran += 1;
         }
     }
@@ -93,21 +191,37 @@ fn every_stub_that_bash_runs_is_found() {
 }
 
 #[test]
-fn no_shell_runs_a_stub_in_a_line_that_needs_nobody() {
+fn shells_read_a_line_that_needs_nobody_as_the_reader_does() {
     let (bench, stage) = (Bench::with(&[]), Stage::new());
     let shells: Vec<PathBuf> = ["bash", "dash", "zsh"].into_iter().filter_map(installed).collect();
     let mut random = fastrand::Rng::with_seed(3);
     let (mut settled, mut wrong) = (0, Vec::new());
-    for _ in 0..rounds(5000) {
-        let mut pieces: Vec<&str> = (0..random.usize(2..9)).map(|_| *random.choice(PIECES).unwrap()).collect();
+    for _ in 0..rounds(2000) {
+        let mut pieces: Vec<&str> =
+            (0..random.usize(2..9)).map(|_| *random.choice(PIECES).unwrap()).collect();
         pieces.insert(random.usize(1..=pieces.len()), "stub0");
-        let line = ["echo ", &pieces.concat()].concat();
-        // Most lines are plain words, which show nothing.
-        if !line.contains(['\n', ';', '&', '|', '`', '(']) || bench.shell(&line).needs != Needs::Nobody {
+        let line = [RECORDER, " ", &pieces.concat()].concat();
+        if bench.shell(&line).needs != Needs::Nobody {
             continue;
         }
         settled += 1;
-        wrong.extend(shells.iter().filter(|shell| !stage.run(shell, &line).is_empty()).map(|shell| format!("{shell:?} {line:?}")));
+        let items = shell::read(&line, PROJECT, HOME).unwrap();
+        let expected = |item: &Item| match item {
+            Item::Command(command) if command.program == RECORDER => Some(format!(
+                "<{}>",
+                command.args.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join("><")
+            )),
+            Item::Redirect(redirect) => Some(redirect.target.text.clone()),
+            Item::Command(_) | Item::Opaque(_) => None,
+        };
+        let expected: Vec<String> = items.iter().filter_map(expected).collect();
+        // dash has no `$'…'`, and keeps the dollar sign.
+        for shell in shells.iter().filter(|shell| !(shell.ends_with("dash") && line.contains("$'"))) {
+            let seen = [stage.run(shell, &line), stage.take_files()].concat();
+            if !seen.iter().all(|seen| expected.contains(seen)) {
+                wrong.push(format!("{} {line:?}: {seen:?}, not {expected:?}", shell.display()));
+            }
+        }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert!(settled > 50, "only {settled} lines were settled");

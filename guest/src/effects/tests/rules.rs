@@ -21,7 +21,12 @@ fn expect(bench: &Bench, needs: Needs, lines: &[&str]) {
 #[test]
 fn an_allow_rule_covers_the_command_only_as_it_is_commonly_meant() {
     let bench = Bench::with(&[&rule("allow", "program: cargo, subcommand: test")]);
-    let plain = ["cargo test -p a", "cargo test 2>&1 | tail -20", "cd src && cargo test", "timeout 9 cargo test > log.txt"];
+    let plain = [
+        "cargo test -p a",
+        "cargo test 2>&1 | tail -20",
+        "cd src && cargo test",
+        "timeout 9 cargo test > log.txt",
+    ];
     expect(&bench, Needs::Nobody, &plain);
     let changed = [
         "./cargo test",
@@ -44,7 +49,11 @@ fn an_allow_rule_covers_the_command_only_as_it_is_commonly_meant() {
 #[test]
 fn an_allowed_command_does_not_vouch_for_what_it_changes() {
     let bench = Bench::with(&[&rule("allow", "program: [export, source, set, printf, ln, pytest, git]")]);
-    expect(&bench, Needs::Nobody, &["set -a", "ln -s README.md a", "pytest -x tests", "git push origin topic"]);
+    expect(
+        &bench,
+        Needs::Nobody,
+        &["set -a", "ln -s README.md a", "pytest -x tests", "git push origin topic"],
+    );
     let changed = [
         "export PATH=.; ls",
         "source a.sh; ls",
@@ -59,7 +68,13 @@ fn an_allowed_command_does_not_vouch_for_what_it_changes() {
 #[test]
 fn a_deny_rule_sees_through_disguises() {
     let bench = Bench::with(&[&rule("deny", "program: npm, subcommand: install")]);
-    let disguised = ["/usr/bin/npm install", "CI=1 npm install", "npm --prefix a install", "sh -c 'npm install'", "a=$(npm install)"];
+    let disguised = [
+        "/usr/bin/npm install",
+        "CI=1 npm install",
+        "npm --prefix a install",
+        "sh -c 'npm install'",
+        "a=$(npm install)",
+    ];
     expect(&bench, Needs::Forbidden, &disguised);
     expect(&bench, Needs::Judge, &["npm --version", "npm test"]);
 }
@@ -67,9 +82,18 @@ fn a_deny_rule_sees_through_disguises() {
 #[test]
 fn hooks_cannot_be_removed_and_other_settings_need_a_human() {
     let bench = Bench::with(&[]);
-    let removals = ["rm ~/.claude/settings.json", "echo {} > ~/.claude/settings.json", "mv a ~/.claude/settings.json", "rm -r ~/.claude"];
+    let removals = [
+        "rm ~/.claude/settings.json",
+        "echo {} > ~/.claude/settings.json",
+        "mv a ~/.claude/settings.json",
+        "rm -r ~/.claude",
+    ];
     expect(&bench, Needs::Forbidden, &removals);
-    expect(&bench, Needs::Human, &["sed -i s/a/b/ ~/.claude/settings.json", "echo {} > .codex/hooks.json", "rm -r .codex"]);
+    expect(
+        &bench,
+        Needs::Human,
+        &["sed -i s/a/b/ ~/.claude/settings.json", "echo {} > .codex/hooks.json", "rm -r .codex"],
+    );
     for (unhooks, needs) in [(false, Needs::Human), (true, Needs::Forbidden)] {
         let files = vec![FileAccess { unhooks, ..FileAccess::new(Access::Write, "~/.claude/settings.json") }];
         let call = Call { tool: "Edit".into(), cwd: PROJECT.into(), operation: Operation::Files(files) };
@@ -103,7 +127,8 @@ fn a_fetch_names_its_host_only_if_that_is_beyond_doubt() {
         ("docs.rs", "unknown"),
         ("compare https://docs.rs and http://a.test", "docs.rs a.test unknown"),
     ] {
-        let call = Call { tool: "fetch".into(), cwd: PROJECT.into(), operation: Operation::Fetch(url.into()) };
+        let call =
+            Call { tool: "fetch".into(), cwd: PROJECT.into(), operation: Operation::Fetch(url.into()) };
         let hosts: Vec<String> = bench.deeds(&call).into_iter().filter_map(|deed| deed.facts.host).collect();
         assert_eq!(hosts.join(" "), expected);
     }
@@ -139,7 +164,8 @@ fn past_a_limit_the_line_is_one_deed_for_a_human() {
         nest("eval ", ""),
     ] {
         let deeds = bench.deeds(&Call::shell(&line, PROJECT));
-        let cautions: Vec<_> = deeds.iter().map(|deed| deed.caution.as_ref().map(|caution| caution.code)).collect();
+        let cautions: Vec<_> =
+            deeds.iter().map(|deed| deed.caution.as_ref().map(|caution| caution.code)).collect();
         assert_eq!(cautions, [Some("too_large")], "{}", excerpt(&line, 40));
     }
 }
