@@ -1,0 +1,28 @@
+//! Gives arbitrary text to the gate as a shell line. It must not panic or hang, and must find a deed.
+
+#![no_main]
+
+use sayso::wire::{Call, Context, Places};
+use sayso_guest::Gate;
+
+thread_local! {
+    static GATE: Gate = {
+        let mut gate = Gate::new(None);
+        gate.load(Gate::compile(None).expect("the built-in constitution compiles")).expect("and loads");
+        gate
+    };
+}
+
+libfuzzer_sys::fuzz_target!(|line: &str| {
+    let places = Places {
+        workspace: vec!["/home/user/project".into()],
+        home: "/home/user".into(),
+        temporary: vec!["/tmp".into()],
+        own: vec!["/home/user/.config/sayso".into()],
+        hooks: vec!["/home/user/.claude/settings.json".into()],
+    };
+    GATE.with(|gate| {
+        let prepared = gate.prepare(&Call::shell(line, "/home/user/project"), &places);
+        assert!(!gate.explain(&prepared.request, &Context::new(places)).effects.is_empty());
+    });
+});
