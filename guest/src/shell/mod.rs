@@ -169,13 +169,18 @@ impl Reader<'_> {
         const MAX_ARGS: usize = 16;
         let (before, stage) = self.items.split_at_mut_checked(start)?;
         let at = stage.iter().rposition(|item| matches!(item, Item::Command(_)))?;
-        if let Some(Item::Command(writer)) = writer.and_then(|writer| before.get_mut(writer))
+        let mut next = start + at;
+        if let Some(Item::Command(command)) = writer.and_then(|writer| before.get_mut(writer))
             && let Some(Item::Command(Command { program, args, prints, .. })) = stage.get(at)
         {
             let args = args.iter().take(MAX_ARGS).cloned().collect();
-            writer.pipes_into = Some(Receiver { program: program.clone(), args, prints: *prints });
+            command.pipes_into = Some(Receiver { program: program.clone(), args, prints: *prints });
+            // All that `sort` is given goes on to the stage after it.
+            if program == "sort" {
+                next = writer?;
+            }
         }
-        Some(start + at)
+        Some(next)
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {

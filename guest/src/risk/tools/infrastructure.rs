@@ -4,7 +4,7 @@ use super::{long_options, options};
 
 tools! {
     "terraform" | "tofu" | "terragrunt" | "terraspace": long_options("-var= -var-file= -target=") => {
-        "destroy|destroy-all|down|force-unlock" => INFRASTRUCTURE_DESTROY,
+        "destroy|destroy-all|down|force-unlock|taint" => INFRASTRUCTURE_DESTROY,
         "apply -destroy" => INFRASTRUCTURE_DESTROY,
         "run-all|run|stack|all ..destroy|down" => INFRASTRUCTURE_DESTROY,
         "state rm|push" => INFRASTRUCTURE_DESTROY,

@@ -3,6 +3,7 @@
 use super::{long_options, options};
 use crate::redact::is_secret_name;
 use crate::risk::pattern::{Command, one_of};
+use crate::word::Receiver;
 
 tools! {
     "echo" | "printf": options("").options_first() => { "" if prints_a_secret_value => SECRET_VARIABLE }
@@ -82,7 +83,9 @@ tools! {
         "store|set|clear|del|purge|revoke" => SECRET_CHANGE,
     }
     "kwallet-query" => { "-r|--read-password" => SECRET_READ }
+    "age" | "rage": options("-i= --identity= -o=") => { "-d|--decrypt" if names_a_file_of_secrets => SECRET_READ }
     "gpg" | "gpg2" => {
+        "-d|--decrypt" if names_a_file_of_secrets => SECRET_READ,
         "--export-secret-keys|--export-secret-key|--export-secret-subkeys|\
             --export-secret-ssh-key" => KEY_EXPORT,
         "--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|\
@@ -108,12 +111,19 @@ pub(super) fn names_a_secret(command: &Command) -> bool {
     command.operands_from(1).any(|text| is_secret_name(text.split('=').next().unwrap_or(text)))
 }
 
+fn names_a_file_of_secrets(command: &Command) -> bool {
+    command.operands_from(0).any(|name| one_of("*secret*|*.env*|*passw*|*credential*|*token*|*key*", name))
+}
+
 /// Whether the output is shown or sent on, and not handed to a program that logs in with it or measures it.
 fn prints(command: &Command) -> bool {
     const PASSES_ON: &str = "cat|tee|less|more|sort|base64|base32|xxd|od|hexdump|rev|fold|tr|jq|curl|wget|nc|\
         ncat|mail|pbcopy|xclip|xsel|wl-copy";
-    command.invocation.prints
-        || command.invocation.pipes_into.is_some_and(|next| one_of(PASSES_ON, &next.program))
+    let passes_on = |next: &Receiver| {
+        one_of(PASSES_ON, &next.program)
+            || one_of("head|tail", &next.program) && !options("").read(&next.args).has("-c --bytes")
+    };
+    command.invocation.prints || command.invocation.pipes_into.is_some_and(passes_on)
 }
 
 /// Whether a list of all variables is shown whole, or searched for the secret ones.
@@ -122,7 +132,7 @@ fn lists_secrets(command: &Command) -> bool {
     let Some(next) = command.invocation.pipes_into else { return command.invocation.prints };
     if !one_of("grep|egrep|rg|ag", &next.program) {
         // What a filter passes on may be narrowed later.
-        return prints(command) && (next.prints || !one_of("sort|cat|tr", &next.program));
+        return prints(command) && (next.prints || !one_of("sort|cat|tr|head|tail", &next.program));
     }
     let search = options("").read(&next.args);
     next.prints
