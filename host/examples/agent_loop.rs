@@ -26,7 +26,7 @@ impl AuditLog for FileLog {
 
     fn append(&self, entry: &Entry, _deadline: Instant) -> Result<u64, AppendError> {
         let store = || {
-            (&self.file).write_all((serde_json::to_string(entry)? + "\n").as_bytes())?;
+            (&self.file).write_all((entry.body()? + "\n").as_bytes())?;
             self.file.sync_data()
         };
         store().map_err(|error| {

@@ -242,7 +242,7 @@ impl Gate {
                 let context = Context { stage, session, approval, ..context };
                 self.run(Export::Decide, Case { origin, follows: None, request, context }, watch, started)
             }
-            Err(fault) => self.break_down(origin, None, &fault),
+            Err(fault) => self.break_down(origin, None, None, &fault),
         }
     }
 
@@ -282,6 +282,7 @@ impl Gate {
     fn run(&self, export: Export, case: Case, watch: Option<Watch>, started: Instant) -> Decided {
         let case = Arc::new(case);
         let gate = self.clone();
+        let stored = Arc::new(OnceLock::new());
         let recorder = Recorder {
             gate,
             export,
@@ -289,35 +290,42 @@ impl Gate {
             watch,
             started,
             exchanges: vec![],
-            stored: None,
             fresh: None,
+            stored: stored.clone(),
         };
         let answered = self.with_instance(|instance| {
-            let (decision, Recorder { stored, .. }) =
-                instance.run(export, &case.request, &case.context, recorder)?;
+            let (decision, _) = instance.run(export, &case.request, &case.context, recorder)?;
             if decision.verdict == Verdict::Allow
-                && stored.as_ref().is_none_or(|(_, synced)| *synced != decision)
+                && stored.get().is_none_or(|(_, synced)| *synced != decision)
             {
                 return Err(Fault::new(
                     "allow_unrecorded",
                     "the policy module allowed without a synced record",
                 ));
             }
-            Ok((decision, stored.map(|(seq, _)| seq)))
+            Ok(decision)
         });
+        let seq = stored.get().map(|(seq, _)| *seq);
         match answered {
-            Ok((decision, seq)) => Decided { decision, seq, case: Some(case) },
-            Err(fault) => self.break_down(case.origin.clone(), Some(case), &fault),
+            Ok(decision) => Decided { decision, seq, case: Some(case) },
+            Err(fault) => self.break_down(case.origin.clone(), Some(case), seq, &fault),
         }
     }
 
     /// Defers a call that the component did not decide, with a record if one can be written.
-    fn break_down(&self, origin: Origin, case: Option<Arc<Case>>, fault: &Fault) -> Decided {
+    fn break_down(
+        &self,
+        origin: Origin,
+        case: Option<Arc<Case>>,
+        withdraws: Option<u64>,
+        fault: &Fault,
+    ) -> Decided {
         let mut decision = Decision::failed(self.config().consent.mode(), fault.code, undecided(fault));
         let entry = Entry::Failure(Box::new(Breakdown {
             origin,
             digests: self.digests().clone(),
             request: case.as_ref().map(|case| case.request.clone()),
+            withdraws,
             code: decision.code.clone(),
             message: decision.message.clone(),
         }));

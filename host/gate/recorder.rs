@@ -4,6 +4,7 @@ use super::{Gate, Inquiry, Watch};
 use crate::runtime::{Export, Fault, Imports};
 use crate::wire::{AppendError, Asked, Context, Decision, Entry, Exchange, Failure, FailureCode, Health};
 use crate::wire::{Origin, Question, Reply, Request, Run};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// How long a record may wait for the log. With the model's time, it stays inside an agent's hook timeout.
@@ -22,14 +23,14 @@ pub struct Case {
 pub(super) struct Recorder {
     pub gate: Gate,
     pub export: Export,
-    pub case: std::sync::Arc<Case>,
+    pub case: Arc<Case>,
     pub watch: Option<Watch>,
     pub started: Instant,
     pub exchanges: Vec<Exchange>,
-    /// The decision that was synced, and its sequence number.
-    pub stored: Option<(u64, Decision)>,
     /// What the model was asked, and its redacted reply, unless that was a repeat.
     pub fresh: Option<(Question, Reply)>,
+    /// The decision that was synced, and its sequence number. It outlives a trap.
+    pub stored: Arc<OnceLock<(u64, Decision)>>,
 }
 
 impl Recorder {
@@ -90,7 +91,7 @@ impl Imports for Recorder {
             {
                 model.remember(&self.inquiry(question), reply);
             }
-            self.stored = Some((*seq, run.decision));
+            self.stored.get_or_init(|| (*seq, run.decision));
         }
         Ok(appended.map(drop))
     }

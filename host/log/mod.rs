@@ -1,26 +1,110 @@
-//! The audit log in the state folder.
+//! The audit log in the state folder: appending to it, and its health.
+//!
+//! An append takes the lock, reads the tail, writes one line and syncs it. Nothing that it does grows
+//! with the log.
+
+mod flag;
+mod folder;
 
 use crate::AuditLog;
 use crate::store::Store;
-use crate::wire::{AppendError, Entry};
+use crate::wire::chain::{Tail, Timestamp};
+use crate::wire::{AppendError, Breakdown, Entry};
+use flag::Flag;
+use folder::{Folder, Note, Writer};
+use std::fs::File;
+use std::io;
 use std::time::Instant;
 
-/// The hash-chained log.
-pub struct FileLog;
+/// The hash-chained log. Any number of threads and processes may append at once.
+pub struct FileLog {
+    store: Store,
+    flag: Flag,
+    /// A field, so that a test can make it fail.
+    sync: fn(&File) -> io::Result<()>,
+}
 
 impl FileLog {
     /// Opens nothing until the log is used.
-    pub fn new(_store: &Store) -> Self {
-        Self
+    pub fn new(store: &Store) -> Self {
+        Self { store: store.clone(), flag: Flag::new(store), sync: File::sync_data }
     }
+
+    /// Turns audit health off for this process and every later one, and returns what to tell the user.
+    pub fn fail(&self, why: &str) -> String {
+        self.flag.raise(why)
+    }
+
+    fn try_append(&self, entry: &Entry, deadline: Instant) -> io::Result<Result<u64, AppendError>> {
+        let folder = Folder::create(&self.store)?;
+        let Some(mut writer) = folder.lock(deadline)? else { return Ok(Err(AppendError::Busy)) };
+        let note = writer.note()?;
+        if note.is_none() {
+            self.flag.prepare();
+        }
+        let mut tail = writer.tail(note.as_ref())?;
+        let lost = note.filter(|note| note.is_lost_from(&tail.last, tail.unfinished));
+        if lost.is_some() || tail.damaged {
+            let last = lost.as_ref().map_or(tail.head.seq, |note| note.head.seq);
+            let known = self.flag.read().is_some();
+            let why = self.fail(&format!("the log's newest record, number {last}, was changed or removed"));
+            // Going on from what was acknowledged leaves the gap in the chain for good.
+            tail.head = lost.map_or(tail.head, |note| note.head);
+            // This decision was made in the belief that the log was sound, so it must not stand.
+            if let Some(failure) = withdrawal(entry, None, &why).filter(|_| !known) {
+                let recorded = self.commit(&mut writer, &mut tail, &failure)?;
+                return Ok(recorded.and(Err(AppendError::Unavailable(why))));
+            }
+        }
+        self.commit(&mut writer, &mut tail, entry)
+    }
+
+    fn commit(
+        &self,
+        writer: &mut Writer,
+        tail: &mut Tail,
+        entry: &Entry,
+    ) -> io::Result<Result<u64, AppendError>> {
+        let append = match tail.push(Timestamp::now(), entry) {
+            Ok(append) => append,
+            Err(why) => return Ok(Err(AppendError::Unavailable(why))),
+        };
+        if let Err(error) = (self.sync)(writer.write(&append)?) {
+            // The line may yet reach the disk, where it would read as a decision that was honoured.
+            let failure = withdrawal(entry, Some(tail.head.seq), &format!("its sync failed: {error}"));
+            if let Some(Ok(append)) = failure.map(|failure| tail.push(Timestamp::now(), &failure)) {
+                let _ = writer.write(&append);
+            }
+            return Err(error);
+        }
+        // The record is safe. A note that lags only makes a later truncation harder to notice.
+        let _ = writer.leave(&Note { segment: append.segment, head: tail.head.clone() });
+        Ok(Ok(tail.head.seq))
+    }
+}
+
+/// What to record about a decision that the log could not acknowledge.
+fn withdrawal(entry: &Entry, withdraws: Option<u64>, why: &str) -> Option<Entry> {
+    let Entry::Decision(run) = entry else { return None };
+    Some(Entry::Failure(Box::new(Breakdown {
+        origin: run.origin.clone(),
+        digests: run.digests.clone(),
+        request: Some(run.request.clone()),
+        withdraws,
+        code: "audit_unhealthy".into(),
+        message: format!("The decision was not acknowledged, because {why}."),
+    })))
 }
 
 impl AuditLog for FileLog {
     fn fault(&self) -> Option<String> {
-        None
+        self.flag.read()
     }
 
-    fn append(&self, _entry: &Entry, _deadline: Instant) -> Result<u64, AppendError> {
-        Err(AppendError::Unavailable("there is no log yet".into()))
+    fn append(&self, entry: &Entry, deadline: Instant) -> Result<u64, AppendError> {
+        self.try_append(entry, deadline).unwrap_or_else(|error| {
+            let why = format!("a write to {} failed: {error}", self.store.path(folder::NAME).display());
+            Err(AppendError::Unavailable(self.fail(&why)))
+        })
     }
 }

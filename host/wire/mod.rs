@@ -3,6 +3,7 @@
 //! This module does no I/O and needs no feature, so the components are built on it too.
 
 mod call;
+pub mod chain;
 mod config;
 mod decision;
 mod mirror;

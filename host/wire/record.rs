@@ -4,8 +4,7 @@ use super::{Context, Decision, Failure, Health, Reply, Request};
 use serde::{Deserialize, Serialize};
 
 /// The contents of one record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entry {
     /// A call of the component's `decide`.
     Decision(Box<Run>),
@@ -17,6 +16,51 @@ pub enum Entry {
     Outcome(Outcome),
     /// Something a human did to Sayso itself.
     Admin(Admin),
+}
+
+impl Entry {
+    /// The record's `kind`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Decision(_) => "decision",
+            Self::Opinion(_) => "opinion",
+            Self::Failure(_) => "failure",
+            Self::Outcome(_) => "outcome",
+            Self::Admin(_) => "admin",
+        }
+    }
+
+    /// The record's `body`.
+    pub fn body(&self) -> serde_json::Result<String> {
+        match self {
+            Self::Decision(run) | Self::Opinion(run) => serde_json::to_string(run),
+            Self::Failure(breakdown) => serde_json::to_string(breakdown),
+            Self::Outcome(outcome) => serde_json::to_string(outcome),
+            Self::Admin(admin) => serde_json::to_string(admin),
+        }
+    }
+
+    /// The inverse of [`kind`](Self::kind) and [`body`](Self::body).
+    pub fn from_body(kind: &str, body: &str) -> serde_json::Result<Self> {
+        match kind {
+            "decision" => serde_json::from_str(body).map(Self::Decision),
+            "opinion" => serde_json::from_str(body).map(Self::Opinion),
+            "failure" => serde_json::from_str(body).map(Self::Failure),
+            "outcome" => serde_json::from_str(body).map(Self::Outcome),
+            "admin" => serde_json::from_str(body).map(Self::Admin),
+            _ => Err(serde::de::Error::custom(format_args!("`{kind}` is no kind of record"))),
+        }
+    }
+
+    /// The call that it is about, if any.
+    pub fn origin(&self) -> Option<&Origin> {
+        match self {
+            Self::Decision(run) | Self::Opinion(run) => Some(&run.origin),
+            Self::Failure(breakdown) => Some(&breakdown.origin),
+            Self::Outcome(outcome) => Some(&outcome.origin),
+            Self::Admin(_) => None,
+        }
+    }
 }
 
 /// Which call a record is about.
@@ -83,6 +127,9 @@ pub struct Breakdown {
     pub digests: Digests,
     /// The request, if the component got as far as redacting it.
     pub request: Option<Request>,
+    /// The sequence number of a decision that this call had recorded, and that was not honoured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdraws: Option<u64>,
     pub code: String,
     pub message: String,
 }

@@ -207,6 +207,7 @@ fn record_failure(agent: &Agent, overrides: &Overrides, event: &Event, message: 
             origin: origin(agent, event, String::new()),
             digests: Digests::default(),
             request: None,
+            withdraws: None,
             code: "hook_failed".into(),
             message,
         })),

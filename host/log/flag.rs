@@ -1,0 +1,72 @@
+//! The sticky flag that turns audit health off. It is a file, and what it holds is only the reason.
+//!
+//! A full disk has no room for a new file, so a spare is made in advance, overwritten in place and renamed.
+
+use crate::files::{Durability, read_at_most};
+use crate::store::Store;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+/// Either folder may be the one that cannot be written.
+const PLACES: [&str; 2] = ["log-fault", "log/fault"];
+const SPARE: &str = "log-spare";
+/// The size of the spare, and so the longest reason.
+const REASON_BYTES: usize = 1024;
+const VERSION: &str = "1 ";
+
+pub(super) struct Flag {
+    store: Store,
+    /// The reason, if no file could hold it.
+    unstored: OnceLock<String>,
+}
+
+impl Flag {
+    pub fn new(store: &Store) -> Self {
+        Self { store: store.clone(), unstored: OnceLock::new() }
+    }
+
+    /// Why health is off, if it is. A flag that cannot be read counts as raised.
+    pub fn read(&self) -> Option<String> {
+        let stored = |place: &&str| match read_at_most(&self.store.path(place), REASON_BYTES) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
+            Err(error) => Some(format!("{} cannot be read: {error}", self.store.path(place).display())),
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes);
+                Some(text.strip_prefix(VERSION).map_or("a write to the log failed", str::trim).to_owned())
+            }
+        };
+        self.unstored.get().cloned().or_else(|| PLACES.iter().find_map(stored))
+    }
+
+    /// Raises the flag, unless it is up already, and returns `why`.
+    pub fn raise(&self, why: &str) -> String {
+        if self.read().is_none() && !PLACES.iter().any(|place| self.put(&self.store.path(place), why).is_ok())
+        {
+            self.unstored.get_or_init(|| why.into());
+        }
+        why.into()
+    }
+
+    fn put(&self, path: &Path, why: &str) -> io::Result<()> {
+        let renamed = fs::rename(self.store.path(SPARE), path);
+        let opened = OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(path);
+        let mut file = match opened {
+            Ok(file) => file,
+            Err(error) => return renamed.or(Err(error)),
+        };
+        let mut text = [VERSION, why].concat().into_bytes();
+        text.resize(REASON_BYTES, b' ');
+        // The name is the flag. The reason and the syncs are as much as this disk still allows.
+        let _ = file.write_all(&text).and_then(|()| file.sync_all());
+        let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
+    }
+
+    /// Makes the spare. Without one the flag is a new file, which most full disks still take.
+    pub fn prepare(&self) {
+        let _ = self.store.write(SPARE, &[b' '; REASON_BYTES], Durability::Unsynced);
+    }
+}
