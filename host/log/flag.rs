@@ -4,14 +4,13 @@
 
 use crate::files::{Durability, read_at_most};
 use crate::store::Store;
+use crate::wire::chain::FAULT_FILES;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-/// Either folder may be the one that cannot be written.
-const PLACES: [&str; 2] = ["log-fault", "log/fault"];
 const SPARE: &str = "log-spare";
 /// The size of the spare, and so the longest reason.
 const REASON_BYTES: usize = 1024;
@@ -38,12 +37,13 @@ impl Flag {
                 Some(text.strip_prefix(VERSION).map_or("a write to the log failed", str::trim).to_owned())
             }
         };
-        self.unstored.get().cloned().or_else(|| PLACES.iter().find_map(stored))
+        self.unstored.get().cloned().or_else(|| FAULT_FILES.iter().find_map(stored))
     }
 
     /// Raises the flag, unless it is up already, and returns `why`.
     pub fn raise(&self, why: &str) -> String {
-        if self.read().is_none() && !PLACES.iter().any(|place| self.put(&self.store.path(place), why).is_ok())
+        if self.read().is_none()
+            && !FAULT_FILES.iter().any(|place| self.put(&self.store.path(place), why).is_ok())
         {
             self.unstored.get_or_init(|| why.into());
         }

@@ -12,6 +12,8 @@ pub const VERSION: u64 = 1;
 pub const SEGMENT_BYTES: u64 = 8 << 20;
 /// The longest line that is written or read.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
+/// The files in the state folder of which any turns audit health off. Either folder may be unwritable.
+pub const FAULT_FILES: [&str; 2] = ["log-fault", "log/fault"];
 
 /// Ends a line that its writer never finished. No record ends like this.
 const SEAL: &[u8] = b" [unfinished]";
