@@ -1,0 +1,91 @@
+"""A throwaway home with the project that fixtures/conformance.jsonl refers to, and the four hosts in it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+WORK = SOURCE / "target/conformance"
+SAYSO = os.environ["SAYSO"]
+WASMTIME = shutil.which("wasmtime")
+LINES = (SOURCE / "fixtures/conformance.jsonl").read_text(encoding="utf-8").splitlines()
+CASES = [json.loads(line) for line in LINES if line.startswith("{")]
+
+FILES = [
+    "README.md",
+    "src/main.rs",
+    "deploy/.env",
+    ".github/workflows/test.yml",
+    "../elsewhere/inner/notes.txt",
+]
+LINKS = {
+    "readme-link": "README.md",
+    "settings-link": "deploy/.env",
+    "ci": ".github/workflows",
+    "away": "../elsewhere/inner",
+    "dangling": "../elsewhere/gone",
+    "loop": "loop",
+}
+
+
+def lines(values):
+    return "".join(json.dumps(value) + "\n" for value in values)
+
+
+class Project:
+    def __enter__(self):
+        self._folder = tempfile.TemporaryDirectory(dir=WORK)
+        self.home = Path(self._folder.name).resolve()
+        self.root = self.home / "project"
+        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.config = self.home / ".config/sayso/config.yaml"
+        for file in [*(self.root / name for name in FILES), self.config]:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()
+        for name, target in LINKS.items():
+            (self.root / name).symlink_to(target)
+        for git in (
+            "init --quiet --initial-branch=feature",
+            "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk",
+            "init --quiet --initial-branch=main --separate-git-dir=../tool.git vendor/tool",
+        ):
+            self.run(["git", *git.split()]).check_returncode()
+        self.consent("enforce")
+        return self
+
+    def __exit__(self, *_):
+        self._folder.cleanup()
+
+    def consent(self, mode):
+        self.mode = mode
+        self.config.write_text(f"version: 2\nmode: {mode}\n")
+
+    def run(self, command, text="", **env):
+        options = {"cwd": self.root, "env": self.env | env, "encoding": "utf-8", "capture_output": True}
+        return subprocess.run(command, input=text, check=False, **options)
+
+    def answers(self, command, requests):
+        ran = self.run(command, lines(requests))
+        assert ran.returncode == 0, ran.stderr
+        return [json.loads(line) for line in ran.stdout.split("\n")[:-1]]
+
+    def hosts(self, command):
+        """Each host's command line for `explain` or `check`."""
+        grants = ["--dir", self.root, "--dir", self.home, "--env", "HOME"]
+        files = ["--config", self.config, "--state", self.home / "wasi/sayso"]
+        return {
+            "rust": [SAYSO, command, "--json", "--requests", "-"],
+            "wasmtime": [WASMTIME, "run", *grants, SOURCE / "policy/sayso-cli.wasm", command, *files],
+            "node": ["node", WORK / "js/host.mjs", command, self.mode, self.home / "node.jsonl"],
+            "python": [
+                sys.executable,
+                Path(__file__).with_name("host.py"),
+                command,
+                self.mode,
+                self.home / "python.jsonl",
+            ],
+        }
