@@ -110,6 +110,23 @@ impl SessionFile {
         })
     }
 
+    /// Keeps what cannot be shown now for the end of the turn, in a file of its own that needs no lock.
+    /// Only the latest notices are kept. The log has them all, so a failure here loses nothing.
+    pub fn postpone(&self, notices: &[String]) {
+        if !notices.is_empty() {
+            let _ = self.store.write(self.postponed(), notices.join("\n").as_bytes(), Durability::Unsynced);
+        }
+    }
+
+    pub fn take_postponed(&self) -> Option<String> {
+        let text = String::from_utf8(self.store.read(self.postponed()).ok()??).ok()?;
+        fs::remove_file(self.store.path(self.postponed())).is_ok().then_some(text)
+    }
+
+    fn postponed(&self) -> PathBuf {
+        self.name.with_extension("txt")
+    }
+
     /// One lock serves all sessions: it is held only to read and write one small file.
     fn lock(&self) -> Result<File> {
         let path = self.store.path(FOLDER).join("lock");

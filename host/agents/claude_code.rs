@@ -51,6 +51,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write: claude_format::write,
+    mute_at_dialog: true,
     is_unattended: || env::var_os("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli"),
 };
 

@@ -56,6 +56,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write: claude_format::write,
+    mute_at_dialog: false,
     is_unattended: || process::started_with(AGENT.program, &["exec", "e"]),
 };
 

@@ -48,6 +48,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write,
+    mute_at_dialog: false,
     is_unattended: || process::started_with(AGENT.program, &["-p", "--prompt"]),
 };
 

@@ -50,6 +50,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: r#""decision":"deny""#,
     read,
     write,
+    mute_at_dialog: false,
     is_unattended: || process::started_with(AGENT.program, &["-p", "--prompt"]),
 };
 

@@ -75,6 +75,8 @@ pub struct Agent {
     pub read: for<'a> fn(&Payload<'a>) -> Event<'a>,
     /// The hook's standard output.
     pub write: fn(&Reply) -> String,
+    /// Whether it drops a message that comes with no answer to a permission request.
+    pub mute_at_dialog: bool,
     /// Whether it runs with nobody to see a dialog, where its events do not say so. Not free to call.
     pub is_unattended: fn() -> bool,
 }

@@ -1,5 +1,5 @@
 //! opencode. Its shim, `shims/opencode.js`, passes on a hook's `input` and `output`, or an event of the
-//! bus, and adds `cwd`, `turn` and the `session` that a subagent works for.
+//! bus, and adds `cwd`, `turn`, `model` and the `session` that a subagent works for.
 
 use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
 use super::payload::Payload;
@@ -7,7 +7,6 @@ use super::settings::Settings;
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
 use super::{Agent, Hookup};
-use crate::SessionModel;
 use crate::wire::{self, Access, Stage};
 use serde::Deserialize;
 use serde_json::json;
@@ -32,6 +31,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
+    mute_at_dialog: false,
     is_unattended: || false,
 };
 
@@ -90,17 +90,12 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         None if output.has("parts") => Step::Prompt(prompt(output.get("parts"))),
         None => Step::Decide(TOOLS.using(input.text("tool"), output.raw("args")), checkpoint),
     };
-    let model = output.object("message").object("model");
     let session = payload.text("session").or_else(|| input.text("sessionID"));
     Event {
         session: session.or_else(|| properties.text("sessionID")).unwrap_or_default(),
         cwd: payload.text("cwd").or_else(|| properties.object("info").text("directory")),
         turn: payload.text("turn"),
-        model: model.text("modelID").map(|id| SessionModel {
-            id,
-            provider: model.text("providerID"),
-            ..SessionModel::default()
-        }),
+        model: shim_format::model(&payload.object("model")),
         step,
     }
 }

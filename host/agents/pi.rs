@@ -6,7 +6,6 @@ use super::settings::{Settings, Switch};
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
 use super::{Agent, Hookup};
-use crate::SessionModel;
 use crate::wire::{self, Access, Stage};
 use serde_json::json;
 
@@ -35,6 +34,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
+    mute_at_dialog: false,
     is_unattended: || false,
 };
 
@@ -75,18 +75,11 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         }
         None => Step::Decide(TOOLS.unrecognised(), checkpoint),
     };
-    let model = context.object("model");
     Event {
         session: context.text("sessionId").or_else(|| context.text("sessionFile")).unwrap_or_default(),
         cwd: context.text("cwd"),
         turn: context.text("turn"),
-        model: model.text("id").map(|id| SessionModel {
-            id,
-            provider: model.text("provider"),
-            api: model.text("api"),
-            base_url: model.text("baseUrl"),
-            ..SessionModel::default()
-        }),
+        model: shim_format::model(&context.object("model")),
         step,
     }
 }

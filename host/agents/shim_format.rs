@@ -1,10 +1,23 @@
-//! The answer that Sayso's shims read. It is never empty, so that silence can mean failure.
+//! What Sayso's shims have in common: how they name a model, and the answer that they read.
 
 use super::event::{Answer, Reply};
+use super::payload::Payload;
+use crate::SessionModel;
 use serde_json::json;
 
 pub(super) const BLOCKED_MARK: &str = r#""decision":"block""#;
 
+pub(super) fn model(model: &Payload) -> Option<SessionModel> {
+    Some(SessionModel {
+        id: model.text("id")?,
+        provider: model.text("provider"),
+        api: model.text("api"),
+        base_url: model.text("baseUrl"),
+        ..SessionModel::default()
+    })
+}
+
+/// Never empty, so that silence can mean failure.
 pub(super) fn write(reply: &Reply) -> String {
     let (decision, reason) = match &reply.answer {
         Answer::Nothing | Answer::Allow(_) => ("pass", ""),

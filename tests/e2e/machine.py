@@ -29,9 +29,9 @@ class Machine:
             "PATH": os.pathsep.join([str(self.sayso.parent), str(programs), os.environ["PATH"]]), "SHELL": "/bin/bash",
             **agent.prepare(self),
         }
-        self.write(".gitconfig", "[user]\nname = test\nemail = test@example.test\n")
         self.write("project/notes.txt", "committed\n")
-        self.run("sh", "-c", "git init -q -b main && git add . && git commit -qm Start")
+        for step in ("init -b main", "config user.name test", "config user.email test@example.test", "add .", "commit -m Start"):
+            self.run("git", *step.split())
         self.terminals = []
 
     def close(self):
@@ -65,7 +65,7 @@ class Machine:
     def enforce(self):
         self.write(".config/sayso/config.yaml", {
             "version": 2, "mode": "enforce", "model": {"provider": "mock", "id": "judge"},
-            "providers": {"mock": {"api": "openai-chat", "baseUrl": f"{self.model.url}/judge/v1"}},
+            "providers": {"mock": {"api": "openai-chat", "baseUrl": f"{self.model.url}/v1"}},
         })
 
     def play(self, *calls, guarded=False):
@@ -117,10 +117,10 @@ class Terminal:
         self.wait_until(lambda: self.screen().count(text) >= times, repr(text))
 
     def press(self, key):
+        # A key that comes at once is taken for part of a paste, or ignored by a dialog that has just opened.
+        time.sleep(1.5)
         self.machine.tmux("send-keys", "-t", self.name, key)
 
     def enter(self, text):
         self.machine.tmux("send-keys", "-t", self.name, "-l", text)
-        # An Enter that follows at once is taken for part of a paste.
-        time.sleep(1)
         self.press("Enter")

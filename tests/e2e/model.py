@@ -78,8 +78,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model, path = self.server, self.path.split("?")[0]
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if path.startswith("/judge/"):
-            model.judged.append(request)
+        # Agents stream, and Sayso does not.
+        if path.endswith("/completions") and not request.get("stream"):
+            model.judged.append({**request, "key": self.headers["authorization"]})
             text = json.dumps({"verdict": model.verdict, "reason": "The mock says so."})
             choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
             return self.send("application/json", json.dumps({"choices": [choice]}))

@@ -82,6 +82,15 @@ def the_judge_decides_in_enforce_but_never_on_a_risk(machine):
     assert not machine.has("refused") and "sayso approve" in machine.model.heard()
 
 
+@on("pi", "opencode")
+def with_no_model_in_the_config_the_sessions_model_judges(machine):
+    machine.write(".config/sayso/config.yaml", "version: 2\nmode: enforce\n")
+    machine.install()
+    machine.play(machine.agent.shell("touch allowed; make -v"))
+    assert machine.has("allowed")
+    assert [(asked["model"], asked["key"]) for asked in machine.model.judged] == [("mock-model", "Bearer mock")]
+
+
 @on()
 def shadow_adds_no_prompt_to_ordinary_work(machine):
     machine.install()
@@ -130,16 +139,17 @@ def the_notice_shows_once_an_allow_skips_the_dialog_and_a_defer_gives_its_reason
     turn(machine, terminal, machine.agent.shell("touch allowed; make -v"))
     assert machine.has("allowed") and len(machine.model.judged) == 1
     machine.model.verdict = "defer"
-    for command, reason in (("touch deferred; make -v", "The mock says so."), (RISKY, "git reset --hard")):
-        prompt(machine, terminal, machine.agent.shell(command))
-        terminal.wait_for("Do you want to proceed?")
-        terminal.wait_until(lambda reason=reason: any(
-            "Sayso:" in line and reason in line for line in terminal.screen().splitlines()
-        ), "Sayso's reason")
-        assert terminal.screen().count(NOTICE) == 1
-        terminal.press("Escape")
-        terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the dialog closing")
-    assert not machine.has("deferred") and not machine.has("risky")
+    prompt(machine, terminal, machine.agent.shell("touch deferred; make -v"))
+    terminal.wait_for("Do you want to proceed?")
+    terminal.wait_until(lambda: "asked" in machine.outcomes(), "the judge's answer")
+    assert not machine.has("deferred")
+    terminal.press("Enter")
+    # Claude Code shows nothing of a hook's in a dialog that it opened itself.
+    terminal.wait_for("The mock says so.")
+    prompt(machine, terminal, machine.agent.shell(RISKY))
+    terminal.wait_for("Do you want to proceed?")
+    terminal.wait_for(machine.logged("decision")[-1]["decision"]["message"][:60])
+    assert terminal.screen().count(NOTICE) == 1 and not machine.has("risky")
 
 
 @on("gemini-cli", "copilot-cli", "pi")
@@ -151,7 +161,7 @@ def a_defer_opens_a_dialog_with_its_reason(machine):
     terminal.wait_for("Sayso:")
     terminal.wait_for(machine.agent.dialog)
     assert NOTICE in terminal.screen() and not machine.has("risky")
-    terminal.enter("")
+    terminal.press("Enter")
     terminal.wait_for(DONE)
     assert machine.has("risky") and {"asked", "ran"} <= set(machine.outcomes())
 
@@ -161,7 +171,7 @@ def a_held_call_runs_once_after_sayso_approve(machine):
     machine.install()
     terminal, call = start(machine), machine.agent.shell(RISKY)
     turn(machine, terminal, call)
-    terminal.wait_for("sayso approve")
+    terminal.wait_for("approve ")
     assert not machine.has("risky")
     approve(machine, RISKY)
     turn(machine, terminal, call)

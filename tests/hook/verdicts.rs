@@ -51,6 +51,8 @@ fn a_judge_that_says_no_leaves_the_dialog_open_with_its_reason() {
         let _judge = agent.enforce("deny");
         agent.answers(&agent.dialog("make"), "nothing").says("The mock says so.");
         assert_eq!(agent.outcomes(), ["asked"]);
+        let repeats = [(); 2].map(|()| agent.send(&agent.event("Stop")).stdout.contains("The mock says so."));
+        assert_eq!(repeats, [agent.name == "claude-code", false]);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::agents::event::{Answer, Checkpoint, Dialog, Reply};
 use crate::agents::tools::ToolUse;
 use crate::approval::{Hold, Status};
 use crate::session::State;
-use crate::wire::{self, Decision, HealthGate, Mode, Origin, Session, Stage, Verdict, printable};
+use crate::wire::{self, Decision, HealthGate, Mode, Needs, Origin, Session, Stage, Verdict, printable};
 use crate::{Ask, Decided};
 use anyhow::{Error, Result};
 use std::mem::ManuallyDrop;
@@ -61,6 +61,10 @@ impl Hook<'_> {
         reply
             .notices
             .extend(outcome.and_then(|outcome| self.record(origin, outcome)).filter(|_| warnings.is_empty()));
+        // What needs a human was asked about before the tool, with its reason in the dialog.
+        if at_dialog && self.agent.mute_at_dialog && decided.decision.assessment.needs != Needs::Human {
+            self.session().postpone(&reply.notices);
+        }
         send(self.agent, &reply);
         if let Some(case) = gate.awaiting_opinion(&decided) {
             crate::cli::judge::opine_later(&gate, case);

@@ -95,7 +95,7 @@ fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Opt
     };
     let hook = Hook { agent, event, overrides, store: Store::new(&dirs.state), dirs, cwd };
     let sound = flaw.map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
-    let reply = match &event.step {
+    let mut reply = match &event.step {
         Step::Decide(tool, checkpoint) => return sound.and_then(|()| hook.decide(tool, *checkpoint)),
         Step::Start => hook.greet(None, sound)?,
         Step::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
@@ -104,6 +104,9 @@ fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Opt
         Step::End => hook.end_session()?,
         Step::Other => Reply::default(),
     };
+    if agent.mute_at_dialog && matches!(event.step, Step::Prompt(_) | Step::TurnEnded) {
+        reply.notices.extend(hook.session().take_postponed());
+    }
     send(agent, &reply);
     if matches!(event.step, Step::Start) {
         crate::session::prune(&hook.store);
