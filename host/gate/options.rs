@@ -6,7 +6,7 @@ use crate::files::{if_present, read_at_most};
 use crate::pins;
 use crate::runtime::MAX_MODULE_BYTES;
 use crate::store::{Source, Store};
-use crate::wire::{Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin};
+use crate::wire::{CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::fs;
@@ -144,12 +144,18 @@ impl Options {
         };
         let config_file = self.dirs.config_file();
         let linked_config = fs::symlink_metadata(&config_file).is_ok_and(|file| file.is_symlink());
-        let named: Vec<PathBuf> = [&self.config, &self.module]
-            .into_iter()
-            .flatten()
-            .filter_map(|path| std::path::absolute(path).ok())
-            .chain(linked_config.then_some(config_file))
-            .collect();
+        // A constitution that is named and not pinned is in force as it stands on disk. The project's
+        // own is a protected surface already.
+        let is_projects =
+            |path: &Path| self.workspace.roots.iter().any(|root| real(path) == root.join(CONSTITUTION_PATH));
+        let constitution = self.constitution.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let named: Vec<PathBuf> =
+            [&self.config, &self.module, &constitution.filter(|path| !is_projects(path))]
+                .into_iter()
+                .flatten()
+                .filter_map(|path| std::path::absolute(path).ok())
+                .chain(linked_config.then_some(config_file))
+                .collect();
         let own = [&self.dirs.config, &self.dirs.state].into_iter().chain(&named).chain(&self.own);
         let scratch = absolute_var("TMPDIR").filter(|folder| !self.dirs.home.starts_with(folder));
         Places {

@@ -60,6 +60,8 @@ fn a_huge_file_and_an_alias_bomb_are_refused() {
         (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
     sandbox.write("bomb.yaml", format!("a0: &a0 x\n{levels}"));
     sandbox.sayso(&["policy", "check", "bomb.yaml"]).exits(1).says("cannot be read as YAML");
+    sandbox.write("wide.yaml", format!("a: &a [{}]\nb: [{}]", "x,".repeat(2000), "*a,".repeat(2000)));
+    sandbox.sayso(&["policy", "check", "wide.yaml"]).exits(1).says("aliases are expanded");
 }
 
 #[test]

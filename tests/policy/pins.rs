@@ -119,3 +119,13 @@ fn a_damaged_pin_decides_nothing_until_it_is_made_again() {
         assert_eq!(needs(&sandbox), "nobody");
     }
 }
+
+#[test]
+fn the_constitution_in_force_is_protected_wherever_it_is() {
+    let sandbox = project("");
+    sandbox.write("law.yaml", starter(""));
+    for (file, needs) in [(FILE, "human"), ("law.yaml", "forbidden")] {
+        let ran = sandbox.sayso(&["explain", "--json", "--constitution", file, &format!("echo x >> {file}")]);
+        assert_eq!(ran.exits(0).json()["needs"], needs);
+    }
+}

@@ -13,6 +13,8 @@ use std::cell::Cell;
 /// and each string as its length besides.
 const MAX_EXPANDED_BYTES: usize = 8 * MAX_CONSTITUTION_BYTES;
 const NODE_COST: usize = 32;
+/// A small file gets less: this much, and a node for each of its bytes.
+const FREE_EXPANSION: usize = 2 * 1024 * 1024;
 /// The parser takes time in the square of the number of open brackets before it applies its own limit.
 const MAX_OPEN_BRACKETS: usize = 256;
 
@@ -67,7 +69,8 @@ pub fn parse(bytes: &[u8]) -> Result<(&str, Node<'_>), Diagnostic> {
     if nests_too_deeply(text) {
         return Err(refuse(format!("more than {MAX_OPEN_BRACKETS} brackets are open at once")));
     }
-    let builder = Builder { text, budget: &Cell::new(MAX_EXPANDED_BYTES) };
+    let budget = Cell::new(MAX_EXPANDED_BYTES.min(FREE_EXPANSION + NODE_COST * text.len()));
+    let builder = Builder { text, budget: &budget };
     match builder.deserialize(serde_yaml::Deserializer::from_str(text)) {
         Ok(root) => Ok((text, root)),
         Err(error) => Err(Diagnostic {
@@ -104,7 +107,7 @@ impl<'a> Builder<'a, '_> {
     fn node<E: de::Error>(self, value: Value<'a>, span: Option<Span>) -> Result<Node<'a>, E> {
         let cost = NODE_COST + if let Value::Text(text) = &value { text.len() } else { 0 };
         let Some(left) = self.budget.get().checked_sub(cost) else {
-            return Err(E::custom(format_args!("it expands to more than {} MiB", MAX_EXPANDED_BYTES >> 20)));
+            return Err(E::custom("it holds too many values once its aliases are expanded"));
         };
         self.budget.set(left);
         Ok(Node { value, span })

@@ -9,7 +9,7 @@ use crate::store::{Source, Store};
 use crate::wire::{CONSTITUTION_PATH, Diagnostic, Difference, Review, Span};
 use crate::wire::{decode, printable, sha256};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use std::io::Write;
 use std::path::PathBuf;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
@@ -131,7 +131,9 @@ impl Tools {
 
     /// Calls a tool that takes one file. If the file has mistakes, all of them are shown.
     fn apply<R: Lift>(&self, name: &str, text: &Text) -> Result<R> {
-        let (answer,): (Result<R, String>,) = self.call(name, text.bytes.len(), (&text.bytes[..],))?;
+        let (answer,): (Result<R, String>,) = self
+            .call(name, text.bytes.len(), (&text.bytes[..],))
+            .with_context(|| format!("cannot work through {}", text.name))?;
         answer.or_else(|first| self.valid(text).and(Err(anyhow!(first))))
     }
 
@@ -144,7 +146,10 @@ impl Tools {
         };
         match self.module.compile(&source, &self.store) {
             Ok(rules) => Ok(Ok(rules)),
-            Err(error) => error.downcast::<InvalidConstitution>().map(|invalid| Err(invalid.mistakes)),
+            Err(error) => match error.downcast::<InvalidConstitution>() {
+                Ok(invalid) => Ok(Err(invalid.mistakes)),
+                Err(error) => Err(error.context(format!("cannot compile {}", text.name))),
+            },
         }
     }
 

@@ -169,7 +169,7 @@ impl Reader<'_> {
         self.check_known(std::slice::from_ref(&key), declared.keys.as_ref(), rule);
         let place = format!("the value for `{}` in {rule}", key.text);
         let nodes = match (operator, value) {
-            (Operator::Present, None) => &[],
+            (Operator::Present, None | Some(Node { value: Value::Boolean(true) | Value::Null, .. })) => &[],
             (Operator::Present, Some(node)) => {
                 self.report(
                     &node.span,

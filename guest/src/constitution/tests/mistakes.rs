@@ -216,10 +216,7 @@ fn what_is_not_one_small_document_is_refused() {
         (format!("{0}---\n{0}", file(&[])), "more than one document"),
         (format!("{HEAD}rules: !tagged []"), "a plain value"),
         (format!("a0: &a0 x\n{laughs}"), "cannot be read as YAML"),
-        (
-            format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000)),
-            "expands to more than 16 MiB",
-        ),
+        (format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000)), "too many values"),
         ("a: &a [*a]".into(), "recursion limit"),
         ("[".repeat(100_000), "brackets are open"),
         ("#".repeat(3 << 20), "larger than 2 MiB"),
