@@ -95,7 +95,8 @@ impl Module {
     /// Compiles a constitution and writes nothing. Mistakes in it are an [`InvalidConstitution`].
     pub fn compile(&self, source: &Source, store: &Store) -> Result<Rules> {
         let yaml = source.bytes(store)?;
-        let size = yaml.as_ref().map_or(0, Vec::len);
+        // A short rule can name many triples, so every file gets the fuel of the largest.
+        let size = crate::wire::MAX_CONSTITUTION_BYTES;
         let mut instance = self.instantiate()?;
         let (compiled,): (Result<Vec<u8>, Vec<Diagnostic>>,) =
             instance.invoke("gate", "compile", size, (yaml,))?;

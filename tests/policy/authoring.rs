@@ -76,7 +76,7 @@ fn two_thousand_rules_can_be_checked_and_compared() {
     };
     let sandbox = project(&many("deny"));
     sandbox.write("other.yaml", starter(&many("allow")));
-    sandbox.sayso(&["policy", "check"]).exits(0).says("2009 rules");
+    assert_eq!(sandbox.sayso(&["policy", "check", "--json"]).json()["warnings"], json!([]));
     sandbox.sayso(&["policy", "diff", FILE, "other.yaml"]).exits(0).says("(tool1999-test)");
 }
 
@@ -168,4 +168,20 @@ fn diff_says_who_gains_and_loses() {
     diff(FILE, FILE).exits(0).says("Nobody gains or loses");
     sandbox.write("bad.yaml", starter("oops: 1"));
     diff(FILE, "bad.yaml").exits(1).says("bad.yaml has 1 mistake");
+}
+
+#[test]
+fn one_short_rule_can_name_as_many_triples_as_the_limit_says() {
+    let words = |prefix: &str, count: usize| {
+        (0..count).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>().join(", ")
+    };
+    let (actors, actions, resources) = (words("u", 25), words("a", 100), words("r", 100));
+    let sandbox = Sandbox::new();
+    sandbox.write(FILE, format!(
+        "schema_version: 1.0.0\nconstitution_version: '1'\nlifecycle_state: effective\n\
+         actor_classes: {{human_maintainer, {actors}}}\nactions: [{actions}]\nresource_classes: [{resources}]\n\
+         rules: [{{rule_id: all, effect: allow, actors: [{actors}], actions: [{actions}], resources: [{resources}]}}]"
+    ));
+    let petition = ["--actor", "u24", "--action", "a99", "--resource", "r0"];
+    sandbox.sayso(&[&["policy", "decide", "--constitution", FILE], &petition[..]].concat()).exits(0);
 }

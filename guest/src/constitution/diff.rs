@@ -5,7 +5,7 @@
 //! went need be looked at, then. A loss is a gain with the files swapped.
 
 use super::document::{Cell, Document, Effect};
-use super::region::{Bench, Budget, Placed, Region, place, regions};
+use super::region::{BUILDING, Bench, Budget, Placed, Region, place, regions};
 use super::review::lacks;
 use sayso::wire::{Change, Difference, Shift};
 use std::collections::{BTreeMap, BTreeSet};
@@ -92,7 +92,7 @@ impl<'a> Comparison<'a> {
         }
         for deny in novel(&from.denies, &to.denies) {
             for allow in &to.allows {
-                if self.budget.spend(1).is_none() {
+                if self.budget.spend(BUILDING * (allow.region.size() + deny.region.size())).is_none() {
                     self.moves.push(Move {
                         shift,
                         rule: &deny.rule.id,

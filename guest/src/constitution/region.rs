@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The most pieces that a subtraction may leave before it is given up.
 const MAX_PIECES: usize = 64;
 /// The most work, in values compared, that one review or one diff may do.
-const MAX_STEPS: usize = 400_000;
+const MAX_STEPS: usize = 8_000_000;
+/// How many times dearer it is to build a region than to compare one.
+pub const BUILDING: usize = 20;
 const BOOLEANS: [&str; 2] = ["false", "true"];
 
 /// Some values of one type: those listed, or all but those. Booleans are always listed.
@@ -51,6 +53,15 @@ impl<'a> Values<'a> {
         !self.all_but && self.listed.is_empty()
     }
 
+    fn meets(&self, other: &Self) -> bool {
+        match (self.all_but, other.all_but) {
+            (false, false) => self.listed.iter().any(|value| other.listed.contains(value)),
+            (false, true) => !self.listed.is_subset(&other.listed),
+            (true, false) => !other.listed.is_subset(&self.listed),
+            (true, true) => true,
+        }
+    }
+
     fn and(&self, other: &Self) -> Self {
         let listed = match (self.all_but, other.all_but) {
             (false, false) => &self.listed & &other.listed,
@@ -88,6 +99,12 @@ impl<'a> Range<'a> {
         let ([a, b, c], [x, y, z]) = (&self.typed, &other.typed);
         let typed = [a.and(x), b.and(y), c.and(z)];
         Self { missing: self.missing && other.missing, unusable: self.unusable && other.unusable, typed }
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        (self.missing && other.missing)
+            || (self.unusable && other.unusable)
+            || self.typed.iter().zip(&other.typed).any(|(own, theirs)| own.meets(theirs))
     }
 
     fn not(&self) -> Self {
@@ -155,10 +172,10 @@ impl<'a> Region<'a> {
     }
 
     fn meets(&self, other: &Self) -> bool {
-        self.0.iter().all(|(key, own)| other.0.get(key).is_none_or(|range| !own.and(range).is_empty()))
+        self.0.iter().all(|(key, own)| other.0.get(key).is_none_or(|range| own.meets(range)))
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         1 + self.0.values().flat_map(|range| &range.typed).map(|values| values.listed.len()).sum::<usize>()
     }
 
@@ -173,16 +190,13 @@ impl<'a> Region<'a> {
     {
         let mut pieces = vec![self.clone()];
         for other in others {
-            for piece in std::mem::take(&mut pieces) {
-                budget.spend(piece.size() + other.size())?;
-                if !piece.meets(other) {
-                    pieces.push(piece);
-                    continue;
-                }
+            budget.spend(pieces.iter().map(Self::size).sum())?;
+            let cut: Vec<_> = pieces.extract_if(.., |piece| piece.meets(other)).collect();
+            for piece in cut {
                 let mut inside = Some(piece);
                 for (key, range) in &other.0 {
                     let Some(rest) = inside else { break };
-                    budget.spend(rest.size())?;
+                    budget.spend(BUILDING * (rest.size() + other.size()))?;
                     pieces.extend(rest.clone().narrowed(key, &range.not()));
                     inside = rest.narrowed(key, range);
                 }

@@ -6,7 +6,7 @@ use crate::Options;
 use crate::cli::overrides::{Overrides, current_folder};
 use crate::runtime::{Evaluator, InvalidConstitution, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{CONSTITUTION_PATH, Diagnostic, Difference, Review, Span};
+use crate::wire::{CONSTITUTION_PATH, Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review, Span};
 use crate::wire::{decode, printable, sha256};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Result, anyhow};
@@ -116,23 +116,24 @@ impl Tools {
         };
         let bytes = match source.bytes(&self.store)? {
             Some(bytes) => bytes,
-            None => self.call::<_, (String,)>("built-in", 0, ())?.0.into_bytes(),
+            None => self.call::<_, (String,)>("built-in", ())?.0.into_bytes(),
         };
         Ok(Text { name, path, bytes })
     }
 
-    fn call<P, R>(&self, name: &str, size: usize, params: P) -> Result<R>
+    /// The work follows the triples and not the bytes, so every call gets the fuel of the largest file.
+    fn call<P, R>(&self, name: &str, params: P) -> Result<R>
     where
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
     {
-        Ok(self.module.instantiate()?.invoke("policy", name, size, params)?)
+        Ok(self.module.instantiate()?.invoke("policy", name, MAX_CONSTITUTION_BYTES, params)?)
     }
 
     /// Calls a tool that takes one file. If the file has mistakes, all of them are shown.
     fn apply<R: Lift>(&self, name: &str, text: &Text) -> Result<R> {
         let (answer,): (Result<R, String>,) = self
-            .call(name, text.bytes.len(), (&text.bytes[..],))
+            .call(name, (&text.bytes[..],))
             .with_context(|| format!("cannot work through {}", text.name))?;
         answer.or_else(|first| self.valid(text).and(Err(anyhow!(first))))
     }
@@ -174,9 +175,7 @@ impl Tools {
     }
 
     pub fn diff(&self, old: &Text, new: &Text) -> Result<Difference> {
-        let size = old.bytes.len() + new.bytes.len();
-        let (answer,): (Result<Difference, String>,) =
-            self.call("diff", size, (&old.bytes[..], &new.bytes[..]))?;
+        let (answer,): (Result<Difference, String>,) = self.call("diff", (&old.bytes[..], &new.bytes[..]))?;
         answer.or_else(|first| self.valid(old).and(self.valid(new)).and(Err(anyhow!(first))))
     }
 }
