@@ -6,7 +6,9 @@ use crate::files::{if_present, read_at_most};
 use crate::pins;
 use crate::runtime::MAX_MODULE_BYTES;
 use crate::store::{Source, Store};
-use crate::wire::{CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin};
+use crate::wire::{
+    CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin,
+};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::fs;
