@@ -45,6 +45,7 @@ fn an_edit_is_forbidden_only_if_it_touches_the_hooks() {
         assert_eq!(denies_edit(&sandbox, &path, old, new), denied, "{old} to {new}");
     }
     assert!(!denies_write(&sandbox, &path, &sandbox.hook_json("claude-code").to_string()));
+    assert!(sandbox.records().iter().all(|record| !record.to_string().contains(r#""verdict":"abstain""#)));
     assert!(denies_write(&sandbox, &path, "{}"));
     std::os::unix::fs::symlink(&path, sandbox.project.join("notes.txt")).unwrap();
     assert!(denies_write(&sandbox, "notes.txt", "{}"));

@@ -26,7 +26,7 @@ pub const AGENT: Agent = Agent {
             "/etc/claude-code/managed-settings.json",
             "/Library/Application Support/ClaudeCode/managed-settings.json",
         ],
-        switches: &[Switch::WhenTrue("disableAllHooks"), Switch::WhenTrue("allowManagedHooksOnly")],
+        switches: &[Switch::True("disableAllHooks"), Switch::True("allowManagedHooksOnly")],
         variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
         ..Settings::PLAIN
     },

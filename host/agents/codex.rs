@@ -26,9 +26,9 @@ pub const AGENT: Agent = Agent {
         project: &[".codex/config.toml", ".codex/hooks.json"],
         system: &["/etc/codex/config.toml", "/etc/codex/requirements.toml"],
         switches: &[
-            Switch::WhenFalse("features.hooks"),
-            Switch::WhenFalse("features.codex_hooks"),
-            Switch::WhenTrue("allow_managed_hooks_only"),
+            Switch::False("features.hooks"),
+            Switch::False("features.codex_hooks"),
+            Switch::True("allow_managed_hooks_only"),
         ],
         trust: Some("config.toml"),
         ..Settings::PLAIN

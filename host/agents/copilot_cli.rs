@@ -25,7 +25,7 @@ pub const AGENT: Agent = Agent {
             ".claude/settings.json",
             ".claude/settings.local.json",
         ],
-        switches: &[Switch::WhenTrue("disableAllHooks")],
+        switches: &[Switch::True("disableAllHooks")],
         ..Settings::PLAIN
     },
     hookup: Hookup::HookFile {

@@ -24,8 +24,8 @@ pub const AGENT: Agent = Agent {
         project: &[".gemini/settings.json", ".gemini/.env", ".env"],
         system: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
         switches: &[
-            Switch::WhenFalse("hooksConfig.enabled"),
-            Switch::WhenListing("hooksConfig.disabled", |name| name.contains(" hook gemini-cli")),
+            Switch::False("hooksConfig.enabled"),
+            Switch::Listing("hooksConfig.disabled", |name| name.contains(" hook gemini-cli")),
         ],
         ..Settings::PLAIN
     },
@@ -43,6 +43,7 @@ pub const AGENT: Agent = Agent {
         on_failure: false,
     },
     limits: &[
+        "Gemini CLI runs no hooks in a folder that you have told it not to trust.",
         "A hook cannot skip a dialog, so an allow saves a prompt only where Gemini CLI would not ask.",
         "A call runs if the hook is frozen past its timeout.",
     ],

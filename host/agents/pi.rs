@@ -21,7 +21,7 @@ pub const AGENT: Agent = Agent {
         user: &["settings.json"],
         project: &[".pi/settings.json"],
         // `-path` leaves out one extension and `!pattern` all that match.
-        switches: &[Switch::WhenListing("extensions", |entry| {
+        switches: &[Switch::Listing("extensions", |entry| {
             let Some(excluded) = entry.strip_prefix(['-', '!']) else { return false };
             excluded.contains("sayso")
                 || excluded.split('/').all(|part| matches!(part, "extensions" | "*" | "**" | "*.js"))

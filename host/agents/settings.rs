@@ -26,13 +26,13 @@ pub struct Settings {
     pub trust: Option<&'static str>,
 }
 
-/// A setting, by its dotted key, that keeps Sayso's hooks from running.
+/// A setting, by its dotted key, and the value with which it keeps Sayso's hooks from running.
 #[derive(Debug)]
 pub enum Switch {
-    WhenTrue(&'static str),
-    WhenFalse(&'static str),
+    True(&'static str),
+    False(&'static str),
     /// When the list holds a text that the function recognises.
-    WhenListing(&'static str, fn(&str) -> bool),
+    Listing(&'static str, fn(&str) -> bool),
 }
 
 impl Settings {

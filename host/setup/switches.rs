@@ -66,11 +66,14 @@ pub fn is_set(value: &str) -> bool {
 pub fn thrown(agent: &Agent, settings: &Value) -> Vec<String> {
     let get = |key: &str| key.split('.').try_fold(settings, |value, step| value.get(step));
     // Gemini CLI takes the texts "true" and "false" for booleans.
-    let is = |key, state: bool| get(key).is_some_and(|it| *it == state || *it == state.to_string());
+    let is = |key, state: bool| {
+        get(key)
+            .is_some_and(|it| *it == state || it.as_str().and_then(|text| text.parse().ok()) == Some(state))
+    };
     let switches = agent.settings.switches.iter().filter_map(|switch| match *switch {
-        Switch::WhenTrue(key) => is(key, true).then_some(key),
-        Switch::WhenFalse(key) => is(key, false).then_some(key),
-        Switch::WhenListing(key, ours) => {
+        Switch::True(key) => is(key, true).then_some(key),
+        Switch::False(key) => is(key, false).then_some(key),
+        Switch::Listing(key, ours) => {
             get(key)?.as_array()?.iter().filter_map(Value::as_str).any(ours).then_some(key)
         }
     });
