@@ -86,5 +86,9 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
     // No field says whether the request is to leave the sandbox, so each is taken to be.
     let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
-    claude_format::read(payload, &TOOLS, before_tool, at_dialog)
+    let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
+    if let Some(model) = &mut event.model {
+        model.transcript = payload.text("transcript_path").map(Into::into);
+    }
+    event
 }
