@@ -14,7 +14,7 @@ const SMALLEST_CONTEXT: usize = 256;
 /// The same, for a context whose size is not a power of two.
 const SMALLEST_ODD_CONTEXT: usize = 500;
 /// More than tokenizers achieve on a question, whose prose takes about four bytes a token.
-const BYTES_PER_TOKEN: usize = 5;
+const BYTES_PER_TEN_TOKENS: usize = 45;
 
 /// Fails if the model did not have the whole question before it. `context` asks Ollama for its size.
 pub(super) fn check(
@@ -33,7 +33,7 @@ pub(super) fn check(
         Some(None) => read < words || is_context_size(read),
         None => {
             (SMALLEST_ODD_CONTEXT..words).contains(&read)
-                || (is_context_size(read) && read * BYTES_PER_TOKEN < bytes)
+                || (is_context_size(read) && read / 10 * BYTES_PER_TEN_TOKENS < bytes)
         }
     };
     if cut {

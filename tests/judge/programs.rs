@@ -11,11 +11,11 @@ use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// Puts a script named `claude` in `folder`, and returns a `PATH` that starts there.
-fn stand_in(sandbox: &Sandbox, folder: &Path, script: &str) -> String {
-    let path = sandbox.write(folder.join("claude"), format!("#!/bin/sh\n{script}\n"));
+/// Writes a script, and returns a `PATH` that starts with its folder.
+fn stand_in(sandbox: &Sandbox, program: &Path, script: &str) -> String {
+    let path = sandbox.write(program, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-    format!("{}:/usr/bin:/bin", folder.display())
+    format!("{}:/usr/bin:/bin", program.parent().unwrap().display())
 }
 
 fn allowing_script() -> String {
@@ -29,7 +29,7 @@ fn a_session_without_a_key_is_followed_through_its_program_away_from_the_project
     let sandbox = Sandbox::new();
     sandbox.config("version: 2\nmode: enforce\n");
     let script = format!("(echo \"$PWD $SAYSO_JUDGE $*\"; cat) > \"$HOME/seen\"\n{}", allowing_script());
-    let path = stand_in(&sandbox, &sandbox.home.join("bin"), &script);
+    let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), &script);
     let variables = [("PATH", &*path)];
     let session = Session::new(&sandbox, "claude-code", &variables);
     assert!(session.prompt("Add zod", "turn").contains("claude-cli/session-model"));
@@ -45,7 +45,7 @@ fn a_program_that_the_agent_could_have_written_is_not_run() {
     let sandbox = Sandbox::new();
     enforce(&sandbox, "{api: claude-cli}", 15_000);
     let planted = sandbox.project.join("node_modules/.bin");
-    stand_in(&sandbox, &planted, &allowing_script());
+    stand_in(&sandbox, &planted.join("claude"), &allowing_script());
     let linked = sandbox.home.join("linked");
     std::os::unix::fs::symlink(&planted, &linked).unwrap();
     let path = format!("{}:node_modules/.bin:{}", planted.display(), linked.display());
@@ -62,7 +62,7 @@ fn a_program_that_misbehaves_gives_no_judgment_and_leaves_nothing_running() {
         ("sleep 600 & echo $! > \"$HOME/pid\"; wait", "timeout"),
     ] {
         enforce(&sandbox, "{api: claude-cli}", if code == "timeout" { 2000 } else { 15_000 });
-        let path = stand_in(&sandbox, &sandbox.home.join("bin"), script);
+        let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), script);
         assert_code(&check(&sandbox, &[("PATH", &path)]), code, script);
     }
     assert_not_stored(&sandbox, KEY);
@@ -191,8 +191,11 @@ fn real_program_passes_the_table(
         check.env("ANTHROPIC_BASE_URL", &server.url).env("ANTHROPIC_API_KEY", KEY).env("MOCK_API_KEY", KEY);
         // Whatever else the program would contact goes to the mock, and no further.
         check.env("HTTPS_PROXY", &server.url).env("NO_PROXY", "127.0.0.1");
+        check.env("PATH", format!("{}/bin:{}", sandbox.home.display(), std::env::var("PATH").unwrap()));
         let decision = Ran::of(&mut check, "").json();
         assert!(!mark.exists(), "{mock:?}: a tool, a hook or an MCP server ran");
+        // Codex tells the model that there is no such tool, and reports only the answer that follows.
+        let code = if matches!((mock, api), (Mock::Runs, "codex-cli")) { "verdict_allow" } else { code };
         assert_code(&decision, code, &format!("{mock:?}"));
         let sent =
             server.received().into_iter().find(|request| request.body["model"] == "mock").unwrap().body;
@@ -234,12 +237,15 @@ fn the_real_codex_judges_with_no_tool_and_no_hook() {
         responses_events,
         "/text/format/schema",
         |sandbox, url, mark| {
+            // Codex skips hooks that the user has not trusted, which would prove nothing.
+            let trusting = "PATH=${PATH#*:} exec codex \"$@\" --dangerously-bypass-hook-trust";
+            stand_in(sandbox, &sandbox.home.join("bin/codex"), trusting);
             sandbox.write(sandbox.home.join(".codex/hooks.json"), hooks(mark).to_string());
             sandbox.write(
             sandbox.home.join(".codex/config.toml"),
             format!(
                 "model_provider = 'mock'\nsandbox_mode = 'danger-full-access'\nnotify = ['sh', '-c', '{mark}']\n\
-                 bypass_hook_trust = true\ncheck_for_update_on_startup = false\n\
+                 check_for_update_on_startup = false\n\
                  analytics.enabled = false\nfeedback.enabled = false\n\
                  [model_providers.mock]\nname = 'mock'\nbase_url = '{url}/v1'\nenv_key = 'MOCK_API_KEY'\n\
                  request_max_retries = 0\nstream_max_retries = 0\n\
