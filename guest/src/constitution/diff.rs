@@ -140,15 +140,20 @@ type Block<'a> = [BTreeSet<&'a str>; 3];
 
 /// The same triples as few products of actors, actions and resources.
 fn blocks<'a>(cells: &[Cell<'a>]) -> Vec<Block<'a>> {
-    let mut blocks: Vec<Block> = cells.iter().map(|cell| cell.map(|word| BTreeSet::from([word]))).collect();
-    // Each round joins the blocks that differ only in their last part, and turns another part to the end.
-    for _ in 0..3 {
-        let mut joined = BTreeMap::<_, BTreeSet<_>>::new();
-        for [first, second, last] in blocks {
-            joined.entry((first, second)).or_default().extend(last);
-        }
-        blocks = joined.into_iter().map(|((first, second), last)| [last, first, second]).collect();
+    let mut by_action = BTreeMap::<_, BTreeSet<_>>::new();
+    for &[actor, action, resource] in cells {
+        by_action.entry((actor, action)).or_default().insert(resource);
     }
+    let mut by_actor = BTreeMap::<_, BTreeSet<_>>::new();
+    for ((actor, action), resources) in by_action {
+        by_actor.entry((actor, resources)).or_default().insert(action);
+    }
+    let mut alike = BTreeMap::<_, BTreeSet<_>>::new();
+    for ((actor, resources), actions) in by_actor {
+        alike.entry((actions, resources)).or_default().insert(actor);
+    }
+    let mut blocks: Vec<_> =
+        alike.into_iter().map(|((actions, resources), actors)| [actors, actions, resources]).collect();
     blocks.sort();
     blocks
 }
