@@ -46,6 +46,10 @@ pub mod model;
 pub mod pins;
 pub mod probe;
 #[cfg(feature = "runtime")]
+pub mod replay;
+#[cfg(feature = "runtime")]
+pub mod report;
+#[cfg(feature = "runtime")]
 pub mod runtime;
 #[cfg(feature = "cli")]
 mod session;

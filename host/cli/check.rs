@@ -152,7 +152,7 @@ fn show(out: &mut impl Write, heading: &str, decision: &Decision) -> Result<()> 
 }
 
 /// One row per effect: what it needs, the words that a rule would name it by, and the rule that applied.
-fn effects(out: &mut impl Write, assessment: &Assessment) -> Result<()> {
+pub(super) fn effects(out: &mut impl Write, assessment: &Assessment) -> Result<()> {
     let words = |effect: &Effect| {
         let facts = effect.facts.iter().map(|fact| format!(" {}={}", fact.key, fact.value));
         printable(&format!("{} {}{}", effect.action, effect.resource, facts.collect::<String>())).into_owned()

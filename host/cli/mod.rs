@@ -6,11 +6,14 @@ mod doctor;
 mod hook;
 mod install;
 pub mod judge;
+mod log;
 mod module;
 pub mod output;
 pub mod overrides;
 pub mod policy;
 pub mod privilege;
+mod replay;
+mod report;
 pub mod requests;
 
 use crate::wire::{Verdict, printable};
@@ -44,6 +47,13 @@ enum Command {
     Doctor(doctor::DoctorArgs),
     /// Take Sayso's hooks out of your agents' settings, and nothing else
     Uninstall(install::UninstallArgs),
+    /// See what Enforce would have saved you, and how the judge compares with you
+    Report(report::Args),
+    /// Show, verify or resume the record of decisions
+    #[command(subcommand)]
+    Log(log::Command),
+    /// Run the recorded decisions again, as they were or with something changed
+    Replay(replay::Args),
     /// Measure a judge model
     #[command(subcommand)]
     Judge(judge::Command),
@@ -94,6 +104,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Install(args) => install::install(&args),
         Command::Doctor(args) => doctor::doctor(&args),
         Command::Uninstall(args) => install::uninstall(&args),
+        Command::Report(args) => report::run(&args),
+        Command::Log(command) => log::run(&command),
+        Command::Replay(args) => replay::run(&args),
         Command::Judge(command) => judge::run(&command),
         Command::Policy(command) => policy::run(&command),
         Command::Approve(args) => approve::approve(&args),
@@ -110,6 +123,9 @@ fn run(command: Command) -> Result<Exit> {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
+    // Past a limit on file size, a write must fail and be reported. The signal would end a hook unanswered.
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some((command, arguments)) = words.split_first()
         && command == "hook"

@@ -2,7 +2,7 @@
 //!
 //! A full disk has no room for a new file, so a spare is made in advance, overwritten in place and renamed.
 
-use crate::files::{Durability, read_at_most};
+use crate::files::{Durability, if_present, read_at_most};
 use crate::store::Store;
 use crate::wire::chain::FAULT_FILES;
 use std::fs::{self, File, OpenOptions};
@@ -63,6 +63,12 @@ impl Flag {
         let _ = file.write_all(&text).and_then(|()| file.sync_all());
         let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
         Ok(())
+    }
+
+    /// Takes the stored flag down.
+    pub fn lower(&self) -> io::Result<()> {
+        self.prepare();
+        FAULT_FILES.iter().try_for_each(|place| if_present(fs::remove_file(self.store.path(place))).map(drop))
     }
 
     /// Makes the spare. Without one the flag is a new file, which most full disks still take.

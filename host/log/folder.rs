@@ -81,6 +81,19 @@ impl Folder {
         Ok(starts)
     }
 
+    pub fn read(&self, start: u64) -> io::Result<File> {
+        self.file(&segment_name(start), &mut OpenOptions::new())
+    }
+
+    pub fn length(&self, start: u64) -> io::Result<u64> {
+        Ok(self.0.metadata(segment_name(start))?.len())
+    }
+
+    /// The note, read without the lock.
+    pub fn note(&self) -> io::Result<Option<Note>> {
+        if_present(self.file(NOTE, &mut OpenOptions::new()))?.map_or(Ok(None), |file| Note::read(&file))
+    }
+
     fn file(&self, name: &str, options: &mut OpenOptions) -> io::Result<File> {
         Ok(self.0.open_with(name, options.read(true).mode(0o600))?.into_std())
     }

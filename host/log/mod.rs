@@ -1,10 +1,14 @@
-//! The audit log in the state folder: appending to it, and its health.
+//! The audit log in the state folder: appending to it, reading it, and its health.
 //!
 //! An append takes the lock, reads the tail, writes one line and syncs it. Nothing that it does grows
 //! with the log.
 
 mod flag;
 mod folder;
+mod upkeep;
+mod walk;
+
+pub use walk::{Audit, Break, Period, Progress, walk};
 
 use crate::AuditLog;
 use crate::store::Store;
@@ -106,5 +110,40 @@ impl AuditLog for FileLog {
             let why = format!("a write to {} failed: {error}", self.store.path(folder::NAME).display());
             Err(AppendError::Unavailable(self.fail(&why)))
         })
+    }
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+    use crate::wire::{Call, Context, Decision, Mode, Places, Request, Run, Verdict};
+
+    #[test]
+    fn a_failed_sync_acknowledges_nothing_withdraws_the_record_and_outlives_the_log() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path());
+        let places =
+            Places { workspace: vec![], home: "/h".into(), temporary: vec![], own: vec![], hooks: vec![] };
+        let allow = Entry::Decision(Box::new(Run {
+            origin: Default::default(),
+            follows: None,
+            digests: Default::default(),
+            request: Request { call: Call::shell("ls", "/"), floor: None },
+            context: Context::new(places),
+            exchanges: vec![],
+            decision: Decision {
+                verdict: Verdict::Allow,
+                ..Decision::failed(Mode::Enforce, "", String::new())
+            },
+            micros: 0,
+        }));
+        let log = FileLog { sync: |_| Err(io::Error::other("the disk is failing")), ..FileLog::new(&store) };
+        let refused = log.append(&allow, Instant::now()).unwrap_err();
+        assert!(refused.to_string().contains("the disk is failing"), "{refused}");
+        assert_eq!(FileLog::new(&store).fault(), Some(refused.to_string()));
+
+        let (report, audit) = crate::report::report(&store, &Period::default(), &|_, _| ()).unwrap();
+        assert_eq!((audit.records, audit.breaks.len()), (2, 0));
+        assert_eq!(report.verdicts, [(Verdict::Defer, 1)].into());
     }
 }

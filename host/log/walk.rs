@@ -1,0 +1,237 @@
+//! Reads the whole log once, oldest record first, checking the chain on the way.
+//!
+//! It takes no lock and writes nothing, so it may run beside any number of writers.
+
+use super::folder::{Folder, NAME};
+use crate::files::if_present;
+use crate::store::Store;
+use crate::wire::chain::{Head, Line, MAX_RECORD_BYTES, Record, Timestamp, segment_name};
+use crate::wire::{Entry, sha256};
+use anyhow::{Context, Result};
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader, Read};
+
+/// How the subject of a `resume` record starts, if it goes on to list the ids of breaks.
+pub(super) const ACKNOWLEDGES: &str = "breaks ";
+
+/// Is told how many bytes of the log have been read, and how many it has.
+pub type Progress<'a> = &'a dyn Fn(u64, u64);
+
+/// A stretch of time, with both its ends. The default is all time.
+#[derive(Debug, Default)]
+pub struct Period([Option<String>; 2]);
+
+impl Period {
+    pub fn new(since: Option<Timestamp>, until: Option<Timestamp>) -> Self {
+        // Written as a record's time is, these compare as text.
+        Self([since, until].map(|time| Some(format!("{:.3}", time?))))
+    }
+
+    pub fn holds(&self, record: &Record) -> bool {
+        let [since, until] = self.0.each_ref().map(Option::as_deref);
+        since.is_none_or(|since| since <= record.time) && until.is_none_or(|until| record.time <= until)
+    }
+}
+
+/// What a walk through the log found.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Audit {
+    /// How many records are sound.
+    pub records: u64,
+    /// The number of the oldest one. Above 1, older segments have been moved away.
+    pub first: Option<u64>,
+    /// The newest one.
+    pub head: Head,
+    /// How many lines their writers never finished.
+    pub unfinished: u64,
+    pub breaks: Vec<Break>,
+}
+
+/// A place where the chain does not hold.
+#[derive(Debug, serde::Serialize)]
+pub struct Break {
+    /// Names this very damage, so that acknowledging it covers no other.
+    pub id: String,
+    /// The number of the first record that is affected.
+    pub seq: u64,
+    pub segment: String,
+    pub line: u64,
+    pub says: String,
+    /// Whether a human has resumed the log since.
+    pub acknowledged: bool,
+}
+
+impl std::fmt::Display for Break {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({}, line {})", self.says, self.segment, self.line)
+    }
+}
+
+impl Audit {
+    /// The breaks that no human has acknowledged.
+    pub fn open_breaks(&self) -> impl Iterator<Item = &Break> {
+        self.breaks.iter().filter(|found| !found.acknowledged)
+    }
+}
+
+/// Damaged lines since the last sound record.
+struct Damage {
+    lines: u64,
+    /// Where the first one is.
+    place: (u64, u64),
+    digest: String,
+}
+
+#[derive(Default)]
+struct Walk {
+    audit: Audit,
+    /// What the next record must go on from. Its hash is empty where that has been moved away.
+    chain: Head,
+    /// A segment's start and a line's number.
+    place: (u64, u64),
+    damage: Option<Damage>,
+    /// Whether a line since the last record is unfinished.
+    cut: bool,
+    acknowledged: HashSet<String>,
+}
+
+/// "record 7 was", or "records 7 to 9 were".
+fn records_were(first: u64, count: u64) -> String {
+    match count {
+        0 | 1 => format!("record {first} was"),
+        _ => format!("records {first} to {} were", first + count - 1),
+    }
+}
+
+impl Walk {
+    fn note_break(&mut self, seq: u64, (segment, line): (u64, u64), evidence: [&str; 2], says: String) {
+        let id = format!("{:.16}", sha256(evidence.concat().as_bytes()));
+        let segment = segment_name(segment);
+        self.audit.breaks.push(Break { id, seq, segment, line, says, acknowledged: false });
+    }
+
+    fn damaged(&mut self, line: &[u8]) {
+        let (place, expected) = (self.place, self.chain.seq + 1);
+        // The hash of a record in an earlier segment would change the id when that is moved away.
+        let digest = if place.1 == 1 { expected.to_string() } else { self.chain.hash.clone() };
+        let damage = self.damage.get_or_insert(Damage { lines: 0, place, digest });
+        damage.lines += 1;
+        damage.digest = sha256(&[damage.digest.as_bytes(), line].concat());
+    }
+
+    /// Reports the damaged lines before `next`, if there are any.
+    fn end_damage(&mut self, next: Option<&Record>) -> bool {
+        let Some(Damage { lines, place, digest }) = self.damage.take() else { return false };
+        let expected = self.chain.seq + 1;
+        let says = match next.map_or(lines, |next| next.seq.saturating_sub(expected)) {
+            0 => format!("something that is no record was put in before record {expected}"),
+            count => format!("{} edited or damaged", records_were(expected, count)),
+        };
+        self.note_break(expected, place, [&digest, next.map_or("", |next| next.hash)], says);
+        true
+    }
+
+    fn record(&mut self, record: &Record) {
+        let (last, seq) = (self.chain.seq, record.seq);
+        let follows = seq == last + 1 && (self.chain.hash.is_empty() || self.chain.hash == record.prev);
+        if !self.end_damage(Some(record)) && !follows {
+            let (at, says) = match seq.checked_sub(last + 1) {
+                None => (seq, format!("record {seq} is out of order: it comes after record {last}")),
+                Some(0) => {
+                    (last, format!("record {last} is not the one that record {seq} was written after"))
+                }
+                Some(count) => (last + 1, format!("{} removed or moved", records_were(last + 1, count))),
+            };
+            let before = if self.place.1 == 1 { last.to_string() } else { self.chain.hash.clone() };
+            self.note_break(at, self.place, [&before, record.hash], says);
+        }
+        if record.kind == "admin"
+            && let Ok(Entry::Admin(admin)) = record.entry()
+            && let ("resume", true, Some(ids)) =
+                (&*admin.command, admin.allowed, admin.subject.strip_prefix(ACKNOWLEDGES))
+        {
+            self.acknowledged.extend(ids.split(' ').map(String::from));
+        }
+        self.chain = record.head();
+        self.audit.head.clone_from(&self.chain);
+        self.audit.first.get_or_insert(seq);
+        self.audit.records += 1;
+        self.cut = false;
+    }
+
+    fn unfinished(&mut self) {
+        self.audit.unfinished += 1;
+        self.cut = true;
+    }
+}
+
+/// Gives each sound record to `visit`, and says what it found of the chain.
+pub fn walk(
+    store: &Store,
+    progress: Progress,
+    mut visit: impl FnMut(&Record) -> Result<()>,
+) -> Result<Audit> {
+    let unreadable = || format!("cannot read {}", store.path(NAME).display());
+    let Some(folder) = if_present(Folder::open(store)).with_context(unreadable)? else {
+        return Ok(Audit::default());
+    };
+    // The note comes first, since whatever it names has been written by then.
+    let note = folder.note().with_context(unreadable)?;
+    let starts = folder.segments().with_context(unreadable)?;
+    let total = starts.iter().filter_map(|&start| folder.length(start).ok()).sum();
+    let mut walk = Walk::default();
+    if let Some(&start @ 2..) = starts.first() {
+        walk.chain = Head { seq: start - 1, hash: String::new() };
+    }
+    let (mut line, mut done) = (Vec::new(), 0);
+    for &start in &starts {
+        let unreadable = || format!("cannot read {}", store.path(NAME).join(segment_name(start)).display());
+        let mut segment = BufReader::with_capacity(256 << 10, folder.read(start).with_context(unreadable)?);
+        walk.place = (start, 0);
+        loop {
+            line.clear();
+            let read = segment.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut line);
+            let length = read.with_context(unreadable)?;
+            if length == 0 {
+                break;
+            }
+            walk.place.1 += 1;
+            done += length as u64;
+            if walk.place.1 % 256 == 0 {
+                progress(done, total);
+            }
+            let last = line.pop_if(|byte| *byte == b'\n').is_none() && length < MAX_RECORD_BYTES;
+            match Line::parse(&line) {
+                Line::Record(record) => {
+                    walk.record(&record);
+                    visit(&record)?;
+                }
+                Line::Sealed | Line::Damaged if last && starts.last() == Some(&start) => walk.unfinished(),
+                Line::Sealed => {
+                    walk.unfinished();
+                    if !walk.chain.hash.is_empty() {
+                        walk.chain.absorb(&line);
+                    }
+                }
+                Line::Damaged => walk.damaged(&line),
+            }
+            // A writer may be in the middle of this line, and its rest would read as another.
+            if last {
+                break;
+            }
+        }
+    }
+    if !walk.end_damage(None)
+        && let Some(note) = note.filter(|note| note.is_lost_from(&walk.audit.head, walk.cut))
+    {
+        let first = (walk.audit.head.seq + 1).min(note.head.seq);
+        let were = records_were(first, note.head.seq + 1 - first);
+        let says = format!("{were} removed from the end of the log, or replaced");
+        let line = if walk.place.0 == note.segment { walk.place.1 + 1 } else { 1 };
+        walk.note_break(first, (note.segment, line), ["end", &note.head.hash], says);
+    }
+    for found in &mut walk.audit.breaks {
+        found.acknowledged = walk.acknowledged.contains(&found.id);
+    }
+    Ok(walk.audit)
+}

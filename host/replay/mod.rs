@@ -1,0 +1,200 @@
+//! Runs recorded decisions again, as they were or with something changed. It writes nothing and asks no model.
+//!
+//! One thread reads the log and joins each decision to the later records about it. Workers run them.
+
+mod playback;
+mod runner;
+
+use crate::log::{Audit, Progress, walk};
+use crate::store::{Source, Store};
+use crate::wire::{ConfigFile, Decision, Needs, Verdict};
+use anyhow::{Result, anyhow};
+use runner::{Runner, Shelf};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, PoisonError, mpsc};
+
+/// How many records, and how many bytes of them, a decision waits for its opinion.
+const WINDOW: (usize, usize) = (8192, 24 << 20);
+/// Workers take about this many bytes of records at a time.
+const BATCH_BYTES: usize = 128 << 10;
+const MAX_WORKERS: usize = 4;
+/// How many findings of each kind are kept. All are counted.
+pub const MAX_LISTED: usize = 10_000;
+
+/// What to put in place of that which was in force. With nothing, the replay is exact.
+#[derive(Default)]
+pub struct Changes {
+    pub module: Option<Source>,
+    pub constitution: Option<Source>,
+    pub config: Option<ConfigFile>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.module.is_none() && self.constitution.is_none() && self.config.is_none()
+    }
+}
+
+/// How a run departs from its record, in the order in which a reader should hear of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    Loosened,
+    Tightened,
+    /// The new path needs an answer that was never recorded.
+    Unknown,
+    /// It did not do exactly as recorded, or could not be run.
+    Failed,
+}
+
+/// The heart of a decision.
+#[derive(Clone, Debug, Serialize)]
+pub struct Gist {
+    pub verdict: Verdict,
+    pub needs: Needs,
+    pub code: String,
+}
+
+impl From<&Decision> for Gist {
+    fn from(decision: &Decision) -> Self {
+        Self { verdict: decision.verdict, needs: decision.assessment.needs, code: decision.code.clone() }
+    }
+}
+
+/// One run that departs from its record.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub change: Departure,
+    pub seq: u64,
+    /// The start of the call.
+    pub call: String,
+    pub before: Option<Gist>,
+    /// None where that is not known.
+    pub after: Option<Gist>,
+    pub says: String,
+}
+
+/// What a replay found.
+#[derive(Debug, Default)]
+pub struct Replay {
+    /// How many records were run.
+    pub runs: u64,
+    /// How many calls the component did not decide, so that there is nothing to run.
+    pub undecided: u64,
+    pub counts: BTreeMap<Departure, u64>,
+    /// The oldest [`MAX_LISTED`] of each kind.
+    pub findings: BTreeMap<Departure, BTreeMap<u64, Finding>>,
+    pub audit: Audit,
+}
+
+impl Replay {
+    fn add(&mut self, finding: Finding) {
+        *self.counts.entry(finding.change).or_default() += 1;
+        let listed = self.findings.entry(finding.change).or_default();
+        listed.insert(finding.seq, finding);
+        if listed.len() > MAX_LISTED {
+            listed.pop_last();
+        }
+    }
+}
+
+/// One record to run.
+struct Job {
+    seq: u64,
+    is_opinion: bool,
+    body: String,
+    /// The body of the opinion that follows this decision.
+    opinion: Option<String>,
+}
+
+impl Job {
+    fn size(&self) -> usize {
+        self.body.len() + self.opinion.as_ref().map_or(0, String::len)
+    }
+}
+
+/// How a record points to an earlier decision.
+#[derive(Default, Deserialize)]
+struct Link {
+    follows: Option<u64>,
+    withdraws: Option<u64>,
+}
+
+/// Replays the log in `store`.
+pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Replay> {
+    let shelf = Shelf::new(store, changes)?;
+    let found = Mutex::new(Replay::default());
+    let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
+    let (send, receive) = mpsc::sync_channel::<Vec<Job>>(workers);
+    let receive = Mutex::new(receive);
+    let (audit, undecided) = std::thread::scope(|scope| {
+        for _ in 0..workers {
+            scope.spawn(|| {
+                let mut runner = Runner::new(&shelf);
+                let next = || receive.lock().ok()?.recv().ok();
+                while let Some(batch) = next() {
+                    batch.iter().filter_map(|job| runner.run(job)).for_each(|finding| lock().add(finding));
+                    lock().runs += batch.len() as u64;
+                }
+            });
+        }
+        feed(store, changes.is_empty(), progress, send)
+    })?;
+    Ok(Replay { audit, undecided, ..std::mem::take(&mut lock()) })
+}
+
+/// Sends the log's runs to the workers, and counts the calls that have none.
+fn feed(
+    store: &Store,
+    exact: bool,
+    progress: Progress,
+    send: mpsc::SyncSender<Vec<Job>>,
+) -> Result<(Audit, u64)> {
+    let (mut window, mut bytes, mut undecided) = (VecDeque::<Job>::new(), 0, 0);
+    let dispatch = |window: &mut VecDeque<Job>| {
+        let (mut batch, mut size) = (Vec::new(), 0);
+        while size < BATCH_BYTES
+            && let Some(job) = window.pop_front()
+        {
+            size += job.size();
+            batch.push(job);
+        }
+        send.send(batch).map(|()| size).map_err(|_| anyhow!("the workers have stopped"))
+    };
+    let audit = walk(store, progress, |record| {
+        let link = || serde_json::from_str::<Link>(record.body).unwrap_or_default();
+        let place = |seq: Option<u64>| window.binary_search_by_key(&seq?, |job| job.seq).ok();
+        match record.kind {
+            "opinion" if !exact => {
+                if let Some(job) = place(link().follows).and_then(|at| window.get_mut(at)) {
+                    bytes += job.opinion.get_or_insert_with(|| record.body.into()).len();
+                }
+            }
+            kind @ ("decision" | "opinion") => {
+                bytes += record.body.len();
+                let is_opinion = kind == "opinion";
+                window.push_back(Job {
+                    seq: record.seq,
+                    is_opinion,
+                    body: record.body.into(),
+                    opinion: None,
+                });
+            }
+            "failure" => {
+                undecided += 1;
+                bytes -= place(link().withdraws).and_then(|at| window.remove(at)).map_or(0, |job| job.size());
+            }
+            _ => {}
+        }
+        while !window.is_empty() && (window.len() > WINDOW.0 || bytes > WINDOW.1) {
+            bytes -= dispatch(&mut window)?;
+        }
+        Ok(())
+    })?;
+    while !window.is_empty() {
+        dispatch(&mut window)?;
+    }
+    Ok((audit, undecided))
+}
