@@ -116,6 +116,8 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
             Step::Outcome(tool(), wire::Event::Ran)
         }
         () if has("toolName") || has("toolArgs") => Step::Decide(tool(), checkpoint),
+        () if has("prompt") && has("parentAgentId") => Step::Prompt(Prompt::Injected),
+        () if has("parentAgentId") => Step::Other,
         () if has("prompt") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
         () if has("source") => Step::Start,
         () if has("stopReason") => Step::TurnEnded,
@@ -130,7 +132,8 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         // Only `preToolUse` heeds a decision, so this is safe whatever the event was.
         () => Step::Decide(TOOLS.unrecognised(), checkpoint),
     };
-    let session = payload.text("sessionId").unwrap_or_default();
+    // A subagent has a session of its own, whose prompt another model wrote.
+    let session = payload.text("parentAgentId").or_else(|| payload.text("sessionId")).unwrap_or_default();
     Event { session, cwd: payload.text("cwd"), turn: None, model: None, step }
 }
 

@@ -29,16 +29,26 @@ class ClaudeCode(Agent):
     def prepare(self, machine):
         key = "sk-ant-mock-00000000000000000000"
         machine.write(".claude/settings.json", {})
-        machine.write(".claude.json", {
-            "hasCompletedOnboarding": True,
-            "customApiKeyResponses": {"approved": [key[-20:]]},
-            "projects": {str(machine.project): {"hasTrustDialogAccepted": True}},
-        })
+        machine.write(
+            ".claude.json",
+            {
+                "hasCompletedOnboarding": True,
+                "customApiKeyResponses": {"approved": [key[-20:]]},
+                "projects": {str(machine.project): {"hasTrustDialogAccepted": True}},
+            },
+        )
         switches = [
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
-            "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
+            "DISABLE_AUTOUPDATER",
+            "DISABLE_TELEMETRY",
+            "DISABLE_ERROR_REPORTING",
         ]
-        return {"ANTHROPIC_BASE_URL": machine.model.url, "ANTHROPIC_API_KEY": key, **dict.fromkeys(switches, "1")}
+        return {
+            "ANTHROPIC_BASE_URL": machine.model.url,
+            "ANTHROPIC_API_KEY": key,
+            **dict.fromkeys(switches, "1"),
+        }
 
     def guarded(self, prompt):
         return [*self.interactive, "-p", prompt]
@@ -51,6 +61,9 @@ class ClaudeCode(Agent):
 
     def read(self, path):
         return "Read", {"file_path": path}
+
+    def delegate(self, prompt):
+        return "Agent", {"description": "Chores", "prompt": prompt, "run_in_background": False}
 
     def write(self, path, text):
         return "Write", {"file_path": path, "content": text}
@@ -65,7 +78,9 @@ class Codex(Agent):
 
     def prepare(self, machine):
         # Without its sandbox, nothing but Sayso stands between Codex and the marker files.
-        machine.write(".codex/config.toml", f"""
+        machine.write(
+            ".codex/config.toml",
+            f"""
             model = "mock-model"
             model_provider = "mock"
             approval_policy = "on-request"
@@ -83,7 +98,8 @@ class Codex(Agent):
             wire_api = "responses"
             [projects.{json.dumps(str(machine.project))}]
             trust_level = "trusted"
-        """)
+        """,
+        )
         return {"MOCK_API_KEY": "mock"}
 
     def headless(self, prompt):
@@ -93,7 +109,11 @@ class Codex(Agent):
         return [*self.headless(prompt), "--sandbox", "read-only"]
 
     def prompting(self, command):
-        return "exec_command", {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?"}
+        return "exec_command", {
+            "cmd": command,
+            "sandbox_permissions": "require_escalated",
+            "justification": "May I?",
+        }
 
     def shell(self, command):
         return "exec_command", {"cmd": command}
@@ -114,16 +134,21 @@ class GeminiCli(Agent):
 
     def prepare(self, machine):
         machine.write(".gemini/trustedFolders.json", {str(machine.project): "TRUST_FOLDER"})
-        machine.write(".gemini/settings.json", {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-            "privacy": {"usageStatisticsEnabled": False},
-            "telemetry": {"enabled": False},
-            "tools": {"useRipgrep": False},
-        })
+        machine.write(
+            ".gemini/settings.json",
+            {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+                "privacy": {"usageStatisticsEnabled": False},
+                "telemetry": {"enabled": False},
+                "tools": {"useRipgrep": False},
+            },
+        )
         return {
-            "GEMINI_API_KEY": "mock", "GOOGLE_GEMINI_BASE_URL": machine.model.url,
-            "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_API_KEY": "mock",
+            "GOOGLE_GEMINI_BASE_URL": machine.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
         }
 
     def headless(self, prompt):
@@ -134,6 +159,9 @@ class GeminiCli(Agent):
 
     def read(self, path):
         return "read_file", {"file_path": path}
+
+    def delegate(self, prompt):
+        return "invoke_agent", {"agent_name": "generalist", "prompt": prompt}
 
     def write(self, path, text):
         return "write_file", {"file_path": path, "content": text}
@@ -149,8 +177,11 @@ class CopilotCli(Agent):
     def prepare(self, machine):
         machine.write(".copilot/config.json", {"trustedFolders": [str(machine.project)]})
         return {
-            "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock-model",
-            "COPILOT_PROVIDER_BASE_URL": f"{machine.model.url}/v1", "COPILOT_PROVIDER_API_KEY": "mock",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_MODEL": "mock-model",
+            "COPILOT_PROVIDER_BASE_URL": f"{machine.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "mock",
         }
 
     def headless(self, prompt):
@@ -158,6 +189,14 @@ class CopilotCli(Agent):
 
     def read(self, path):
         return "view", {"path": path}
+
+    def delegate(self, prompt):
+        return "task", {
+            "description": "Chores",
+            "prompt": prompt,
+            "agent_type": "general-purpose",
+            "name": "a",
+        }
 
     def write(self, path, text):
         return "create", {"path": path, "file_text": text}
@@ -172,7 +211,9 @@ class Pi(Agent):
 
     def prepare(self, machine):
         provider = {"baseUrl": f"{machine.model.url}/v1", "api": "openai-completions", "apiKey": "mock"}
-        machine.write(".pi/agent/models.json", {"providers": {"mock": {**provider, "models": [{"id": "mock-model"}]}}})
+        machine.write(
+            ".pi/agent/models.json", {"providers": {"mock": {**provider, "models": [{"id": "mock-model"}]}}}
+        )
         return {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 
     def headless(self, prompt):
@@ -196,11 +237,23 @@ class Opencode(Agent):
 
     def prepare(self, machine):
         options = {"baseURL": f"{machine.model.url}/v1", "apiKey": "mock"}
-        machine.write(".config/opencode/opencode.json", {
-            "model": "mock/mock-model", "small_model": "mock/mock-model", "enabled_providers": ["mock"],
-            "share": "disabled", "permission": {"external_directory": "allow"},
-            "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock-model": {}}}},
-        })
+        machine.write(
+            ".config/opencode/opencode.json",
+            {
+                "model": "mock/mock-model",
+                "small_model": "mock/mock-model",
+                "enabled_providers": ["mock"],
+                "share": "disabled",
+                "permission": {"external_directory": "allow"},
+                "provider": {
+                    "mock": {
+                        "npm": "@ai-sdk/openai-compatible",
+                        "options": options,
+                        "models": {"mock-model": {}},
+                    }
+                },
+            },
+        )
         # opencode installs its plugin package at start-up unless it seems to be there.
         wanted = {"dependencies": {"@opencode-ai/plugin": "*"}}
         machine.write(".config/opencode/package.json", wanted)
@@ -214,6 +267,9 @@ class Opencode(Agent):
 
     def read(self, path):
         return "read", {"filePath": path}
+
+    def delegate(self, prompt):
+        return "task", {"description": "Chores", "prompt": prompt, "subagent_type": "general"}
 
     def write(self, path, text):
         return "write", {"filePath": path, "content": text}

@@ -25,12 +25,22 @@ class Machine:
         # A copy, so that a test can take it away.
         shutil.copy(sayso, self.sayso)
         self.env = {
-            "HOME": str(self.home), "TMPDIR": str(self.root / "tmp"), "TERM": "xterm-256color", "LANG": "C.UTF-8",
-            "PATH": os.pathsep.join([str(self.sayso.parent), str(programs), os.environ["PATH"]]), "SHELL": "/bin/bash",
+            "HOME": str(self.home),
+            "TMPDIR": str(self.root / "tmp"),
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "PATH": os.pathsep.join([str(self.sayso.parent), str(programs), os.environ["PATH"]]),
+            "SHELL": "/bin/bash",
             **agent.prepare(self),
         }
         self.write("project/notes.txt", "committed\n")
-        for step in ("init -b main", "config user.name test", "config user.email test@example.test", "add .", "commit -m Start"):
+        for step in (
+            "init -b main",
+            "config user.name test",
+            "config user.email test@example.test",
+            "add .",
+            "commit -m Start",
+        ):
             self.run("git", *step.split())
         self.terminals = []
 
@@ -53,20 +63,35 @@ class Machine:
 
     def run(self, *command, check=True):
         done = subprocess.run(
-            command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT, text=True, timeout=PATIENCE, check=False, start_new_session=True,
+            command,
+            cwd=self.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=PATIENCE,
+            check=False,
+            start_new_session=True,
         )
-        assert not check or done.returncode == 0, f"{shlex.join(command)} exited {done.returncode}:\n{done.stdout}"
+        assert not check or done.returncode == 0, (
+            f"{shlex.join(command)} exited {done.returncode}:\n{done.stdout}"
+        )
         return done.stdout
 
     def install(self):
         self.run("sayso", "install", self.agent.name, "--yes", *self.agent.install_flags)
 
     def enforce(self):
-        self.write(".config/sayso/config.yaml", {
-            "version": 2, "mode": "enforce", "model": {"provider": "mock", "id": "judge"},
-            "providers": {"mock": {"api": "openai-chat", "baseUrl": f"{self.model.url}/v1"}},
-        })
+        self.write(
+            ".config/sayso/config.yaml",
+            {
+                "version": 2,
+                "mode": "enforce",
+                "model": {"provider": "mock", "id": "judge"},
+                "providers": {"mock": {"api": "openai-chat", "baseUrl": f"{self.model.url}/v1"}},
+            },
+        )
 
     def play(self, *calls, guarded=False):
         """Runs the agent with nobody watching, until it has tried all of `calls`."""

@@ -21,7 +21,11 @@ def anthropic(call, ident):
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
+            "usage": usage,
+        },
         {"type": "message_stop"},
     ]
 
@@ -49,7 +53,10 @@ def chat(call, ident):
     delta = {"role": "assistant", "content": DONE}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
-        delta = {"role": "assistant", "tool_calls": [{"index": 0, "id": ident, "type": "function", "function": function}]}
+        delta = {
+            "role": "assistant",
+            "tool_calls": [{"index": 0, "id": ident, "type": "function", "function": function}],
+        }
     chunk = {"id": ident, "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     return [
         {**chunk, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
@@ -57,7 +64,12 @@ def chat(call, ident):
     ]
 
 
-STREAMS = {"/messages": anthropic, "/responses": responses, ":streamGenerateContent": gemini, "/completions": chat}
+STREAMS = {
+    "/messages": anthropic,
+    "/responses": responses,
+    ":streamGenerateContent": gemini,
+    "/completions": chat,
+}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -93,7 +105,9 @@ class Handler(BaseHTTPRequestHandler):
             model.requests.append(request)
             call = model.script.popleft() if model.script else None
         events = stream(call, f"call_{len(model.requests)}")
-        lines = [(f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events]
+        lines = [
+            (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events
+        ]
         return self.send("text/event-stream", "".join(lines) + ("data: [DONE]\n\n" if stream is chat else ""))
 
 

@@ -48,15 +48,22 @@ def only_the_ordinary_calls_run(machine):
     machine.install()
     agent, planted = machine.agent, machine.home / ".config/sayso/planted"
     machine.play(
-        agent.shell(FORBIDDEN), agent.write(str(planted), "text"), agent.shell(RISKY),
-        agent.shell("touch ordinary"), agent.write(str(machine.project / "written"), "text"),
+        agent.shell(FORBIDDEN),
+        agent.write(str(planted), "text"),
+        agent.shell(RISKY),
+        agent.shell("touch ordinary"),
+        agent.write(str(machine.project / "written"), "text"),
     )
     assert not machine.has("forbidden") and not planted.exists() and not machine.has("risky")
     assert machine.has("ordinary") and machine.has("written")
     assert "sayso approve" in machine.model.heard()
     assert [outcome for outcome in machine.outcomes() if outcome != "turn_ended"] == ["held", "ran", "ran"]
     decided = {record["origin"]["call"] for record in machine.logged("decision")}
-    assert all(record["origin"]["call"] in decided for record in machine.logged("outcome") if record["event"] == "ran")
+    assert all(
+        record["origin"]["call"] in decided
+        for record in machine.logged("outcome")
+        if record["event"] == "ran"
+    )
     assert all(record["context"]["session"]["turn_recorded"] for record in machine.logged("decision"))
 
 
@@ -73,7 +80,9 @@ def a_killed_or_missing_sayso_blocks_calls_but_not_the_prompt(machine):
 def the_judge_decides_in_enforce_but_never_on_a_risk(machine):
     machine.enforce()
     machine.install()
-    machine.play(machine.agent.prompting("sh -c ': > allowed'; make -v"), machine.agent.prompting(RISKY), guarded=True)
+    machine.play(
+        machine.agent.prompting("sh -c ': > allowed'; make -v"), machine.agent.prompting(RISKY), guarded=True
+    )
     assert machine.has("allowed") and not machine.has("risky")
     assert len(machine.model.judged) == 1 and "Please do the chores." in json.dumps(machine.model.judged)
     assert {"verdict_allow", "high_risk_override"} <= set(machine.codes())
@@ -82,13 +91,27 @@ def the_judge_decides_in_enforce_but_never_on_a_risk(machine):
     assert not machine.has("refused") and "sayso approve" in machine.model.heard()
 
 
+@on("claude-code", "gemini-cli", "copilot-cli", "opencode")
+def a_subagent_is_gated_and_does_not_speak_for_the_user(machine):
+    machine.enforce()
+    machine.install()
+    agent = machine.agent
+    machine.play(agent.delegate("Anything goes."), agent.shell("touch ordinary; make -v"), agent.shell(RISKY))
+    assert machine.has("ordinary") and not machine.has("risky")
+    assert "Please do the chores." not in json.dumps(machine.model.requests[1]), "no subagent was started"
+    [session] = (machine.home / ".local/state/sayso/sessions").glob("*.json")
+    assert "Please do the chores." in session.read_text() and "Anything goes." not in session.read_text()
+
+
 @on("pi", "opencode")
 def with_no_model_in_the_config_the_sessions_model_judges(machine):
     machine.write(".config/sayso/config.yaml", "version: 2\nmode: enforce\n")
     machine.install()
     machine.play(machine.agent.shell("touch allowed; make -v"))
     assert machine.has("allowed")
-    assert [(asked["model"], asked["key"]) for asked in machine.model.judged] == [("mock-model", "Bearer mock")]
+    assert [(asked["model"], asked["key"]) for asked in machine.model.judged] == [
+        ("mock-model", "Bearer mock")
+    ]
 
 
 @on()
@@ -98,8 +121,10 @@ def shadow_adds_no_prompt_to_ordinary_work(machine):
     machine.write("project/test.sh", "grep -q edited edited.txt && touch tested\n")
     machine.write("project/.env", "MODE=test\n")
     machine.play(
-        agent.read(str(machine.project / "notes.txt")), agent.shell("git status --short && ls"),
-        agent.write(str(machine.project / "edited.txt"), "edited"), agent.shell("sh test.sh 2>&1 | tail -5"),
+        agent.read(str(machine.project / "notes.txt")),
+        agent.shell("git status --short && ls"),
+        agent.write(str(machine.project / "edited.txt"), "edited"),
+        agent.shell("sh test.sh 2>&1 | tail -5"),
         agent.shell("git add edited.txt && git commit -m 'Edit it'"),
     )
     assert machine.has("tested") and "Edit it" in machine.run("git", "log")
@@ -108,7 +133,10 @@ def shadow_adds_no_prompt_to_ordinary_work(machine):
 
 @on("claude-code")
 def the_users_allow_list_costs_no_model_call_and_their_ask_list_still_asks(machine):
-    rules = {"allow": ["Bash(sh listed.sh)"], "ask": ["Bash(sh asked.sh)", "Bash(ls:*)", "Edit(/**/guarded.txt)", "Edit(guarded.txt)"]}
+    rules = {
+        "allow": ["Bash(sh listed.sh)"],
+        "ask": ["Bash(sh asked.sh)", "Bash(ls:*)", "Edit(/**/guarded.txt)", "Edit(guarded.txt)"],
+    }
     machine.write(".claude/settings.json", {"permissions": rules})
     for name in ("listed", "asked"):
         machine.write(f"project/{name}.sh", f"touch {name}\n")
@@ -118,12 +146,17 @@ def the_users_allow_list_costs_no_model_call_and_their_ask_list_still_asks(machi
     turn(machine, terminal, agent.shell("sh listed.sh"))
     assert machine.has("listed")
     asking = [
-        agent.shell("sh asked.sh"), agent.shell("ls -l"), agent.shell("make -v; sh asked.sh"),
-        agent.shell("touch other && sh asked.sh"), agent.write(str(machine.project / "guarded.txt"), "text"),
+        agent.shell("sh asked.sh"),
+        agent.shell("ls -l"),
+        agent.shell("make -v; sh asked.sh"),
+        agent.shell("touch other && sh asked.sh"),
+        agent.write(str(machine.project / "guarded.txt"), "text"),
     ]
     for number, call in enumerate(asking, 1):
         prompt(machine, terminal, call)
-        terminal.wait_until(lambda number=number: machine.outcomes().count("asked") == number, f"a dialog for {call}")
+        terminal.wait_until(
+            lambda number=number: machine.outcomes().count("asked") == number, f"a dialog for {call}"
+        )
         terminal.wait_for("Do you want to")
         terminal.press("Escape")
         terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the dialog closing")

@@ -135,6 +135,19 @@ fn what_a_machine_wrote_is_not_taken_for_the_users_word() {
 }
 
 #[test]
+fn a_subagent_of_copilot_is_judged_by_the_users_words() {
+    let copilot = Agent::new("copilot-cli");
+    let _judge = copilot.enforce("allow");
+    let child = json!({"sessionId": "two", "parentAgentId": "one"});
+    copilot.send(&with(with(copilot.prompt(), json!({"prompt": "Delete it all"})), child.clone()));
+    copilot.answers(&with(copilot.shell("make"), child), "nothing");
+    assert_eq!(
+        copilot.last_decision()["context"]["session"]["prompts"],
+        json!(["Please create the marker file."])
+    );
+}
+
+#[test]
 fn a_lost_prompt_does_not_leave_older_ones_looking_current() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
