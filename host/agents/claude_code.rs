@@ -5,7 +5,7 @@ use super::payload::Payload;
 use super::settings::{Settings, Switch, Syntax};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
-use super::{claude_format, claude_rules, copilot_cli};
+use super::{ask_rules, claude_format, copilot_cli, process};
 use crate::wire::{Access, Stage};
 use serde_json::Value;
 use std::env;
@@ -52,7 +52,10 @@ pub const AGENT: Agent = Agent {
     read,
     write: claude_format::write,
     mute_at_dialog: true,
-    is_unattended: || env::var_os("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli"),
+    is_unattended: || {
+        env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry.starts_with("sdk-"))
+            && !process::started_with(AGENT.program, &["--permission-prompt-tool"])
+    },
 };
 
 const EDIT: Tool = Tool::Edit { path: "file_path", old: "old_string", new: "new_string" };
@@ -111,8 +114,7 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         may_allow: is_claude && !planning && !unsandboxed,
         dialog: if skips_prompts { Dialog::Unavailable } else { Dialog::OnRequest },
     };
-    let is_dialog = payload.text("hook_event_name").is_some_and(|event| event == "PermissionRequest");
-    let ordinary = is_dialog && !claude_rules::may_have_raised(payload);
+    let ordinary = claude_format::is_dialog(payload) && !ask_rules::claude::may_have_raised(payload);
     let stage = match (ordinary && !planning, unsandboxed) {
         (false, _) => Stage::Reserved,
         (true, true) => Stage::SandboxDialog,

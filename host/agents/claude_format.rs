@@ -15,6 +15,10 @@ pub(super) fn shell_event(session: &str, cwd: &str, command: &str) -> Value {
     })
 }
 
+pub(super) fn is_dialog(payload: &Payload) -> bool {
+    payload.text("hook_event_name").is_some_and(|event| event == "PermissionRequest")
+}
+
 /// Reads an event, given what an answer can do before a tool and at a permission request.
 pub(super) fn read<'a>(
     payload: &Payload<'a>,

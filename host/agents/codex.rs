@@ -5,7 +5,7 @@ use super::payload::Payload;
 use super::settings::{Settings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
-use super::{claude_format, process};
+use super::{ask_rules, claude_format, process};
 use crate::wire::Stage;
 use std::time::Duration;
 
@@ -84,8 +84,10 @@ const TOOLS: Toolbox = Toolbox {
 fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
     let before_tool =
         Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
+    let reserved = claude_format::is_dialog(payload) && ask_rules::codex::may_have_raised(payload);
     // No field says whether the request is to leave the sandbox, so each is taken to be.
-    let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
+    let stage = if reserved { Stage::Reserved } else { Stage::SandboxDialog };
+    let at_dialog = Checkpoint { stage, may_allow: true, dialog: Dialog::Coming };
     let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
     if let Some(model) = &mut event.model {
         model.transcript = payload.text("transcript_path").map(Into::into);

@@ -52,7 +52,7 @@ pub const AGENT: Agent = Agent {
     read,
     write,
     mute_at_dialog: false,
-    is_unattended: || process::started_with(AGENT.program, &["-p", "--prompt"]),
+    is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--experimental-acp"]),
 };
 
 const TOOLS: Toolbox = Toolbox {

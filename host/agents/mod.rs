@@ -3,9 +3,9 @@
 //! Each has one file, which holds its row of [`AGENTS`]: where its hooks go, and how its events and
 //! answers are translated. `install`, `doctor` and `hook` know agents only through these rows.
 
+mod ask_rules;
 mod claude_code;
 mod claude_format;
-mod claude_rules;
 mod codex;
 mod copilot_cli;
 pub mod event;

@@ -1,46 +1,76 @@
 //! Finds how the agent that runs this hook was started. Most agents tell a hook nothing of whether a
 //! human is there to see a dialog, and their command line does.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 /// How far up the agent can be: there may be a shell or two between it and the hook.
 const MAX_GENERATIONS: usize = 4;
 
+struct Process {
+    parent: u32,
+    arguments: Vec<String>,
+    /// Whether its standard input is known not to be a terminal.
+    is_piped: bool,
+}
+
 /// Whether the nearest ancestor that runs `program` was given any of `words`.
 pub(super) fn started_with(program: &str, words: &[&str]) -> bool {
-    let mut pid = std::os::unix::process::parent_id();
-    for _ in 0..MAX_GENERATIONS {
-        let Some((parent, arguments)) = from_proc(pid).or_else(|| from_ps(pid)) else { break };
-        // A script comes after its interpreter and that one's options.
-        let mut operands = arguments.iter().filter(|word| !word.starts_with('-')).take(2);
-        if operands
-            .any(|word| !word.contains(" hook ") && Path::new(word).file_stem() == Some(program.as_ref()))
-        {
-            return arguments
-                .iter()
-                .any(|word| word.split('=').next().is_some_and(|word| words.contains(&word)));
-        }
-        pid = parent;
+    Process::running(program).is_some_and(|agent| agent.has(words))
+}
+
+/// Whether `program` was given a prompt to answer and exit, by a flag or a pipe. With one of `serving`,
+/// the pipe leads to an editor, which shows its dialogs.
+pub(super) fn is_one_shot(program: &str, serving: &[&str]) -> bool {
+    Process::running(program)
+        .is_some_and(|agent| agent.has(&["-p", "--prompt"]) || agent.is_piped && !agent.has(serving))
+}
+
+impl Process {
+    fn running(program: &str) -> Option<Self> {
+        let read = |pid| Self::from_proc(pid).or_else(|| Self::from_ps(pid));
+        let ancestors =
+            std::iter::successors(read(std::os::unix::process::parent_id()), |child| read(child.parent));
+        ancestors.take(MAX_GENERATIONS).find(|process| {
+            // A script comes after its interpreter and that one's options.
+            let mut operands = process.arguments.iter().filter(|word| !word.starts_with('-')).take(2);
+            operands
+                .any(|word| !word.contains(" hook ") && Path::new(word).file_stem() == Some(program.as_ref()))
+        })
     }
-    false
-}
 
-/// A process's parent and arguments, on Linux.
-fn from_proc(pid: u32) -> Option<(u32, Vec<String>)> {
-    let read = |name| std::fs::read(format!("/proc/{pid}/{name}")).ok();
-    let status = read("status")?;
-    let parent = String::from_utf8_lossy(&status)
-        .lines()
-        .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?;
-    Some((parent, String::from_utf8_lossy(&read("cmdline")?).split('\0').map(String::from).collect()))
-}
+    fn has(&self, words: &[&str]) -> bool {
+        self.arguments.iter().any(|word| word.split('=').next().is_some_and(|word| words.contains(&word)))
+    }
 
-/// The same elsewhere, where a space within an argument looks like one between two.
-fn from_ps(pid: u32) -> Option<(u32, Vec<String>)> {
-    let listed =
-        Command::new("/bin/ps").args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid.to_string()]).output();
-    let line = String::from_utf8(listed.ok()?.stdout).ok()?;
-    let mut words = line.split_whitespace();
-    Some((words.next()?.parse().ok()?, words.map(String::from).collect()))
+    fn from_proc(pid: u32) -> Option<Self> {
+        let read =
+            |name| Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{name}")).ok()?).into_owned());
+        let is_terminal = |path: &Path| {
+            ["/dev/pts/", "/dev/tty", "/dev/console"]
+                .iter()
+                .any(|start| path.to_string_lossy().starts_with(start))
+        };
+        Some(Self {
+            parent: read("status")?
+                .lines()
+                .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?,
+            arguments: read("cmdline")?.split('\0').map(String::from).collect(),
+            is_piped: fs::read_link(format!("/proc/{pid}/fd/0")).is_ok_and(|input| !is_terminal(&input)),
+        })
+    }
+
+    /// For systems without `/proc`. A space within an argument looks like one between two.
+    fn from_ps(pid: u32) -> Option<Self> {
+        let mut ps = Command::new("/bin/ps");
+        let listed = ps.args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid.to_string()]).output();
+        let line = String::from_utf8(listed.ok()?.stdout).ok()?;
+        let mut words = line.split_whitespace();
+        Some(Self {
+            parent: words.next()?.parse().ok()?,
+            arguments: words.map(String::from).collect(),
+            is_piped: false,
+        })
+    }
 }

@@ -10,7 +10,7 @@ mod entries;
 mod examine;
 mod json;
 mod plan;
-mod switches;
+pub mod switches;
 mod trust;
 mod unhook;
 

@@ -103,6 +103,15 @@ def a_subagent_is_gated_and_does_not_speak_for_the_user(machine):
     assert "Please do the chores." in session.read_text() and "Anything goes." not in session.read_text()
 
 
+@on("codex")
+def the_judge_does_not_answer_the_users_prompt_rule(machine):
+    machine.write(".codex/rules/default.rules", 'prefix_rule(pattern=["touch"], decision="prompt")\n')
+    machine.enforce()
+    machine.install()
+    machine.play(machine.agent.shell("make -v && touch asked"), guarded=True)
+    assert not machine.has("asked") and not machine.model.judged and "left_to_user" in machine.codes()
+
+
 @on("pi", "opencode")
 def with_no_model_in_the_config_the_sessions_model_judges(machine):
     machine.write(".config/sayso/config.yaml", "version: 2\nmode: enforce\n")

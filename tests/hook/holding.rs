@@ -139,7 +139,8 @@ fn an_agent_that_was_started_with_a_prompt_to_print_has_nobody_to_ask() {
         let agent = Agent::new(name);
         agent.sandbox.config("opinions: false");
         assert_eq!(from_program(&agent, &[program, "--prompt=Go"], &agent.shell(RISKY)), "block");
-        assert_eq!(from_program(&agent, &[program, "-i", "Run mkdir -p a"], &agent.shell(RISKY)), "ask");
+        assert_eq!(from_program(&agent, &[program], &agent.shell(RISKY)), "block");
+        assert_eq!(from_program(&agent, &[program, "--acp", "mkdir -p a"], &agent.shell(RISKY)), "ask");
     }
 }
 

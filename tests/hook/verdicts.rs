@@ -86,6 +86,17 @@ fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
 }
 
 #[test]
+fn a_prompt_rule_of_codex_keeps_the_dialog() {
+    let codex = Agent::new("codex");
+    let _judge = codex.enforce("allow");
+    codex
+        .sandbox
+        .write("../.codex/rules/default.rules", r#"prefix_rule(pattern=["npm"], decision="prompt")"#);
+    codex.answers(&codex.dialog("make && npm install"), "nothing");
+    codex.answers(&codex.dialog("make"), "allow");
+}
+
+#[test]
 fn leaving_a_sandbox_is_never_outright() {
     let codex = Agent::new("codex");
     let judge = codex.enforce("defer");

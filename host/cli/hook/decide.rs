@@ -118,6 +118,6 @@ impl Hook<'_> {
 fn can_be_approved(decision: &Decision) -> bool {
     let unlogged =
         |gate: &HealthGate| matches!(gate, HealthGate::AuditHealth | HealthGate::ReviewAcknowledgement);
-    !decision.assessment.effects.is_empty()
-        && !(decision.mode == Mode::Enforce && decision.tripped.iter().any(unlogged))
+    let broke_down = decision.assessment.effects.is_empty();
+    !(broke_down || decision.mode == Mode::Enforce && decision.tripped.iter().any(unlogged))
 }

@@ -1,22 +1,16 @@
-//! Tells whether one of the user's own ask rules may have raised a Claude Code dialog, which an allow would
-//! override.
-//!
-//! The event does not say. A dialog that a rule raised for a single command offers no way to stop asking,
-//! but one for `make && git push` still offers that for `make`. So the rules are read too, and matched
-//! loosely: a false match costs only a dialog that the user would have had without Sayso.
+//! Claude Code's ask rules. A dialog that one raised for a single command offers no way to stop asking,
+//! but one for `make && git push` still offers that for `make`, so the rules themselves are read too.
 
-use super::claude_code::AGENT;
-use super::payload::Payload;
-use super::process;
+use super::{Words, files_in, in_any};
+use crate::agents::claude_code::AGENT;
+use crate::agents::payload::Payload;
+use crate::agents::process;
 use crate::dirs::absolute_var;
-use crate::files::{if_present, read_at_most};
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-/// The largest settings file that is read. A larger one may hold any rule.
-const MAX_SETTINGS_BYTES: usize = 4 * 1024 * 1024;
-
-pub(super) fn may_have_raised(request: &Payload) -> bool {
+pub fn may_have_raised(request: &Payload) -> bool {
     let input = request.object("tool_input");
     let command = input.text("command");
     let is_compound =
@@ -29,20 +23,15 @@ pub(super) fn may_have_raised(request: &Payload) -> bool {
     }
     let tool = request.text("tool_name").unwrap_or_default();
     let subject = command.or_else(|| input.text("url"));
-    let applies = |file: &PathBuf| match if_present(read_at_most(file, MAX_SETTINGS_BYTES)) {
-        Ok(bytes) => {
-            let rules = Payload::parse(&bytes.unwrap_or_default())
-                .object("permissions")
-                .get::<Vec<serde_json::Value>>("ask");
-            rules
-                .iter()
-                .flatten()
-                .filter_map(|rule| rule.as_str())
-                .any(|rule| may_match(rule, &tool, subject.as_deref()))
-        }
-        Err(error) => error.kind() != std::io::ErrorKind::NotADirectory,
+    let applies = |settings: &str| {
+        let rules = Payload::parse(settings.as_bytes()).object("permissions").get::<Vec<Value>>("ask");
+        rules
+            .iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .any(|rule| may_match(rule, &tool, subject.as_deref()))
     };
-    settings_files(request.text("cwd")).iter().any(applies)
+    in_any(settings_files(request.text("cwd")), applies)
         || is_compound && process::started_with(AGENT.program, &["--settings", "--managed-settings"])
 }
 
@@ -57,8 +46,8 @@ fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
         );
     }
     for managed in AGENT.settings.system.iter().map(Path::new) {
-        let additions = std::fs::read_dir(managed.with_extension("d")).into_iter().flatten().flatten();
-        files.extend(additions.map(|file| file.path()).chain([managed.into()]));
+        files.extend(files_in(&managed.with_extension("d"), "json"));
+        files.push(managed.into());
     }
     files
 }
@@ -74,15 +63,7 @@ fn may_match(rule: &str, tool: &str, subject: Option<&str>) -> bool {
         }
     };
     let Some(subject) = subject.filter(|_| names_tool) else { return names_tool && pattern.is_empty() };
-    let words = |text: &str| -> Vec<String> {
-        let plain = text.replace(['"', '\'', '\\'], "").to_lowercase();
-        plain.split(|c: char| !c.is_alphanumeric() && c != '*').map(String::from).collect()
-    };
-    let found = words(subject);
-    words(pattern.trim_start_matches("domain:")).iter().all(|wanted| match wanted.contains('*') {
-        true => wanted.split('*').all(|part| found.iter().any(|word| word.contains(part))),
-        false => wanted.is_empty() || found.contains(wanted),
-    })
+    Words::of(subject).include(pattern.trim_start_matches("domain:"))
 }
 
 #[cfg(test)]
