@@ -36,12 +36,12 @@ fn examples(page: &str) -> Vec<Example> {
         let mut rest = block.iter();
         while let Some(&(line, text)) = rest.next() {
             let Some(first) = text.strip_prefix("$ ") else {
-                found.last_mut().expect("a console block starts with a command").expected.push(text.into());
+                found.last_mut().unwrap().expected.push(text.into());
                 continue;
             };
             let mut command = first.to_owned();
             while command.ends_with('\\') {
-                command += &format!("\n{}", rest.next().expect("the command goes on").1);
+                command += &format!("\n{}", rest.next().unwrap().1);
             }
             // A `<<` inside quotes opens nothing, and then no line ends it.
             let end = terminator(first).and_then(|word| rest.clone().position(|(_, text)| *text == word));
