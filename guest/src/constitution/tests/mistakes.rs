@@ -7,7 +7,8 @@ use super::{HEAD, compile, file, rule};
 fn mistakes(yaml: &str) -> Vec<String> {
     let describe = |mistake: sayso::wire::Diagnostic| {
         let text = yaml.trim_start_matches('\u{feff}');
-        let underlined = mistake.span.map_or("", |span| &text[span.start as usize..span.end as usize]);
+        let underlined =
+            mistake.span.map_or("", |span| text.get(span.start as usize..span.end as usize).unwrap());
         format!("{} | {underlined} | {}", mistake.message, mistake.help.unwrap_or_default())
     };
     compile(yaml.as_bytes()).expect_err(yaml).into_iter().map(describe).collect()
