@@ -79,7 +79,7 @@ impl Input {
 }
 
 pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
-    let gate = Gate::open(input.overrides.options()?)?;
+    let gate = Gate::open(input.overrides.options_noting_drift()?)?;
     if let Some(warning) = gate.config().consent.warning() {
         output::warning(&printable(&warning));
     }
@@ -100,7 +100,7 @@ pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
 }
 
 pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
-    let gate = Gate::open(input.overrides.options()?)?;
+    let gate = Gate::open(input.overrides.options_noting_drift()?)?;
     let session_id = format!("check-{:016x}", getrandom::u64()?);
     let mut warned = BTreeSet::new();
     input.each(&mut output::stdout(), |request, out| {

@@ -52,4 +52,15 @@ impl Overrides {
     pub fn options(&self) -> Result<Options> {
         Ok(self.apply(Options { dirs: self.dirs()?, ..Options::new(current_folder()?)? }))
     }
+
+    /// As [`options`](Self::options), and warns if the constitution on disk is not the one in force.
+    pub fn options_noting_drift(&self) -> Result<Options> {
+        let options = self.options()?;
+        if options.constitution.is_none()
+            && let Some(drift) = crate::pins::drift(&options.store(), &options.workspace)?
+        {
+            super::output::warning(&crate::wire::printable(&drift));
+        }
+        Ok(options)
+    }
 }

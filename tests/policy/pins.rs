@@ -38,7 +38,7 @@ fn only_pinned_bytes_are_in_force() {
     assert_eq!((needs(&sandbox), drift(&sandbox)), ("nobody".into(), String::new()));
     assert!(sandbox.records().last().unwrap().to_string().contains(&sha256(starter(CARGO_TEST).as_bytes())));
     sandbox.write(FILE, starter(""));
-    assert!(drift(&sandbox).contains("differs from its pin"));
+    sandbox.sayso(&["check", "ls"]).says("differs from its pin");
     fs::remove_file(sandbox.project.join(FILE)).unwrap();
     assert!(drift(&sandbox).contains("is gone"));
     assert_eq!(needs(&sandbox), "nobody");

@@ -3,7 +3,6 @@
 use super::tools::Tools;
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output, requests};
-use crate::pins;
 use crate::wire::{Circumstances, Petition, PolicyRecord, Verdict, parse_line, printable};
 use anyhow::{Result, anyhow};
 use std::io::Write;
@@ -50,12 +49,7 @@ pub fn verdict(allowed: bool) -> Verdict {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let facts = context(args.context.as_deref())?;
-    let (tools, text) = Tools::with_text(args.overrides.options()?)?;
-    if text.path.is_none()
-        && let Some(drift) = pins::drift(&tools.options.store(), &tools.options.workspace)?
-    {
-        output::warning(&printable(&drift));
-    }
+    let (tools, text) = Tools::with_text(args.overrides.options_noting_drift()?)?;
     let mut evaluator = tools.evaluator(&text)?;
     let mut out = output::stdout();
     if let Some(path) = &args.requests {
