@@ -9,7 +9,9 @@ pub fn join(folder: &str, name: &str) -> String {
     if name == "." {
         return folder.into();
     }
-    [folder.trim_end_matches('/'), name].join("/")
+    let mut path = String::with_capacity(folder.len() + name.len() + 1);
+    path.extend([folder.trim_end_matches('/'), "/", name]);
+    path
 }
 
 /// The last component.
@@ -20,7 +22,7 @@ pub fn name(path: &str) -> &str {
 
 /// `path` without `.`, `..` and repeated or trailing slashes.
 pub fn normal(path: &str) -> Cow<'_, str> {
-    if path.split('/').skip(1).all(|part| !matches!(part, "" | "." | "..")) {
+    if path.as_bytes().split(|byte| *byte == b'/').skip(1).all(|part| !matches!(part, b"" | b"." | b"..")) {
         return path.into();
     }
     let absolute = path.starts_with('/');
@@ -50,15 +52,16 @@ pub fn below_any_case<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 pub fn is_pattern(text: &str) -> bool {
-    text.contains(['*', '?', '['])
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
 }
 
 /// Whether `pattern` could match `name` in either case. Brackets match any character, whatever they
 /// list, so the answer errs towards yes.
 pub fn could_match(pattern: &str, name: &str) -> bool {
     let widened;
+    let brackets = pattern.bytes().position(|byte| byte == b'[').and_then(|_| pattern.split_once('['));
     let mut pattern = pattern.as_bytes();
-    if let Some((start, rest)) = str::from_utf8(pattern).ok().and_then(|text| text.split_once('['))
+    if let Some((start, rest)) = brackets
         && let Some((set, end)) = rest.rsplit_once(']').filter(|(set, _)| !set.is_empty())
     {
         // Brackets in the name may have been quoted in the pattern.

@@ -39,6 +39,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// At most `most` characters of `text`, and `…` if there were more.
 pub fn excerpt(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most {
+        return text.into();
+    }
     match text.char_indices().nth(most).and_then(|(end, _)| text.get(..end)) {
         Some(start) => format!("{start}…").into(),
         None => text.into(),

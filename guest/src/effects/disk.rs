@@ -42,13 +42,14 @@ impl<'a> Disk<'a> {
 
     fn find<T>(&mut self, path: &str, probe: Option<Probe>, pick: fn(&'a Finding) -> Option<T>) -> Option<T> {
         match self {
-            Self::Answered(answers) => {
-                answers.iter().filter(|answer| answer.path == path).find_map(|answer| pick(&answer.finding))
-            }
+            Self::Answered(answers) => answers
+                .iter()
+                .filter(|answer| same(&answer.path, path))
+                .find_map(|answer| pick(&answer.finding)),
             Self::Asking { paths, .. } => {
                 let probe = probe?;
                 if paths.len() < MAX_QUERIES
-                    && !paths.iter().any(|query| query.path == path && query.probe == probe)
+                    && !paths.iter().any(|query| same(&query.path, path) && query.probe == probe)
                 {
                     paths.push(Query { path: path.into(), probe });
                 }
@@ -92,4 +93,9 @@ impl<'a> Disk<'a> {
             Finding::Link(_) | Finding::Branches(_) => None,
         })
     }
+}
+
+/// The paths of one call mostly start alike, so they are compared from the end.
+fn same(one: &str, other: &str) -> bool {
+    one.len() == other.len() && one.bytes().rev().eq(other.bytes().rev())
 }

@@ -12,6 +12,7 @@ use crate::path;
 use crate::risk::Shape;
 use crate::word::Form;
 use sayso::wire::{Kind, Places};
+use std::rc::Rc;
 
 /// Everything that a call is judged against, and the deeds found so far.
 pub struct Site<'a> {
@@ -19,6 +20,8 @@ pub struct Site<'a> {
     pub constitution: &'a Constitution,
     pub disk: Disk<'a>,
     pub deeds: Vec<Deed>,
+    /// The shell line, if the call is one.
+    pub line: Option<Rc<str>>,
     /// The result of `linked_surfaces`, once a write has needed it.
     pub linked: Option<Option<Vec<String>>>,
 }
@@ -50,7 +53,7 @@ impl Spot {
 
 impl<'a> Site<'a> {
     pub fn new(places: &'a Places, constitution: &'a Constitution, disk: Disk<'a>) -> Self {
-        Self { places, constitution, disk, deeds: Vec::new(), linked: None }
+        Self { places, constitution, disk, deeds: Vec::new(), line: None, linked: None }
     }
 
     /// Adds a deed, unless this pass only collects questions.
@@ -142,7 +145,12 @@ impl<'a> Site<'a> {
         let relative = real.and_then(|real| self.in_workspace(real));
         let class = match relative {
             _ if is_own => Resource::Sayso,
-            Some(relative) if vouched && !usage.changes() && self.constitution.protects(relative) => {
+            Some(relative)
+                if vouched
+                    && !usage.changes()
+                    && !relative.is_empty()
+                    && self.constitution.protects(relative) =>
+            {
                 Resource::ProtectedSurface
             }
             Some(_) if vouched => Resource::Workspace,
@@ -233,6 +241,9 @@ impl<'a> Site<'a> {
     }
 
     fn secret(&self, spot: &Spot, is_own: bool, usage: Use) -> Option<Secret> {
+        if matches!(usage, Use::Look | Use::Enter | Use::Repository | Use::Create | Use::Permit) {
+            return None;
+        }
         // The state folder's key signs approvals.
         let is_key = |text: &str| !text.ends_with("/**") && path::could_match(path::name(text), "key");
         let holds_key =

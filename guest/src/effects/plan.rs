@@ -19,7 +19,7 @@ pub const MAX_PATHS: usize = 4096;
 const MAX_FACT: usize = 80;
 
 pub struct Plan {
-    line: String,
+    line: Rc<str>,
     cwd: String,
     home: String,
     steps: Result<Vec<Step>, TooLarge>,
@@ -53,7 +53,7 @@ thread_local! {
 
 pub fn of(line: &str, cwd: &str, home: &str) -> Rc<Plan> {
     LAST.with_borrow_mut(|last| {
-        let known = last.take().filter(|plan| plan.line == line && plan.cwd == cwd && plan.home == home);
+        let known = last.take().filter(|plan| *plan.line == *line && plan.cwd == cwd && plan.home == home);
         let plan = known.unwrap_or_else(|| {
             Rc::new(Plan {
                 steps: steps(line, cwd, home),
@@ -168,7 +168,7 @@ fn step(command: &Command, branch: &mut Option<String>) -> Step {
     Step { text: Rc::clone(&command.text), run: Some(run), touches: touches.list }
 }
 
-/// Whether a command runs one of Sayso's human-only commands, or replaces its binary.
+/// Whether a command runs one of Sayso's human-only commands, replaces its binary or switches hooks off.
 fn administers(command: &Command, known: bool) -> bool {
     let is_sayso = |word: &Word| path::name(&word.text).eq_ignore_ascii_case("sayso");
     let privileged = |args: &[Word], dynamic: bool| {
@@ -187,6 +187,10 @@ fn administers(command: &Command, known: bool) -> bool {
         (named || hidden) && !args.has("-h --help")
     };
     let args = command.args.as_slice();
+    if command.program == "codex" {
+        let switches_off = |pair: &[Word]| matches!(pair, [verb, name] if verb.text.ends_with("disable") && name.text.ends_with("hooks"));
+        return args.windows(2).any(switches_off);
+    }
     if is_sayso(&command.name)
         || command.name.form == Form::Dynamic && command.name.text.to_ascii_lowercase().contains("sayso")
     {
@@ -200,7 +204,7 @@ fn administers(command: &Command, known: bool) -> bool {
         "cargo" | "brew" => {
             before.iter().any(|word| {
                 matches!(word.text.as_str(), "install" | "binstall" | "uninstall" | "remove" | "unlink")
-            }) && !before.last().is_some_and(|word| word.text == "--path")
+            }) && before.last().is_none_or(|word| word.text != "--path")
         }
         "echo" | "printf" | "git" | "grep" | "rg" | "man" => false,
         // Any other program may be a wrapper that the table lacks.
@@ -225,6 +229,7 @@ impl Plan {
             return site
                 .add(|| Deed { caution: Some(Caution { code: "too_large", says }), ..unknown(&self.line) });
         };
+        site.line = Some(Rc::clone(&self.line));
         for Step { text, run, touches } in steps {
             if let Some(run) = run {
                 run.survey(text, site);

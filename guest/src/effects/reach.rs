@@ -65,15 +65,15 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
         if matched && secret.is_some_and(|secret| !matches!(secret, Secret::Perhaps | Secret::Folder)) {
             return Found::Secret;
         }
-        if any_depth
-            && (matched
-                || search.is_some()
-                || parts.len() > 2
-                || parts.first() != Some(&"**")
-                || pattern.contains("***"))
-            || !any_depth && on_the_way && names.len() <= parts.len()
-            || any_depth && names.first().is_some_and(|first| first.starts_with('-'))
-            || any_depth && names.len() == 1 && !name.starts_with('.')
+        // Where `**` is only `*`, any entry that it could pass through may be a link.
+        let passed = if any_depth {
+            !name.starts_with('.') || on_the_way
+        } else {
+            on_the_way && names.len() <= parts.len()
+        };
+        if matched
+            || passed
+            || any_depth && (search.is_some() || parts.iter().any(|part| part.starts_with('.')))
         {
             return Found::Doubt;
         }

@@ -120,15 +120,15 @@ const IN_FOLDERS: &[(&str, &str)] = &[
 
 /// Folders in which everything is secret.
 const VAULTS: &[&str] = &[
-    "/.password-store/",
-    "/private-keys-v1.d/",
-    "/library/keychains/",
-    "/share/keyrings/login",
-    "/.aws/sso/cache/",
-    "/.aws/cli/cache/",
-    "/gcloud/legacy_credentials/",
-    "/etc/ssl/private/",
-    "/run/secrets/",
+    "/.password-store",
+    "/private-keys-v1.d",
+    "/library/keychains",
+    "/.local/share/keyrings",
+    "/.aws/sso/cache",
+    "/.aws/cli/cache",
+    "/gcloud/legacy_credentials",
+    "/etc/ssl/private",
+    "/run/secrets",
 ];
 
 /// Words in a name that mark a template, the public half of a key, or source code.
@@ -158,7 +158,10 @@ pub fn by_name(name: &str) -> Option<Secret> {
 /// What `path` holds. Its last component may be a pattern.
 pub fn of(path: &str, home: &str) -> Option<Secret> {
     let in_home = path::below(path, home).is_some_and(|rest| !rest.contains('/'));
-    let path = path.replace("/**/", "/").to_ascii_lowercase();
+    let mut path = path.to_ascii_lowercase();
+    if path::is_pattern(&path) {
+        path = path.replace("/**/", "/");
+    }
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
     if folder.ends_with("/.ssh") {
         let public = name.ends_with(".pub")
@@ -168,15 +171,13 @@ pub fn of(path: &str, home: &str) -> Option<Secret> {
         return (!public).then_some(Secret::Store);
     }
     let listed = |(ending, names): &(&str, &str)| {
-        folder.ends_with(ending)
+        ends_with(folder, ending)
             && (ending.starts_with("/.") || !path::is_pattern(name))
             && names.split(' ').any(|known| path::could_match(name, known))
     };
     let is_home = in_home || matches!(folder.rsplit_once('/'), Some(("/home" | "/users", _) | ("", "root")));
     if IN_FOLDERS.iter().any(listed)
-        || VAULTS.iter().any(|vault| {
-            path.contains(vault) || vault.strip_suffix('/').is_some_and(|vault| path.ends_with(vault))
-        })
+        || in_vault(&path)
         || name == "environ" && path.starts_with("/proc/")
         || is_home && matches!(name, ".npmrc" | ".yarnrc.yml")
     {
@@ -200,4 +201,15 @@ pub fn of(path: &str, home: &str) -> Option<Secret> {
         }
         _ => Some(secret),
     }
+}
+
+fn in_vault(path: &str) -> bool {
+    let ends =
+        path.bytes().enumerate().filter(|(_, byte)| *byte == b'/').map(|(at, _)| at).chain([path.len()]);
+    ends.filter_map(|end| path.get(..end)).any(|folder| VAULTS.iter().any(|vault| ends_with(folder, vault)))
+}
+
+/// In WebAssembly a comparison of strings is a call, and nearly all of these fail on the last byte.
+fn ends_with(text: &str, ending: &str) -> bool {
+    text.as_bytes().last() == ending.as_bytes().last() && text.ends_with(ending)
 }

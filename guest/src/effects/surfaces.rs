@@ -14,6 +14,14 @@ const IN_HOME: &str = ".bash_login .bash_logout .bash_aliases .zlogin .zlogout .
     .xprofile .ssh/rc .claude.json .claude/settings.json .claude/settings.local.json .claude/hooks .claude/agents \
     .claude/commands .claude/skills .claude/plugins .codex .gemini .copilot .pi .cursor .config/opencode .config/autostart \
     .config/systemd .config/environment.d Library/LaunchAgents";
+/// The folders inside those where agents keep their own plans, notes and checkouts.
+const NOTES_IN_HOME: [&str; 5] = [
+    ".gemini/tmp/*/plans",
+    ".gemini/tmp/*/memory",
+    ".copilot/session-state",
+    ".codex/memories",
+    ".codex/worktrees",
+];
 /// The git hooks that are most often links to a script in the workspace.
 const LINKED_HOOKS: [&str; 3] = [".git/hooks/pre-commit", ".git/hooks/commit-msg", ".git/hooks/pre-push"];
 
@@ -70,7 +78,16 @@ impl Site<'_> {
             let is_hit = if usage.removes() { hits(hooks) } else { spot.is(Relation::Within, hooks) };
             tampers |= is_hit && kind != Some(Kind::Missing);
         }
-        tampers
+        // What a shell edit leaves in a settings file cannot be known, but the line may say what it is about.
+        let is_settings = self.places.hooks.iter().any(|hooks| spot.is(Relation::Within, hooks))
+            || spot
+                .written
+                .rsplit_once('/')
+                .is_some_and(|(folder, name)| name.starts_with("settings.") && folder.ends_with("/.claude"));
+        let is_about_hooks = |line: &str| {
+            line.contains("disableAllHooks") || line.replace(&spot.written, "").contains("sayso")
+        };
+        tampers || is_settings && self.line.as_deref().is_some_and(is_about_hooks)
     }
 
     /// Whether changing `spot` changes a protected surface, or `None` if a link to it cannot be ruled out.
@@ -78,29 +95,33 @@ impl Site<'_> {
         let takes_tree =
             matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival { .. });
         let places = self.places;
-        let by_name = spot.spellings().any(|text| {
-            let in_workspace = self.in_workspace(text);
-            let in_home = path::below_any_case(text, &places.home);
-            let hits = |relative: &str, surface: &str| {
-                path::below_any_case(relative, surface).is_some()
-                    || takes_tree && !relative.is_empty() && path::below_any_case(surface, relative).is_some()
-            };
-            // A file named HEAD can make its folder a repository, whose config then names programs to run.
-            let in_git = text.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
-                || path::name(text).eq_ignore_ascii_case("HEAD");
-            let is_scratch = usage.removes() && in_workspace.is_none() && self.is_temporary(text);
-            in_git && !is_scratch
-                || in_workspace.is_some_and(|relative| {
-                    self.constitution.protects(relative)
-                        || takes_tree && self.constitution.protected_roots().any(|root| hits(relative, root))
-                })
-                || in_home.is_some_and(|relative| {
-                    LINKED_IN_HOME
-                        .split(' ')
-                        .chain(IN_HOME.split_ascii_whitespace())
-                        .any(|surface| hits(relative, surface))
-                })
-        });
+        let by_name = !self.disk.is_asking()
+            && spot.spellings().any(|text| {
+                let in_workspace = self.in_workspace(text);
+                let in_home = path::below_any_case(text, &places.home);
+                let hits = |relative: &str, surface: &str| {
+                    path::below_any_case(relative, surface).is_some()
+                        || takes_tree
+                            && !relative.is_empty()
+                            && path::below_any_case(surface, relative).is_some()
+                };
+                // A file named HEAD can make its folder a repository, whose config then names programs to run.
+                let in_git = text.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+                    || path::name(text).eq_ignore_ascii_case("HEAD");
+                let is_scratch = usage.removes() && in_workspace.is_none() && self.is_temporary(text);
+                in_git && !is_scratch
+                    || in_workspace.is_some_and(|relative| {
+                        self.constitution.protects(relative)
+                            || takes_tree
+                                && self.constitution.protected_roots().any(|root| hits(relative, root))
+                    })
+                    || in_home.filter(|relative| !is_agents_note(relative)).is_some_and(|relative| {
+                        LINKED_IN_HOME
+                            .split(' ')
+                            .chain(IN_HOME.split_ascii_whitespace())
+                            .any(|surface| hits(relative, surface))
+                    })
+            });
         let linked = self.linked_surfaces();
         let by_link = places
             .hooks
@@ -137,4 +158,13 @@ fn names_own(text: &str) -> bool {
     let looks_up = ["which sayso", "command -v sayso"].iter().any(|lookup| text.contains(lookup));
     !text.starts_with('/')
         && (looks_up || text.contains("XDG_") && text.split('/').any(|name| name == "sayso"))
+}
+
+fn is_agents_note(in_home: &str) -> bool {
+    NOTES_IN_HOME.iter().any(|notes| {
+        let mut names = in_home.split('/');
+        notes
+            .split('/')
+            .all(|part| names.next().is_some_and(|name| part == name || part == "*" && name != "bin"))
+    })
 }

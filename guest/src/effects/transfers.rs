@@ -140,7 +140,7 @@ pub fn mentions(words: &[Word], touches: &mut Touches) {
         };
         option = Some(word.text.as_str()).filter(|text| text.starts_with('-') && !text.contains('='));
         let is_path = value.contains(['.', '/', '_'])
-            && !value.contains("://")
+            && !value.split_once(':').is_some_and(|(_, rest)| rest.starts_with("//"))
             && (value.starts_with('/') || !value.contains([' ', '\n', '(']));
         if is_path && !name.is_some_and(configures) {
             touches.text(value, word.form, Use::Mention);

@@ -4,7 +4,8 @@ use super::*;
 
 fn commands() -> Vec<String> {
     let all = cases(CASES).chain(cases(OUTRIGHT)).chain(cases(RISK));
-    all.filter_map(|(_, case)| Some(case["command"].as_str()?.to_owned())).collect()
+    let lines = all.filter_map(|(_, case)| Some(case["command"].as_str()?.to_owned()));
+    lines.filter(|line| !line.starts_with('#')).collect()
 }
 
 #[track_caller]
@@ -37,7 +38,7 @@ fn appending_a_command_never_loosens() {
 #[test]
 fn a_transparent_wrapper_never_loosens() {
     let bench = Bench::with(&[]);
-    for command in commands().iter().filter(|command| !command.starts_with('#')) {
+    for command in &commands() {
         let before = bench.shell(command);
         let quoted = format!("'{}'", command.replace('\'', r"'\''"));
         for wrapper in ["bash -c", "timeout 5 sh -c", "env nice -n 1 /bin/zsh -lc", "command eval"] {
