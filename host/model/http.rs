@@ -130,6 +130,7 @@ impl Endpoint {
         (received.status == 200).then_some(received.body)
     }
 
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
     fn agent(&self) -> Result<Agent, Failure> {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
@@ -214,7 +215,7 @@ impl Complaint {
     pub fn with_status(&self, status: u16) -> Failure {
         let overflowed = self.is("context_length_exceeded") || self.is("exceed_context_size_error");
         let code = match status {
-            300..400 => {
+            300..=399 => {
                 return FailureCode::ModelError.because(format!("HTTP {status}: redirects are not followed"));
             }
             // The server's own words are left out, because they can hold a part of the key.

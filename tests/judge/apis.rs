@@ -137,7 +137,7 @@ fn passes_the_table(api: &str) {
         assert_code(&check(&sandbox, &[]), code, &format!("row {row}"));
         assert_eq!(server.received().len(), requests, "row {row}");
     }
-    assert_not_stored(&sandbox, &KEY[..12]);
+    assert_not_stored(&sandbox, KEY.split_at(12).0);
 }
 
 #[test]
@@ -272,6 +272,7 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
     let (own, other) = (certify("own"), certify("other"));
     let chain = vec![CertificateDer::from_pem_file(&own).unwrap()];
     let key = PrivateKeyDer::from_pem_file(own.with_extension("key")).unwrap();
+    #[expect(deprecated, reason = "ring is the only provider that is built")]
     let tls =
         Arc::new(rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
     let proxy = Server::new(move |_, stream| {

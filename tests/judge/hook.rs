@@ -167,7 +167,8 @@ fn no_worker_starts_without_a_model() {
 
 #[test]
 fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
-    let interruptions: [(fn(&Session, &Server), &str); 3] = [
+    type Interruption = fn(&Session, &Server);
+    let interruptions: [(Interruption, &str); 3] = [
         (|_, _| (), "verdict_allow"),
         (|session, _| drop(session.prompt("Stop!", "next")), "generation_stale"),
         (|session, server| session.sandbox.judge("shadow", &server.url), "generation_stale"),
