@@ -12,6 +12,7 @@ mod gates;
 mod hook;
 mod install;
 mod judge;
+mod log;
 mod modules;
 mod policy;
 mod risks;

@@ -20,7 +20,7 @@ static EXAMPLE: LazyLock<(String, String, String)> = LazyLock::new(|| {
 });
 
 /// A sandbox in Enforce that has used the example module before.
-fn with_example() -> (Sandbox, &'static str, &'static str) {
+pub fn with_example() -> (Sandbox, &'static str, &'static str) {
     let (sandbox, (path, digest, code)) = (Sandbox::new(), &*EXAMPLE);
     sandbox.config("version: 2\nmode: enforce\n");
     let store = sandbox.options().store();

@@ -123,6 +123,13 @@ pub(super) struct Writer<'a> {
     open: Option<(u64, File)>,
 }
 
+impl Drop for Writer<'_> {
+    /// Closing alone would leave the lock with a child that another thread has just forked.
+    fn drop(&mut self) {
+        let _ = self.note.unlock();
+    }
+}
+
 impl Writer<'_> {
     pub fn note(&self) -> io::Result<Option<Note>> {
         Note::read(&self.note)

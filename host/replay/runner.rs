@@ -2,14 +2,16 @@
 
 use super::playback::{Exact, Free};
 use super::{Changes, Departure, Finding, Gist, Job};
-use crate::runtime::{BUILT_IN, Export, Instance, Module, Rules};
+use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Query, Run, excerpt, sha256};
+use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Query, Run, excerpt};
 use anyhow::{Context, Result, anyhow, bail};
 use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+/// The digest of the built-in component, which needs no kept file.
+const BUILT_IN: &str = env!("SAYSO_COMPONENT_SHA256");
 /// The most characters of a call, or of a sentence, in a finding.
 const EXCERPT: usize = 240;
 /// How many instances a worker keeps. A log seldom alternates between more constitutions than this.
@@ -24,7 +26,6 @@ type Pairing = (String, Option<String>);
 pub(super) struct Shelf<'a> {
     store: &'a Store,
     changes: &'a Changes,
-    built_in: String,
     modules: Mutex<HashMap<String, Result<Module, String>>>,
     rules: Mutex<HashMap<Pairing, Result<Rules, String>>>,
 }
@@ -45,10 +46,9 @@ fn shelved<K: Eq + std::hash::Hash + Clone, T: Clone>(
 impl<'a> Shelf<'a> {
     /// Fails if the changes themselves are unusable, which is an error and no finding.
     pub fn new(store: &'a Store, changes: &'a Changes) -> Result<Self> {
-        let built_in = sha256(BUILT_IN);
-        let shelf = Self { store, changes, built_in, modules: Mutex::default(), rules: Mutex::default() };
+        let shelf = Self { store, changes, modules: Mutex::default(), rules: Mutex::default() };
         if changes.module.is_some() || changes.constitution.is_some() {
-            shelf.instance(&shelf.changed(&(shelf.built_in.clone(), None)))?;
+            shelf.instance(&shelf.changed(&(BUILT_IN.into(), None)))?;
         }
         Ok(shelf)
     }
@@ -62,7 +62,7 @@ impl<'a> Shelf<'a> {
     fn source(&self, digest: &str) -> Source {
         let mut named = self.changes.module.iter().chain(&self.changes.constitution);
         match named.find(|source| source.digest() == Some(digest)) {
-            _ if digest == self.built_in => Source::BuiltIn,
+            _ if digest == BUILT_IN => Source::BuiltIn,
             Some(source) => source.clone(),
             None => Source::Kept(digest.into()),
         }

@@ -3,6 +3,7 @@
 mod calls;
 mod failure;
 mod holding;
+mod record;
 mod session;
 mod verdicts;
 

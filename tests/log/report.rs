@@ -1,0 +1,69 @@
+//! The rules that the report proposes, and untrusted text in every view.
+
+use super::{ENFORCE, STARTER, requests};
+use crate::support::{Sandbox, json_lines};
+use serde_json::Value;
+
+fn rules(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.sayso(&["report", "--json"]).exits(0).json()["rules"].as_array().unwrap().clone()
+}
+
+/// Pastes the rules from the screen into the starter, and counts the commands that then need nobody.
+fn settled_by_pasting(sandbox: &Sandbox, commands: &[&str]) -> u64 {
+    let screen = sandbox.sayso(&["report"]).exits(0).stdout;
+    sandbox.write("pasted.yaml", STARTER.to_owned() + screen.split_once("`sayso policy pin`.\n").unwrap().1);
+    let arguments = ["check", "--json", "--requests", "-", "--constitution", "pasted.yaml"];
+    let answers = json_lines(&sandbox.feed(&arguments, requests(commands)).exits(0).stdout);
+    answers.iter().filter(|answer| answer["needs"] == "nobody").count() as u64
+}
+
+#[test]
+fn proposed_rules_load_and_save_what_they_claim() {
+    let sandbox = Sandbox::new();
+    let commands =
+        [&["cargo test"; 5][..], &["make && cargo test"; 3], &["cargo test && rm notes"; 2], &["just once"]]
+            .concat();
+    sandbox.check_all(&commands);
+    assert_eq!(rules(&sandbox).iter().map(|rule| &rule["calls"]).collect::<Vec<_>>(), [5, 3]);
+    assert_eq!(settled_by_pasting(&sandbox, &commands), 8);
+    assert!(!Value::from(rules(&sandbox)).to_string().contains("cargo"), "that rule is in force by now");
+}
+
+#[test]
+fn no_rule_is_proposed_for_a_risk_or_for_what_runs_anything() {
+    let sandbox = Sandbox::new();
+    let commands = [
+        "git reset --hard",
+        "git reset HEAD",
+        "npm publish",
+        "$TOOL build",
+        "make $GOAL",
+        "python3.12 x.py",
+        "bash x.sh",
+        "node -e 1",
+        "npx tsc",
+        "uv run x",
+        "docker run x",
+        "npm install x",
+        "curl example.test",
+    ];
+    sandbox.check_all([commands; 3].concat());
+    assert_eq!(rules(&sandbox), [Value::Null; 0]);
+}
+
+#[test]
+fn escapes_and_line_breaks_stay_text_in_every_view_and_in_proposed_rules() {
+    let sandbox = Sandbox::new();
+    let commands =
+        [["make '\u{1b}[2J\nEVIL: \"}\\ \u{202e}\u{9b}\r#'"; 2], ["make true"; 2], ["make 1.0"; 2]].concat();
+    sandbox.check_all(&commands);
+    sandbox.write("enforce.yaml", ENFORCE);
+    let views: [&[&str]; 4] =
+        [&["log", "show"], &["log", "show", "1"], &["report"], &["replay", "--config", "enforce.yaml"]];
+    for view in views {
+        let screen = sandbox.sayso(view).says("[2J\\").stdout;
+        let raw = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
+        assert!(!screen.contains(raw) && !screen.contains("\nEVIL"), "{screen}");
+    }
+    assert_eq!(settled_by_pasting(&sandbox, &commands), 6);
+}
