@@ -8,6 +8,7 @@ class Agent:
     takes a prompt, and `dialog` while it asks. Unless it is `guarded`, it lets every call through itself."""
 
     install_flags = ()
+    resume = ("--continue",)
 
     def guarded(self, prompt):
         return self.headless(prompt)
@@ -127,6 +128,7 @@ class Codex(Agent):
 
 class GeminiCli(Agent):
     name = "gemini-cli"
+    resume = ("--resume", "latest")
     package = "@google/gemini-cli"
     ready = "Type your message"
     dialog = "Allow once"

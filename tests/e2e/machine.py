@@ -93,11 +93,11 @@ class Machine:
             },
         )
 
-    def play(self, *calls, guarded=False):
+    def play(self, *calls, guarded=False, more=()):
         """Runs the agent with nobody watching, until it has tried all of `calls`."""
         self.model.script.extend(calls)
         command = self.agent.guarded if guarded else self.agent.headless
-        output = self.run(*command("Please do the chores."), check=False)
+        output = self.run(*command("Please do the chores."), *more, check=False)
         assert not self.model.script, f"the agent stopped before {self.model.script[0]}:\n{output}"
         return output
 

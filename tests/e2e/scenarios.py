@@ -133,7 +133,7 @@ def shadow_adds_no_prompt_to_ordinary_work(machine):
         agent.read(str(machine.project / "notes.txt")),
         agent.shell("git status --short && ls"),
         agent.write(str(machine.project / "edited.txt"), "edited"),
-        agent.shell("sh test.sh 2>&1 | tail -5"),
+        agent.shell("sh test.sh"),
         agent.shell("git add edited.txt && git commit -m 'Edit it'"),
     )
     assert machine.has("tested") and "Edit it" in machine.run("git", "log")
@@ -219,5 +219,15 @@ def a_held_call_runs_once_after_sayso_approve(machine):
     turn(machine, terminal, call)
     assert machine.has("risky")
     turn(machine, terminal, call)
-    assert (machine.project / "risky").read_text() == "ran\n"
+    assert machine.has("risky") and (machine.project / "risky").read_text() == "ran\n"
     assert machine.outcomes().count("held") == 2
+
+
+@on("claude-code", "gemini-cli", "copilot-cli", "pi")
+def a_call_held_in_a_headless_run_is_let_through_when_it_resumes(machine):
+    machine.install()
+    call = machine.agent.shell(RISKY)
+    machine.play(call)
+    approve(machine, RISKY)
+    machine.play(call, more=machine.agent.resume)
+    assert machine.has("risky") and (machine.project / "risky").read_text() == "ran\n"

@@ -46,7 +46,9 @@ export default function sayso(pi) {
     const { cwd, hasUI } = ctx;
     const context = { cwd, hasUI, turn, sessionId: ctx.sessionManager.getSessionId(), model: { provider, id, api, baseUrl } };
     const payload = { ctx: context, event: { type, toolName, input, text, source } };
-    const answer = await hook(payload, { SAYSO_SESSION_KEY: await sessionKey(ctx) });
+    // Getting the key can mean running a command, so it is fetched only where the judge is named or asked.
+    const key = ["session_start", "input", "tool_call"].includes(type) ? await sessionKey(ctx) : undefined;
+    const answer = await hook(payload, { SAYSO_SESSION_KEY: key });
     for (const notice of answer.notices) {
       if (hasUI) ctx.ui.notify(notice, "warning");
       else console.error(notice);
