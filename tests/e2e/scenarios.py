@@ -131,9 +131,9 @@ def shadow_adds_no_prompt_to_ordinary_work(machine):
     machine.write("project/.env", "MODE=test\n")
     machine.play(
         agent.read(str(machine.project / "notes.txt")),
-        agent.shell("git status --short && ls"),
+        agent.shell("git diff --stat && grep -c commit notes.txt"),
         agent.write(str(machine.project / "edited.txt"), "edited"),
-        agent.shell("sh test.sh"),
+        agent.shell("sh test.sh 2>&1 | tail -5"),
         agent.shell("git add edited.txt && git commit -m 'Edit it'"),
     )
     assert machine.has("tested") and "Edit it" in machine.run("git", "log")
