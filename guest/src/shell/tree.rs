@@ -39,7 +39,7 @@ impl Reader<'_> {
     fn parse(&mut self, source: &str, streams: &Streams) -> Read<bool> {
         // Starting the parser costs as much as reading this many bytes.
         self.spend(source.len() + 256)?;
-        if nests_parameters(source) {
+        if nests_expansions(source) {
             return Err(TooLarge);
         }
         let profile = ShellProfile::native(ShellDialect::Bash);
@@ -405,13 +405,13 @@ fn is_whole(span: Span, source: &str) -> bool {
     source.as_bytes().get(span.end.offset()).is_none_or(|next| b" \t\n;&|<>)".contains(next))
 }
 
-/// Whether `${` nests far past the limit, where the parser would take quadratic time to find that out.
-fn nests_parameters(source: &str) -> bool {
+/// Whether `${` or `$(` nests far past the limit, where the parser would take quadratic time to find that out.
+fn nests_expansions(source: &str) -> bool {
     let mut open = 0_usize;
-    memchr::memchr2_iter(b'$', b'}', source.as_bytes()).any(|at| {
+    memchr::memchr3_iter(b'$', b'}', b')', source.as_bytes()).any(|at| {
         match source.as_bytes().get(at..) {
-            Some([b'$', b'{', ..]) => open += 1,
-            Some([b'}', ..]) => open = open.saturating_sub(1),
+            Some([b'$', b'{' | b'(', ..]) => open += 1,
+            Some([b'}' | b')', ..]) => open = open.saturating_sub(1),
             Some(_) | None => {}
         }
         open > 4 * MAX_DEPTH
