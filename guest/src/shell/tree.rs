@@ -39,7 +39,7 @@ impl Reader<'_> {
     fn parse(&mut self, source: &str, streams: &Streams) -> Read<bool> {
         // Starting the parser costs as much as reading this many bytes.
         self.spend(source.len() + 256)?;
-        if nests_expansions(source) {
+        if nests_expansions(source) || stacks_keywords(source) {
             return Err(TooLarge);
         }
         let profile = ShellProfile::native(ShellDialect::Bash);
@@ -415,6 +415,15 @@ fn nests_expansions(source: &str) -> bool {
             Some(_) | None => {}
         }
         open > 4 * MAX_DEPTH
+    })
+}
+
+/// Whether `time` and its kin follow each other past the limit. The parser recurses on them uncounted.
+fn stacks_keywords(source: &str) -> bool {
+    let mut run = 0;
+    source.split_ascii_whitespace().any(|word| {
+        run = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") { run + 1 } else { 0 };
+        run > 2 * MAX_DEPTH
     })
 }
 
