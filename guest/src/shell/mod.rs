@@ -18,7 +18,7 @@ pub use words::alternatives;
 pub const MAX_BYTES: usize = 4 << 20;
 /// How deeply compound commands, substitutions, wrappers and `sh -c` texts may nest, all counted together.
 pub const MAX_DEPTH: usize = 24;
-/// The most commands and redirections in one line.
+/// The most commands and redirections in one line, and the most words in one command.
 pub const MAX_ITEMS: usize = 4096;
 
 /// The line is past one of the limits above.

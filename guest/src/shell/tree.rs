@@ -266,6 +266,9 @@ impl Reader<'_> {
         source: &str,
         streams: &Streams,
     ) -> Read<Feed> {
+        if simple.args.len() > super::MAX_ITEMS {
+            return Err(TooLarge);
+        }
         let assigns = self.assignments(&simple.assignments, source)?;
         let end = simple.args.last().unwrap_or(&simple.name).span;
         if simple.name.span.slice(source).is_empty() {
