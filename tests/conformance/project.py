@@ -39,7 +39,7 @@ def lines(values):
 class Project:
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory(dir=WORK)
-        self.home = Path(self._folder.name).resolve()
+        self.home = Path(self._folder.name).resolve() / "home"
         self.root = self.home / "project"
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
         self.config = self.home / ".config/sayso/config.yaml"
@@ -75,7 +75,7 @@ class Project:
 
     def hosts(self, command):
         """Each host's command line for `explain` or `check`."""
-        grants = ["--dir", self.root, "--dir", self.home, "--env", "HOME"]
+        grants = ["--dir", self.root, "--dir", self.home.parent, "--env", "HOME"]
         files = ["--config", self.config, "--state", self.home / "wasi/sayso"]
         return {
             "rust": [SAYSO, command, "--json", "--requests", "-"],
