@@ -2,22 +2,7 @@
 
 use super::tools::Touch;
 use crate::setup::Change;
-use crate::wire::{Access, Content};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Header {
-    Add,
-    Update,
-    Delete,
-    Move,
-}
-
-const HEADERS: [(&str, Header); 4] = [
-    ("*** Add File:", Header::Add),
-    ("*** Update File:", Header::Update),
-    ("*** Delete File:", Header::Delete),
-    ("*** Move to:", Header::Move),
-];
+use crate::wire::{Access, Content, PatchHeader as Header};
 
 /// The lines under one header.
 struct Section<'a> {
@@ -31,10 +16,7 @@ pub(super) fn touches(patch: &str) -> Vec<Touch<'_>> {
     let (mut sections, mut doubtful) = (Vec::<Section>::new(), Vec::new());
     let mut whole = None;
     for line in patch.trim().lines() {
-        let header =
-            HEADERS.iter().find_map(|(start, header)| Some((*header, line.trim().strip_prefix(start)?)));
-        if let Some((header, path)) = header {
-            let path = path.trim();
+        if let Some((header, path)) = Header::of(line) {
             if line.starts_with('*') {
                 sections.push(Section { header, path, lines: Vec::new() });
                 continue;
@@ -69,7 +51,11 @@ impl<'a> Section<'a> {
             Header::Update | Header::Delete => {
                 Touch { content: moved.then_some(content), ..removal(self.path) }
             }
-            Header::Add | Header::Move => Touch::write(self.path, content, Change::Unknown),
+            Header::Add => {
+                let added: Vec<_> = self.lines.iter().filter_map(|line| line.strip_prefix('+')).collect();
+                Touch::write(self.path, content, Change::Content(added.join("\n").into()))
+            }
+            Header::Move => Touch::write(self.path, content, Change::Unknown),
         }
     }
 

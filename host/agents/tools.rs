@@ -218,12 +218,17 @@ impl Tool {
                 if texts.is_empty() {
                     return Err(format!("the tool's `{}` is missing", keys.join("` or `")));
                 }
-                return Ok(Operation::Fetch(sole_url(&texts.join(" ")).into()));
+                return Ok(Operation::Fetch(texts.join(" ")));
             }
             Self::Read(path) => vec![Touch::new(Access::Read, arguments.text(path)?)],
             Self::ReadMatches(patterns) => {
-                let roots = arguments.paths(&[patterns])?.into_iter().map(paths::glob_root);
-                roots.map(|root| Touch::new(Access::Search, root)).collect()
+                let touches = arguments.paths(&[patterns])?.into_iter().flat_map(|pattern| {
+                    let root = paths::glob_root(pattern);
+                    // A pattern such as `**/.env` says by itself what kind of file is read.
+                    let named = (root != pattern).then(|| Touch::new(Access::Read, pattern));
+                    [Touch::new(Access::Search, root)].into_iter().chain(named)
+                });
+                touches.collect()
             }
             Self::Below(access, keys) => {
                 arguments.paths(keys)?.into_iter().map(|path| Touch::new(access, path)).collect()
@@ -235,7 +240,7 @@ impl Tool {
             }
             Self::Write { path, text } => {
                 let text = arguments.optional(text)?.unwrap_or_default();
-                vec![Touch::write(arguments.text(path)?, Content::of(text), Change::Content(text))]
+                vec![Touch::write(arguments.text(path)?, Content::of(text), Change::Content(text.into()))]
             }
             Self::Edit { path, old, new } => vec![arguments.edit(arguments.text(path)?, old, new)],
             Self::LooseEdit { path, old, new } => {
@@ -260,13 +265,4 @@ fn accesses(touch: &Touch, cwd: &str, home: Option<&Path>) -> impl Iterator<Item
         });
         FileAccess { access: touch.access, path, content: touch.content.clone(), unhooks }
     })
-}
-
-/// The URL in a text that holds just one among its words, so that rules about its host apply.
-fn sole_url(text: &str) -> &str {
-    let mut urls = text.split_whitespace().filter(|word| word.contains("://"));
-    match (urls.next(), urls.next()) {
-        (Some(url), None) if url.starts_with("http") => url,
-        _ => text,
-    }
 }

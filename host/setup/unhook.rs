@@ -32,7 +32,7 @@ const MAX_REPLACEMENTS: usize = 256;
 #[derive(Clone, Debug)]
 pub enum Change<'a> {
     /// Its whole new text.
-    Content(&'a str),
+    Content(Cow<'a, str>),
     /// Old and new text, in order. A patch gives one pair for each hunk, with the context in both.
     Replacements(Vec<(Cow<'a, str>, Cow<'a, str>)>),
     /// It is deleted or moved away.

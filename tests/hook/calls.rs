@@ -108,3 +108,24 @@ fn an_edit_that_removes_the_hooks_is_blocked_and_any_other_is_asked_about() {
     claude
         .answers(&using(&claude, &json!("Write"), &json!({"file_path": settings, "content": "{}"})), "block");
 }
+
+#[test]
+fn a_patch_that_adds_a_file_to_switch_the_hooks_off_is_forbidden() {
+    let codex = Agent::new("codex");
+    codex.sandbox.config("opinions: false");
+    for (setting, verdict) in [("disableAllHooks", "deny"), ("verbose", "defer")] {
+        let patch = format!(
+            "*** Begin Patch\n*** Add File: .claude/settings.local.json\n+{{\n+\"{setting}\": true}}\n*** End Patch"
+        );
+        codex.answers(&using(&codex, &json!("apply_patch"), &json!({"command": patch})), "block");
+        assert_eq!(codex.last_decision()["decision"]["verdict"], verdict);
+    }
+}
+
+#[test]
+fn reading_secrets_by_a_pattern_needs_a_human() {
+    let gemini = Agent::new("gemini-cli");
+    for (pattern, answer) in [("**/.env", "ask"), ("keys/*.pem", "ask"), ("**/*.md", "nothing")] {
+        gemini.answers(&using(&gemini, &json!("read_many_files"), &json!({"include": [pattern]})), answer);
+    }
+}

@@ -174,7 +174,7 @@ fn administers(command: &Command, known: bool) -> bool {
     let privileged = |args: &[Word], dynamic: bool| {
         let args = Syntax::new("--config= --constitution= --module= --pin=").read(args);
         let verbs = match args.operand(0) {
-            Some("policy" | "module" | "log") => 2,
+            Some("policy" | "module" | "log" | "judge") => 2,
             Some(_) | None => 1,
         };
         let named = matches!(
@@ -182,6 +182,7 @@ fn administers(command: &Command, known: bool) -> bool {
             (Some("hook" | "approve" | "install" | "uninstall"), _)
                 | (Some("policy" | "module"), Some("pin"))
                 | (Some("log"), Some("resume"))
+                | (Some("judge"), Some("opine"))
         );
         let hidden = dynamic && args.operands.iter().take(verbs).any(|word| word.form != Form::Literal);
         (named || hidden) && !args.has("-h --help")

@@ -74,6 +74,12 @@ pub fn read<'a>(command: &'a Command, touches: &mut Touches<'a>) -> bool {
             args.unknown.is_none()
         }
         "cp" => transfers::copy(program, words, touches),
+        // Codex offers its patch tool as a program too.
+        "apply_patch" | "applypatch" => {
+            let patches = words.iter().map(|word| word.text.as_str()).chain(command.stdin.as_deref());
+            patches.for_each(|patch| transfers::patch(patch, touches));
+            false
+        }
         _ => {
             transfers::read(program, words, touches);
             false

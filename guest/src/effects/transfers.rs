@@ -7,6 +7,21 @@ use super::touch::{Touches, Use};
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::word::{Form, Word};
+use sayso::wire::PatchHeader;
+
+/// Adds the files that a patch of the `*** Begin Patch` kind names to `touches`.
+pub fn patch(text: &str, touches: &mut Touches<'_>) {
+    let mut headers = text.lines().filter_map(PatchHeader::of).peekable();
+    while let Some((header, path)) = headers.next() {
+        let usage = match header {
+            PatchHeader::Update if matches!(headers.peek(), Some((PatchHeader::Move, _))) => Use::Move,
+            PatchHeader::Update => Use::Edit,
+            PatchHeader::Add | PatchHeader::Move => Use::Overwrite,
+            PatchHeader::Delete => Use::Remove,
+        };
+        touches.text(path, Form::Literal, usage);
+    }
+}
 
 /// Adds the paths that `program` uses to `touches`.
 pub fn read<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) {
