@@ -51,6 +51,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write: claude_format::write,
+    has_ask_rule: None,
     mute_at_dialog: true,
     is_unattended: || {
         env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry.starts_with("sdk-"))

@@ -56,6 +56,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write: claude_format::write,
+    has_ask_rule: Some(ask_rules::codex::may_have_raised),
     mute_at_dialog: false,
     is_unattended: || process::started_with(AGENT.program, &["exec", "e"]),
 };
@@ -84,10 +85,8 @@ const TOOLS: Toolbox = Toolbox {
 fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
     let before_tool =
         Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
-    let reserved = claude_format::is_dialog(payload) && ask_rules::codex::may_have_raised(payload);
     // No field says whether the request is to leave the sandbox, so each is taken to be.
-    let stage = if reserved { Stage::Reserved } else { Stage::SandboxDialog };
-    let at_dialog = Checkpoint { stage, may_allow: true, dialog: Dialog::Coming };
+    let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
     let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
     if let Some(model) = &mut event.model {
         model.transcript = payload.text("transcript_path").map(Into::into);

@@ -43,11 +43,13 @@ pub const AGENT: Agent = Agent {
     limits: &[
         "An allow would override your deny rules, so none is sent and Copilot CLI still asks as usual.",
         "A call runs if the hook is frozen past its timeout.",
+        "It does not say how to reach its model, so there is no judge unless your config names one.",
     ],
     shell_event: |session, cwd, command| json!({"sessionId": session, "cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}),
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write,
+    has_ask_rule: None,
     mute_at_dialog: false,
     is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--headless", "--server", "--stdio"]),
 };

@@ -46,11 +46,13 @@ pub const AGENT: Agent = Agent {
         "Gemini CLI runs no hooks in a folder that you have told it not to trust.",
         "A hook cannot skip a dialog, so an allow saves a prompt only where Gemini CLI would not ask.",
         "A call runs if the hook is frozen past its timeout.",
+        "It does not say how to reach its model, so there is no judge unless your config names one.",
     ],
     shell_event: |session, cwd, command| json!({"hook_event_name": "BeforeTool", "session_id": session, "cwd": cwd, "tool_name": "run_shell_command", "tool_input": {"command": command}}),
     blocked_mark: r#""decision":"deny""#,
     read,
     write,
+    has_ask_rule: None,
     mute_at_dialog: false,
     is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--experimental-acp"]),
 };

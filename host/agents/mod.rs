@@ -21,6 +21,7 @@ mod shim_format;
 pub mod tools;
 
 use crate::dirs::absolute_var;
+use crate::wire::Call;
 use event::{Event, Reply};
 use payload::Payload;
 use serde_json::Value;
@@ -75,6 +76,9 @@ pub struct Agent {
     pub read: for<'a> fn(&Payload<'a>) -> Event<'a>,
     /// The hook's standard output.
     pub write: fn(&Reply) -> String,
+    /// Whether a rule of the user's may have raised the dialog for a call in a project, where `read`
+    /// cannot tell because the event does not name the project.
+    pub has_ask_rule: Option<fn(&Call, Option<&Path>) -> bool>,
     /// Whether it drops a message that comes with no answer to a permission request.
     pub mute_at_dialog: bool,
     /// Whether it runs with nobody to see a dialog, where its events do not say so. Not free to call.

@@ -34,6 +34,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
+    has_ask_rule: None,
     mute_at_dialog: false,
     is_unattended: || false,
 };

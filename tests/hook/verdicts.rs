@@ -97,6 +97,25 @@ fn a_prompt_rule_of_codex_keeps_the_dialog() {
 }
 
 #[test]
+fn a_projects_prompt_rule_holds_in_any_folder_that_the_model_picks() {
+    let codex = Agent::new("codex");
+    let _judge = codex.enforce("allow");
+    let elsewhere = with(codex.dialog("npm install"), json!({"cwd": codex.sandbox.home}));
+    codex.answers(&elsewhere, "allow");
+    codex.sandbox.write(".codex/rules/team.rules", r#"prefix_rule(pattern=["npm"], decision="prompt")"#);
+    codex.answers(&elsewhere, "nothing");
+}
+
+#[test]
+fn an_ask_rule_about_a_file_keeps_the_dialog() {
+    let claude = Agent::new("claude-code");
+    let _judge = claude.enforce("allow");
+    claude.sandbox.write(".claude/settings.json", r#"{"permissions": {"ask": ["Edit(./marker)"]}}"#);
+    claude.answers(&claude.event("PermissionRequest-Write"), "nothing");
+    claude.answers(&claude.event("PermissionRequest-Edit"), "allow");
+}
+
+#[test]
 fn leaving_a_sandbox_is_never_outright() {
     let codex = Agent::new("codex");
     let judge = codex.enforce("defer");

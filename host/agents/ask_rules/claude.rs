@@ -10,6 +10,13 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
+/// The arguments, other than a command, that a rule's pattern is about.
+const SUBJECTS: [&str; 4] = ["url", "file_path", "notebook_path", "path"];
+
+/// The tools that a rule about another covers.
+const COVERED: [(&str, &[&str]); 3] =
+    [("Bash", &["Monitor"]), ("Edit", &["Write", "MultiEdit", "NotebookEdit"]), ("Read", &["Grep", "Glob"])];
+
 pub fn may_have_raised(request: &Payload) -> bool {
     let input = request.object("tool_input");
     let command = input.text("command");
@@ -22,7 +29,7 @@ pub fn may_have_raised(request: &Payload) -> bool {
         Some(_) => {}
     }
     let tool = request.text("tool_name").unwrap_or_default();
-    let subject = command.or_else(|| input.text("url"));
+    let subject = command.or_else(|| SUBJECTS.iter().find_map(|key| input.text(key)));
     let applies = |settings: &str| {
         let rules = Payload::parse(settings.as_bytes()).object("permissions").get::<Vec<Value>>("ask");
         rules
@@ -52,14 +59,14 @@ fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
     files
 }
 
-/// Whether `rule` names `tool`, and all its words are in `subject`: the command or the URL, if there is one.
+/// Whether `rule` names `tool`, and all its words are in `subject`: the command, URL or path, if any.
 fn may_match(rule: &str, tool: &str, subject: Option<&str>) -> bool {
     let (name, pattern) = rule.trim().split_once('(').unwrap_or((rule.trim(), ""));
     let names_tool = match name.split_once('*') {
         Some((start, _)) => tool.starts_with(start),
         None => {
             tool.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
-                || (name, tool) == ("Bash", "Monitor")
+                || COVERED.iter().any(|(named, tools)| *named == name && tools.contains(&tool))
         }
     };
     let Some(subject) = subject.filter(|_| names_tool) else { return names_tool && pattern.is_empty() };
@@ -79,6 +86,16 @@ mod tests {
         }
         for rule in ["Read", "Bash(rm:*)", "Bash(git pull *)", "BashOutput", "Edit(git)"] {
             assert!(!may_match(rule, "Bash", Some("make format && git push")), "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_rule_matches_a_path_for_every_tool_of_its_kind() {
+        for rule in ["Edit", "Edit(./db/**)", "Edit(**/*.sql)", "Write(db/init.sql)"] {
+            assert!(may_match(rule, "Write", Some("/project/db/init.sql")), "{rule}");
+        }
+        for rule in ["Edit(./src/**)", "Read(db/**)"] {
+            assert!(!may_match(rule, "Write", Some("/project/db/init.sql")), "{rule}");
         }
     }
 

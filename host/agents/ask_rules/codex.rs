@@ -2,32 +2,29 @@
 
 use super::{Words, files_in, in_any};
 use crate::agents::codex::AGENT;
-use crate::agents::payload::Payload;
 use crate::setup::switches;
+use crate::wire::{Call, Operation};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-pub fn may_have_raised(request: &Payload) -> bool {
-    let cwd = PathBuf::from(request.text("cwd").unwrap_or_default());
+/// `project` is where the session started, since the model chooses `cwd`.
+pub fn may_have_raised(call: &Call, project: Option<&Path>) -> bool {
+    let above = Path::new(&call.cwd).ancestors().chain(project.into_iter().flat_map(Path::ancestors));
     let user = std::env::home_dir().map(|home| AGENT.folder(&home));
-    let folders =
-        cwd.ancestors().map(|folder| folder.join(".codex")).chain(user).chain([PathBuf::from(SYSTEM)]);
-    let tool = request.text("tool_name").unwrap_or_default();
-    match request.object("tool_input").text("command") {
-        Some(command) if tool == "Bash" => {
-            let words = Words::of(&command);
+    let folders = above.map(|folder| folder.join(".codex")).chain(user).chain([PathBuf::from(SYSTEM)]);
+    match &call.operation {
+        Operation::Shell(command) => {
+            let words = Words::of(command);
             in_any(folders.flat_map(|folder| files_in(&folder.join("rules"), "rules")), |rules| {
                 prompts_for(rules, &words)
             }) || in_any([Path::new(SYSTEM).join("requirements.toml")], |text| {
                 text.contains("prefix_rules") && says(text, "prompt")
             })
         }
-        _ => {
-            tool.starts_with("mcp__")
-                && in_any(folders.map(|folder| folder.join("config.toml")), |config| {
-                    server_prompts(config, &tool)
-                })
-        }
+        Operation::Mcp(_) => in_any(folders.map(|folder| folder.join("config.toml")), |config| {
+            server_prompts(config, &call.tool)
+        }),
+        Operation::Files(_) | Operation::Fetch(_) | Operation::Other(_) | Operation::Bookkeeping => false,
     }
 }
 

@@ -9,10 +9,11 @@ use crate::wire::{self, Decision, HealthGate, Mode, Needs, Origin, Session, Stag
 use crate::{Ask, Decided};
 use anyhow::{Error, Result};
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 impl Hook<'_> {
-    pub(super) fn decide(&self, tool: &ToolUse, checkpoint: Checkpoint) -> Result<()> {
+    pub(super) fn decide(&self, tool: &ToolUse, mut checkpoint: Checkpoint) -> Result<()> {
         if tool.is_bookkeeping() {
             send(self.agent, &Reply::default());
             return Ok(());
@@ -24,6 +25,10 @@ impl Hook<'_> {
         // Without a key nothing can have been held, and the gate reports what is wrong with the state folder.
         let origin = origin(self.agent, self.event, gate.name(&call).unwrap_or_default());
         let at_dialog = checkpoint.dialog == Dialog::Coming;
+        let project = gate.options().workspace.roots.first().map(PathBuf::as_path);
+        if at_dialog && self.agent.has_ask_rule.is_some_and(|applies| applies(&call, project)) {
+            checkpoint.stage = Stage::Reserved;
+        }
         let approved =
             Hold::claim(&self.store, &origin, if at_dialog { Status::Passing } else { Status::Approved });
         let unseen = || Session { observed: false, turn_recorded: false, prompts: Vec::new() };
