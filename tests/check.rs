@@ -126,6 +126,33 @@ fn an_invalid_config_allows_nothing_and_says_what_is_wrong() {
 }
 
 #[test]
+fn a_config_behind_a_broken_link_is_not_taken_for_none() {
+    let sandbox = Sandbox::new();
+    sandbox.config("");
+    fs::remove_file(sandbox.dirs.config_file()).unwrap();
+    std::os::unix::fs::symlink("moved.yaml", sandbox.dirs.config_file()).unwrap();
+    sandbox.sayso(&["check", "make"]).exits(3).says("target is missing");
+    fs::remove_dir_all(&sandbox.dirs.config).unwrap();
+    std::os::unix::fs::symlink("moved", &sandbox.dirs.config).unwrap();
+    sandbox.sayso(&["check", "make"]).exits(3).says("target is missing");
+}
+
+#[test]
+fn a_key_in_the_wrong_place_of_a_config_is_not_repeated() {
+    let sandbox = Sandbox::new();
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let misspelt = format!("providers: {{p: {{api: openai-chat, apiKey:{token}}}}}");
+    for (config, key) in [("providers: {p: opensesame}", "opensesame"), (&misspelt, &token)] {
+        sandbox.config(config);
+        for args in [&["check", "make"][..], &["doctor"], &["install", "pi", "--yes"]] {
+            let ran = sandbox.sayso(args).says("providers.p");
+            assert!(!format!("{ran:?}").contains(key), "{ran:#?}");
+        }
+        assert!(!format!("{:?}", sandbox.records()).contains(key));
+    }
+}
+
+#[test]
 fn promotion_records_are_neither_needed_nor_touched() {
     let sandbox = Sandbox::new();
     sandbox.judge("enforce", &Server::judging("allow").url);

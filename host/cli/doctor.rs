@@ -64,7 +64,8 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
         lines.extend(findings.into_iter().map(|finding| Line { subject, finding, limits: &[] }));
     }
     let mut add = |subject, finding| lines.push(Line { subject, finding, limits: &[] });
-    add("mode", mode(&options.user_config()));
+    // The gate has redacted its complaint about a config.
+    add("mode", gate.as_ref().map_or_else(|_| mode(&options.user_config()), |gate| mode(gate.config())));
     match &gate {
         Ok(gate) => add("model", model(gate)),
         Err(error) => {

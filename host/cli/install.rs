@@ -185,7 +185,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
             writeln!(out, "{CAUTION}Not on yet:{CAUTION:#} {}", printable(&advice))?;
         }
     }
-    summarise(out, &options.user_config())?;
+    summarise(out, Gate::open(options)?.config())?;
     out.flush()?;
     Ok(plan.exit)
 }

@@ -116,7 +116,16 @@ impl Options {
     pub(super) fn config_bytes(&self) -> Result<Option<Vec<u8>>, String> {
         let read = match &self.config {
             Some(named) => read_at_most(named, MAX_CONFIG_BYTES).map(Some),
-            None => if_present(read_at_most(&self.dirs.config_file(), MAX_CONFIG_BYTES)),
+            None => {
+                let usual = self.dirs.config_file();
+                let read = if_present(read_at_most(&usual, MAX_CONFIG_BYTES));
+                // The config that is out of reach may say Enforce, so this is not the same as having none.
+                let dangles = |path: &Path| path.is_symlink() && !path.exists();
+                if matches!(read, Ok(None)) && (dangles(&usual) || dangles(&self.dirs.config)) {
+                    return Err("it is behind a link whose target is missing".into());
+                }
+                read
+            }
         };
         read.map_err(|error| error.to_string())
     }

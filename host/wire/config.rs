@@ -81,6 +81,15 @@ fn not_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<
     ModelName::deserialize(deserializer).map(Some)
 }
 
+/// The parser's complaint without the text that it found misplaced, which may be a key of any shape.
+fn complaint(error: serde_yaml::Error) -> String {
+    let said = error.to_string();
+    match said.split_once("string \"").zip(said.rsplit_once("\", expected")) {
+        Some(((before, _), (_, after))) => format!("{before}text, expected{after}"),
+        None => said,
+    }
+}
+
 impl ConfigFile {
     /// Reads a config file, in YAML or JSON. The error says what is wrong with it.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
@@ -89,7 +98,7 @@ impl ConfigFile {
         }
         let text = decode(bytes)?;
         // `Value` refuses a repeated key at any depth, where a map of providers would keep the last.
-        let value: serde_yaml::Value = serde_yaml::from_str(text).map_err(|error| error.to_string())?;
+        let value: serde_yaml::Value = serde_yaml::from_str(text).map_err(complaint)?;
         if value.is_null() {
             return Ok(Self::default());
         }
@@ -100,7 +109,7 @@ impl ConfigFile {
                     .into(),
             );
         }
-        serde_yaml::from_str::<Self>(text).map_err(|error| error.to_string())?.checked()
+        serde_yaml::from_str::<Self>(text).map_err(complaint)?.checked()
     }
 
     fn checked(mut self) -> Result<Self, String> {

@@ -166,6 +166,31 @@ fn no_worker_starts_without_a_model() {
 }
 
 #[test]
+fn shadow_records_why_the_configured_model_gave_no_opinion() {
+    let sandbox = Sandbox::new();
+    sandbox.config("model: {provider: unheard-of, id: m}");
+    let session = Session::new(&sandbox, "claude-code", &[]);
+    session.prompt("Add zod", "turn");
+    assert!(!session.is_allowed("turn"));
+    assert_eq!(session.bodies("opinion")[0]["decision"]["code"], "judge_model_unavailable");
+}
+
+#[test]
+fn a_password_in_the_address_of_the_sessions_model_is_not_kept() {
+    let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
+    let url = format!("{}?code=opensesame", server.url);
+    let model = json!({"provider": "p", "id": "m", "api": "openai-completions", "baseUrl": url});
+    let context = json!({"cwd": sandbox.project, "sessionId": "s", "model": model});
+    let call = json!({"type": "tool_call", "toolName": "bash", "input": {"command": COMMAND}});
+    for event in [json!({"type": "input", "text": "Add zod"}), call] {
+        sandbox.feed(&["hook", "pi"], json!({"event": event, "ctx": context}).to_string()).exits(0);
+    }
+    wait_until(|| Session::new(&sandbox, "pi", &[]).bodies("opinion").len() == 1);
+    assert_eq!(server.received().len(), 1);
+    assert_not_stored(&sandbox, "opensesame");
+}
+
+#[test]
 fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
     type Interruption = fn(&Session, &Server);
     let interruptions: [(Interruption, &str); 3] = [

@@ -6,7 +6,7 @@ use crate::agents::tools::ToolUse;
 use crate::log::FileLog;
 use crate::session::{PROMPT_BUDGET, abridged};
 use crate::wire::{self, Entry, Origin, Outcome, printable};
-use crate::{AuditLog, Gate, pins};
+use crate::{AuditLog, Gate, SessionModel, pins};
 use anyhow::{Error, Result, ensure};
 use std::mem::ManuallyDrop;
 
@@ -23,7 +23,9 @@ impl Hook<'_> {
             || self.workspace_here(),
             |state| {
                 state.ended = false;
-                state.model = self.event.model.clone().or(state.model.take());
+                // An address may hold a password, and an agent that tells one does so with every event.
+                let model = self.event.model.clone().map(|model| SessionModel { base_url: None, ..model });
+                state.model = model.or(state.model.take());
                 if let Some(turn) = self.event.turn.as_deref().filter(|_| prompt.is_some()) {
                     state.begin_turn(turn);
                 }

@@ -36,11 +36,13 @@ struct Job {
     pin: Option<String>,
 }
 
-/// Starts a worker for `case`, if a model resolves and a slot is free. An opinion decides nothing, so the
-/// hook has no use for the news that there will be none.
+/// Starts a worker for `case`, if a model resolves and a slot is free. If the config names a model that
+/// does not resolve, the log is told why, which takes no waiting.
 pub fn opine_later(gate: &Gate, case: Case) {
     if Resolver::new(gate.config(), gate.options()).resolve().is_ok() {
         let _ = start(gate.options(), case);
+    } else if gate.config().file.model.is_some() {
+        gate.opine(case);
     }
 }
 
@@ -84,6 +86,8 @@ fn free_slot(options: &Options) -> Result<File> {
 pub(super) fn work() -> Result<Exit> {
     close_inherited();
     let job: Job = serde_json::from_reader(io::stdin().lock()).context("standard input holds no job")?;
+    // The address of the session's model may hold a password.
+    let _ = rustix::fs::ftruncate(io::stdin(), 0);
     ensure!(job.version == VERSION, "the job is from another version of Sayso");
     let Job { case, workspace, folders, session_model, config, constitution, module, pin, version: _ } = job;
     let options = Options::with(Overrides { folders, ..Overrides::default() }.dirs()?, workspace);
