@@ -19,7 +19,6 @@ pub mod requests;
 use crate::wire::{Verdict, printable};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use std::process::ExitCode;
 
 #[derive(Parser)]
 #[command(name = "sayso", version, about, after_help = EXAMPLES)]
@@ -85,15 +84,15 @@ pub enum Exit {
     Verdict(Verdict),
 }
 
-impl From<Exit> for ExitCode {
+impl From<Exit> for i32 {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
+        match exit {
             Exit::Done | Exit::Verdict(Verdict::Allow) => 0,
             Exit::Failed => 1,
             Exit::Refused | Exit::Verdict(Verdict::Deny) => 2,
             Exit::Verdict(Verdict::Defer) => 3,
             Exit::Verdict(Verdict::Abstain) => 4,
-        })
+        }
     }
 }
 
@@ -122,7 +121,7 @@ fn run(command: Command) -> Result<Exit> {
 }
 
 /// Runs the program.
-pub fn main() -> ExitCode {
+pub fn main() -> Exit {
     // Past a limit on file size, a write must fail and be reported. The signal would end a hook unanswered.
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
@@ -138,14 +137,13 @@ pub fn main() -> ExitCode {
         Err(usage) => {
             let _ = usage.print();
             // Clap's own status for a usage error is 2, which here would read as a denial.
-            return if usage.use_stderr() { Exit::Failed } else { Exit::Done }.into();
+            return if usage.use_stderr() { Exit::Failed } else { Exit::Done };
         }
     };
-    let exit = run(cli.command).unwrap_or_else(|error| {
+    run(cli.command).unwrap_or_else(|error| {
         if !output::reader_has_left(&error) {
             output::error(&printable(&format!("{error:#}")));
         }
         Exit::Failed
-    });
-    exit.into()
+    })
 }
