@@ -192,7 +192,7 @@ fn explain(
     let (code, mut reason) = match finding.basis {
         Basis::Outright => ("rule_allowed", format!("Rule `{rule}` allows `{text}`.")),
         Basis::Judged => {
-            ("judge_required", format!("Rule `{rule}` allows `{text}` only if the judge or a human agrees."))
+            ("judge_required", format!("`{text}` needs the judge or a human, by rule `{rule}`."))
         }
         Basis::Operator => (
             "human_required",

@@ -25,7 +25,11 @@ def jobs(home: Home, inside: Path, scale: int) -> Iterator[Job]:
     yield "explain --requests", 10_000 * scale, "commands", ["explain", "--json", "--requests", lines]
     lines = home.write_lines("lines.jsonl", varied(1000 * scale))
     yield "check --requests", 1000 * scale, "commands", ["check", "--json", "--requests", lines]
-    heredoc = "cat > notes.txt <<EOF\n" + "A line of notes, of fifty bytes with its newline.\n" * 2000 * scale + "EOF"
+    heredoc = (
+        "cat > notes.txt <<EOF\n"
+        + "A line of notes, of fifty bytes with its newline.\n" * 2000 * scale
+        + "EOF"
+    )
     lines = home.write_lines("lines.jsonl", [{"command": heredoc}])
     yield "explain, one heredoc", 100 * scale, "KB", ["explain", "--json", "--requests", lines]
 
@@ -45,7 +49,12 @@ def jobs(home: Home, inside: Path, scale: int) -> Iterator[Job]:
         home.write(f"src/{number % 100}/{number}.txt", str(number))
     home.git("add", "src")
     home.git("commit", "--quiet", "--message=Change")
-    yield "policy changes", 1000 * scale, "paths", ["policy", "changes", "--base", "HEAD~", "--actor", "coding_agent"]
+    yield (
+        "policy changes",
+        1000 * scale,
+        "paths",
+        ["policy", "changes", "--base", "HEAD~", "--actor", "coding_agent"],
+    )
 
     records = 100_000 * scale
     home.run([inside, "log", home.write_lines("lines.jsonl", varied(2000)), str(records)])
@@ -64,7 +73,11 @@ def at_two_sizes(new_home: Callable[[], Home], inside: Path) -> None:
             seconds, resident = home.measure([home.sayso, *args])
             row = rows.setdefault(name, [f"`{name}`", f"{size:,} {unit}"])
             row += [f"{seconds:.2f} s, {resident:.0f} MB", *([f"{size / seconds:,.0f}"] if scale > 1 else [])]
-    table("Other commands", ["Command", "Usual size", "Usual", "Ten times", "Per second, at ten times"], list(rows.values()))
+    table(
+        "Other commands",
+        ["Command", "Usual size", "Usual", "Ten times", "Per second, at ten times"],
+        list(rows.values()),
+    )
     home = new_home()
     each = json.loads(home.run([inside, "explain", home.write_lines("lines.jsonl", varied(20_000))]).stdout)
     print(f"\nIn process, the median command took {each['seconds'] * 1e6:.0f} µs to explain.")

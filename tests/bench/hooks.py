@@ -67,7 +67,14 @@ def side_by_side(new_home: Callable[[], Home], openmoat: Path) -> None:
         rival = f"{medians['OpenMoat 0.12.1'] / median:.1f}"
         true = median / medians["`/bin/true`"]
         rows.append([name, f"{median:.2f}", f"{p99:.2f}", f"{true:.1f}", rival, f"{resident:.0f}"])
-    head = ["Process", "Median ms", "p99 ms", "Times `/bin/true`", "Times faster than OpenMoat", "Resident MB"]
+    head = [
+        "Process",
+        "Median ms",
+        "p99 ms",
+        "Times `/bin/true`",
+        "Times faster than OpenMoat",
+        "Resident MB",
+    ]
     table(f"Hook calls ({len(commands())} commands each)", head, rows)
     print(f"\nAppending and syncing one record took the disk {enforcing[0].sync_time() * 1000:.2f} ms.")
 
@@ -95,12 +102,23 @@ def judged(new_home: Callable[[], Home]) -> None:
     provider = {"api": "openai-chat", "baseUrl": f"http://127.0.0.1:{server.server_port}/v1"}
     judge = f"model: {{provider: local, id: instant}}\nproviders: {json.dumps({'local': provider})}\n"
     rows = []
-    for name, config, answer in [("Enforce, allowed by the judge", ENFORCE, b'"allow"'), ("Shadow, opinion handed off", "version: 2\n", b"")]:
+    for name, config, answer in [
+        ("Enforce, allowed by the judge", ENFORCE, b'"allow"'),
+        ("Shadow, opinion handed off", "version: 2\n", b""),
+    ]:
         home, hook = hooked(new_home(), config + judge)
-        runs = [home.run(hook, event(home, "PermissionRequest", f"make part{number}")) for number in range(300)]
+        runs = [
+            home.run(hook, event(home, "PermissionRequest", f"make part{number}")) for number in range(300)
+        ]
         if not all(answer in ran.stdout for ran in runs):
             raise SystemExit(f"{name}: unexpected answer {runs[-1].stdout!r}")
         times = [ran.seconds * 1000 for ran in runs]
-        rows.append([name, f"{statistics.median(times):.2f}", f"{statistics.quantiles(times, n=100)[98]:.2f}"])
+        rows.append(
+            [name, f"{statistics.median(times):.2f}", f"{statistics.quantiles(times, n=100)[98]:.2f}"]
+        )
     server.shutdown()
-    table("Judged calls (300 each, a loopback server that answers at once)", ["Call", "Median ms", "p99 ms"], rows)
+    table(
+        "Judged calls (300 each, a loopback server that answers at once)",
+        ["Call", "Median ms", "p99 ms"],
+        rows,
+    )

@@ -1,9 +1,10 @@
 //! The measurements that have to be taken inside a process. `tests/bench/run` starts this program.
 
 use anyhow::{Context, Error, Result, bail};
+use sayso::log::FileLog;
 use sayso::runtime::Evaluator;
 use sayso::wire::{Petition, UserRequest};
-use sayso::{Gate, Options};
+use sayso::{Ask, Gate, Options};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
@@ -34,11 +35,14 @@ fn decide(constitution: &str, requests: &str) -> Result<Value> {
     Ok(json!({"allowed": allowed, "seconds": median(passes) / petitions.len() as f64}))
 }
 
+fn gate_and(requests: &str) -> Result<(Gate, Vec<UserRequest>)> {
+    let cwd = std::env::current_dir()?.to_string_lossy().into_owned();
+    Ok((Gate::open(Options::new(&cwd)?)?, lines(requests, |line| UserRequest::parse(line, &cwd))?))
+}
+
 /// The median time to explain a request: both calls into the component, and the path look-ups between them.
 fn explain(requests: &str) -> Result<Value> {
-    let gate = Gate::open(Options::new(".")?)?;
-    let cwd = std::env::current_dir()?.to_string_lossy().into_owned();
-    let requests = lines(requests, |line| UserRequest::parse(line, &cwd))?;
+    let (gate, requests) = gate_and(requests)?;
     let time = |request: &UserRequest| {
         let began = Instant::now();
         std::hint::black_box(gate.explain(&request.call));
@@ -47,11 +51,22 @@ fn explain(requests: &str) -> Result<Value> {
     Ok(json!({"seconds": median(requests.iter().map(time).collect())}))
 }
 
+/// Decides the requests for real, then repeats their records until the log has `records`.
+fn log(requests: &str, records: u64) -> Result<Value> {
+    let (gate, requests) = gate_and(requests)?;
+    for UserRequest { call, intent } in requests {
+        gate.decide(Ask::new(call, intent));
+    }
+    FileLog::new(&gate.options().store()).inflate(records)?;
+    Ok(json!({"records": records}))
+}
+
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let measured = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["decide", constitution, requests] => decide(constitution, requests)?,
         ["explain", requests] => explain(requests)?,
+        ["log", requests, records] => log(requests, records.parse()?)?,
         _ => bail!("this program is part of the benchmark; run tests/bench/run"),
     };
     println!("{measured}");

@@ -32,10 +32,14 @@ class Home:
 
     def run(self, argv: list[Argument], stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> Ran:
         began = time.perf_counter()
-        done = subprocess.run(argv, input=stdin, capture_output=True, cwd=self.project, env=self.env, check=False)
+        done = subprocess.run(
+            argv, input=stdin, capture_output=True, cwd=self.project, env=self.env, check=False
+        )
         seconds = time.perf_counter() - began
         if done.returncode not in ok:
-            raise SystemExit(f"{argv} exited {done.returncode}: {done.stderr[-500:]!r} {done.stdout[-500:]!r}")
+            raise SystemExit(
+                f"{argv} exited {done.returncode}: {done.stderr[-500:]!r} {done.stdout[-500:]!r}"
+            )
         return Ran(seconds, done.stdout)
 
     def measure(self, argv: list[Argument], stdin: bytes = b"") -> tuple[float, float]:

@@ -75,6 +75,8 @@ def beside_cedar(home: Home, inside: Path, cedar: Path) -> None:
         if ours["allowed"] != theirs["allowed"]:
             raise SystemExit(f"Sayso and Cedar disagree at {count} rules")
         times = [f"{side['seconds'] * 1e6:.2f}" for side in (ours, theirs)]
-        rows.append([f"{count:,}", str(sum(ours["allowed"])), *times, f"{theirs['seconds'] / ours['seconds']:.0f}"])
+        rows.append(
+            [f"{count:,}", str(sum(ours["allowed"])), *times, f"{theirs['seconds'] / ours['seconds']:.0f}"]
+        )
     head = ["Rules", "Allowed by both", "Sayso µs", "Cedar µs", "Times faster"]
     table("Constitution decisions (1,000 requests, equal answers)", head, rows)

@@ -11,7 +11,13 @@ fn request(line: &str) -> Result<Request> {
     let request: Value = serde_json::from_str(line)?;
     let entity = |kind: &str, key: &str| format!("{kind}::{}", request[key]).parse();
     let context = Context::from_json_value(request["context"].clone(), None)?;
-    Ok(Request::new(entity("Actor", "actor")?, entity("Action", "action")?, entity("Class", "resource")?, context, None)?)
+    Ok(Request::new(
+        entity("Actor", "actor")?,
+        entity("Action", "action")?,
+        entity("Class", "resource")?,
+        context,
+        None,
+    )?)
 }
 
 fn main() -> Result<()> {
@@ -21,7 +27,8 @@ fn main() -> Result<()> {
     let policies: PolicySet = read(policies)?.parse()?;
     let requests = read(requests)?.lines().map(request).collect::<Result<Vec<_>>>()?;
     let (authorizer, entities) = (Authorizer::new(), Entities::empty());
-    let allows = |request| authorizer.is_authorized(request, &policies, &entities).decision() == Decision::Allow;
+    let allows =
+        |request| authorizer.is_authorized(request, &policies, &entities).decision() == Decision::Allow;
 
     let (began, mut passes, mut allowed) = (Instant::now(), Vec::new(), Vec::new());
     while passes.len() < 3 || began.elapsed() < Duration::from_secs(1) {
