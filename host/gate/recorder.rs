@@ -67,7 +67,9 @@ impl Imports for Recorder {
 
     fn append(&mut self, decision: Decision) -> Result<Result<(), AppendError>, Fault> {
         if let Err(error) = self.gate.keep_what_is_in_force() {
-            return Ok(Err(AppendError::Unavailable(format!("{error:#}"))));
+            // A record that cannot be replayed is a failed write like any other.
+            let why = crate::log::FileLog::new(&self.gate.0.store).fail(&format!("{error:#}"));
+            return Ok(Err(AppendError::Unavailable(why)));
         }
         let Case { origin, follows, request, context } = Case::clone(&self.case);
         let run = Box::new(Run {

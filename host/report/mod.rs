@@ -8,13 +8,16 @@ pub use rules::Proposal;
 use crate::log::{Audit, Period, Progress, walk};
 use crate::store::Store;
 use crate::wire::{Entry, Exchange, Mode, Needs, Opinion, Stage, Verdict};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use calls::{Calls, Ran, ToolCall};
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::sync::mpsc;
 
 /// How many false allows are listed. All are counted.
 const MAX_LISTED: usize = 10_000;
+/// About how many bytes of records pass between the two threads at a time.
+const BATCH_BYTES: usize = 256 << 10;
 /// How the sessions of `sayso doctor` start. Their calls are canaries.
 const CANARY: &str = "doctor-";
 
@@ -186,51 +189,88 @@ impl Tally {
             }
         }
     }
-}
 
-/// Reports on the records in `period`.
-pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Report, Audit)> {
-    let (mut tally, mut calls) = (Tally::default(), Calls::default());
-    let audit = walk(store, progress, |record| {
-        if !period.holds(record) {
+    fn record(
+        &mut self,
+        calls: &mut Calls,
+        Copied { seq, time, kind, body }: Copied,
+    ) -> serde_json::Result<()> {
+        if kind == "decision" || kind == "opinion" {
+            let run: Ran = serde_json::from_str(&body)?;
+            if run.origin.session.starts_with(CANARY) {
+                return Ok(());
+            }
+            self.run(&run, kind == "decision");
+            if kind == "opinion" {
+                calls.opinion(run);
+                return Ok(());
+            }
+            self.report.from.get_or_insert_with(|| time.clone());
+            self.report.to = Some(time);
+            self.candidates.see(&run);
+            calls.decision(seq, run);
             return Ok(());
         }
-        let unreadable = || format!("cannot read record {}", record.seq);
-        match record.kind {
-            kind @ ("decision" | "opinion") => {
-                let run: Ran = serde_json::from_str(record.body).with_context(unreadable)?;
-                if run.origin.session.starts_with(CANARY) {
-                    return Ok(());
-                }
-                tally.run(&run, kind == "decision");
-                if kind == "opinion" {
-                    calls.opinion(run);
-                } else {
-                    tally.report.from.get_or_insert_with(|| record.time.into());
-                    record.time.clone_into(tally.report.to.get_or_insert_default());
-                    tally.candidates.see(&run);
-                    calls.decision(record.seq, run);
-                }
+        match Entry::from_body(&kind, &body)? {
+            entry if entry.origin().is_some_and(|origin| origin.session.starts_with(CANARY)) => {}
+            Entry::Failure(failure) => {
+                self.failure(&failure.code);
+                calls.failure(seq, *failure);
             }
-            _ => match record.entry().with_context(unreadable)? {
-                entry if entry.origin().is_some_and(|origin| origin.session.starts_with(CANARY)) => {}
-                Entry::Failure(failure) => {
-                    tally.failure(&failure.code);
-                    calls.failure(record.seq, *failure);
-                }
-                Entry::Outcome(outcome) => calls.outcome(&outcome),
-                _ => {}
-            },
+            Entry::Outcome(outcome) => calls.outcome(&outcome),
+            Entry::Decision(_) | Entry::Opinion(_) | Entry::Admin(_) => {}
         }
+        Ok(())
+    }
+}
+
+/// A record on its way from the thread that checks the chain to the one that counts.
+struct Copied {
+    seq: u64,
+    time: String,
+    kind: String,
+    body: String,
+}
+
+fn count(records: impl Iterator<Item = Copied>) -> Result<Report> {
+    let (mut tally, mut calls) = (Tally::default(), Calls::default());
+    for record in records {
+        let seq = record.seq;
+        tally.record(&mut calls, record).with_context(|| format!("cannot read record {seq}"))?;
         while let Some(call) = calls.overdue() {
             tally.call(call);
         }
-        Ok(())
-    })?;
+    }
     while let Some(call) = calls.oldest() {
         tally.call(call);
     }
     let Tally { report, gate_micros, model_millis, candidates } = tally;
     let (gate_micros, model_millis) = (Spread::of(gate_micros), Spread::of(model_millis));
-    Ok((Report { gate_micros, model_millis, rules: candidates.best(), ..report }, audit))
+    Ok(Report { gate_micros, model_millis, rules: candidates.best(), ..report })
+}
+
+/// Reports on the records in `period`.
+pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Report, Audit)> {
+    std::thread::scope(|scope| {
+        let (send, receive) = mpsc::sync_channel::<Vec<Copied>>(2);
+        let counter = scope.spawn(|| count(receive.into_iter().flatten()));
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let audit = walk(store, progress, |record| {
+            if period.holds(record) {
+                let [time, kind, body] = [record.time, record.kind, record.body].map(String::from);
+                bytes += body.len();
+                batch.push(Copied { seq: record.seq, time, kind, body });
+            }
+            if bytes > BATCH_BYTES {
+                bytes = 0;
+                send.send(std::mem::take(&mut batch))?;
+            }
+            Ok(())
+        });
+        // A counter that has stopped listening says why below.
+        let _ = send.send(batch);
+        drop(send);
+        let report = counter.join().map_err(|_| anyhow!("the report could not be counted"))??;
+        Ok((report, audit?))
+    })
 }

@@ -46,3 +46,14 @@ fn a_writer_that_keeps_the_lock_makes_others_defer_but_no_reader_wait() {
     lock.unlock().unwrap();
     sandbox.harmless().exits(0);
 }
+
+#[test]
+fn failing_to_keep_what_replay_needs_is_a_failed_write() {
+    let sandbox = with_allows(1);
+    let kept = sandbox.dirs.state.join("kept");
+    fs::remove_dir_all(&kept).unwrap();
+    fs::write(&kept, "").unwrap();
+    sandbox.harmless().exits(3).says("cannot write");
+    fs::remove_file(&kept).unwrap();
+    sandbox.harmless().exits(3).says("audit_unhealthy");
+}
