@@ -27,7 +27,7 @@ fn the_shipped_requests_get_their_verdicts_with_nothing_set_up() {
         "nobody nobody judge judge judge judge judge human human human human human human forbidden";
     assert_eq!(column(&ran, "needs"), expected);
     assert_eq!(column(&ran, "verdict"), format!("{}{}deny", "abstain ".repeat(7), "defer ".repeat(6)));
-    assert_eq!((sandbox.records().len(), &ran.stderr[..]), (14, ""));
+    assert_eq!((sandbox.records().len(), ran.stderr.as_str()), (14, ""));
 }
 
 #[test]

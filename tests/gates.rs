@@ -21,7 +21,7 @@ fn ask(sandbox: &Sandbox, command: &str) -> Ask {
 #[track_caller]
 fn assert_tripped(decision: &Decision, gate: HealthGate, code: &str) {
     assert_eq!(
-        (decision.verdict, &decision.tripped[..], &decision.code[..]),
+        (decision.verdict, &decision.tripped[..], decision.code.as_str()),
         (Verdict::Defer, &[gate][..], code)
     );
 }
@@ -53,9 +53,9 @@ fn with_every_gate_holding_the_constitution_and_the_judge_can_allow() {
     assert_eq!(gate.decide(ask(&sandbox, "pwd")).decision.verdict, Verdict::Allow);
     assert_eq!(server.received().len(), 0);
     let judged = gate.decide(ask(&sandbox, "make")).decision;
-    assert_eq!((judged.verdict, &judged.code[..]), (Verdict::Allow, "verdict_allow"));
+    assert_eq!((judged.verdict, judged.code.as_str()), (Verdict::Allow, "verdict_allow"));
     let risky = gate.decide(ask(&sandbox, "git reset --hard")).decision;
-    assert_eq!((risky.verdict, &risky.code[..]), (Verdict::Defer, "high_risk_override"));
+    assert_eq!((risky.verdict, risky.code.as_str()), (Verdict::Defer, "high_risk_override"));
     assert_eq!((server.received().len(), sandbox.records().len()), (1, 3));
 }
 
@@ -135,5 +135,5 @@ fn generation_when_the_user_speaks_during_the_model_call() {
 fn a_models_deny_is_only_a_defer() {
     let sandbox = enforcing(&Server::judging("deny"));
     let decision = sandbox.gate().decide(ask(&sandbox, "make")).decision;
-    assert_eq!((decision.verdict, &decision.code[..]), (Verdict::Defer, "verdict_deny"));
+    assert_eq!((decision.verdict, decision.code.as_str()), (Verdict::Defer, "verdict_deny"));
 }
