@@ -40,19 +40,24 @@ class CommandTest(unittest.TestCase):
 
     def test_check_allows_only_on_paths_that_it_resolved(self):
         (self.project.root / "absolute").symlink_to(self.project.root / "README.md")
-        unseen = [
-            "away/notes.txt",
-            "absolute",
-            "../project/README.md",
-            "~/notes.txt",
-            "/tmp/notes.txt",
-            "/README.md",
+        unseen = ["away/notes.txt", "absolute", "../project/README.md", "~/notes.txt", "/tmp/notes.txt"]
+        guessed = ["/README.md", "/home/user/code/project/README.md"]
+        cases = [
+            (READ, "allow"),
+            *(({"read": path}, "defer") for path in unseen + guessed),
+            # A start-up file in the home that it cannot see may be a link to this one.
+            ({"write": "src/new.rs"}, "defer"),
+            ({"write": "config.yaml"}, "deny"),
+            ({"write": "sayso/log/next.jsonl"}, "deny"),
         ]
-        guesses = ["/home/user/code/project/README.md", "config.yaml", "sayso/log/next.jsonl"]
-        verdicts = self.verdicts(
-            [READ, {"write": "src/new.rs"}, *({"write": path} for path in unseen + guesses)]
-        )
-        self.assertEqual([verdict for verdict, _ in verdicts], ["allow"] * 2 + ["defer"] * 7 + ["deny"] * 2)
+        requests = [request for request, _ in cases]
+        verdicts = [verdict for verdict, _ in self.verdicts(requests)]
+        self.assertEqual(list(zip(requests, verdicts, strict=True)), cases)
+
+    def test_check_allows_a_write_once_it_sees_home(self):
+        self.project.env["PWD"] = str(self.project.root)
+        self.check[4:4] = ["--dir", self.project.home, "--env", "HOME", "--env", "PWD"]
+        self.assertEqual(self.verdicts([{"write": "src/new.rs"}]), [("allow", "rule_allowed")])
 
     def test_the_log_of_concurrent_runs_verifies_and_replays(self):
         requests = [READ, {"command": "npm test", "intent": "Run the tests"}] * 50
