@@ -66,6 +66,38 @@ fn both_sides_of_a_rename_count_from_any_folder() {
 }
 
 #[test]
+fn a_link_does_not_take_a_change_out_of_protection() {
+    let sandbox = project("");
+    let link = |path: &str, text: &str| std::os::unix::fs::symlink(text, sandbox.project.join(path)).unwrap();
+    for file in ["ci/mcp.json", "editor/tasks.json", "notes.md"] {
+        sandbox.write(file, "{}");
+    }
+    link(".mcp.json", "ci/current");
+    link("ci/current", "../ci/./mcp.json");
+    link(".vscode", "editor");
+    link("ci/root", "..");
+    commit(&sandbox);
+    sandbox.git(&["switch", "--quiet", "--create", "topic"]);
+    for file in ["ci/mcp.json", "editor/tasks.json", "editor/theme.json", "mine/settings.json", "notes.md"] {
+        sandbox.write(file, "[]");
+    }
+    link(".claude", "mine");
+    link("away", "/notes.md");
+    link("readme.md", "notes.md");
+    commit(&sandbox);
+    assert_eq!(
+        refused(&changes(&sandbox, "coding_agent", &[]).exits(2)),
+        [
+            "added .claude",
+            "added away",
+            "modified ci/mcp.json",
+            "modified editor/tasks.json",
+            "added mine/settings.json"
+        ]
+    );
+}
+
+#[test]
 fn only_the_branchs_own_changes_count_and_the_base_as_it_is_now_decides() {
     let sandbox = branched("");
     fs::remove_file(sandbox.project.join("src/lib.rs")).unwrap();

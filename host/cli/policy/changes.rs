@@ -1,10 +1,11 @@
 //! `sayso policy changes`: decides each path that a branch changes under the constitution at its base.
 //!
-//! Nothing of the branch is read but the names of its files, so a change cannot authorise itself.
+//! Nothing of the branch is read but the names of its files and its links, so a change cannot authorise itself.
 
 use super::count;
 use super::decide::{context, verdict};
 use super::git::{self, Changed};
+use super::links::Links;
 use super::tools::{Text, Tools};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
@@ -101,12 +102,14 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.actor,
         text.name
     );
-    let protected =
-        review.evaluator.protects(&changed.iter().map(|one| one.path.as_str()).collect::<Vec<_>>())?;
+    let links = Links::new(&git::entries(&base)?, &git::entries(&head)?);
     let mut out = output::stdout();
     let mut refused = 0;
-    for (one, protected) in changed.iter().zip(protected) {
-        let class = match (one.path.to_lowercase() == file.to_lowercase(), protected) {
+    for one in &changed {
+        let names = links.names(&one.path);
+        let protected = review.evaluator.protects(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let protected = protected.contains(&true) || links.is_open(&one.path);
+        let class = match (names.contains(&file.to_lowercase()), protected) {
             (true, _) => Class::Constitution,
             (false, true) => Class::ProtectedSurface,
             (false, false) => Class::Ordinary,

@@ -3,6 +3,7 @@
 
 use crate::wire::MAX_CONSTITUTION_BYTES;
 use anyhow::{Context, Result, ensure};
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -13,10 +14,28 @@ pub struct Changed {
     pub change: &'static str,
 }
 
+/// One path in a commit.
+pub struct Entry {
+    pub path: String,
+    /// What it says, if it is a symbolic link.
+    pub link: Option<String>,
+}
+
 fn git(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
+    feed(folder, args, "")
+}
+
+fn feed(folder: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
     let mut command = Command::new("git");
     command.args(["--no-replace-objects", "--literal-pathspecs", "-C"]).arg(folder).args(args);
-    let output = command.stdin(Stdio::null()).output().context("cannot run git")?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().context("cannot run git")?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // If git stops reading, its exit status says why.
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output()
+    })?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "git says: {}", complaint.lines().next().unwrap_or("there is none"));
     Ok(output.stdout)
@@ -46,6 +65,31 @@ pub fn file_at(commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
     let fits = size.parse().is_ok_and(|size: usize| size <= MAX_CONSTITUTION_BYTES);
     ensure!(fits, "{path} is larger than {} MiB at {commit}", MAX_CONSTITUTION_BYTES >> 20);
     git(here(), &["cat-file", "blob", object]).map(Some)
+}
+
+/// Every file and symbolic link in a commit.
+pub fn entries(commit: &str) -> Result<Vec<Entry>> {
+    let listing = git(here(), &["ls-tree", "-r", "-z", "--full-tree", commit])?;
+    let listing = String::from_utf8_lossy(&listing);
+    let blobs = listing.split('\0').filter_map(|entry| {
+        let (about, path) = entry.split_once('\t')?;
+        let (mode, object) = about.split_once(" blob ")?;
+        Some((path, (mode == "120000").then_some(object)))
+    });
+    let wanted: String = blobs.clone().filter_map(|(_, link)| link).flat_map(|id| [id, "\n"]).collect();
+    let texts = feed(here(), &["cat-file", "--batch=%(objectsize)"], &wanted)?;
+    let mut rest = texts.as_slice();
+    let mut next_text = || {
+        let (size, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+        let (text, after) = after.split_at_checked(str::from_utf8(size).ok()?.trim().parse().ok()?)?;
+        rest = after.get(1..)?;
+        Some(String::from_utf8_lossy(text).into_owned())
+    };
+    let entry = |(path, link): (&str, Option<&str>)| {
+        let link = link.map(|_| next_text().with_context(|| format!("git cannot read a link at {commit}")));
+        Ok(Entry { path: path.into(), link: link.transpose()? })
+    };
+    blobs.map(entry).collect()
 }
 
 /// What `head` has changed since it left `base`. Where they last met in several commits, a merge may

@@ -6,6 +6,7 @@ mod decide;
 mod diff;
 mod git;
 mod init;
+mod links;
 mod pin;
 mod table;
 mod test;
