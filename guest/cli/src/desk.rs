@@ -76,7 +76,7 @@ impl Desk {
         };
         let folders = Folders::granted(sight)?;
         let state = args.state.clone().or_else(|| folders.default_state());
-        let places = folders.places(state.iter().chain(&args.config));
+        let places = folders.places(state.iter().chain(&args.config).chain(&args.constitution));
         let in_force = constitution.into_iter().chain(config).collect();
         Ok(Self { gate, folders, consent, places, settings, digests, in_force })
     }

@@ -1,7 +1,7 @@
 //! The folders that `--dir` grants: what they are called in requests, and what can be told of a path.
 
 use sayso::probe::{self, View};
-use sayso::wire::{Answer, Branches, Finding, Kind, Places, Probe, Query, Target};
+use sayso::wire::{Answer, Branches, CONSTITUTION_PATH, Finding, Kind, Places, Probe, Query, Target};
 use sayso_guest::path;
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -100,6 +100,8 @@ impl Folders {
             Finding::Link(target) => Some(target.real),
             Finding::Walk(_) | Finding::Branches(_) => None,
         }));
+        // The project's constitution is a protected surface already, which a human may let the agent change.
+        own.retain(|own| *own != path::join(&self.cwd, CONSTITUTION_PATH));
         own.sort();
         own.dedup();
         Places {

@@ -34,17 +34,19 @@ function listed(paths) {
  * The contract's `places`, and the folder that requests start from.
  * @param {Options} options
  */
-export function placesOf({ workspace, module, own = [] }) {
+export function placesOf({ workspace, module, constitution, own = [] }) {
   const [cwd, home] = [realpathSync.native(workspace), real(homedir())];
   const holdsHome = (/** @type {string} */ folder) => join(home, "/").startsWith(join(folder, "/"));
   const scratch = absoluteVariable("TMPDIR");
   const config = join(absoluteVariable("XDG_CONFIG_HOME") ?? join(homedir(), ".config"), "sayso");
   const state = join(absoluteVariable("XDG_STATE_HOME") ?? join(homedir(), ".local/state"), "sayso");
+  // The project's constitution is a protected surface already, which a human may let the agent change.
+  const rules = listed([constitution]).filter((path) => path !== join(cwd, ".sayso/constitution.yaml"));
   const places = {
     workspace: holdsHome(cwd) ? [] : [cwd],
     home,
     temporary: listed(["/tmp", scratch && !holdsHome(scratch) ? scratch : undefined]),
-    own: listed([config, state, module, ...own]),
+    own: listed([config, state, module, ...rules, ...own]),
     hooks: [],
   };
   return { cwd, places };

@@ -105,6 +105,16 @@ test("bad input is refused in words", async () => {
   await assert.rejects(open({ mode: "Enforce" }), /shadow or enforce/);
 });
 
+test("an agent cannot rewrite the constitution in force", async () => {
+  mkdirSync(join(workspace, ".sayso"));
+  for (const [name, verdict] of [["rules.yaml", "deny"], [".sayso/constitution.yaml", "defer"]]) {
+    const constitution = join(workspace, name);
+    writeFileSync(constitution, readFileSync(source("policy/constitution.yaml")));
+    const { gate } = await open({ constitution });
+    assert.equal((await gate.decide({ command: `echo x > ${name}` })).verdict, verdict);
+  }
+});
+
 test("a misbehaving module defers and spoils no later call", async () => {
   const module = join(home, "rogue.wasm");
   writeFileSync(module, await parse(readFileSync(source("fixtures/modules/rogue.wat"), "utf8")));

@@ -72,7 +72,7 @@ class Gate:
             raise ValueError("mode is shadow or enforce")
         self._log, self._model, self._mode, self._actors, self._timeout = log, model, mode, actors, timeout
         self._cwd = Path(workspace).resolve(strict=True)
-        self._places = places_of(self._cwd, [module, *own])
+        self._places = places_of(self._cwd, constitution, [module, *own])
         self._failed_append: str | None = None
         self._idle: list[Instance] = []
         wasm = resources.files("sayso") / "sayso.wasm" if module is None else Path(module)

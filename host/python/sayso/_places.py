@@ -19,16 +19,18 @@ def _listed(paths: Iterable[StrPath | None]) -> list[str]:
     return sorted({form(path) for path in paths if path for form in (os.path.abspath, os.path.realpath)})
 
 
-def places_of(workspace: Path, own: Iterable[StrPath | None]) -> dict[str, Any]:
+def places_of(workspace: Path, constitution: StrPath | None, own: Iterable[StrPath | None]) -> dict[str, Any]:
     """The contract's `places` for a workspace whose links have been resolved."""
     home = Path.home().resolve()
     scratch = _absolute_variable("TMPDIR")
     config = _absolute_variable("XDG_CONFIG_HOME") or Path.home() / ".config"
     state = _absolute_variable("XDG_STATE_HOME") or Path.home() / ".local/state"
+    # The project's constitution is a protected surface already, which a human may let the agent change.
+    rules = set(_listed([constitution])) - {str(workspace / ".sayso/constitution.yaml")}
     return {
         "workspace": [] if home.is_relative_to(workspace) else [str(workspace)],
         "home": str(home),
         "temporary": _listed(["/tmp", scratch if scratch and not home.is_relative_to(scratch) else None]),
-        "own": _listed([config / "sayso", state / "sayso", *own]),
+        "own": _listed([config / "sayso", state / "sayso", *rules, *own]),
         "hooks": [],
     }

@@ -131,6 +131,13 @@ class GateTest(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "the constitution is not valid: .", self.open, constitution=bad)
         self.assertRaisesRegex(ValueError, "shadow or enforce", self.open, mode="Enforce")
 
+    def test_an_agent_cannot_rewrite_the_constitution_in_force(self):
+        (self.workspace / ".sayso").mkdir()
+        for name, verdict in [("rules.yaml", "deny"), (".sayso/constitution.yaml", "defer")]:
+            (file := self.workspace / name).write_bytes((SOURCE / "policy/constitution.yaml").read_bytes())
+            decision = self.open(constitution=file).decide({"command": f"echo x > {name}"})
+            self.assertEqual(decision["verdict"], verdict)
+
     def test_a_misbehaving_module_defers_and_spoils_no_later_call(self):
         module = self.home / "rogue.wasm"
         module.write_bytes(wasmtime.wat2wasm((SOURCE / "fixtures/modules/rogue.wat").read_text()))
