@@ -2,7 +2,7 @@
 //!
 //! Standard output carries the result only. Text from a user or an agent goes through `printable` first.
 
-use crate::wire::{Needs, Verdict};
+use crate::wire::{Needs, Verdict, to_json};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -40,8 +40,7 @@ pub fn stdout() -> BufWriter<impl Write> {
 
 /// Writes `value` as one line of JSON.
 pub fn json_line(out: &mut impl Write, value: &impl serde::Serialize) -> Result<()> {
-    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
-    Ok(out.write_all(b"\n")?)
+    Ok(writeln!(out, "{}", to_json(value)?)?)
 }
 
 fn complain(style: Style, label: &str, message: &str) {

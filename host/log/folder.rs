@@ -2,8 +2,7 @@
 
 use crate::files::if_present;
 use crate::store::Store;
-use crate::wire::chain::{Append, Head, Tail, segment_name, segment_start};
-use crate::wire::sha256;
+use crate::wire::chain::{Append, NOTE, NOTE_BYTES, Note, Tail, segment_name, segment_start};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
@@ -12,46 +11,13 @@ use std::time::{Duration, Instant};
 
 /// The folder's name in the state folder.
 pub(super) const NAME: &str = "log";
-/// The file that holds the [`Note`]. Writers lock it.
-const NOTE: &str = "head";
-/// A note is padded to this size, so that a new one takes no new space.
-const NOTE_BYTES: usize = 128;
 const FIRST_PAUSE: Duration = Duration::from_micros(100);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
 
-/// The last record that was acknowledged. It spares an append the listing of the folder, and shows when the
-/// newest records have gone. It is written after the sync, so it may lag the log but never leads it.
-#[derive(Clone, Debug)]
-pub(super) struct Note {
-    pub segment: u64,
-    pub head: Head,
-}
-
-impl Note {
-    fn text(&self) -> String {
-        let fields = format!("1 {} {} {}", self.segment, self.head.seq, self.head.hash);
-        // The checksum tells a reader that it has caught the note half written.
-        let text = format!("{fields} {:.8}", sha256(fields.as_bytes()));
-        format!("{text:width$}\n", width = NOTE_BYTES - 1)
-    }
-
-    fn read(file: &File) -> io::Result<Option<Self>> {
-        let mut bytes = [0; NOTE_BYTES];
-        let length = file.read_at(&mut bytes, 0)?;
-        let parse = |text: &str| {
-            let mut fields = text.split(' ').skip(1);
-            let (segment, seq) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-            Some(Self { segment, head: Head { seq, hash: fields.next()?.into() } })
-        };
-        let note = std::str::from_utf8(&bytes).ok().filter(|_| length == NOTE_BYTES).and_then(parse);
-        Ok(note.filter(|note| note.text().as_bytes() == bytes))
-    }
-
-    /// Whether a log that ends at the record `last` lacks the noted one. A line after it that is
-    /// `unfinished` is no break, even if it is the noted record.
-    pub fn is_lost_from(&self, last: &Head, unfinished: bool) -> bool {
-        self.head.seq > last.seq + u64::from(unfinished) || self.head.seq == last.seq && self.head != *last
-    }
+fn read_note(file: &File) -> io::Result<Option<Note>> {
+    let mut bytes = [0; NOTE_BYTES];
+    file.read_at(&mut bytes, 0)?;
+    Ok(Note::parse(&bytes))
 }
 
 pub(super) struct Folder(Dir);
@@ -91,7 +57,7 @@ impl Folder {
 
     /// The note, read without the lock.
     pub fn note(&self) -> io::Result<Option<Note>> {
-        if_present(self.file(NOTE, &mut OpenOptions::new()))?.map_or(Ok(None), |file| Note::read(&file))
+        if_present(self.file(NOTE, &mut OpenOptions::new()))?.map_or(Ok(None), |file| read_note(&file))
     }
 
     fn file(&self, name: &str, options: &mut OpenOptions) -> io::Result<File> {
@@ -132,7 +98,7 @@ impl Drop for Writer<'_> {
 
 impl Writer<'_> {
     pub fn note(&self) -> io::Result<Option<Note>> {
-        Note::read(&self.note)
+        read_note(&self.note)
     }
 
     pub fn leave(&self, note: &Note) -> io::Result<()> {

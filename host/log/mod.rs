@@ -12,10 +12,10 @@ pub use walk::{Audit, Break, Period, Progress, walk};
 
 use crate::AuditLog;
 use crate::store::Store;
-use crate::wire::chain::{Tail, Timestamp};
+use crate::wire::chain::{Note, Tail, Timestamp};
 use crate::wire::{AppendError, Breakdown, Entry};
 use flag::Flag;
-use folder::{Folder, Note, Writer};
+use folder::{Folder, Writer};
 use std::fs::File;
 use std::io;
 use std::time::Instant;

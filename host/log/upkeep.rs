@@ -1,9 +1,9 @@
 //! What is done to a log as a whole: resuming it after a fault, and growing one for a benchmark.
 
 use super::FileLog;
-use super::folder::{Folder, Note};
+use super::folder::Folder;
 use super::walk::{ACKNOWLEDGES, Break, Progress, walk};
-use crate::wire::chain::Timestamp;
+use crate::wire::chain::{Note, Timestamp};
 use crate::wire::{Admin, Entry};
 use crate::{AuditLog, TIME_TO_RECORD};
 use anyhow::{Context, Result, anyhow, ensure};

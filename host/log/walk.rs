@@ -5,7 +5,7 @@
 use super::folder::{Folder, NAME};
 use crate::files::if_present;
 use crate::store::Store;
-use crate::wire::chain::{Head, Line, MAX_RECORD_BYTES, Record, Timestamp, segment_name};
+use crate::wire::chain::{Head, Line, MAX_RECORD_BYTES, Record, Timestamp, is_cut_short, segment_name};
 use crate::wire::{Entry, sha256};
 use anyhow::{Context, Result};
 use std::collections::HashSet;
@@ -206,7 +206,11 @@ pub fn walk(
                     walk.record(&record);
                     visit(&record)?;
                 }
-                Line::Sealed | Line::Damaged if last && starts.last() == Some(&start) => walk.unfinished(),
+                Line::Sealed | Line::Damaged
+                    if last && starts.last() == Some(&start) && is_cut_short(&line) =>
+                {
+                    walk.unfinished()
+                }
                 Line::Sealed => {
                     walk.unfinished();
                     if !walk.chain.hash.is_empty() {

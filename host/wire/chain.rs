@@ -14,6 +14,10 @@ pub const SEGMENT_BYTES: u64 = 8 << 20;
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
 /// The files in the state folder of which any turns audit health off. Either folder may be unwritable.
 pub const FAULT_FILES: [&str; 2] = ["log-fault", "log/fault"];
+/// The file in the log's folder that holds the [`Note`]. Native writers lock it.
+pub const NOTE: &str = "head";
+/// A note is padded to this size, so that a new one takes no new space.
+pub const NOTE_BYTES: usize = 128;
 
 /// Ends a line that its writer never finished. No record ends like this.
 const SEAL: &[u8] = b" [unfinished]";
@@ -50,6 +54,37 @@ impl Head {
     /// Takes a sealed line into the chain, so that none can be slipped in or altered later.
     pub fn absorb(&mut self, sealed: &[u8]) {
         self.hash = sha256(&[self.hash.as_bytes(), sealed].concat());
+    }
+}
+
+/// The last record that was acknowledged. It spares an append the listing of the folder, and shows when the
+/// newest records have gone. It is written after the sync, so it may lag the log but never leads it.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub segment: u64,
+    pub head: Head,
+}
+
+impl Note {
+    pub fn text(&self) -> String {
+        let fields = format!("1 {} {} {}", self.segment, self.head.seq, self.head.hash);
+        // The checksum tells a reader that it has caught the note half written.
+        let text = format!("{fields} {:.8}", sha256(fields.as_bytes()));
+        format!("{text:width$}\n", width = NOTE_BYTES - 1)
+    }
+
+    /// None unless `bytes` are exactly a note's [`text`](Self::text).
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut fields = std::str::from_utf8(bytes).ok()?.split(' ').skip(1);
+        let (segment, seq) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+        let note = Self { segment, head: Head { seq, hash: fields.next()?.into() } };
+        (note.text().as_bytes() == bytes).then_some(note)
+    }
+
+    /// Whether a log that ends at the record `last` lacks the noted one. A line after it that is
+    /// `unfinished` is no break, even if it is the noted record.
+    pub fn is_lost_from(&self, last: &Head, unfinished: bool) -> bool {
+        self.head.seq > last.seq + u64::from(unfinished) || self.head.seq == last.seq && self.head != *last
     }
 }
 
@@ -117,6 +152,12 @@ impl<'a> Line<'a> {
             _ => Self::Damaged,
         }
     }
+}
+
+/// Whether a last line that has no line break and is no record may be the start of one. A write that stops
+/// early leaves its object open, so a whole object with a hash is a record that was edited.
+pub fn is_cut_short(line: &[u8]) -> bool {
+    !serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|whole| whole.get("hash").is_some())
 }
 
 /// The end of a log, which is all that an append needs.
@@ -191,14 +232,15 @@ impl Tail {
                     self.unfinished = true;
                     self.head.absorb(line);
                 }
-                Some(_) => {
-                    self.damaged = true;
-                    self.head.seq += 1;
-                }
-                None => {
+                None if is_cut_short(line) => {
                     self.unfinished = true;
                     self.head.absorb(&[line, SEAL].concat());
                     self.mend = [SEAL, b"\n"].concat();
+                }
+                ended => {
+                    self.damaged = true;
+                    self.head.seq += 1;
+                    self.mend.extend(ended.is_none().then_some(b'\n'));
                 }
             }
         }

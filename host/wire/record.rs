@@ -1,6 +1,6 @@
 //! What the audit log holds. The envelope and the chain around an [`Entry`] are in `chain`.
 
-use super::{Context, Decision, Failure, Health, Reply, Request};
+use super::{Context, Decision, Failure, Health, Reply, Request, to_json};
 use serde::{Deserialize, Serialize};
 
 /// The contents of one record.
@@ -33,10 +33,10 @@ impl Entry {
     /// The record's `body`.
     pub fn body(&self) -> serde_json::Result<String> {
         match self {
-            Self::Decision(run) | Self::Opinion(run) => serde_json::to_string(run),
-            Self::Failure(breakdown) => serde_json::to_string(breakdown),
-            Self::Outcome(outcome) => serde_json::to_string(outcome),
-            Self::Admin(admin) => serde_json::to_string(admin),
+            Self::Decision(run) | Self::Opinion(run) => to_json(run),
+            Self::Failure(breakdown) => to_json(breakdown),
+            Self::Outcome(outcome) => to_json(outcome),
+            Self::Admin(admin) => to_json(admin),
         }
     }
 

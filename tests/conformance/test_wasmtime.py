@@ -88,6 +88,18 @@ class CommandTest(unittest.TestCase):
         segment.write_text(sound)
         self.assertEqual(self.verdicts([READ]), [("defer", "audit_unhealthy")])
 
+    def test_a_record_removed_from_the_end_is_a_break(self):
+        self.verdicts([READ, READ])
+        (segment,) = (self.project.root / "sayso/log").glob("*.jsonl")
+        segment.write_text(segment.read_text().splitlines(keepends=True)[0])
+        self.assertEqual(self.verdicts([READ])[0][0], "defer")
+        self.assertIn("record 2 was removed", self.native("log", "verify").stdout)
+
+    def test_an_agent_cannot_rewrite_the_constitution_in_force(self):
+        (self.project.root / "rules.yaml").write_bytes((SOURCE / "policy/constitution.yaml").read_bytes())
+        self.check += ["--constitution", "rules.yaml"]
+        self.assertEqual(self.verdicts([{"command": "echo x > rules.yaml"}])[0][0], "deny")
+
     def test_it_decides_constitution_requests_as_sayso_does(self):
         text = (
             (SOURCE / "policy/constitution.yaml")

@@ -19,7 +19,8 @@ pub fn forge(line: &mut String, from: &str, to: &str) {
     *line = format!("{edited},\"hash\":\"{}\"}}\n", sha256(edited.as_bytes()));
 }
 
-const AT_THE_END: [(Tampering, &str); 4] = [
+const AT_THE_END: [(Tampering, &str); 5] = [
+    (|lines| lines[4] = lines[4].trim_end().replace("call-5", "call-9"), "record 5 was edited"),
     (|lines| lines[4] = lines[4].replace("call-5", "call-9"), "record 5 was edited"),
     (
         |lines| forge(&mut lines[4], "call-5", "call-9"),

@@ -67,3 +67,15 @@ fn escapes_and_line_breaks_stay_text_in_every_view_and_in_proposed_rules() {
     }
     assert_eq!(settled_by_pasting(&sandbox, &commands), 6);
 }
+
+#[test]
+fn json_keeps_every_character_and_shows_none_that_a_terminal_acts_on() {
+    let (sandbox, command) = (Sandbox::new(), "make '\u{7f}\u{85}\u{9b}2J\u{2028}\u{202e}\u{e0041}'");
+    let answer = sandbox.check_all([command]).stdout;
+    let shown = sandbox.sayso(&["log", "show", "--json"]).exits(0).stdout;
+    assert_eq!(shown, std::fs::read_to_string(sandbox.segment(1)).unwrap());
+    for line in [answer, shown] {
+        assert!(line.trim_end().bytes().all(|byte| matches!(byte, b' '..=b'~')), "{line:?}");
+        assert!(json_lines(&line)[0].to_string().contains(command), "{line}");
+    }
+}

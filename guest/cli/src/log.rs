@@ -1,6 +1,6 @@
 //! The hash-chained log, in the format of `sayso`'s own, with what WASI offers in place of a file lock.
 
-use sayso::wire::chain::{FAULT_FILES, Tail, Timestamp, segment_name, segment_start};
+use sayso::wire::chain::{FAULT_FILES, NOTE, NOTE_BYTES, Note, Tail, Timestamp, segment_name, segment_start};
 use sayso::wire::{AppendError, Entry};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -125,6 +125,13 @@ impl Log {
         if tail.damaged {
             return Err(io::Error::other(format!("the line after record {} is damaged", tail.last.seq)));
         }
+        let mut noted =
+            File::options().read(true).write(true).create(true).truncate(false).open(folder.join(NOTE))?;
+        let mut text = Vec::with_capacity(NOTE_BYTES);
+        noted.read_to_end(&mut text)?;
+        if let Some(lost) = Note::parse(&text).filter(|note| note.is_lost_from(&tail.last, tail.unfinished)) {
+            return Err(io::Error::other(format!("record {} was changed or removed", lost.head.seq)));
+        }
         let now =
             Timestamp::try_from(SystemTime::now()).map_err(|error| io::Error::other(error.to_string()))?;
         let append = tail.push(now, entry).map_err(io::Error::other)?;
@@ -136,6 +143,9 @@ impl Log {
             // Syncing a file does not make its name last.
             [&folder, &self.state].into_iter().try_for_each(|folder| File::open(folder)?.sync_all())?;
         }
+        // The record is safe. A note that lags only makes a later truncation harder to notice.
+        let note = Note { segment: append.segment, head: tail.head };
+        let _ = noted.rewind().and_then(|()| noted.write_all(note.text().as_bytes()));
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use args::{Args, Subcommand, USAGE};
 use desk::Desk;
 use folders::Sight;
 use sayso::wire::{
-    Call, CheckLine, Petition, ProblemLine, UserRequest, Verdict, is_filler, printable, read_line,
+    Call, CheckLine, Petition, ProblemLine, UserRequest, Verdict, is_filler, printable, read_line, to_json,
 };
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -29,7 +29,7 @@ fn unreadable(path: &str, error: &io::Error) -> String {
 }
 
 fn json(value: &impl serde::Serialize) -> Result<String, String> {
-    serde_json::to_string(value).map_err(|error| error.to_string())
+    to_json(value).map_err(|error| error.to_string())
 }
 
 /// Prints `answer`'s JSON for each request, or what is wrong with the line. True if every line was answered.
