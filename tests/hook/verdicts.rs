@@ -81,6 +81,8 @@ fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
             claude.sandbox.write(file, "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n");
         claude.answers(&claude.dialog("make && npm install"), "nothing");
         claude.answers(&with(claude.dialog("echo $(make)"), json!({"permission_suggestions": []})), "allow");
+        std::fs::write(&path, "// mine\n{\"permissions\": {\"ask\": [\"Bash(npm:*)\"]}}").unwrap();
+        claude.answers(&claude.dialog("make && npm install"), "nothing");
         std::fs::remove_file(path).unwrap();
     }
 }

@@ -30,13 +30,13 @@ pub fn may_have_raised(request: &Payload) -> bool {
     }
     let tool = request.text("tool_name").unwrap_or_default();
     let subject = command.or_else(|| SUBJECTS.iter().find_map(|key| input.text(key)));
-    let applies = |settings: &str| {
-        let rules = Payload::parse(settings.as_bytes()).object("permissions").get::<Vec<Value>>("ask");
-        rules
-            .iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .any(|rule| may_match(rule, &tool, subject.as_deref()))
+    let applies = |text: &str| {
+        let settings = Payload::parse(text.as_bytes());
+        let rules = settings.object("permissions").get::<Vec<Value>>("ask");
+        let mut rules = rules.iter().flatten().filter_map(Value::as_str);
+        // What does not parse here may parse for Claude Code.
+        settings.flaw.is_some() && text.contains("\"ask\"")
+            || rules.any(|rule| may_match(rule, &tool, subject.as_deref()))
     };
     in_any(settings_files(request.text("cwd")), applies)
         || is_compound && process::started_with(AGENT.program, &["--settings", "--managed-settings"])

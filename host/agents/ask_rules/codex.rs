@@ -37,7 +37,7 @@ fn says(text: &str, word: &str) -> bool {
 
 /// The file is a Starlark program. A rule whose pattern or decision is computed may match anything.
 fn prompts_for(rules: &str, command: &Words) -> bool {
-    let code: Vec<_> = rules.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+    let code: Vec<_> = rules.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#')).collect();
     code.join("\n").split("prefix_rule").skip(1).any(|rule| {
         let computed = rule.contains("decision") && !says(rule, "allow") && !says(rule, "forbidden");
         (says(rule, "prompt") || computed)
@@ -87,6 +87,7 @@ mod tests {
             "prefix_rule(pattern=['ls'])\r\nprefix_rule(\r\n  decision = 'prompt',\r\n  pattern = ['git', ['pull', 'push'],],\r\n)",
             "for tool in TOOLS:\n  prefix_rule(pattern=[tool], decision=\"prompt\")",
             "prefix_rule(pattern=[\"git\"], decision=ASK)",
+            "# mine\rprefix_rule(pattern=[\"git\"], decision=\"prompt\")",
         ] {
             assert!(prompts_for(rules, &command), "{rules}");
         }
