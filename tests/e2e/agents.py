@@ -74,7 +74,8 @@ class Codex(Agent):
     name = "codex"
     package = "@openai/codex"
     ready = "mock-model"
-    interactive = ("codex",)
+    # Its background server would outlive the test.
+    interactive = ("codex", "--no-daemon")
     install_flags = ("--trust",)
 
     def prepare(self, machine):
