@@ -128,7 +128,7 @@ impl History {
         let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
         for touch in step.touches.iter().filter(|touch| touch.usage.changes() && !touch.is_stream()) {
             self.wrote = true;
-            if moves && matches!(touch.usage, Use::Destination | Use::Arrival { .. }) {
+            if moves && touch.usage.replaces() {
                 self.replaced.push(path::normal(&touch.path).into());
             }
         }
