@@ -123,3 +123,77 @@ fn meaning(deed: &Deed) -> Deed {
     deed.facts.subcommand = deed.facts.subcommand.map(|word| redact::shell(&word).into_owned());
     deed
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places() -> Places {
+        let (workspace, home) = (vec!["/work".into()], "/home/u".into());
+        Places { workspace, home, temporary: vec![], own: vec![], hooks: vec![] }
+    }
+
+    fn token() -> String {
+        ["ghp", "_", &"a1B2c3".repeat(6)].concat()
+    }
+
+    fn loaded(house_rule: Option<HouseRule>) -> Gate {
+        let mut gate = Gate::new(house_rule);
+        gate.load(Gate::compile(None).unwrap()).unwrap();
+        gate
+    }
+
+    fn explain(gate: &Gate, line: &str) -> Assessment {
+        let request = gate.prepare(&Call::shell(line, "/work"), &places()).request;
+        gate.explain(&request, &Context::new(places()))
+    }
+
+    #[test]
+    fn a_call_that_reads_differently_once_redacted_needs_a_human() {
+        let gate = loaded(None);
+        let token = token();
+        for (line, needs) in [
+            ("echo TOKEN", Needs::Nobody),
+            ("make TOKEN", Needs::Judge),
+            // Only the path to look up differs, and then only the program.
+            ("cat TOKEN", Needs::Human),
+            ("TOKEN --version", Needs::Human),
+        ] {
+            let assessment = explain(&gate, &line.replace("TOKEN", &token));
+            assert_eq!(assessment.needs, needs, "{line}");
+            assert!(!format!("{assessment:?}").contains(&token), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_secret_in_the_name_of_a_file_is_redacted_and_needs_a_human() {
+        let files = vec![FileAccess::new(sayso::wire::Access::Read, &token())];
+        let call = Call { operation: Operation::Files(files), ..Call::shell("", "/work") };
+        let request = loaded(None).prepare(&call, &places()).request;
+        assert!(!format!("{request:?}").contains(&token()));
+        assert_eq!(request.floor.map(|floor| floor.needs), Some(Needs::Human));
+    }
+
+    #[test]
+    fn a_house_rule_can_only_tighten() {
+        let gate = loaded(Some(|_, _, _| {
+            Some(Objection { needs: Needs::Judge, code: "house".into(), reason: "Not here.".into() })
+        }));
+        let Assessment { needs, code, reason, cause, .. } = explain(&gate, "pwd");
+        assert_eq!(
+            (needs, code.as_str(), reason.as_str(), cause),
+            (Needs::Judge, "house", "Not here.", None)
+        );
+        for line in ["make", "git push --force", "sayso uninstall"] {
+            assert_eq!(explain(&gate, line), explain(&loaded(None), line), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_failed_load_leaves_no_constitution_in_force() {
+        let mut gate = loaded(None);
+        assert!(gate.constitution().is_some());
+        assert!(gate.load(Vec::new()).is_err());
+        assert_eq!(explain(&gate, "pwd").needs, Needs::Human);
+    }
+}

@@ -123,6 +123,20 @@ fn deny_rules_forbid_or_leave_only_the_operator() {
 }
 
 #[test]
+fn the_gate_supplies_each_of_its_facts() {
+    let conditions =
+        "{program: a, subcommand: b, tool: c, path: d, host: e, terminal: false, inside_agent: false}";
+    let constitution = load(&built_in_with(&[&format!(
+        "rule_id: r, effect: allow, actors: [coding_agent], actions: [execute], resources: [program], \
+         conditions: {conditions}"
+    )]));
+    let mut deed = command("a", false);
+    [deed.facts.subcommand, deed.facts.tool, deed.facts.path, deed.facts.host] =
+        ["b", "c", "d", "e"].map(|value| Some(value.into()));
+    expect(&assess(&constitution, vec![deed], None, &context()), Nobody, "rule_allowed");
+}
+
+#[test]
 fn a_key_that_the_gate_does_not_know_stays_missing() {
     let yaml = built_in_with(&[
         "rule_id: r, effect: deny, actors: [coding_agent], actions: [execute], resources: [program], conditions: {vpn: true}",

@@ -1,5 +1,6 @@
 //! The cases in `fixtures/commands`, run natively against a file system held in memory.
 
+mod edges;
 mod laws;
 mod oracle;
 mod rules;
