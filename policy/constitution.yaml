@@ -170,17 +170,17 @@ rules:
   # Your rules go here. To use an example, remove the # from its lines.
 
   # Let `cargo test` run unasked.
-  # - {rule_id: cargo-test, effect: allow, actors: [coding_agent], actions: [execute], resources: [program],
-  #    conditions: {program: cargo, subcommand: test}}
+  #- {rule_id: cargo-test, effect: allow, actors: [coding_agent], actions: [execute], resources: [program],
+  #   conditions: {program: cargo, subcommand: test}}
 
   # Forbid `npm install`, and tell the agent what to do instead.
-  # - {rule_id: use-pnpm, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
-  #    conditions: {program: npm, subcommand: [install, i, add]}, message: Use pnpm instead.}
+  #- {rule_id: use-pnpm, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
+  #   conditions: {program: npm, subcommand: [install, i, add]}, message: Use pnpm instead.}
 
   # Always ask me before `git push`. Denying the judge's say-so leaves only yours.
-  # - {rule_id: ask-before-push, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
-  #    conditions: {program: git, subcommand: push, judged: true}}
+  #- {rule_id: ask-before-push, effect: deny, actors: [coding_agent], actions: [execute], resources: [program],
+  #   conditions: {program: git, subcommand: push, judged: true}}
 
   # Let one MCP tool run unasked.
-  # - {rule_id: read-issues, effect: allow, actors: [coding_agent], actions: [call_tool], resources: [mcp_tool],
-  #    conditions: {tool: mcp__github__get_issue}}
+  #- {rule_id: read-issues, effect: allow, actors: [coding_agent], actions: [call_tool], resources: [mcp_tool],
+  #   conditions: {tool: mcp__github__get_issue}}

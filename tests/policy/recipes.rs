@@ -63,7 +63,7 @@ fn each_recipe_changes_its_own_calls_and_no_other() {
     };
     let before = explain("");
     for (recipe, (needs, own)) in recipes.into_iter().zip(CHANGED) {
-        assert!(starter("").replace("\n  # ", "\n  ").contains(recipe), "the starter lacks {recipe}");
+        assert!(starter("").replace("\n  #", "\n  ").contains(recipe), "the starter lacks {recipe}");
         for ((call, before), after) in calls.iter().zip(&before).zip(explain(recipe)) {
             let expected = if own.contains(call) { needs } else { before["needs"].as_str().unwrap() };
             assert_eq!(after["needs"], expected, "{call} under {recipe}");

@@ -1,7 +1,7 @@
 //! What there is to say about a valid file: who can be allowed how much, which rules can never take
 //! effect, and whether the gate could use it.
 
-use super::document::{Document, Effect, Rule, type_word};
+use super::document::{Condition, Document, Effect, Rule, spell, type_word};
 use super::image::narrow;
 use super::region::{Bench, Budget, Placed, Region, place, regions};
 use crate::deed::{Action, Resource};
@@ -109,6 +109,8 @@ impl<'a> Survey<'a> {
                 "can never take effect: all that it allows is denied".into(),
                 format!("a deny rule always wins; narrow `{deny}` or remove this rule"),
             )
+        } else if let Some(found) = rule.conditions.iter().filter(|_| for_gate).find_map(misspelt) {
+            found
         } else {
             let key = &rule.conditions.iter().find(|condition| for_gate && !supplied(&condition.key))?.key;
             let help = "in the gate a missing fact fails an allow rule and fires a deny rule";
@@ -117,6 +119,36 @@ impl<'a> Survey<'a> {
         let span = rule.span.as_ref().map(|span| (span.start, span.end));
         Some(Warning { message: format!("rule `{id}` {problem}"), span, help })
     }
+}
+
+/// A value that is not spelt as the gate spells that fact, so that the rule misses the calls that it is
+/// meant for. Gives the problem and the help.
+fn misspelt(Condition { key, kind, values, .. }: &Condition) -> Option<(String, String)> {
+    values.iter().find_map(|value| {
+        let help = match key.as_str() {
+            "path" if value.contains('*') || value.ends_with('/') => {
+                "a condition names one exact path; for a pattern or a folder, use `protected_surfaces`"
+            }
+            "path" if value.starts_with("./") || value.starts_with("~/") => {
+                "a path starts at the workspace's root, with no `./`, or else is absolute"
+            }
+            "program" | "subcommand" | "tool" | "host" if value.contains('*') => {
+                "conditions have no wildcards; give a list of values"
+            }
+            "program" | "subcommand" if value.contains(' ') => {
+                "`program` is a command's name and `subcommand` its first operand; later words are no facts"
+            }
+            "program" if value.contains('/') => "`program` is a command's name, without its folder",
+            "host" if value.contains(|c: char| c == '/' || c.is_ascii_uppercase()) => {
+                "`host` is the name alone, in lower case"
+            }
+            _ => return None,
+        };
+        Some((
+            format!("compares `{key}` with exactly {}, which is unlikely to match", spell(*kind, value)),
+            help.into(),
+        ))
+    })
 }
 
 /// The gate's words that a document does not have.
