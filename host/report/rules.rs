@@ -26,8 +26,6 @@ const OPEN_ENDED: &str = "sh bash dash zsh ksh mksh ash csh tcsh fish nu xonsh p
 /// Subcommands that do the same, or that fetch code to run.
 const OPEN_ENDED_SUBCOMMANDS: &str = "exec x dlx eval shell run tool compose install i add get create init api \
     config submodule bisect rebase";
-/// Here `run` starts only what the project itself defines, as `test` does.
-const RUNS_THE_PROJECT: [&str; 2] = ["cargo", "npm"];
 
 /// What one allow rule would name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,7 +61,8 @@ impl Rule {
         let name = program.to_lowercase();
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let own = match &**subcommand {
-            "run" => RUNS_THE_PROJECT.contains(&&*name),
+            // Not `npm run`: a rule that is proposed for `npm run lint` would cover `npm run deploy`.
+            "run" => name == "cargo",
             "add" => name == "git",
             _ => false,
         };

@@ -45,6 +45,7 @@ fn no_rule_is_proposed_for_a_risk_or_for_what_runs_anything() {
         "uv run x",
         "docker run x",
         "npm install x",
+        "npm run lint",
         "curl example.test",
     ];
     sandbox.check_all([commands; 3].concat());
