@@ -137,4 +137,5 @@ fn the_config_the_model_and_the_log_are_examined_and_no_model_is_asked() {
     fs::remove_dir_all(&log).unwrap();
     fs::write(log, "").unwrap();
     assert_eq!(found(2, "log"), ["audit_unhealthy"]);
+    sandbox.sayso(&["doctor"]).exits(2).says("but a check above failed");
 }

@@ -19,3 +19,4 @@ mod risks;
 mod sandbox;
 mod support;
 mod unhook;
+mod usage;

@@ -104,6 +104,9 @@ fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Finding {
             );
         }
         ([], _) => (Status::Failed, "nothing_enforced", "Nothing is enforced.".into()),
+        (_, []) if !healthy => {
+            (Status::Failed, "all_enforced", format!("The gate is on for {on}, but a check above failed."))
+        }
         (_, []) => (Status::Ok, "all_enforced", format!("The gate is on for {on}.")),
         _ => (Status::Warning, "partly_enforced", format!("The gate is on for {on}, and off for {off}.")),
     };

@@ -18,7 +18,9 @@ pub mod requests;
 
 use crate::wire::{Verdict, printable};
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 
 #[derive(Parser)]
 #[command(name = "sayso", version, about, after_help = EXAMPLES)]
@@ -67,9 +69,10 @@ enum Command {
     #[command(subcommand)]
     Module(module::Command),
     /// Print a completion script for a shell
-    #[command(
-        after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
-    )]
+    #[command(after_help = "\
+Examples, for your shell's start-up file:
+  eval \"$(sayso completions bash)\"
+  sayso completions fish | source")]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -120,6 +123,29 @@ fn run(command: Command) -> Result<Exit> {
     }
 }
 
+/// Advice on two slips for which clap has none: a shell command left unquoted, and a subcommand without its group.
+fn tip(usage: &clap::Error, words: &[OsString]) -> Option<String> {
+    let first = words.first()?.to_str()?;
+    match (usage.kind(), usage.get(ContextKind::InvalidArg)) {
+        (ErrorKind::UnknownArgument, Some(ContextValue::String(stray)))
+            if matches!(first, "explain" | "check") =>
+        {
+            // An option that follows `check` at once is a mistyped one of ours.
+            let unquoted = !stray.starts_with('-') || !words.get(1)?.to_str()?.starts_with('-');
+            unquoted.then(|| format!("quote the whole command, as in: sayso {first} 'git push --force'"))
+        }
+        (ErrorKind::InvalidSubcommand, _) => {
+            let cli = Cli::command();
+            let groups = cli
+                .get_subcommands()
+                .filter(|group| group.find_subcommand(first).is_some_and(|inner| !inner.is_hide_set()));
+            let meant: Vec<_> = groups.map(|group| format!("'sayso {} {first}'", group.get_name())).collect();
+            (!meant.is_empty()).then(|| format!("did you mean {}?", meant.join(" or ")))
+        }
+        _ => None,
+    }
+}
+
 /// Runs the program.
 pub fn main() -> Exit {
     // Past a limit on file size, a write must fail and be reported. The signal would end a hook unanswered.
@@ -134,7 +160,10 @@ pub fn main() -> Exit {
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(usage) => {
+        Err(mut usage) => {
+            if let Some(tip) = tip(&usage, &words) {
+                usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            }
             let _ = usage.print();
             // Clap's own status for a usage error is 2, which here would read as a denial.
             return if usage.use_stderr() { Exit::Failed } else { Exit::Done };

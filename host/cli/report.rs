@@ -31,7 +31,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.json {
         output::json_line(&mut out, &report)?;
     } else if report.calls == 0 && report.failures.is_empty() {
-        writeln!(out, "No tool call is on record. `sayso install` puts the gate in front of your agents.")?;
+        let rest = if args.times.is_limited() {
+            " for that time."
+        } else {
+            ". `sayso doctor` says whether the gate is on."
+        };
+        writeln!(out, "No tool call is on record{rest}")?;
     } else {
         overview(&mut out, &report)?;
         judge(&mut out, &report)?;
@@ -53,7 +58,9 @@ fn bar(out: &mut impl Write, label: &str, part: u64, whole: u64, style: anstyle:
 fn overview(out: &mut impl Write, report: &Report) -> Result<()> {
     let [from, to] = [&report.from, &report.to].map(|time| printable(time.as_deref().unwrap_or("?")));
     let needs = Needs::ALL.iter().filter_map(|needs| Some(format!("{needs} {}", report.needs.get(needs)?)));
-    writeln!(out, "{BOLD}{}{BOLD:#}, {from:.10} to {to:.10}", counted(report.calls, "tool call"))?;
+    let mut days = vec![format!("{from:.10}"), format!("{to:.10}")];
+    days.dedup();
+    writeln!(out, "{BOLD}{}{BOLD:#}, {}", counted(report.calls, "tool call"), days.join(" to "))?;
     writeln!(out, "  Needed: {}", needs.collect::<Vec<_>>().join(", "))?;
     let (shadow, prompts) = (&report.shadow, &report.prompts);
     let saved = |calls: &Allowable| calls.by_constitution + calls.by_judge;
@@ -156,7 +163,8 @@ fn rules(out: &mut impl Write, report: &Report) -> Result<()> {
     if !report.rules.is_empty() {
         writeln!(
             out,
-            "\n{BOLD}Rules that would save most.{BOLD:#} Paste them under `rules:`, then run `sayso policy pin`."
+            "\n{BOLD}Rules that would save most.{BOLD:#} Each covers every use of what it names.\n\
+             Add them to the file that `sayso policy init` writes, then run `sayso policy pin`."
         )?;
     }
     for rule in &report.rules {

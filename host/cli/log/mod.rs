@@ -58,6 +58,10 @@ impl Times {
     pub fn period(&self) -> Period {
         Period::new(self.since, self.until)
     }
+
+    pub fn is_limited(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
 }
 
 /// Reads a time. A bare date stands for `time_of_day` on it.

@@ -40,7 +40,8 @@ pub struct Args {
 
 /// The facts that `--context` gives.
 pub fn context(json: Option<&str>) -> Result<Circumstances> {
-    parse_line(json.unwrap_or("{}").as_bytes()).map_err(|problem| anyhow!("--context: {problem}"))
+    parse_line(json.unwrap_or("{}").as_bytes())
+        .map_err(|problem| anyhow!(r#"--context takes JSON, such as '{{"judged": true}}': {problem}"#))
 }
 
 pub fn verdict(allowed: bool) -> Verdict {
