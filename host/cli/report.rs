@@ -3,7 +3,7 @@
 use super::Exit;
 use super::log::{Times, counted, store, warn_of_breaks, with_progress};
 use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
-use crate::report::{Allowable, Answer, Report, Spread, report};
+use crate::report::{Answer, Report, Spread, report};
 use crate::wire::{Needs, Opinion, Verdict, excerpt, printable};
 use anyhow::Result;
 use std::io::Write;
@@ -63,14 +63,13 @@ fn overview(out: &mut impl Write, report: &Report) -> Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}, {}", counted(report.calls, "tool call"), days.join(" to "))?;
     writeln!(out, "  Needed: {}", needs.collect::<Vec<_>>().join(", "))?;
     let (shadow, prompts) = (&report.shadow, &report.prompts);
-    let saved = |calls: &Allowable| calls.by_constitution + calls.by_judge;
     let shown = if prompts.total > 0 { prompts } else { shadow };
     if shown.total > 0 {
         let (verb, noun) = if prompts.total > 0 { ("saved", "prompt") } else { ("allowed", "call") };
         writeln!(
             out,
             "\n{BOLD}Enforce would have {verb} {} of {}{BOLD:#}",
-            saved(shown),
+            shown.allowed(),
             counted(shown.total, noun)
         )?;
         bar(out, "by the constitution", shown.by_constitution, shown.total, GOOD)?;
@@ -78,7 +77,14 @@ fn overview(out: &mut impl Write, report: &Report) -> Result<()> {
         if shown.no_opinion > 0 {
             bar(out, "no opinion recorded", shown.no_opinion, shown.total, DIM)?;
         }
-        bar(out, "not allowed", shown.total - saved(shown) - shown.no_opinion, shown.total, CAUTION)?;
+        bar(out, "not allowed", shown.total - shown.allowed() - shown.no_opinion, shown.total, CAUTION)?;
+    }
+    if report.prompts_agent_keeps > 0 {
+        let kept = report.prompts_agent_keeps;
+        writeln!(
+            out,
+            "  To save {kept} of them, also tell the agent not to ask: it lets no hook skip a dialog."
+        )?;
     }
     if report.prompts_unknown > 0 {
         writeln!(

@@ -35,6 +35,8 @@ pub struct Report {
     pub shadow: Allowable,
     /// The same for those that were put to a human: the prompts that Enforce would have saved.
     pub prompts: Allowable,
+    /// Those of them whose agent lets no hook skip a dialog. They are saved only once it is told not to ask.
+    pub prompts_agent_keeps: u64,
     /// Calls in Shadow at which the agent may have prompted without telling Sayso.
     pub prompts_unknown: u64,
     /// Calls that were put to a human in Enforce.
@@ -107,6 +109,11 @@ impl Spread {
 }
 
 impl Allowable {
+    /// How many Enforce would have allowed.
+    pub fn allowed(&self) -> u64 {
+        self.by_constitution + self.by_judge
+    }
+
     fn add(&mut self, call: &ToolCall) {
         self.total += 1;
         match (call.needs, call.judgment.as_ref().map(|(opinion, _)| opinion)) {
@@ -166,7 +173,12 @@ impl Tally {
             Some(Mode::Shadow) => {
                 report.shadow.add(&call);
                 if asked {
+                    let before = report.prompts.allowed();
                     report.prompts.add(&call);
+                    // An agent that lets a hook answer its dialog has a stage for that.
+                    if call.stage == Stage::Sole {
+                        report.prompts_agent_keeps += report.prompts.allowed() - before;
+                    }
                 }
                 report.prompts_unknown +=
                     u64::from(!asked && call.stage == Stage::Sole && call.verdict != Verdict::Deny);

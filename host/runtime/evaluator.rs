@@ -25,10 +25,6 @@ impl Evaluator {
         Ok(Self { instance, evaluate, edition, citations: BTreeMap::new() })
     }
 
-    pub fn edition(&self) -> &Edition {
-        &self.edition
-    }
-
     /// The bare answer, for a caller that needs no record.
     pub fn evaluate(&mut self, petition: &Petition) -> Result<Ruling, Fault> {
         let packed = petition.pack();

@@ -50,6 +50,7 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
 
     let report = claude.report();
     assert_eq!(report["calls"], 7);
+    assert_eq!(report["prompts_agent_keeps"], 0);
     assert_eq!(report["prompts"], json!({"total": 6, "by_constitution": 1, "by_judge": 5, "no_opinion": 0}));
     assert_eq!(report["judge"], json!({"allow": {"approved": 3, "not_approved": 1, "unknown": 1}}));
     assert_eq!(report["false_allows"][0]["call"], "make clean");
@@ -65,6 +66,14 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
     let what_if = claude.sandbox.sayso(&["replay", "--json", "--config", "enforce.yaml"]).exits(2);
     let totals = json_lines(&what_if.stdout).pop().unwrap();
     assert_eq!((&totals["loosened"], &totals["unknown"]), (&json!(7), &json!(0)), "{what_if:#?}");
+}
+
+#[test]
+fn the_report_says_when_a_prompt_is_one_that_no_hook_can_skip() {
+    let gemini = Agent::new("gemini-cli");
+    gemini.send(&gemini.shell("pwd"));
+    gemini.send(&with(gemini.event("Notification"), json!({"details": {"command": "pwd"}})));
+    gemini.sandbox.sayso(&["report"]).exits(0).says("saved 1 of 1").says("To save 1 of them, also tell");
 }
 
 #[test]
