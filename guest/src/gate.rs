@@ -167,7 +167,7 @@ mod tests {
 
     #[test]
     fn a_secret_in_the_name_of_a_file_is_redacted_and_needs_a_human() {
-        let files = vec![FileAccess::new(sayso::wire::Access::Read, &token())];
+        let files = vec![FileAccess::new(sayso::wire::Access::Read, token())];
         let call = Call { operation: Operation::Files(files), ..Call::shell("", "/work") };
         let request = loaded(None).prepare(&call, &places()).request;
         assert!(!format!("{request:?}").contains(&token()));

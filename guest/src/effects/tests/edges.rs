@@ -138,7 +138,7 @@ fn after_many_new_links_no_path_is_trusted() {
     let bench = Bench::with(&[]);
     for (links, class) in [(64, Resource::Workspace), (65, Resource::Outside), (70, Resource::Outside)] {
         let line: String = (0..links).map(|at| format!("ln -sT README.md a{at}; ")).collect();
-        let read = bench.deeds(&Call::shell(&format!("{line}cat README.md"), PROJECT)).pop().unwrap();
+        let read = bench.deeds(&Call::shell(format!("{line}cat README.md"), PROJECT)).pop().unwrap();
         assert_eq!(read.resource, class, "{links}");
     }
 }
