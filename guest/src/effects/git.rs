@@ -210,7 +210,11 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
         let name = refspec.text.rsplit(':').next().unwrap_or("").trim_start_matches('+');
         let name = name.strip_prefix("refs/").unwrap_or(name);
         let name = name.strip_prefix("heads/").unwrap_or(name);
-        if matches!(name, "HEAD" | "@") { checked_out.clone() } else { Some(name.to_owned()) }
+        // `$(git branch --show-current)` and `$(git rev-parse --abbrev-ref HEAD)` are spellings of HEAD.
+        let asks_git = refspec.form == Form::Dynamic
+            && name.contains("git ")
+            && (name.contains("--show-current") || name.contains(" HEAD"));
+        if asks_git || matches!(name, "HEAD" | "@") { checked_out.clone() } else { Some(name.to_owned()) }
     };
     let mut branches: Vec<_> = refspecs.iter().map(target).collect();
     if refspecs.is_empty() && !args.has("--tags") {

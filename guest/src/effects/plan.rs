@@ -3,7 +3,7 @@
 use super::git::{self, Push};
 use super::location::Site;
 use super::programs;
-use super::touch::{Touch, Touches, Use};
+use super::touch::{Reach, Touch, Touches, Use};
 use crate::deed::{Action, Caution, Deed, Facts, Resource, UNKNOWN};
 use crate::options::Syntax;
 use crate::path;
@@ -41,6 +41,8 @@ struct Run {
     folder: Option<Rc<str>>,
     /// True if options come before the subcommand, and may change what it means.
     has_global_options: bool,
+    /// What else the subcommand may be, if the first operand is the value of an option that is not known.
+    other_subcommands: Vec<String>,
     interactive: bool,
     administers: bool,
     push: Option<Push>,
@@ -101,6 +103,8 @@ struct History {
     /// Paths where a link or a whole folder may have arrived.
     replaced: Vec<String>,
     wrote: bool,
+    /// True once an ignore file has changed, which can make a search read hidden names.
+    unhid: bool,
     /// The branch that was checked out.
     branch: Option<String>,
 }
@@ -120,6 +124,9 @@ impl History {
             if replaced || self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
                 touch.form = Form::Dynamic;
             }
+            if self.unhid && touch.usage == Use::Search(Reach::Visible) {
+                touch.usage = Use::Search(Reach::All);
+            }
             // The folder that a copy goes into may have just been made.
             if let Use::Arrival { surely } = &mut touch.usage {
                 *surely |= self.wrote;
@@ -128,6 +135,7 @@ impl History {
         let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
         for touch in step.touches.iter().filter(|touch| touch.usage.changes() && !touch.is_stream()) {
             self.wrote = true;
+            self.unhid |= path::could_match(".*ignore", path::name(&touch.path));
             if moves && touch.usage.replaces() {
                 self.replaced.push(path::normal(&touch.path).into());
             }
@@ -141,7 +149,8 @@ fn fact(word: &Word, text: &str) -> String {
 
 fn step(command: &Command, branch: &mut Option<String>) -> Step {
     let invocation = command.invocation();
-    let subcommand = risk::subcommand(&invocation);
+    let mut subcommands = risk::subcommands(&invocation).into_iter();
+    let subcommand = subcommands.next();
     let mut touches = Touches::new(&command.folder);
     let known = match command.role {
         Role::Program => programs::read(command, &mut touches) && touches.covers_globs(&command.args),
@@ -161,6 +170,7 @@ fn step(command: &Command, branch: &mut Option<String>) -> Step {
         has_global_options: subcommand
             .zip(command.args.first())
             .is_some_and(|(subcommand, first)| !std::ptr::eq(subcommand, first)),
+        other_subcommands: subcommands.map(|word| fact(word, &word.text)).collect(),
         interactive: command.role == Role::InteractiveShell,
         administers: administers(command, known),
         push: git::push(command, branch),
@@ -190,7 +200,18 @@ fn administers(command: &Command, known: bool) -> bool {
     let args = command.args.as_slice();
     if command.program == "codex" {
         let switches_off = |pair: &[Word]| matches!(pair, [verb, name] if verb.text.ends_with("disable") && name.text.ends_with("hooks"));
-        return args.windows(2).any(switches_off);
+        let sets_off = |word: &Word| {
+            word.text.ends_with("hooks=false")
+                || word.text.starts_with("--disable=") && word.text.ends_with("hooks")
+        };
+        return args.windows(2).any(switches_off) || args.iter().any(sets_off);
+    }
+    if command.program == "claude" {
+        let is_settings = |word: &Word| word.text == "set" || word.text.starts_with("--settings");
+        return args
+            .iter()
+            .skip_while(|word| !is_settings(word))
+            .any(|word| word.text.contains("disableAllHooks"));
     }
     if is_sayso(&command.name)
         || command.name.form == Form::Dynamic && command.name.text.to_ascii_lowercase().contains("sayso")
@@ -281,6 +302,10 @@ impl Run {
         // An understood command's paths are deeds of their own, wherever it runs.
         if self.facts.understood {
             return;
+        }
+        for subcommand in &self.other_subcommands {
+            let facts = Facts { subcommand: Some(subcommand.clone()), ..self.facts.clone() };
+            site.add(|| Deed { facts, ..unknown(text) });
         }
         if !self.folder.as_ref().is_some_and(|folder| site.holds(folder)) || to_default.is_none() {
             site.add(|| unknown(text));

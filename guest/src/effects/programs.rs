@@ -293,7 +293,8 @@ fn ripgrep<'a>(words: &'a [Word], is_fed: bool, touches: &mut Touches<'a>) -> bo
     }
     let usage = if args.has("--files") {
         Use::Look
-    } else if is_fed && args.operands.len() == usize::from(!args.has("-e --regexp")) {
+    } else if is_fed && !args.has("-f --file") && args.operands.len() == usize::from(!args.has("-e --regexp"))
+    {
         Use::Read
     } else if args.has("-u --no-ignore --no-ignore-vcs") {
         Use::Search(Reach::All)

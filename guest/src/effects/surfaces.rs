@@ -93,7 +93,7 @@ impl Site<'_> {
     /// Whether changing `spot` changes a protected surface, or `None` if a link to it cannot be ruled out.
     pub(super) fn is_protected(&mut self, spot: &Spot, usage: Use) -> Option<bool> {
         let takes_tree =
-            matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival { .. });
+            matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival { .. } | Use::Fill);
         let places = self.places;
         let by_name = !self.disk.is_asking()
             && spot.spellings().any(|text| {

@@ -62,10 +62,23 @@ pub fn of_command(invocation: &Invocation) -> Vec<&'static Shape> {
     shapes
 }
 
-/// The first operand after the program's global options.
-pub fn subcommand<'a>(invocation: &Invocation<'a>) -> Option<&'a Word> {
+/// The first operand after the program's global options. While an operand may instead be the value of an
+/// undeclared option, as in `npm --loglevel error install`, the next one follows it.
+pub fn subcommands<'a>(invocation: &Invocation<'a>) -> Vec<&'a Word> {
+    const MAX_READINGS: usize = 8;
     let syntax = tools::find(invocation.program).map_or(Syntax::new(""), |tool| tool.syntax);
-    syntax.options_first().read(without_toolchain(invocation)).rest.first()
+    let mut readings = Vec::new();
+    let mut words = without_toolchain(invocation);
+    while readings.len() < MAX_READINGS {
+        let command = Command { invocation: *invocation, args: syntax.options_first().read(words) };
+        let Some((first, rest)) = command.args.rest.split_first() else { break };
+        readings.push(first);
+        if !command.may_be_a_value(0) {
+            break;
+        }
+        words = rest;
+    }
+    readings
 }
 
 /// The arguments after the `+nightly` that rustup takes for itself.

@@ -88,7 +88,8 @@ impl Command<'_> {
         None
     }
 
-    fn may_be_a_value(&self, position: usize) -> bool {
+    /// Whether the operand at `position` may belong to the undeclared option before it.
+    pub fn may_be_a_value(&self, position: usize) -> bool {
         self.args.doubtful.binary_search(&position).is_ok()
             && self.args.operand(position).is_some_and(|text| !one_of(NEVER_A_VALUE, text))
     }

@@ -1,6 +1,6 @@
 //! Runs the tables' own examples, and checks that the tables and the manual are in order.
 
-use super::{Shape, markdown, of_command, shapes, subcommand, tools};
+use super::{Shape, markdown, of_command, shapes, subcommands, tools};
 use crate::constitution::{self, Constitution};
 use crate::deed::{Deed, Facts};
 use crate::shell::{self, Item};
@@ -101,8 +101,8 @@ fn the_subcommand_comes_after_global_options() {
         let (program, args) = line.split_once(' ').unwrap();
         let args: Vec<_> = args.split(' ').map(Word::literal).collect();
         let found =
-            subcommand(&Invocation { program, args: &args, stdin: None, prints: true, pipes_into: None });
-        assert_eq!(found.map(|word| word.text.as_str()), expected, "{line}");
+            subcommands(&Invocation { program, args: &args, stdin: None, prints: true, pipes_into: None });
+        assert_eq!(found.first().map(|word| word.text.as_str()), expected, "{line}");
     }
 }
 

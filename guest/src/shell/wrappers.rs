@@ -141,6 +141,7 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         "bundle" | "bundler" | "rbenv" | "pyenv" | "asdf" | "composer" | "opam" | "stack" | "cabal"
         | "fnm" => runs("exec", ""),
         "microk8s" | "k3s" | "fvm" | "lvm" => wraps(""),
+        "nvm" => Wrapper { operands: 1, ..runs("exec", "") },
         "rustup" => Wrapper { operands: 1, ..runs("run", "") },
         "direnv" | "aws-vault" | "mise" => Wrapper { operands: 1, ..runs("exec, x", "-d= --duration=") },
         "dotenv" => wraps("-e= -f= -v= -c=?"),

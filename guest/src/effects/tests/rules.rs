@@ -72,11 +72,18 @@ fn a_deny_rule_sees_through_disguises() {
         "/usr/bin/npm install",
         "CI=1 npm install",
         "npm --prefix a install",
+        "npm --loglevel error install",
+        "npm -w a --omit dev install",
+        "nvm exec 20 npm install",
         "sh -c 'npm install'",
         "a=$(npm install)",
     ];
     expect(&bench, Needs::Forbidden, &disguised);
-    expect(&bench, Needs::Judge, &["npm --version", "npm test"]);
+    expect(
+        &bench,
+        Needs::Judge,
+        &["npm --version", "npm test", "npm test install", "npm --silent run install"],
+    );
 }
 
 #[test]
