@@ -221,7 +221,13 @@ fn arrivals(
 ) {
     let replaces = args.has("-T --no-target-directory") || program == "ln" && args.has("-n -h");
     let may_be_file = sources.len() == 1 && !target.ends_with('/') && target != ".";
-    if replaces || may_be_file {
+    // This is how a dotenv file is set up. With other options, such as `-f`, `-n` may be overridden.
+    let only_creates = program == "cp"
+        && path::name(target).starts_with(".env")
+        && matches!(args.options.as_slice(), [only] if only.is("-n --no-clobber"));
+    if only_creates && may_be_file {
+        touches.text(target, form, Use::Create);
+    } else if replaces || may_be_file {
         touches.text(target, form, if replaces { Use::Overwrite } else { Use::Destination });
     }
     if target == "/dev/null" {
