@@ -59,12 +59,12 @@ pub fn answer_within(views: &[View], queries: &[Query]) -> Vec<Answer> {
 
 /// `path` with the links resolved in as much of it as exists.
 pub fn real_path(path: &Path) -> Option<PathBuf> {
-    Resolver::default().resolve(Path::new("/"), &std::path::absolute(path).ok()?).map(|(real, _)| real)
+    Resolver::default().real_path(path)
 }
 
 /// Resolves paths one component at a time, and looks at each folder only once.
 #[derive(Default)]
-struct Resolver {
+pub struct Resolver {
     /// `None` where nothing stands.
     seen: BTreeMap<OsString, Option<FileType>>,
     /// The folder that the path in hand must not leave, unless that is the root.
@@ -72,6 +72,11 @@ struct Resolver {
 }
 
 impl Resolver {
+    /// As [`real_path`], for one of many.
+    pub fn real_path(&mut self, path: &Path) -> Option<PathBuf> {
+        self.resolve(Path::new("/"), &std::path::absolute(path).ok()?).map(|(real, _)| real)
+    }
+
     fn resolve(&mut self, folder: &Path, path: &Path) -> Option<(PathBuf, Kind)> {
         self.fence = (folder != Path::new("/")).then(|| folder.into());
         let mut real = folder.into();

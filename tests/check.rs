@@ -191,6 +191,17 @@ fn a_bad_request_keeps_its_place_and_stops_nothing() {
 }
 
 #[test]
+fn many_requests_are_answered_in_order_and_a_lone_cr_is_named() {
+    let sandbox = Sandbox::new();
+    let requests =
+        "{\"command\": \"pwd\"}\n{\"command\": \"make\"}\n\n{\"command\": \"sudo id\"}\n".repeat(700);
+    let ran =
+        sandbox.feed(&["explain", "--json", "--requests", "-"], format!("{requests}{{}}\r{{}}\r")).exits(1);
+    assert_eq!(column(&ran, "needs"), "nobody judge human ".repeat(700) + "-");
+    ran.says("line 2801: the file's lines end in CR alone");
+}
+
+#[test]
 fn an_oversized_request_is_never_allowed() {
     let sandbox = Sandbox::new();
     sandbox.config(ENFORCE);

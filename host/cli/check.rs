@@ -7,6 +7,7 @@ use crate::wire::{Assessment, Call, CheckLine, Decision, Effect, UserRequest, ex
 use crate::{Ask, Gate};
 use anyhow::Result;
 use std::collections::BTreeSet;
+use std::convert::identity;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -56,23 +57,23 @@ pub struct CheckArgs {
 }
 
 impl Input {
-    /// Gives `answer` the one command or each request. Only for one command is its exit the program's.
-    fn each<W: Write>(
+    /// Gives the one command or each request to `ahead`, which must have no effect, and its result to
+    /// `answer`. Only for one command is that exit the program's.
+    fn each<T: Send, W: Write>(
         &self,
         out: &mut W,
-        mut answer: impl FnMut(UserRequest, &mut W) -> Result<Exit>,
+        ahead: impl Fn(UserRequest) -> T + Sync,
+        mut answer: impl FnMut(T, &mut W) -> Result<Exit>,
     ) -> Result<Exit> {
         let cwd = current_folder()?.to_string_lossy().into_owned();
         if let Some(path) = &self.requests {
-            return requests::answer_each(path, self.json, out, |line, out| {
-                match UserRequest::parse(line, &cwd) {
-                    Ok(request) => answer(request, out).map(|_| Ok(())),
-                    Err(problem) => Ok(Err(problem)),
-                }
+            let read = |line: &[u8]| UserRequest::parse(line, &cwd).map(&ahead);
+            return requests::answer_each(path, self.json, out, read, |request, out| {
+                answer(request, out).map(|_| Ok(()))
             });
         }
         let call = Call::shell(self.command.clone().unwrap_or_default(), cwd);
-        let exit = answer(UserRequest { call, intent: None }, out)?;
+        let exit = answer(ahead(UserRequest { call, intent: None }), out)?;
         out.flush()?;
         Ok(exit)
     }
@@ -83,8 +84,8 @@ pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
     if let Some(warning) = gate.config().consent.warning() {
         output::warning(&printable(&warning));
     }
-    input.each(&mut output::stdout(), |request, out| {
-        let assessment = gate.explain(&request.call);
+    let assess = |request: UserRequest| (gate.explain(&request.call), request);
+    input.each(&mut output::stdout(), assess, |(assessment, request), out| {
         if input.json {
             output::json_line(out, &assessment)?;
         } else {
@@ -103,7 +104,7 @@ pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
     let gate = Gate::open(input.overrides.options_noting_drift()?)?;
     let session_id = format!("check-{:016x}", getrandom::u64()?);
     let mut warned = BTreeSet::new();
-    input.each(&mut output::stdout(), |request, out| {
+    input.each(&mut output::stdout(), identity, |request, out| {
         let heading = (!input.json).then(|| heading(&gate, &request.call));
         let ask = Ask::new(request.call, request.intent.or_else(|| intent.clone()));
         let decided = gate.decide(Ask { agent: "check".into(), session_id: session_id.clone(), ..ask });

@@ -11,6 +11,7 @@ use crate::wire::{
 };
 use crate::workspace::Workspace;
 use anyhow::Result;
+use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -146,7 +147,8 @@ impl Options {
     /// Where things are. A link is listed beside its target, since removing either undoes it.
     pub(crate) fn places(&self) -> Places {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let real = |path: &Path| crate::probe::real_path(path).unwrap_or_else(|| path.into());
+        let resolver = RefCell::new(crate::probe::Resolver::default());
+        let real = |path: &Path| resolver.borrow_mut().real_path(path).unwrap_or_else(|| path.into());
         let listed = |paths: &mut dyn Iterator<Item = &Path>| {
             let mut list: Vec<String> = paths.flat_map(|path| [text(path), text(&real(path))]).collect();
             list.sort();

@@ -116,6 +116,9 @@ pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
     if !text.starts_with('{') {
         return Err("expected one JSON object on the line".into());
     }
+    if text.contains("}\r{") {
+        return Err("the file's lines end in CR alone; save it with LF or CRLF".into());
+    }
     serde_json::from_str(text).map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))
 }
 

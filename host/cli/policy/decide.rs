@@ -54,9 +54,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut evaluator = tools.evaluator(&text)?;
     let mut out = output::stdout();
     if let Some(path) = &args.requests {
-        return requests::answer_each(path, args.json, &mut out, |line, out| match Petition::parse(line) {
-            Ok(petition) => print(out, &evaluator.decide(petition)?, args.json).map(Ok),
-            Err(problem) => Ok(Err(problem)),
+        return requests::answer_each(path, args.json, &mut out, Petition::parse, |petition, out| {
+            print(out, &evaluator.decide(petition)?, args.json).map(Ok)
         });
     }
     let [actor, action, resource] =
