@@ -156,3 +156,9 @@ fn words_and_paths_are_counted_up_to_their_limit() {
         ],
     );
 }
+
+#[test]
+fn the_ordinary_words_of_an_unknown_program_use_up_no_questions() {
+    let words: String = (0..1000).map(|at| format!(" src/a{at}")).collect();
+    expect(&Bench::with(&[]), &[(&format!("frobnicate{words}; cat innocent.txt"), Human)]);
+}
