@@ -114,11 +114,16 @@ impl Store {
 
     /// Keeps `bytes`, whose SHA-256 is `digest`, unless they are kept already.
     pub fn keep(&self, digest: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.kept_path(digest);
-        if fs::metadata(&path).is_ok_and(|file| file.len() == bytes.len() as u64) {
-            return Ok(());
+        if self.keeps(digest, bytes) {
+            Ok(())
+        } else {
+            self.write(self.kept_path(digest), bytes, Durability::Synced)
         }
-        self.write(path, bytes, Durability::Synced)
+    }
+
+    /// Whether a file of the right size is kept under `digest`.
+    pub(crate) fn keeps(&self, digest: &str, bytes: &[u8]) -> bool {
+        fs::metadata(self.kept_path(digest)).is_ok_and(|file| file.len() == bytes.len() as u64)
     }
 
     /// The bytes kept under `digest`, after checking that they still have it.

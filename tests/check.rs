@@ -153,6 +153,18 @@ fn a_key_in_the_wrong_place_of_a_config_is_not_repeated() {
 }
 
 #[test]
+fn a_config_is_kept_for_replay_unless_it_holds_a_secret() {
+    let sandbox = Sandbox::new();
+    for (comment, kept) in [("# Consent.\n", true), ("# password: hunter2hunter2\n", false)] {
+        let config = format!("{ENFORCE}{comment}");
+        sandbox.config(&config);
+        sandbox.sayso(&["check", "pwd"]).exits(0);
+        assert_eq!(sandbox.options().store().kept(&sayso::wire::sha256(config.as_bytes())).is_ok(), kept);
+    }
+    sandbox.sayso(&["replay"]).exits(0);
+}
+
+#[test]
 fn promotion_records_are_neither_needed_nor_touched() {
     let sandbox = Sandbox::new();
     sandbox.judge("enforce", &Server::judging("allow").url);

@@ -6,7 +6,7 @@ use super::settings::{Settings, Switch, Syntax};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use super::{ask_rules, claude_format, copilot_cli, process};
-use crate::wire::{Access, Stage};
+use crate::wire::Stage;
 use serde_json::Value;
 use std::env;
 use std::time::Duration;
@@ -67,7 +67,7 @@ const TOOLS: Toolbox = Toolbox {
         ("Monitor", Tool::MaybeShell("command")),
         ("Read", Tool::Read("file_path")),
         ("Glob", Tool::Glob(&["path"])),
-        ("Grep", Tool::Below(Access::Search, &["path"])),
+        ("Grep", Tool::Search(&["path"])),
         ("Write", Tool::Write { path: "file_path", text: "content" }),
         ("Edit", EDIT),
         ("MultiEdit", EDIT),

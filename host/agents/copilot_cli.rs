@@ -6,7 +6,7 @@ use super::settings::{Settings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use super::{claude_format, process};
-use crate::wire::{self, Access, Stage};
+use crate::wire::{self, Stage};
 use serde_json::json;
 
 pub const AGENT: Agent = Agent {
@@ -57,7 +57,7 @@ pub const AGENT: Agent = Agent {
 const SHELL: Tool = Tool::Shell("command", None);
 const VIEW: Tool = Tool::Read("path");
 const GLOB: Tool = Tool::Glob(&["path", "paths"]);
-const GREP: Tool = Tool::Below(Access::Search, &["path", "paths"]);
+const GREP: Tool = Tool::Search(&["path", "paths"]);
 const CREATE: Tool = Tool::Write { path: "path", text: "file_text" };
 const EDIT: Tool = Tool::Edit { path: "path", old: "old_str", new: "new_str" };
 

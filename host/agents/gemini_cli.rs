@@ -6,7 +6,7 @@ use super::process;
 use super::settings::{Settings, Switch, Syntax};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
-use crate::wire::{self, Access, Stage};
+use crate::wire::{self, Stage};
 use serde_json::json;
 use std::time::Duration;
 
@@ -62,10 +62,10 @@ const TOOLS: Toolbox = Toolbox {
         ("run_shell_command", Tool::Shell("command", Some("dir_path"))),
         ("read_file", Tool::Read("file_path")),
         ("read_many_files", Tool::ReadMatches("include")),
-        ("list_directory", Tool::Below(Access::List, &["dir_path"])),
+        ("list_directory", Tool::List(&["dir_path"])),
         ("glob", Tool::Glob(&["dir_path"])),
-        ("grep_search", Tool::Below(Access::Search, &["dir_path"])),
-        ("search_file_content", Tool::Below(Access::Search, &["dir_path"])),
+        ("grep_search", Tool::Search(&["dir_path"])),
+        ("search_file_content", Tool::Search(&["dir_path"])),
         ("write_file", Tool::Write { path: "file_path", text: "content" }),
         ("replace", Tool::LooseEdit { path: "file_path", old: "old_string", new: "new_string" }),
         ("web_fetch", Tool::Fetch(&["url", "prompt"])),

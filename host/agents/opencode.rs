@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
 use super::{Agent, Hookup};
-use crate::wire::{self, Access, Stage};
+use crate::wire::{self, Stage};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -43,9 +43,9 @@ const TOOLS: Toolbox = Toolbox {
         ("bash", Tool::Shell("command", Some("workdir"))),
         ("read", Tool::Read("filePath")),
         ("lsp", Tool::Read("filePath")),
-        ("list", Tool::Below(Access::List, &["path"])),
+        ("list", Tool::List(&["path"])),
         ("glob", Tool::Glob(&["path"])),
-        ("grep", Tool::Below(Access::Search, &["path"])),
+        ("grep", Tool::Search(&["path"])),
         ("write", Tool::Write { path: "filePath", text: "content" }),
         ("edit", EDIT),
         ("multiedit", EDIT),

@@ -6,7 +6,7 @@ use super::settings::{Settings, Switch};
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
 use super::{Agent, Hookup};
-use crate::wire::{self, Access, Stage};
+use crate::wire::{self, Stage};
 use serde_json::json;
 
 pub const AGENT: Agent = Agent {
@@ -43,9 +43,9 @@ const TOOLS: Toolbox = Toolbox {
     acting: &[
         ("bash", Tool::Shell("command", None)),
         ("read", Tool::Read("path")),
-        ("ls", Tool::Below(Access::List, &["path"])),
+        ("ls", Tool::List(&["path"])),
         ("find", Tool::Glob(&["path"])),
-        ("grep", Tool::Below(Access::Search, &["path"])),
+        ("grep", Tool::Search(&["path"])),
         ("write", Tool::Write { path: "path", text: "content" }),
         ("edit", Tool::Edit { path: "path", old: "oldText", new: "newText" }),
     ],

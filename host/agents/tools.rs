@@ -20,8 +20,10 @@ pub(super) enum Tool {
     Read(&'static str),
     /// Reads what a list of glob patterns matches.
     ReadMatches(&'static str),
-    /// Lists or searches below the paths in any of these arguments, by default the working folder.
-    Below(Access, &'static [&'static str]),
+    /// Lists below the paths in any of these arguments, by default the working folder.
+    List(&'static [&'static str]),
+    /// Searches there, perhaps only the files that a glob picks.
+    Search(&'static [&'static str]),
     /// Lists what the glob in `pattern` matches, below the paths in any of these arguments.
     Glob(&'static [&'static str]),
     Write {
@@ -230,8 +232,22 @@ impl Tool {
                 });
                 touches.collect()
             }
-            Self::Below(access, keys) => {
-                arguments.paths(keys)?.into_iter().map(|path| Touch::new(access, path)).collect()
+            Self::List(keys) => {
+                arguments.paths(keys)?.into_iter().map(|path| Touch::new(Access::List, path)).collect()
+            }
+            Self::Search(keys) => {
+                let folders = arguments.paths(keys)?;
+                let mut touches: Vec<_> =
+                    folders.iter().map(|path| Touch::new(Access::Search, *path)).collect();
+                // A filter such as `.env*` says by itself what kind of file is read.
+                let filters = arguments.texts(&["glob", "include", "include_pattern"])?;
+                for filter in filters.into_iter().filter(|filter| !filter.starts_with('!')) {
+                    let name = filter.rsplit('/').next().unwrap_or(filter);
+                    touches.extend(
+                        folders.first().map(|folder| Touch::new(Access::Read, paths::below(folder, name))),
+                    );
+                }
+                touches
             }
             Self::Glob(keys) => {
                 let root = paths::glob_root(arguments.text("pattern")?);

@@ -349,8 +349,14 @@ impl Gate {
                 store.keep(digest, bytes)?;
             }
         }
-        if let (Some(digest), Ok(Some(bytes))) = (&digests.config, &config.bytes) {
-            store.keep(digest, bytes)?;
+        if let (Some(digest), Ok(Some(bytes))) = (&digests.config, &config.bytes)
+            && !store.keeps(digest, bytes)
+        {
+            // A comment or an address may hold a key. The record has all that exact replay needs of the file.
+            let text = String::from_utf8_lossy(bytes);
+            if self.redact(&text).is_ok_and(|redacted| redacted == text) {
+                store.keep(digest, bytes)?;
+            }
         }
         kept.get_or_init(|| ());
         Ok(())

@@ -128,4 +128,10 @@ fn reading_secrets_by_a_pattern_needs_a_human() {
     for (pattern, answer) in [("**/.env", "ask"), ("keys/*.pem", "ask"), ("**/*.md", "nothing")] {
         gemini.answers(&using(&gemini, &json!("read_many_files"), &json!({"include": [pattern]})), answer);
     }
+    let claude = Agent::new("claude-code");
+    for (glob, answer) in
+        [(".env*", "ask"), ("**/*.pem", "ask"), ("!.env", "nothing"), ("*.{ts,js}", "nothing")]
+    {
+        claude.answers(&using(&claude, &json!("Grep"), &json!({"pattern": "KEY", "glob": glob})), answer);
+    }
 }

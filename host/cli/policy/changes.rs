@@ -197,7 +197,12 @@ impl Review<'_> {
                 ("delete", "workspace")
             }
             (Class::Ordinary, None) if self.declares("write", "workspace")? => ("write", "workspace"),
-            (Class::Ordinary, None) => return Ok(None),
+            (Class::Ordinary, None) => {
+                let effective =
+                    self.ground("change_protected_surface", "protected_surface")? != Ground::NotEffective;
+                ensure!(effective, "the constitution at the base is not `effective`, so it grants nothing");
+                return Ok(None);
+            }
         };
         Ok(Some(self.evaluator.decide(self.petition(action, resource))?))
     }
