@@ -135,6 +135,12 @@ fn another_vocabulary_works_and_its_file_is_protected_wherever_it_is() {
     run("human_maintainer", &[]).exits(2);
     run("human_maintainer", &["--context", r#"{"reviewed": true}"#]).exits(0);
     changes(&sandbox, "coding_agent", &[]).exits(0).says("the built-in constitution decides");
+
+    sandbox.write("gov/law.yaml", law.replace("effective", "draft"));
+    sandbox.git(&["branch", "--force", "main", &commit(&sandbox)]);
+    sandbox.write("notes.md", "More.");
+    commit(&sandbox);
+    run("author", &[]).exits(1).says("not `effective`");
 }
 
 #[test]

@@ -102,6 +102,8 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<Step>, TooLarge> {
 struct History {
     /// Paths where a link or a whole folder may have arrived.
     replaced: Vec<String>,
+    /// Folders that an archive or a clone has been unpacked into, links and all.
+    filled: Vec<String>,
     wrote: bool,
     /// True once an ignore file has changed, which can make a search read hidden names.
     unhid: bool,
@@ -114,15 +116,24 @@ impl History {
     const MAX_REPLACED: usize = 64;
 
     fn apply(&mut self, step: &mut Step) {
+        let mut twins = Vec::new();
         for touch in &mut step.touches {
-            let replaced = !self.replaced.is_empty() && {
-                let path = path::normal(&touch.path);
-                self.replaced.len() > Self::MAX_REPLACED
-                    || self.replaced.iter().any(|replaced| path::below(&path, replaced).is_some())
+            let lies_in = |changed: &[String]| {
+                !changed.is_empty() && {
+                    let path = path::normal(&touch.path);
+                    changed.len() > Self::MAX_REPLACED
+                        || changed.iter().any(|changed| path::below(&path, changed).is_some())
+                }
             };
+            let (replaced, filled) = (lies_in(&self.replaced), lies_in(&self.filled));
             // A new file can have a name that a glob turns into an option.
-            if replaced || self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
+            if self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
                 touch.form = Form::Dynamic;
+            }
+            // The path may still lead where it does now, or else anywhere.
+            if (replaced || filled) && touch.form != Form::Dynamic {
+                let usage = if replaced { touch.usage } else { Use::Look };
+                twins.push(Touch { form: Form::Dynamic, usage, ..touch.clone() });
             }
             if self.unhid && touch.usage == Use::Search(Reach::Visible) {
                 touch.usage = Use::Search(Reach::All);
@@ -138,8 +149,11 @@ impl History {
             self.unhid |= path::could_match(".*ignore", path::name(&touch.path));
             if moves && touch.usage.replaces() {
                 self.replaced.push(path::normal(&touch.path).into());
+            } else if touch.usage == Use::Fill {
+                self.filled.push(path::normal(&touch.path).into());
             }
         }
+        step.touches.extend(twins);
     }
 }
 

@@ -74,7 +74,7 @@ fn text_with_no_secret_is_not_even_copied() {
         "SECRET='git push' && eval \"$SECRET\"",
         "sudo -p password: reboot",
         "TOKEN=$(cat token.txt) PASSWORD=\"$DB_PASSWORD\" SECRET=${A:-b} ./run",
-        "curl -H \"Authorization: Bearer $TOKEN\" -u ada http://localhost:3000/a@b",
+        "curl -H \"Authorization: Bearer $TOKEN\" -u dev http://localhost:3000/a@b",
         "mysql -u root -p shop",
         "find / -name mysql -print",
         "docker login --password-stdin registry.example",

@@ -9,8 +9,8 @@ use crate::{effects, redact};
 use sayso::wire::{Answer, Call, Finding, Kind, Places, Probe, Query, Target};
 use std::collections::BTreeSet;
 
-const HOME: &str = "/home/ada";
-const PROJECT: &str = "/home/ada/work/shop";
+const HOME: &str = "/home/dev";
+const PROJECT: &str = "/home/dev/work/shop";
 
 fn shapes_of(line: &str) -> Vec<&'static Shape> {
     let items = shell::read(line, PROJECT, HOME).unwrap();

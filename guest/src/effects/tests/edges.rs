@@ -134,6 +134,14 @@ fn a_path_through_a_link_that_the_line_has_just_made_is_not_trusted() {
 }
 
 #[test]
+fn a_path_in_a_folder_that_the_line_has_just_unpacked_is_not_trusted() {
+    let bench = rule("allow", "actions: [execute], resources: [program], conditions: {program: tar}");
+    let unpack = "tar xf a.tar -C docs";
+    let then = |command| format!("{unpack} && {command}");
+    expect(&bench, &[(&then("cat README.md"), Nobody), (&then("cat docs/a.txt"), Judge)]);
+}
+
+#[test]
 fn after_many_new_links_no_path_is_trusted() {
     let bench = Bench::with(&[]);
     for (links, class) in [(64, Resource::Workspace), (65, Resource::Outside), (70, Resource::Outside)] {
