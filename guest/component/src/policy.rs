@@ -28,7 +28,6 @@ mod generated {
     });
 }
 
-#[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a component exports it"))]
 struct Tools;
 
 fn with_loaded<T>(work: impl FnOnce(&Constitution) -> T) -> Option<T> {
