@@ -198,8 +198,11 @@ impl Review<'_> {
             }
             (Class::Ordinary, None) if self.declares("write", "workspace")? => ("write", "workspace"),
             (Class::Ordinary, None) => {
-                let effective =
-                    self.ground("change_protected_surface", "protected_surface")? != Ground::NotEffective;
+                let grounds = [
+                    self.ground("amend_constitution", "constitution")?,
+                    self.ground("change_protected_surface", "protected_surface")?,
+                ];
+                let effective = !grounds.contains(&Ground::NotEffective);
                 ensure!(effective, "the constitution at the base is not `effective`, so it grants nothing");
                 return Ok(None);
             }
