@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 import statistics
 import threading
 from collections.abc import Callable
@@ -55,8 +56,10 @@ def side_by_side(new_home: Callable[[], Home], openmoat: Path) -> None:
         "OpenMoat 0.12.1": (moat, [openmoat, "guard", "--host", "claude-code"], "PreToolUse"),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}
+    draw = random.Random(1)
     for command in commands():
-        for name, (home, argv, kind) in runs.items():
+        # Whoever comes after a large program finds the processor's caches cold, so the order varies.
+        for name, (home, argv, kind) in draw.sample(list(runs.items()), len(runs)):
             times[name].append(home.run(argv, event(home, kind, command), ok=(0, 2)).seconds * 1000)
 
     medians = {name: statistics.median(each) for name, each in times.items()}
