@@ -139,6 +139,12 @@ impl<'a> Site<'a> {
         let is_own = self.places.own.iter().any(|own| spot.is(Relation::Within, own));
         let secret = self.secret(&spot, is_own, usage).max((found == Found::Secret).then_some(Secret::Store));
         let risk = self.risk(&spot, usage, secret);
+        // Wiping home or the root takes Sayso with it, but is first of all a loss, which goes to a human.
+        let sweeping = tampers && risk.is_some() && {
+            let anything = path::join(&self.places.home, ".any/thing");
+            spot.is(Relation::Above, &anything) || spot.is(Relation::Within, &anything)
+        };
+        let (tampers, is_own) = (tampers && !sweeping, is_own && !sweeping);
         let secret_read = secret.is_some() && (usage.exposes() || usage == Use::Measure);
         let vouched = sound && protected.is_some() && !secret_read && found == Found::Nothing;
         let real = spot.real.as_deref();

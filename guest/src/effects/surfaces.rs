@@ -70,6 +70,12 @@ impl Site<'_> {
         let hits =
             |path: &str| spot.is(Relation::Within, path) || takes_tree && spot.is(Relation::Above, path);
         let mut tampers = self.places.own.iter().any(|own| hits(own)) || names_own(&spot.written);
+        // A search by name from a folder above Sayso's can find the files inside them.
+        for own in self.places.own.iter().filter(|_| spot.written.contains("/**")) {
+            let finds = |name: &&str| spot.is(Relation::Within, &path::join(own, name));
+            tampers |= ["config.yaml", "log/000000000001.jsonl", "pins/user.json"].iter().any(finds)
+                && self.disk.link(own).is_none_or(|target| target.kind == Kind::Folder);
+        }
         let ends_hooks = usage.removes() || usage.replaces() || matches!(usage, Use::Permit | Use::Link);
         for hooks in self.places.hooks.iter().filter(|_| ends_hooks) {
             // Only a removal can take a folder above the file, and then the file's own answer is needed.
