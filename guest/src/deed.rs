@@ -93,7 +93,7 @@ pub struct Facts {
 pub struct Caution {
     /// A stable name, such as `too_large` or `interactive_shell`.
     pub code: &'static str,
-    /// The same as a phrase that follows the deed's text: "starts a shell whose input no hook sees".
+    /// The same as a phrase that follows the deed's text: "opens a prompt whose input no hook sees".
     pub says: String,
 }
 

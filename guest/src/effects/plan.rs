@@ -295,7 +295,7 @@ impl Run {
         let mut risks = self.shapes.iter().filter_map(|shape| shape.risk());
         let caution = self.interactive.then(|| Caution {
             code: "interactive_shell",
-            says: "starts a shell whose input no hook sees".into(),
+            says: "opens a prompt whose input no hook sees".into(),
         });
         site.add(|| Deed { risk: risks.next(), caution, ..deed(Action::Execute, Resource::Program) });
         for risk in risks {

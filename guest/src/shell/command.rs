@@ -3,7 +3,7 @@
 
 use super::find::Find;
 use super::wrappers::{self, Wrapper};
-use super::{Command, Feed, Folder, Item, Reader, Role, Streams, TooLarge, words};
+use super::{Command, Feed, Folder, Item, Reader, Role, Streams, TooLarge, prompts, words};
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::word::{Form, Word};
@@ -179,6 +179,9 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
     let runs = |commands| (Role::Wrapper, Inner { commands, ..Inner::default() });
     Ok(match program {
         _ if is_shell(program) => shell(command, input),
+        _ if matches!(input, Feed::Terminal) && prompts::opens(program, args) => {
+            (Role::InteractiveShell, Inner::default())
+        }
         "eval" => (Role::Wrapper, Inner { scripts: vec![join(args)], in_place: true, ..Inner::default() }),
         "trap" => scripts(args.iter().take(1).map(|word| word.text.clone()).collect()),
         // These type or start a command line that is one of their words.

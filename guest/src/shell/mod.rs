@@ -4,6 +4,7 @@
 
 mod command;
 pub mod find;
+mod prompts;
 mod tree;
 mod words;
 mod wrappers;
@@ -65,7 +66,7 @@ pub enum Role {
     Transparent,
     /// They hold another command, which follows it as items of its own.
     Wrapper,
-    /// It is a shell that waits for input from the terminal.
+    /// It is a shell, or another prompt, that waits for input from the terminal.
     InteractiveShell,
 }
 

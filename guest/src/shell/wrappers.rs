@@ -48,6 +48,7 @@ const fn transparent(options: &'static str) -> Wrapper {
     Wrapper { transparent: Some(options), ..wraps(options) }
 }
 
+pub const SSH: &str = "-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=";
 const NODE: &str =
     "-p= --package= -c= --call= -w= --workspace= --prefix= -C= --dir= --cwd= --filter= -F= --registry=";
 const UV: &str = "-p= --python= --with= --with-requirements= --from= --spec= --extra= --group= --package= --project= \
@@ -109,12 +110,7 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         "chroot" => Wrapper { operands: 1, remote: true, ..wraps("") },
         "nsenter" | "unshare" | "systemd-run" => wraps("-t= --target= --unit= --property="),
 
-        "ssh" => Wrapper {
-            operands: 1,
-            joins: true,
-            remote: true,
-            ..wraps("-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=")
-        },
+        "ssh" => Wrapper { operands: 1, joins: true, remote: true, ..wraps(SSH) },
         "docker-compose" | "podman-compose" => {
             Wrapper { operands: 1, remote: true, ..runs("exec, run", CONTAINER) }
         }
