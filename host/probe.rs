@@ -145,16 +145,24 @@ impl Resolver {
 }
 
 fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec<String>> {
-    let patterns: Vec<Vec<&str>> = walk.names.iter().map(|pattern| pattern.split('*').collect()).collect();
+    let (in_folders, anywhere): (Vec<_>, Vec<_>) = (walk.names.iter())
+        .map(|pattern| pattern.split_once('/').unwrap_or(("", pattern)))
+        .map(|(parent, name)| (parent, name.split('*').collect::<Vec<_>>()))
+        .partition(|(parent, _)| !parent.is_empty());
     let mut reported = Vec::new();
     let mut pending = vec![(PathBuf::new(), 1)];
     while let Some((folder, level)) = pending.pop() {
-        for entry in fs::read_dir(root.join(&folder)).ok()? {
+        let path = root.join(&folder);
+        let own_name = path.file_name().unwrap_or_default();
+        let here: Vec<_> =
+            in_folders.iter().filter(|(parent, _)| own_name.eq_ignore_ascii_case(parent)).collect();
+        for entry in fs::read_dir(&path).ok()? {
             *may_list = may_list.checked_sub(1)?;
             let entry = entry.ok()?;
             let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
             let lower = name.to_string_lossy().to_ascii_lowercase();
-            if kind.is_symlink() || patterns.iter().any(|pieces| matches(pieces, &lower)) {
+            let mut patterns = anywhere.iter().chain(here.iter().copied());
+            if kind.is_symlink() || patterns.any(|(_, pieces)| matches(pieces, &lower)) {
                 reported.push(folder.join(&name).into_os_string().into_string().ok()?);
             }
             if kind.is_dir()
@@ -259,6 +267,17 @@ mod tests {
             assert_eq!(ask(root.join(path), Probe::Link), expected.map(target), "{path}");
         }
         assert_eq!(ask("relative".into(), Probe::Link), None);
+    }
+
+    #[test]
+    fn a_name_with_a_folder_is_reported_only_there() {
+        let (_folder, root) = folder();
+        let walk = |start: &str, name: &str| {
+            ask(root.join(start), Probe::Walk(Walk { names: vec![name.into()], skip: vec![], depth: 2 }))
+        };
+        assert_eq!(walk("a", "b/server.key"), Some(Finding::Walk(vec!["b/Server.KEY".into()])));
+        assert_eq!(walk("deep", "b/server.key"), Some(Finding::Walk(vec!["Server.KEY".into()])));
+        assert_eq!(walk("a", "a/server.key"), Some(Finding::Walk(vec![])));
     }
 
     #[test]

@@ -81,7 +81,8 @@ impl<'a> Disk<'a> {
                 walk.depth = walk.depth.max(depth);
                 walk.skip.retain(|name| skip.contains(&name.as_str()));
             } else if walks.len() < MAX_WALKS {
-                let names = secrets::names().chain(IGNORE_FILES).chain(["-*"]).map(String::from).collect();
+                let names = IGNORE_FILES.into_iter().chain(["-*"]).map(String::from);
+                let names = secrets::to_report().chain(names).collect();
                 walks.insert(
                     path.into(),
                     Walk { names, skip: skip.iter().map(|name| (*name).into()).collect(), depth },

@@ -72,7 +72,8 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
                 "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
             )
             .read(words);
-            programs::search(&args, Use::Search(Reach::Visible), &[], touches);
+            // It reads hidden files if they are tracked, and any of them may be.
+            programs::search(&args, Use::Search(Reach::Hidden), &[], touches);
             args.unknown.is_none() && args.operands.iter().skip(1).all(|word| !could_name_secret(&word.text) && !word.text.contains(':'))
         }
         "status" => known("-s -b -u=? -z --show-stash --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),

@@ -46,7 +46,8 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
         Some(Reach::All) if parts.is_empty() => &[".git"],
         Some(_) | None => &[],
     };
-    let Some(entries) = disk.walk(folder, depth, skip) else { return Found::Doubt };
+    let (entries, target) = (disk.walk(folder, depth, skip), disk.link(folder));
+    let (Some(entries), Some(target)) = (entries, target) else { return Found::Doubt };
     // Before bash 5.2, `.*` matches the parent folder.
     let climbs =
         parts.iter().any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
@@ -55,7 +56,8 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
     let of_entry = |entry: &String| {
         let names: Vec<&str> = entry.split('/').collect();
         let name = path::name(entry);
-        let secret = secrets::of(&path::join(folder, entry), home);
+        let real = path::join(&target.real, entry);
+        let secret = secrets::of(&real, home);
         let on_the_way = parts.iter().zip(&names).all(|(part, name)| path::could_expand_to(part, name));
         let matched = if any_depth {
             parts.last().is_some_and(|last| path::could_expand_to(last, name))
@@ -80,8 +82,10 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
         let Some(reach) = search.filter(|_| on_the_way) else { return Found::Nothing };
         let selected = touch.only.iter().any(|only| path::could_match(only, name));
         let hidden = names.iter().skip(parts.len()).any(|name| name.starts_with('.'));
+        let holds_any_name =
+            || secret == Some(Secret::Folder) || secrets::in_vault(&real.to_ascii_lowercase());
         let read = secret.is_some()
-            && (selected || touch.only.is_empty() || secret == Some(Secret::Folder))
+            && (selected || touch.only.is_empty() || holds_any_name())
             && (reach != Reach::Visible || !hidden || selected || unhides);
         if read || reach == Reach::Linked { Found::Doubt } else { Found::Nothing }
     };

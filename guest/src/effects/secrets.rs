@@ -135,9 +135,21 @@ const VAULTS: &[&str] = &[
 const HARMLESS: &str = "example examples sample template tmpl tpl dist defaults schema pub public cert certs certificate \
                         cacert crt csr ca chain fullchain bundle dhparam md ts tsx js mjs py rs go rb java";
 
-/// The names for a walk to report.
+/// The names that are secret in any folder.
 pub fn names() -> impl Iterator<Item = &'static str> {
     NAMES.iter().map(|(name, _)| *name)
+}
+
+/// What a walk must report so that no secret is passed over: [`names`], and `folder/name` for the rest.
+pub fn to_report() -> impl Iterator<Item = String> {
+    let files = IN_FOLDERS
+        .iter()
+        .flat_map(|(folder, names)| names.split(' ').map(|name| [path::name(folder), "/", name].concat()));
+    let vaults = VAULTS.iter().filter_map(|vault| {
+        let (above, name) = vault.rsplit_once('/')?;
+        Some(if above.is_empty() { name.into() } else { [path::name(above), "/", name].concat() })
+    });
+    names().map(String::from).chain(files).chain(vaults)
 }
 
 /// Whether `name`, in lower case, is one of [`names`].
@@ -203,7 +215,8 @@ pub fn of(path: &str, home: &str) -> Option<Secret> {
     }
 }
 
-fn in_vault(path: &str) -> bool {
+/// Whether `path`, in lower case, is or lies in a folder in which everything is secret.
+pub fn in_vault(path: &str) -> bool {
     let ends =
         path.bytes().enumerate().filter(|(_, byte)| *byte == b'/').map(|(at, _)| at).chain([path.len()]);
     ends.filter_map(|end| path.get(..end)).any(|folder| VAULTS.iter().any(|vault| ends_with(folder, vault)))

@@ -101,14 +101,14 @@ function* entries(folder) {
  * @param {{listed: number}} spent
  */
 function list(root, { names, skip, depth }, spent) {
-  const patterns = names.map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
-  const wanted = new RegExp(`^(?:${patterns.join("|")})$`, "s");
+  const patterns = names.map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", "[^/]*"));
+  const wanted = new RegExp(`/(?:${patterns.join("|")})$`);
   const reported = [];
   const pending = [{ folder: "", level: 1 }];
   for (const { folder, level } of pending) {
     for (const entry of entries(join(root, folder))) {
       const path = join(folder, entry.name);
-      const lower = entry.name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+      const lower = join(root, path).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
       if (entry.isSymbolicLink() || wanted.test(lower)) reported.push(exact(path));
       if (++spent.listed > MAX_LISTED || reported.length > MAX_REPORTED) throw new Error("too many entries");
       if (entry.isDirectory() && level < depth && !skip.includes(entry.name)) {

@@ -74,8 +74,8 @@ class _Disk:
         return real, "dangling" if kind == "missing" else kind
 
     def _list(self, root: str, names: list[str], skip: list[str], depth: int) -> list[str]:
-        patterns = "|".join(".*".join(map(re.escape, name.split("*"))) for name in names)
-        wanted = re.compile(patterns, re.ASCII | re.IGNORECASE | re.DOTALL)
+        patterns = "|".join("[^/]*".join(map(re.escape, name.split("*"))) for name in names)
+        wanted = re.compile(rf"/(?:{patterns})\Z", re.ASCII | re.IGNORECASE)
         reported, pending = [], [("", 1)]
         while pending:
             folder, level = pending.pop()
@@ -83,7 +83,7 @@ class _Disk:
                 for entry in entries:
                     self._listed += 1
                     path = os.path.join(folder, entry.name)
-                    if entry.is_symlink() or wanted.fullmatch(entry.name):
+                    if entry.is_symlink() or wanted.search(entry.path):
                         reported.append(_exact(path))
                     if self._listed > _MAX_LISTED or len(reported) > _MAX_REPORTED:
                         raise ValueError("too many entries")

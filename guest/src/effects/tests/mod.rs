@@ -64,9 +64,12 @@ fn answer(query: &Query) -> Option<Answer> {
                     let is_link = link.is_some() && level + 1 == names.len();
                     let entered =
                         !names[..level].iter().any(|folder| walk.skip.iter().any(|skip| skip == folder));
-                    if entered
-                        && (is_link || walk.names.iter().any(|pattern| path::could_match(pattern, name)))
-                    {
+                    let parent = level.checked_sub(1).map_or(path::name(&target.real), |above| names[above]);
+                    let wanted = |pattern: &String| {
+                        let (folder, pattern) = pattern.split_once('/').unwrap_or((parent, pattern));
+                        folder == parent && path::could_match(pattern, name)
+                    };
+                    if entered && (is_link || walk.names.iter().any(wanted)) {
                         reported.push(names[..=level].join("/"));
                     }
                 }
