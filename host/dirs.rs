@@ -21,7 +21,7 @@ pub fn absolute_var(name: &str) -> Option<PathBuf> {
 impl Dirs {
     /// The folders that this process's environment names.
     pub fn from_env() -> Result<Self> {
-        let home = std::env::home_dir().filter(|home| home.is_absolute());
+        let home = crate::names::home().filter(|home| home.is_absolute());
         let mut dirs = Self::under(home.context("cannot find the home folder: set HOME")?);
         if let Some(base) = absolute_var("XDG_CONFIG_HOME") {
             dirs.config = base.join("sayso");

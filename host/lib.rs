@@ -43,6 +43,8 @@ pub mod log;
 #[cfg(feature = "providers")]
 pub mod model;
 #[cfg(feature = "runtime")]
+mod names;
+#[cfg(feature = "runtime")]
 pub mod pins;
 pub mod probe;
 #[cfg(feature = "runtime")]

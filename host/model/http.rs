@@ -2,17 +2,18 @@
 //!
 //! No redirect is followed, so a key reaches only the host that it was meant for.
 
+use super::addresses::{self, Addresses};
 use super::api::Api;
 use super::limits::{MAX_BODY_BYTES, left, timeout, too_large, within};
 use super::route::unavailable;
 use super::var;
 use crate::wire::{Failure, FailureCode};
 use serde_json::Value;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body, Proxy, ProxyProtocol};
 
 /// The waits before the second and the third attempt, unless the server names its own.
@@ -70,8 +71,8 @@ impl Endpoint {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let address = self.host().trim_matches(['[', ']']).parse::<IpAddr>();
-        address.map_or(self.host().eq_ignore_ascii_case("localhost"), |it| it.to_canonical().is_loopback())
+        addresses::evident(self.host())
+            .is_some_and(|all| all.iter().all(|it| it.to_canonical().is_loopback()))
     }
 
     /// The scheme, host and port, which is all of the address that is ever shown.
@@ -143,7 +144,7 @@ impl Endpoint {
             // A server that has just refused may have closed the connection as well.
             .max_idle_connections(0)
             .user_agent(concat!("sayso/", env!("CARGO_PKG_VERSION")));
-        Ok(config.build().into())
+        Ok(Agent::with_parts(config.build(), DefaultConnector::default(), Addresses))
     }
 
     /// Left to itself, ureq takes the first proxy variable whatever the scheme, and for loopback too.

@@ -2,6 +2,7 @@
 //!
 //! `route` says where a question goes, and its `PROTOCOLS` table is the place to add a provider.
 
+mod addresses;
 mod answers;
 mod api;
 mod breaker;

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
+WORK = ROOT / "target/bench"
 Argument = str | Path
 
 
@@ -73,6 +74,17 @@ class Home:
                 os.fdatasync(file.fileno())
                 times.append(time.perf_counter() - began)
         return statistics.median(times)
+
+
+def cargo(verb: str, name: str, *args: str) -> Path:
+    """Builds with Cargo, and returns the program called `name`."""
+    argv = ["cargo", verb, "--release", "--locked", "--message-format=json-render-diagnostics", *args]
+    messages = map(json.loads, subprocess.check_output(argv, cwd=ROOT).splitlines())
+    return next(
+        Path(made["executable"])
+        for made in messages
+        if made.get("executable") and made["target"]["name"] == name
+    )
 
 
 def commands() -> list[str]:

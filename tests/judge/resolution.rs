@@ -129,3 +129,19 @@ fn a_judge_does_not_ask_a_judge() {
     enforce(&sandbox, &super::over_http("openai-chat", &server.url), 15_000);
     assert_code(&check(&sandbox, &[("SAYSO_JUDGE", "1")]), "judge_model_unavailable", "");
 }
+
+#[test]
+fn a_server_is_reached_by_name_and_only_localhost_is_trusted_with_a_plain_key() {
+    let (sandbox, server) = (Sandbox::new(), allowing());
+    // Only the system's resolver takes `127.1` for an address, and it asks no other machine about it.
+    let named = |host| server.url.replace("127.0.0.1", host);
+    for (provider, code) in [
+        (super::over_http("openai-chat", &named("LocalHost")), "verdict_allow"),
+        (format!("{{api: openai-chat, baseUrl: '{}'}}", named("127.1")), "verdict_allow"),
+        (super::over_http("openai-chat", &named("127.1")), "insecure_endpoint"),
+    ] {
+        enforce(&sandbox, &provider, 15_000);
+        assert_code(&check(&sandbox, &[]), code, &provider);
+    }
+    assert_eq!(server.received().len(), 2);
+}

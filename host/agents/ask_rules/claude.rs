@@ -44,7 +44,7 @@ pub fn may_have_raised(request: &Payload) -> bool {
 
 fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    if let Some(home) = std::env::home_dir() {
+    if let Some(home) = crate::names::home() {
         files.extend([AGENT.hook_file(&home), AGENT.folder(&home).join("remote-settings.json")]);
     }
     for start in absolute_var("CLAUDE_PROJECT_DIR").into_iter().chain(cwd.map(PathBuf::from)) {

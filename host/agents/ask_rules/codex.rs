@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// `project` is where the session started, since the model chooses `cwd`.
 pub fn may_have_raised(call: &Call, project: Option<&Path>) -> bool {
     let above = Path::new(&call.cwd).ancestors().chain(project.into_iter().flat_map(Path::ancestors));
-    let user = std::env::home_dir().map(|home| AGENT.folder(&home));
+    let user = crate::names::home().map(|home| AGENT.folder(&home));
     let folders = above.map(|folder| folder.join(".codex")).chain(user).chain([PathBuf::from(SYSTEM)]);
     match &call.operation {
         Operation::Shell(command) => {
