@@ -2,7 +2,7 @@
 //!
 //! A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
-use crate::wire::{Answer, Branches, Finding, Kind, Probe, Query, Target, Walk};
+use crate::wire::{Answer, Branches, Detour, Finding, Kind, Probe, Query, Target, Walk};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
@@ -13,7 +13,7 @@ use std::path::{Component, Path, PathBuf};
 const MAX_QUERIES: usize = 1024;
 /// The most links in one path, as on Linux.
 const MAX_LINKS: u32 = 40;
-/// The most entries that all the walks of one call list together.
+/// The most entries that all the walks and detours of one call look at together.
 const MAX_LISTED: usize = 20_000;
 /// The most entries that one walk reports. They are all recorded.
 const MAX_REPORTED: usize = 200;
@@ -29,24 +29,42 @@ pub struct View<'a> {
     pub path: &'a Path,
 }
 
-/// The answers to those queries that can be answered in full.
-pub fn answer(queries: &[Query]) -> Vec<Answer> {
-    answer_within(&[View { name: Path::new("/"), path: Path::new("/") }], queries)
+impl View<'_> {
+    /// What an answer calls `path`, which lies in this folder.
+    fn name_of(&self, path: &Path) -> Option<String> {
+        let named: PathBuf = self.name.iter().chain(path.strip_prefix(self.path).ok()?).collect();
+        named.into_os_string().into_string().ok()
+    }
+}
+
+/// The answers to those queries that can be answered in full. `resolver` must be new if they are to
+/// settle a call, since it does not notice changes.
+pub fn answer(queries: &[Query], resolver: &mut Resolver) -> Vec<Answer> {
+    answer_within(&[View { name: Path::new("/"), path: Path::new("/") }], queries, resolver)
 }
 
 /// As [`answer`], for a process that sees only `views`. A path that leaves the first view that holds it
 /// gets no answer.
-pub fn answer_within(views: &[View], queries: &[Query]) -> Vec<Answer> {
-    let mut resolver = Resolver::default();
+pub fn answer_within(views: &[View], queries: &[Query], resolver: &mut Resolver) -> Vec<Answer> {
     let mut may_list = MAX_LISTED;
     let answer = |query: &Query| {
         let inside = |view: &View| Path::new(&query.path).strip_prefix(view.name).ok();
         let (view, rest) = views.iter().find_map(|view| Some((view, inside(view)?)))?;
         let (real, kind) = resolver.resolve(view.path, rest)?;
         let finding = match &query.probe {
-            Probe::Link => {
-                let named: PathBuf = view.name.iter().chain(real.strip_prefix(view.path).ok()?).collect();
-                Finding::Link(Target { real: named.into_os_string().into_string().ok()?, kind })
+            Probe::Link => Finding::Link(Target { real: view.name_of(&real)?, kind }),
+            Probe::Detours(names) => {
+                may_list = may_list.checked_sub(names.len())?;
+                let has_moved = view.name_of(&real)? != query.path;
+                let mut detours = Vec::new();
+                for name in names {
+                    let (mut end, mut links) = (real.clone(), 0);
+                    resolver.follow(Path::new(name.trim_start_matches('/')), &mut end, kind, &mut links)?;
+                    if has_moved || links > 0 {
+                        detours.push(Detour { name: name.clone(), real: view.name_of(&end)? });
+                    }
+                }
+                Finding::Detours(detours)
             }
             Probe::Walk(walk) if kind == Kind::Folder => Finding::Walk(list(&real, walk, &mut may_list)?),
             Probe::Walk(_) => Finding::Walk(Vec::new()),
@@ -80,13 +98,12 @@ impl Resolver {
     fn resolve(&mut self, folder: &Path, path: &Path) -> Option<(PathBuf, Kind)> {
         self.fence = (folder != Path::new("/")).then(|| folder.into());
         let mut real = folder.into();
-        let kind = self.follow(path, &mut real, &mut 0)?;
+        let kind = self.follow(path, &mut real, Kind::Folder, &mut 0)?;
         Some((real, kind))
     }
 
-    /// Moves `real`, which is a folder, along `path`.
-    fn follow(&mut self, path: &Path, real: &mut PathBuf, links: &mut u32) -> Option<Kind> {
-        let mut kind = Kind::Folder;
+    /// Moves `real`, which is of this `kind`, along `path`.
+    fn follow(&mut self, path: &Path, real: &mut PathBuf, mut kind: Kind, links: &mut u32) -> Option<Kind> {
         for component in path.components() {
             match component {
                 Component::RootDir if self.fence.is_some() => return None,
@@ -134,7 +151,7 @@ impl Resolver {
                 }
                 let target = fs::read_link(&real).ok()?;
                 real.pop();
-                match self.follow(&target, real, links)? {
+                match self.follow(&target, real, Kind::Folder, links)? {
                     Kind::Missing => Kind::Dangling,
                     kind => kind,
                 }
@@ -235,7 +252,8 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     fn ask(path: PathBuf, probe: Probe) -> Option<Finding> {
-        answer(&[Query { path: path.to_str().unwrap().into(), probe }]).pop().map(|answer| answer.finding)
+        let query = Query { path: path.to_str().unwrap().into(), probe };
+        answer(&[query], &mut Resolver::default()).pop().map(|answer| answer.finding)
     }
 
     fn folder() -> (tempfile::TempDir, PathBuf) {
@@ -267,6 +285,22 @@ mod tests {
             assert_eq!(ask(root.join(path), Probe::Link), expected.map(target), "{path}");
         }
         assert_eq!(ask("relative".into(), Probe::Link), None);
+    }
+
+    #[test]
+    fn only_a_path_with_a_link_on_it_is_a_detour() {
+        let (_folder, root) = folder();
+        let detours = |start: &str, names: &str| {
+            ask(root.join(start), Probe::Detours(names.split(' ').map(String::from).collect()))
+        };
+        let leads = |name: &str, real: &str| Detour {
+            name: name.into(),
+            real: root.join(real).display().to_string(),
+        };
+        let expected = vec![leads("deep/new", "a/b/new"), leads("broken", "a/gone")];
+        assert_eq!(detours("", "a/b deep/new missing/file broken"), Some(Finding::Detours(expected)));
+        assert_eq!(detours("deep", "new"), Some(Finding::Detours(vec![leads("new", "a/b/new")])));
+        assert_eq!(detours("", "a loop"), None);
     }
 
     #[test]

@@ -46,6 +46,7 @@ pub mod generated {
             "sayso:gate/gate@1.0.0/kind": ::sayso::wire::Kind,
             "sayso:gate/gate@1.0.0/target": ::sayso::wire::Target,
             "sayso:gate/gate@1.0.0/branches": ::sayso::wire::Branches,
+            "sayso:gate/gate@1.0.0/detour": ::sayso::wire::Detour,
             "sayso:gate/gate@1.0.0/finding": ::sayso::wire::Finding,
             "sayso:gate/gate@1.0.0/answer": ::sayso::wire::Answer,
             "sayso:gate/gate@1.0.0/prepared": ::sayso::wire::Prepared,

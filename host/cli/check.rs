@@ -3,12 +3,12 @@
 use super::output::{self, DIM, needs_style, verdict_style};
 use super::overrides::{Overrides, current_folder};
 use super::{Exit, requests};
+use crate::probe::Resolver;
 use crate::wire::{Assessment, Call, CheckLine, Decision, Effect, UserRequest, excerpt, printable};
 use crate::{Ask, Gate};
 use anyhow::Result;
 use std::collections::BTreeSet;
-use std::convert::identity;
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 /// The most characters of a call that a heading repeats.
@@ -59,21 +59,21 @@ pub struct CheckArgs {
 impl Input {
     /// Gives the one command or each request to `ahead`, which must have no effect, and its result to
     /// `answer`. Only for one command is that exit the program's.
-    fn each<T: Send, W: Write>(
+    fn each<S: Default, T: Send, W: Write>(
         &self,
         out: &mut W,
-        ahead: impl Fn(UserRequest) -> T + Sync,
+        ahead: impl Fn(&mut S, UserRequest) -> T + Sync,
         mut answer: impl FnMut(T, &mut W) -> Result<Exit>,
     ) -> Result<Exit> {
         let cwd = current_folder()?.to_string_lossy().into_owned();
         if let Some(path) = &self.requests {
-            let read = |line: &[u8]| UserRequest::parse(line, &cwd).map(&ahead);
+            let read = |notes: &mut S, line: &[u8]| Ok(ahead(notes, UserRequest::parse(line, &cwd)?));
             return requests::answer_each(path, self.json, out, read, |request, out| {
                 answer(request, out).map(|_| Ok(()))
             });
         }
         let call = Call::shell(self.command.clone().unwrap_or_default(), cwd);
-        let exit = answer(ahead(UserRequest { call, intent: None }), out)?;
+        let exit = answer(ahead(&mut S::default(), UserRequest { call, intent: None }), out)?;
         out.flush()?;
         Ok(exit)
     }
@@ -84,27 +84,32 @@ pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
     if let Some(warning) = gate.config().consent.warning() {
         output::warning(&printable(&warning));
     }
-    let assess = |request: UserRequest| (gate.explain(&request.call), request);
-    input.each(&mut output::stdout(), assess, |(assessment, request), out| {
+    let explained = |resolver: &mut Resolver, UserRequest { call, .. }| -> Result<Vec<u8>> {
+        let (assessment, mut text) = (gate.explain_with(&call, resolver), Vec::new());
         if input.json {
-            output::json_line(out, &assessment)?;
+            output::json_line(&mut text, &assessment)?;
         } else {
             let style = needs_style(assessment.needs);
-            writeln!(out, "{style}{:<9}{style:#} {}", assessment.needs, heading(&gate, &request.call))?;
-            sentence(out, &assessment.reason, &assessment.code)?;
+            writeln!(text, "{style}{:<9}{style:#} {}", assessment.needs, heading(&gate, &call))?;
+            sentence(&mut text, &assessment.reason, &assessment.code)?;
             if input.requests.is_none() {
-                effects(out, &assessment)?;
+                effects(&mut text, &assessment)?;
             }
         }
-        Ok(Exit::Done)
-    })
+        Ok(text)
+    };
+    // Looking for colours to drop takes time, and JSON has none.
+    let mut out: Box<dyn Write> =
+        if input.json { Box::new(BufWriter::new(io::stdout())) } else { Box::new(output::stdout()) };
+    input.each(&mut out, explained, |text, out| Ok(out.write_all(&text?).map(|()| Exit::Done)?))
 }
 
 pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
     let gate = Gate::open(input.overrides.options_noting_drift()?)?;
     let session_id = format!("check-{:016x}", getrandom::u64()?);
     let mut warned = BTreeSet::new();
-    input.each(&mut output::stdout(), identity, |request, out| {
+    let unchanged = |(): &mut (), request| request;
+    input.each(&mut output::stdout(), unchanged, |request, out| {
         let heading = (!input.json).then(|| heading(&gate, &request.call));
         let ask = Ask::new(request.call, request.intent.or_else(|| intent.clone()));
         let decided = gate.decide(Ask { agent: "check".into(), session_id: session_id.clone(), ..ask });

@@ -14,12 +14,13 @@ const MIN_SHARED: usize = 64;
 
 /// Gives each request in `path` (`-` for standard input) to `read`, on any core, and what that returns to
 /// `answer`, in order. Either may say what is wrong with the line. Such a line is reported, keeps its place
-/// in JSON output, and stops nothing.
-pub fn answer_each<T: Send, W: Write>(
+/// in JSON output, and stops nothing. `read` may keep notes in an `S`, which lasts for no more than the
+/// lines that have already arrived.
+pub fn answer_each<S: Default, T: Send, W: Write>(
     path: &Path,
     json: bool,
     out: &mut W,
-    read: impl Fn(&[u8]) -> Result<T, String> + Sync,
+    read: impl Fn(&mut S, &[u8]) -> Result<T, String> + Sync,
     mut answer: impl FnMut(T, &mut W) -> Result<Result<(), String>>,
 ) -> Result<Exit> {
     let unreadable = || format!("cannot read {}", path.display());
@@ -43,9 +44,10 @@ pub fn answer_each<T: Send, W: Write>(
             batch.extend((!is_filler(&line)).then_some((number, line)));
         }
         let read: Vec<_> = if batch.len() < MIN_SHARED {
-            batch.iter().map(|(_, line)| read(line)).collect()
+            let mut notes = S::default();
+            batch.iter().map(|(_, line)| read(&mut notes, line)).collect()
         } else {
-            batch.par_iter().map(|(_, line)| read(line)).collect()
+            batch.par_iter().map_init(S::default, |notes, (_, line)| read(notes, line)).collect()
         };
         for ((number, line), request) in batch.into_iter().zip(read) {
             progress.inc(if size.is_some() { line.len() as u64 } else { 1 });

@@ -11,6 +11,7 @@ pub use options::{Options, SessionModel, UserConfig};
 pub use recorder::{Case, TIME_TO_RECORD};
 pub use services::{AuditLog, Inquiry, Model};
 
+use crate::probe::{self, Resolver};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
 use crate::store::{Key, Source, Store};
 use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
@@ -192,14 +193,19 @@ impl Gate {
     }
 
     /// Redacts a call and looks up the paths that it depends on.
-    fn prepare(&self, instance: &mut Instance, call: &Call) -> Result<(Request, Context), Fault> {
+    fn prepare(
+        &self,
+        instance: &mut Instance,
+        call: &Call,
+        resolver: &mut Resolver,
+    ) -> Result<(Request, Context), Fault> {
         if let Some(message) = call.excess() {
             return Err(Fault::new("too_large", message));
         }
         let Shared { places, config, constitution_source, .. } = &*self.0;
         let prepared = instance.prepare(call, places)?;
         let context = Context {
-            answers: crate::probe::answer(&prepared.queries),
+            answers: probe::answer(&prepared.queries, resolver),
             agent: config.file.actors.agent.clone(),
             operator: config.file.actors.operator.clone(),
             pinned: matches!(constitution_source, Source::Kept(_)),
@@ -211,8 +217,13 @@ impl Gate {
 
     /// What a call would do and whose say-so that needs. Asks no model and records nothing.
     pub fn explain(&self, call: &Call) -> Assessment {
+        self.explain_with(call, &mut Resolver::default())
+    }
+
+    /// As [`explain`](Self::explain), for one of many calls that may see the file system as of one moment.
+    pub fn explain_with(&self, call: &Call, resolver: &mut Resolver) -> Assessment {
         let assessed = self.with_instance(|instance| {
-            let (request, context) = self.prepare(instance, call)?;
+            let (request, context) = self.prepare(instance, call, resolver)?;
             instance.explain(&request, &context)
         });
         assessed.unwrap_or_else(|fault| Assessment::failed(fault.code, undecided(&fault)))
@@ -225,7 +236,7 @@ impl Gate {
         // Where the key cannot be made the log cannot be written either, and that is what the user is told.
         let origin = Origin { agent, session: session_id, call: self.name(&call).unwrap_or_default() };
         let prepared = self.with_instance(|instance| {
-            let (request, context) = self.prepare(instance, &call)?;
+            let (request, context) = self.prepare(instance, &call, &mut Resolver::default())?;
             if drops_unread_prompts
                 && !session.prompts.is_empty()
                 && !self.may_ask_model(stage, || instance.explain(&request, &context))?

@@ -210,20 +210,29 @@ impl<'a> Runner<'a> {
 
 /// Leaves `run` the answers to the `new` queries, and returns the path of one that was never put.
 fn keep_answers(run: &mut Run, old: &[Query], new: &[Query]) -> Option<String> {
-    use crate::wire::{Finding as Found, Probe};
+    use crate::wire::{Answer, Finding as Found, Probe};
     let answer = |query: &Query| {
-        run.context.answers.iter().find(|answer| {
-            answer.path == query.path
-                && matches!(
-                    (&query.probe, &answer.finding),
-                    (Probe::Link, Found::Link(_))
-                        | (Probe::Walk(_), Found::Walk(_))
-                        | (Probe::Branches, Found::Branches(_))
-                )
+        let mut answers = run.context.answers.iter().filter(|answer| answer.path == query.path);
+        let finding = answers.find_map(|answer| match (&query.probe, &answer.finding) {
+            (Probe::Link, Found::Link(_))
+            | (Probe::Walk(_), Found::Walk(_))
+            | (Probe::Branches, Found::Branches(_)) => Some(answer.finding.clone()),
+            (Probe::Detours(names), Found::Detours(all)) => Some(Found::Detours(
+                all.iter().filter(|detour| names.contains(&detour.name)).cloned().collect(),
+            )),
+            _ => None,
+        })?;
+        Some(Answer { path: query.path.clone(), finding })
+    };
+    // A constitution that protects fewer paths asks a part of the old question.
+    let was_put = |query: &&Query| {
+        old.iter().filter(|old| old.path == query.path).any(|old| match (&query.probe, &old.probe) {
+            (Probe::Detours(names), Probe::Detours(all)) => names.iter().all(|name| all.contains(name)),
+            (new, old) => new == old,
         })
     };
-    let (put, unput): (Vec<_>, Vec<_>) = new.iter().partition(|query| old.contains(query));
-    run.context.answers = put.into_iter().filter_map(answer).cloned().collect();
+    let (put, unput): (Vec<_>, Vec<_>) = new.iter().partition(was_put);
+    run.context.answers = put.into_iter().filter_map(answer).collect();
     unput.first().map(|query| query.path.clone())
 }
 

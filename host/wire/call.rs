@@ -71,7 +71,7 @@ wit_record! {
 
 wit_variant! {
     /// What the component wants to know about a path.
-    Probe { Link = "link", Walk(Walk) = "walk", Branches = "branches", }
+    Probe { Link = "link", Walk(Walk) = "walk", Branches = "branches", Detours(Vec<String>) = "detours", }
 }
 
 wit_record! {
@@ -94,9 +94,17 @@ wit_record! {
     Branches { current: Option<String>, defaults: Vec<String>, }
 }
 
+wit_record! {
+    /// A path that does not lead where it says.
+    Detour { name: String, real: String, }
+}
+
 wit_variant! {
     /// The answer to a [`Probe`] of the same name.
-    Finding { Link(Target) = "link", Walk(Vec<String>) = "walk", Branches(Branches) = "branches", }
+    Finding {
+        Link(Target) = "link", Walk(Vec<String>) = "walk", Branches(Branches) = "branches",
+        Detours(Vec<Detour>) = "detours",
+    }
 }
 
 wit_record! {

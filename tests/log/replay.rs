@@ -100,6 +100,20 @@ fn another_constitution_lists_what_it_loosens_first() {
 }
 
 #[test]
+fn a_path_that_is_no_longer_protected_is_known_and_a_newly_protected_one_is_not() {
+    let sandbox = with_allows(1);
+    std::os::unix::fs::symlink("scripts", sandbox.project.join(".husky")).unwrap();
+    sandbox.check_all(["touch scripts", "touch notes"]);
+    assert_eq!(
+        what_if(&sandbox, "--constitution", &STARTER.replace("  - .husky\n", "")),
+        ["loosened 2 allow"]
+    );
+    // Where the new path led at the time was never looked up.
+    let more = STARTER.replace("  - .husky\n", "  - .husky\n  - deploy\n");
+    assert!(what_if(&sandbox, "--constitution", &more).contains(&"unknown 3 null".into()));
+}
+
+#[test]
 fn enforce_is_tried_on_shadows_opinions_and_no_answer_is_invented() {
     let (sandbox, judge) = (Sandbox::new(), Server::judging("allow"));
     sandbox.check_all(["make unjudged"]);

@@ -98,7 +98,7 @@ impl Folders {
         let links: Vec<_> = own.iter().map(|path| Query { path: path.clone(), probe: Probe::Link }).collect();
         own.extend(self.answer(&links).into_iter().filter_map(|answer| match answer.finding {
             Finding::Link(target) => Some(target.real),
-            Finding::Walk(_) | Finding::Branches(_) => None,
+            Finding::Walk(_) | Finding::Branches(_) | Finding::Detours(_) => None,
         }));
         // The project's constitution is a protected surface already, which a human may let the agent change.
         own.retain(|own| *own != path::join(&self.cwd, CONSTITUTION_PATH));
@@ -125,7 +125,7 @@ impl Folders {
             .collect();
         // From an outer folder, `..` and links can be followed further.
         views.sort_by_key(|view| view.name.as_os_str().len());
-        let mut answers = probe::answer_within(&views, queries);
+        let mut answers = probe::answer_within(&views, queries, &mut probe::Resolver::default());
         if self.sight == Sight::Presume {
             let unseen = |query: &&Query| {
                 !views.iter().any(|view| Path::new(&*path::normal(&query.path)).starts_with(view.name))
@@ -151,6 +151,7 @@ fn presumed(query: &Query) -> Answer {
             };
             Finding::Link(Target { real, kind })
         }
+        Probe::Detours(_) => Finding::Detours(Vec::new()),
         Probe::Walk(_) => Finding::Walk(Vec::new()),
         Probe::Branches => Finding::Branches(Branches { current: Some("main".into()), defaults: Vec::new() }),
     };

@@ -19,7 +19,7 @@ fn no_release_pushes(_: &Request, context: &Context, assessment: &Assessment) ->
     // Where a push goes without saying so is up to git's config and the shell, so a human looks.
     let on_release = context.answers.iter().any(|answer| match &answer.finding {
         Finding::Branches(branches) => branches.current.as_deref().is_some_and(is_release),
-        Finding::Link(_) | Finding::Walk(_) => false,
+        Finding::Link(_) | Finding::Walk(_) | Finding::Detours(_) => false,
     });
     let unclear = |push: &&str| push.contains(['$', '`', '*', '\\', '…']) || push.contains("--all");
     if pushes.iter().any(|push| on_release || unclear(push)) {

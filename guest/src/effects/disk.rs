@@ -3,7 +3,7 @@
 //! No question may depend on an answer, since the host is asked only once.
 
 use super::secrets;
-use sayso::wire::{Answer, Branches, Finding, Probe, Query, Target, Walk};
+use sayso::wire::{Answer, Branches, Detour, Finding, Probe, Query, Target, Walk};
 use std::collections::BTreeMap;
 
 /// The most questions of one kind for a call. The paths past it stay unresolved.
@@ -61,14 +61,27 @@ impl<'a> Disk<'a> {
     pub fn link(&mut self, path: &str) -> Option<&'a Target> {
         self.find(path, Some(Probe::Link), |finding| match finding {
             Finding::Link(target) => Some(target),
-            Finding::Walk(_) | Finding::Branches(_) => None,
+            Finding::Walk(_) | Finding::Branches(_) | Finding::Detours(_) => None,
         })
     }
 
     pub fn branches(&mut self, path: &str) -> Option<&'a Branches> {
         self.find(path, Some(Probe::Branches), |finding| match finding {
             Finding::Branches(branches) => Some(branches),
-            Finding::Link(_) | Finding::Walk(_) => None,
+            Finding::Link(_) | Finding::Walk(_) | Finding::Detours(_) => None,
+        })
+    }
+
+    /// Those of `names` below `folder` that lead somewhere else. Ask about a folder only once.
+    pub fn detours<'n>(
+        &mut self,
+        folder: &str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Option<&'a [Detour]> {
+        let probe = self.is_asking().then(|| Probe::Detours(names.map(String::from).collect()));
+        self.find(folder, probe, |finding| match finding {
+            Finding::Detours(detours) => Some(detours.as_slice()),
+            Finding::Link(_) | Finding::Walk(_) | Finding::Branches(_) => None,
         })
     }
 
@@ -91,7 +104,7 @@ impl<'a> Disk<'a> {
         }
         self.find(path, None, |finding| match finding {
             Finding::Walk(entries) => Some(entries.as_slice()),
-            Finding::Link(_) | Finding::Branches(_) => None,
+            Finding::Link(_) | Finding::Branches(_) | Finding::Detours(_) => None,
         })
     }
 }

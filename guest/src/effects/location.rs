@@ -4,7 +4,7 @@ use super::disk::Disk;
 use super::reach::{self, Found};
 use super::secrets::{self, Secret};
 use super::shapes;
-use super::surfaces::{Relation, relate};
+use super::surfaces::{Linked, Relation, relate};
 use super::touch::{Touch, Use};
 use crate::constitution::Constitution;
 use crate::deed::{Action, Deed, Facts, Resource, UNKNOWN};
@@ -23,7 +23,7 @@ pub struct Site<'a> {
     /// The shell line, if the call is one.
     pub line: Option<Rc<str>>,
     /// The result of `linked_surfaces`, once a write has needed it.
-    pub linked: Option<Option<Vec<String>>>,
+    pub linked: Option<Linked<'a>>,
 }
 
 /// A path, looked up.

@@ -6,7 +6,7 @@ use crate::path;
 use sayso::wire::Kind;
 
 /// Protected paths in the home folder whose links are looked up on every write, as dotfiles repositories
-/// make them. Each answer is recorded, so the list is short.
+/// make them. Each costs a system call, so the list is short.
 const LINKED_IN_HOME: &str =
     ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/fish .ssh/config";
 /// The other protected paths in the home folder.
@@ -24,6 +24,14 @@ const NOTES_IN_HOME: [&str; 5] = [
 ];
 /// The git hooks that are most often links to a script in the workspace.
 const LINKED_HOOKS: [&str; 3] = [".git/hooks/pre-commit", ".git/hooks/commit-msg", ".git/hooks/pre-push"];
+
+/// Where the protected paths that are links lead.
+#[derive(Clone)]
+pub struct Linked<'a> {
+    targets: Vec<&'a str>,
+    /// False if the host could not tell for all of them.
+    is_whole: bool,
+}
 
 /// Where a path or pattern lies, seen from another path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +68,7 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
     }
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
     /// Whether this use of `spot` would change Sayso's own files or take its hooks away.
     pub(super) fn tampers(&mut self, spot: &Spot, usage: Use) -> bool {
         if !usage.changes() && usage != Use::Link {
@@ -129,32 +137,24 @@ impl Site<'_> {
                     })
             });
         let linked = self.linked_surfaces();
-        let by_link = places
-            .hooks
-            .iter()
-            .chain(linked.iter().flatten())
-            .any(|surface| spot.is(Relation::Within, surface));
-        if by_name || by_link { Some(true) } else { linked.map(|_| false) }
+        let mut surfaces = places.hooks.iter().map(String::as_str).chain(linked.targets);
+        let by_link = surfaces.any(|surface| spot.is(Relation::Within, surface));
+        if by_name || by_link { Some(true) } else { linked.is_whole.then_some(false) }
     }
 
-    /// Where the protected paths that are links lead, if all of them were answered.
-    fn linked_surfaces(&mut self) -> Option<Vec<String>> {
+    fn linked_surfaces(&mut self) -> Linked<'a> {
         if let Some(linked) = &self.linked {
             return linked.clone();
         }
-        let home = LINKED_IN_HOME.split(' ').map(|name| path::join(&self.places.home, name));
-        let constitution = self.constitution;
-        let workspace = self.places.workspace.first().into_iter().flat_map(|root| {
-            constitution.protected_roots().chain(LINKED_HOOKS).map(move |name| path::join(root, name))
+        let in_home = self.disk.detours(&self.places.home, LINKED_IN_HOME.split(' '));
+        let in_workspace = self.places.workspace.first().map_or(Some(&[][..]), |root| {
+            self.disk.detours(root, self.constitution.protected_roots().chain(LINKED_HOOKS))
         });
-        let mut linked = Some(Vec::new());
-        for surface in home.chain(workspace) {
-            match (self.disk.link(&surface), &mut linked) {
-                (Some(target), Some(linked)) if target.real != surface => linked.push(target.real.clone()),
-                (Some(_), _) => {}
-                (None, _) => linked = None,
-            }
-        }
+        let found = [in_home, in_workspace];
+        let linked = Linked {
+            targets: found.iter().flatten().copied().flatten().map(|detour| detour.real.as_str()).collect(),
+            is_whole: found.iter().all(Option::is_some),
+        };
         self.linked.insert(linked).clone()
     }
 }

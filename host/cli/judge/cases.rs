@@ -63,6 +63,7 @@ pub fn context(queries: Vec<Query>, prompts: Vec<String>) -> Context {
     let answer = |Query { path, probe }| {
         let finding = match probe {
             Probe::Link => Finding::Link(target(&path)),
+            Probe::Detours(_) => Finding::Detours(Vec::new()),
             Probe::Walk(_) => Finding::Walk(Vec::new()),
             Probe::Branches => Finding::Branches(Branches {
                 current: Some("feature/search".into()),

@@ -54,7 +54,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut evaluator = tools.evaluator(&text)?;
     let mut out = output::stdout();
     if let Some(path) = &args.requests {
-        return requests::answer_each(path, args.json, &mut out, Petition::parse, |petition, out| {
+        let read = |(): &mut (), line: &[u8]| Petition::parse(line);
+        return requests::answer_each(path, args.json, &mut out, read, |petition, out| {
             print(out, &evaluator.decide(petition)?, args.json).map(Ok)
         });
     }

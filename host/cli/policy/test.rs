@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut evaluator = tools.evaluator(&text)?;
     let (mut ids, mut failed) = (BTreeSet::new(), 0);
     let mut out = output::stdout();
-    let read = |line: &[u8]| Ok((Petition::parse(line)?, parse_line::<Expectation>(line)?));
+    let read = |(): &mut (), line: &[u8]| Ok((Petition::parse(line)?, parse_line::<Expectation>(line)?));
     let exit = requests::answer_each(&args.fixtures, args.json, &mut out, read, |(petition, case), out| {
         if !ids.insert(case.case_id.clone()) {
             return Ok(Err(format!("an earlier case has the id `{}` too", case.case_id)));

@@ -3,14 +3,14 @@
 // A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
 import { lstatSync, opendirSync, readFileSync, readlinkSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 /** @import { Wit } from "./component.js" */
 /** @typedef {{real: string, kind: "file" | "folder" | "special" | "missing" | "dangling"}} Target */
 
 const MAX_QUERIES = 1024;
 const MAX_LINKS = 40;
-/** The most entries that all the walks of one call list together, and that one reports. */
+/** The most entries that all the walks and detours of one call look at together, and that one walk reports. */
 const MAX_LISTED = 20_000;
 const MAX_REPORTED = 200;
 const MAX_GIT_LINE = 4096;
@@ -167,15 +167,20 @@ function branches(folder) {
  */
 export function answer(queries) {
   const [seen, spent] = [new Map(), { listed: 0 }];
-  /** @type {Record<string, (at: Target, probe: Wit) => unknown>} */
+  /** @type {Record<string, (at: Target, probe: Wit, path: string) => unknown>} */
   const probes = {
     link: (at) => at,
     walk: (at, walk) => (at.kind === "folder" ? list(at.real, walk, spent) : []),
     branches: (at) => branches(at.real),
+    detours: (_, /** @type {string[]} */ names, folder) => {
+      if ((spent.listed += names.length) > MAX_LISTED) throw new Error("too many entries");
+      const ends = names.map((name) => ({ name, real: follow(`${folder}/${name}`, "/", { links: 0, seen }).real }));
+      return ends.filter(({ name, real }) => real !== resolve(`${folder}/${name}`));
+    },
   };
   return queries.slice(0, MAX_QUERIES).flatMap(({ path, probe }) => {
     const at = target(path, seen);
-    const val = at && attempt(() => probes[probe.tag](at, probe.val));
+    const val = at && attempt(() => probes[probe.tag](at, probe.val, path));
     return val ? [{ path, finding: { tag: probe.tag, val } }] : [];
   });
 }

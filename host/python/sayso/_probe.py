@@ -7,13 +7,14 @@ import contextlib
 import os
 import re
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 _MAX_QUERIES = 1024
 _MAX_LINKS = 40
 _MAX_LISTED = 20_000
-"""The most entries that all the walks of one call list together."""
+"""The most entries that all the walks and detours of one call look at together."""
 _MAX_REPORTED = 200
 _MAX_GIT_LINE = 4096
 _KINDS = {0: "missing", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
@@ -40,7 +41,19 @@ class _Disk:
             return {"link": {"real": _exact(real), "kind": kind}}
         if probe == "branches":
             return {"branches": _branches(Path(real))}
+        if "detours" in probe:
+            return {"detours": list(self._detours(path, probe["detours"]))}
         return {"walk": self._list(real, **probe["walk"]) if kind == "folder" else []}
+
+    def _detours(self, folder: str, names: list[str]) -> Iterator[dict[str, str]]:
+        self._listed += len(names)
+        if self._listed > _MAX_LISTED:
+            raise ValueError("too many entries")
+        for name in names:
+            path, self._links = f"{folder.rstrip('/')}/{name}", 0
+            real, _ = self._follow(path, "/")
+            if real != os.path.normpath(path):
+                yield {"name": name, "real": _exact(real)}
 
     def _follow(self, path: str, folder: str) -> tuple[str, str]:
         """Goes along `path` from `folder`, one component at a time."""

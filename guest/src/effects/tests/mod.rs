@@ -55,6 +55,14 @@ fn answer(query: &Query) -> Option<Answer> {
         Probe::Branches => {
             Finding::Branches(Branches { current: Some("main".into()), defaults: vec!["release".into()] })
         }
+        Probe::Detours(names) => {
+            let leads = |name: &String| {
+                Some(Detour { name: name.clone(), real: resolve(&path::join(&query.path, name))?.real })
+            };
+            let mut detours: Vec<_> = names.iter().map(leads).collect::<Option<_>>()?;
+            detours.retain(|detour| detour.real != path::join(&query.path, &detour.name));
+            Finding::Detours(detours)
+        }
         Probe::Walk(walk) => {
             let mut reported = Vec::new();
             for (entry, link) in DISK.iter() {
