@@ -4,29 +4,29 @@
 //! the very glibc that it was linked with. Such a program asks `getent`, which always fits the system.
 
 use std::ffi::OsStr;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::Command;
 
-/// The entries for `key`, a line each. An unknown key has none.
-pub fn look_up(database: &str, key: &str) -> io::Result<Vec<u8>> {
-    let found = Command::new("/usr/bin/getent").args(["--", database, key]).env_clear().output();
-    let unusable = |error| io::Error::other(format!("cannot run /usr/bin/getent: {error}"));
-    found.map(|found| found.stdout).map_err(unusable)
+/// The entries for `key`, a line each, or `None` where the C library is to be asked: in a program that is not
+/// static, and on a system so bare that it has no working `getent`.
+pub fn look_up(database: &str, key: &str) -> Option<Vec<u8>> {
+    /// The status for a key that has no entry.
+    const UNKNOWN: i32 = 2;
+    let getent = || Command::new("/usr/bin/getent").args(["--", database, key]).output().ok();
+    let found = cfg!(static_glibc).then(getent)??;
+    matches!(found.status.code(), Some(0 | UNKNOWN)).then_some(found.stdout)
 }
 
 /// The user's home folder: `$HOME`, or else the account's.
 pub fn home() -> Option<PathBuf> {
-    if cfg!(static_glibc) && std::env::var_os("HOME").is_none_or(|home| home.is_empty()) {
-        account_home()
-    } else {
-        std::env::home_dir()
-    }
+    std::env::var_os("HOME").filter(|home| !home.is_empty()).map(PathBuf::from).or_else(account_home)
 }
 
 fn account_home() -> Option<PathBuf> {
-    let entry = look_up("passwd", &rustix::process::getuid().as_raw().to_string()).ok()?;
+    let Some(entry) = look_up("passwd", &rustix::process::getuid().as_raw().to_string()) else {
+        return std::env::home_dir();
+    };
     Some(OsStr::from_bytes(entry.split(|byte| *byte == b':').nth(5)?).into())
 }
 

@@ -220,8 +220,8 @@ impl Gate {
         self.explain_with(call, &mut Resolver::default())
     }
 
-    /// As [`explain`](Self::explain), for one of many calls that may see the file system as of one moment.
-    pub fn explain_with(&self, call: &Call, resolver: &mut Resolver) -> Assessment {
+    /// As [`explain`](Self::explain), for one of many calls that share what `resolver` has seen.
+    pub(crate) fn explain_with(&self, call: &Call, resolver: &mut Resolver) -> Assessment {
         let assessed = self.with_instance(|instance| {
             let (request, context) = self.prepare(instance, call, resolver)?;
             instance.explain(&request, &context)

@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// The functions that a hook runs, which `tests/bench/hot-code` lists. A stale line costs only speed.
-const HOT_CODE: &str = "host/link/hot-code.ld";
+const HOT_CODE: &str = include_str!("hot-code.ld");
 /// What Rust's standard library asks the linker for, always as shared libraries.
 const LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 
@@ -17,7 +17,6 @@ pub fn for_a_quick_start() -> io::Result<()> {
     if var("CARGO_CFG_TARGET_OS") != "linux" || var("CARGO_CFG_TARGET_ENV") != "gnu" {
         return Ok(());
     }
-    println!("cargo::rerun-if-changed=host/link");
     let out = PathBuf::from(var("OUT_DIR"));
     let mut taken = Vec::new();
     let mut take = |step: &[String]| {
@@ -28,11 +27,13 @@ pub fn for_a_quick_start() -> io::Result<()> {
         works
     };
 
-    take(&[format!("-T{}", std::path::absolute(HOT_CODE)?.display())]);
-    // A fixed address leaves nothing to relocate. `host/names.rs` says why a static program needs `getent`.
+    // When a checkout has moved, Cargo corrects only the paths that lead into this folder.
+    let script = out.join("hot-code.ld");
+    fs::write(&script, HOT_CODE)?;
+    take(&[format!("-T{}", script.display())]);
+    // A fixed address leaves nothing to relocate.
     let is_static = var("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
         || take(&["-no-pie".into()])
-            && Path::new("/usr/bin/getent").exists()
             && take(&["-static".into(), format!("-L{}", stand_ins(&out)?.display())]);
     if is_static {
         println!("cargo::rustc-cfg=static_glibc");

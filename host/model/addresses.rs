@@ -19,10 +19,10 @@ pub(super) fn evident(host: &str) -> Option<Vec<IpAddr>> {
 }
 
 /// `getent` gives a line for each address and kind of socket.
-fn listed(host: &str) -> Result<Vec<IpAddr>, Error> {
+fn listed(host: &str) -> Option<Vec<IpAddr>> {
     let lines = crate::names::look_up("ahosts", host)?;
     let address = |line: &str| line.split_once(" STREAM")?.0.trim_end().parse().ok();
-    Ok(String::from_utf8_lossy(&lines).lines().filter_map(address).collect())
+    Some(String::from_utf8_lossy(&lines).lines().filter_map(address).collect())
 }
 
 impl Resolver for Addresses {
@@ -33,10 +33,8 @@ impl Resolver for Addresses {
         timeout: NextTimeout,
     ) -> Result<ResolvedSocketAddrs, Error> {
         let host = url.host().ok_or(Error::HostNotFound)?;
-        let found = match evident(host) {
-            Some(found) => found,
-            None if cfg!(static_glibc) => listed(host)?,
-            None => return DefaultResolver::default().resolve(url, config, timeout),
+        let Some(found) = evident(host).or_else(|| listed(host)) else {
+            return DefaultResolver::default().resolve(url, config, timeout);
         };
         let port = url.port_u16().unwrap_or(if url.scheme_str() == Some("https") { 443 } else { 80 });
         let mut addresses = self.empty();

@@ -9,6 +9,7 @@ use super::route::unavailable;
 use super::var;
 use crate::wire::{Failure, FailureCode};
 use serde_json::Value;
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use ureq::http::{HeaderMap, Response, Uri};
@@ -46,7 +47,9 @@ impl Endpoint {
     pub fn new(base_url: &str, key: Option<Key>) -> Result<Self, Failure> {
         let usable = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some();
         let base = base_url.trim().parse().ok().filter(usable);
-        let base = base.ok_or_else(|| unavailable("the provider's address is not an http or https URL"))?;
+        let base = base.ok_or_else(|| {
+            unavailable("the provider's `baseUrl` must be a URL that starts with http:// or https://")
+        })?;
         let endpoint = Self { base, key };
         if endpoint.key.is_some() && !endpoint.is_encrypted() && !endpoint.is_loopback() {
             let detail = format!("the key would go unencrypted to {}; use https", endpoint.origin());
@@ -171,6 +174,10 @@ impl Endpoint {
         let failure = move |error, otherwise: FailureCode| match error {
             ureq::Error::Timeout(_) => timeout(),
             ureq::Error::BodyExceedsLimit(_) | ureq::Error::LargeResponseHeader(..) => too_large(),
+            ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
+                otherwise.because(format!("no server is listening at {origin}"))
+            }
+            ureq::Error::Io(error) => otherwise.because(format!("{origin}: {error}")),
             error => otherwise.because(format!("{origin}: {error}")),
         };
         // A socket's own timeout only ends the thread: Linux lets one of 30 seconds run 2 seconds over.

@@ -17,13 +17,13 @@ pub const ANY_DEPTH: u32 = 64;
 pub const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
 
 pub enum Disk<'a> {
-    Asking { paths: Vec<Query>, walks: BTreeMap<String, Walk> },
+    Asking { paths: Vec<Query>, detours: BTreeMap<String, Vec<String>>, walks: BTreeMap<String, Walk> },
     Answered(&'a [Answer]),
 }
 
 impl<'a> Disk<'a> {
     pub fn asking() -> Self {
-        Self::Asking { paths: Vec::new(), walks: BTreeMap::new() }
+        Self::Asking { paths: Vec::new(), detours: BTreeMap::new(), walks: BTreeMap::new() }
     }
 
     pub fn answered(answers: &'a [Answer]) -> Self {
@@ -35,7 +35,8 @@ impl<'a> Disk<'a> {
     }
 
     pub fn into_queries(self) -> Vec<Query> {
-        let Self::Asking { mut paths, walks } = self else { return Vec::new() };
+        let Self::Asking { mut paths, detours, walks } = self else { return Vec::new() };
+        paths.extend(detours.into_iter().map(|(path, names)| Query { path, probe: Probe::Detours(names) }));
         paths.extend(walks.into_iter().map(|(path, walk)| Query { path, probe: Probe::Walk(walk) }));
         paths
     }
@@ -72,14 +73,22 @@ impl<'a> Disk<'a> {
         })
     }
 
-    /// Those of `names` below `folder` that lead somewhere else. Ask about a folder only once.
+    /// Those of `names` below `folder` that lead somewhere else, and any others that were asked about there.
     pub fn detours<'n>(
         &mut self,
         folder: &str,
         names: impl Iterator<Item = &'n str>,
     ) -> Option<&'a [Detour]> {
-        let probe = self.is_asking().then(|| Probe::Detours(names.map(String::from).collect()));
-        self.find(folder, probe, |finding| match finding {
+        if let Self::Asking { detours, .. } = self {
+            let asked = detours.entry(folder.into()).or_default();
+            let earlier = asked.len();
+            for name in names {
+                if !asked.iter().take(earlier).any(|known| same(known, name)) {
+                    asked.push(name.into());
+                }
+            }
+        }
+        self.find(folder, None, |finding| match finding {
             Finding::Detours(detours) => Some(detours.as_slice()),
             Finding::Link(_) | Finding::Walk(_) | Finding::Branches(_) => None,
         })

@@ -67,15 +67,7 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
         "blame" | "cat-file" => {
             let args = Syntax::new("-L= -e -l -p -s -t -w --date= --porcelain --line-porcelain").read(words);
             shows(&args, touches) && is_plain(&args) }
-        "grep" => {
-            let args = Syntax::new(
-                "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
-            )
-            .read(words);
-            // It reads hidden files if they are tracked, and any of them may be.
-            programs::search(&args, Use::Search(Reach::Hidden), &[], touches);
-            args.unknown.is_none() && args.operands.iter().skip(1).all(|word| !could_name_secret(&word.text) && !word.text.contains(':'))
-        }
+        "grep" => grep(words, touches),
         "status" => known("-s -b -u=? -z --show-stash --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),
         "branch" => known(
             "-a -r -v -l --all --remotes --verbose --list --show-current --contains= --merged --no-merged --points-at= --sort= \
@@ -113,6 +105,13 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
             touches.words(args.operands.get(1).copied(), Use::Fill);
             false
         }
+        "add" => {
+            let args = Syntax::new("").read(words);
+            if !args.has("-n --dry-run") {
+                touches.words(args.operands.iter().copied(), Use::Mention);
+            }
+            false
+        }
         "rm" | "mv" => {
             let args = Syntax::new("").read(words);
             if !args.has("--cached -n --dry-run") {
@@ -131,6 +130,31 @@ fn is_plain(args: &Args) -> bool {
         args.options.iter().filter_map(|option| option.value.filter(|value| *value == option.word.text));
     let mut others = values.chain(args.operands.iter().map(|word| word.text.as_str()));
     args.unknown.is_none() && !others.any(|text| text.starts_with('-'))
+}
+
+fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+    const GREP: Syntax = Syntax::new(
+        "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
+    );
+    // It reads hidden files if they are tracked, and any of them may be.
+    const SEARCH: Use = Use::Search(Reach::Hidden);
+    let args = GREP.read(words);
+    programs::search(&args, SEARCH, &[], touches);
+    let named = args.operands.get(usize::from(!args.has("-e"))..).unwrap_or_default();
+    // A word before `--` may be a revision, and git's wildcards cross folders.
+    let is_narrowed = args
+        .separator
+        .is_some_and(|before| (1..=named.len()).contains(&args.operands.len().saturating_sub(before)));
+    if !named.is_empty() && (!is_narrowed || named.iter().any(|word| path::is_pattern(&word.text))) {
+        touches.here(SEARCH);
+    }
+    // A pattern can also lead out of the current folder.
+    let is_plain = |text: &str| {
+        !(could_name_secret(text)
+            || text.contains(':')
+            || path::is_pattern(text) && (text.starts_with('/') || text.contains("..")))
+    };
+    args.unknown.is_none() && named.iter().all(|word| is_plain(&word.text))
 }
 
 fn history<'a>(words: &'a [Word], shows_contents: bool, touches: &mut Touches<'a>) -> bool {

@@ -4,7 +4,7 @@ use super::disk::Disk;
 use super::reach::{self, Found};
 use super::secrets::{self, Secret};
 use super::shapes;
-use super::surfaces::{Linked, Relation, relate};
+use super::surfaces::{Relation, relate};
 use super::touch::{Touch, Use};
 use crate::constitution::Constitution;
 use crate::deed::{Action, Deed, Facts, Resource, UNKNOWN};
@@ -22,8 +22,8 @@ pub struct Site<'a> {
     pub deeds: Vec<Deed>,
     /// The shell line, if the call is one.
     pub line: Option<Rc<str>>,
-    /// The result of `linked_surfaces`, once a write has needed it.
-    pub linked: Option<Linked<'a>>,
+    /// True once a write has put the question which protected paths are links.
+    pub has_asked_about_links: bool,
 }
 
 /// A path, looked up.
@@ -35,7 +35,7 @@ pub struct Spot {
     /// Where it leads if its last component is a link, for a removal, which takes the link itself.
     followed: Option<String>,
     pub kind: Option<Kind>,
-    is_pattern: bool,
+    pub is_pattern: bool,
 }
 
 impl Spot {
@@ -53,7 +53,7 @@ impl Spot {
 
 impl<'a> Site<'a> {
     pub fn new(places: &'a Places, constitution: &'a Constitution, disk: Disk<'a>) -> Self {
-        Self { places, constitution, disk, deeds: Vec::new(), line: None, linked: None }
+        Self { places, constitution, disk, deeds: Vec::new(), line: None, has_asked_about_links: false }
     }
 
     /// Adds a deed, unless this pass only collects questions.
@@ -132,12 +132,14 @@ impl<'a> Site<'a> {
         let protected = if usage.changes() { self.is_protected(&spot, usage) } else { Some(false) };
         let sound = self.is_sound(touch, &spot);
         let moot = self.is_moot(touch, &spot);
+        let aliased = if usage.meets_contents() { self.secret_by_link(&spot, usage) } else { None };
         if self.disk.is_asking() || moot {
             return;
         }
 
         let is_own = self.places.own.iter().any(|own| spot.is(Relation::Within, own));
-        let secret = self.secret(&spot, is_own, usage).max((found == Found::Secret).then_some(Secret::Store));
+        let matched = (found == Found::Secret).then_some(Secret::Store);
+        let secret = self.secret(&spot, is_own, usage).max(matched).max(aliased);
         let risk = self.risk(&spot, usage, secret);
         // Wiping home or the root takes Sayso with it, but is first of all a loss, which goes to a human.
         let sweeping = tampers && risk.is_some() && {
@@ -247,7 +249,7 @@ impl<'a> Site<'a> {
     }
 
     fn secret(&self, spot: &Spot, is_own: bool, usage: Use) -> Option<Secret> {
-        if matches!(usage, Use::Look | Use::Enter | Use::Repository | Use::Create | Use::Permit) {
+        if !usage.meets_contents() {
             return None;
         }
         // The state folder's key signs approvals.

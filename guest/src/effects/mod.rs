@@ -5,6 +5,7 @@
 
 mod disk;
 mod git;
+mod links;
 mod location;
 mod plan;
 mod programs;

@@ -48,6 +48,9 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
     };
     let (entries, target) = (disk.walk(folder, depth, skip), disk.link(folder));
     let (Some(entries), Some(target)) = (entries, target) else { return Found::Doubt };
+    // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
+    let written = path::normal(folder);
+    let is_renamed = *written != target.real && secrets::marks(&written);
     // Before bash 5.2, `.*` matches the parent folder.
     let climbs =
         parts.iter().any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
@@ -57,7 +60,7 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
         let names: Vec<&str> = entry.split('/').collect();
         let name = path::name(entry);
         let real = path::join(&target.real, entry);
-        let secret = secrets::of(&real, home);
+        let secret = secrets::of(&real, home).max(secrets::of(&path::join(&written, entry), home));
         let on_the_way = parts.iter().zip(&names).all(|(part, name)| path::could_expand_to(part, name));
         let matched = if any_depth {
             parts.last().is_some_and(|last| path::could_expand_to(last, name))
@@ -89,5 +92,10 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
             && (reach != Reach::Visible || !hidden || selected || unhides);
         if read || reach == Reach::Linked { Found::Doubt } else { Found::Nothing }
     };
-    entries.iter().map(of_entry).chain(climbs.then_some(Found::Doubt)).max().unwrap_or(Found::Nothing)
+    entries
+        .iter()
+        .map(of_entry)
+        .chain((climbs || is_renamed).then_some(Found::Doubt))
+        .max()
+        .unwrap_or(Found::Nothing)
 }

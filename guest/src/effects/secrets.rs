@@ -25,6 +25,7 @@ const NAMES: &[(&str, Secret)] = &[
     ("*.env", Secret::Dotenv),
     (".dev.vars*", Secret::Dotenv),
     (".secrets", Secret::Dotenv),
+    ("deploy_key", Secret::Store),
     ("id_rsa*", Secret::Store),
     ("id_dsa*", Secret::Store),
     ("id_ecdsa*", Secret::Store),
@@ -65,6 +66,8 @@ const NAMES: &[(&str, Secret)] = &[
     (".kube", Secret::Folder),
     (".password-store", Secret::Folder),
     (".envrc", Secret::Perhaps),
+    (".flaskenv", Secret::Perhaps),
+    ("local.settings.json", Secret::Perhaps),
     (".npmrc", Secret::Perhaps),
     ("secrets.*", Secret::Perhaps),
     ("credentials", Secret::Perhaps),
@@ -131,6 +134,9 @@ const VAULTS: &[&str] = &[
     "/run/secrets",
 ];
 
+/// What editors and people add to the name of a copy.
+const COPIES: [&str; 6] = ["~", ".bak", ".backup", ".old", ".orig", ".save"];
+
 /// Words in a name that mark a template, the public half of a key, or source code.
 const HARMLESS: &str = "example examples sample template tmpl tpl dist defaults schema pub public cert certs certificate \
                         cacert crt csr ca chain fullchain bundle dhparam md ts tsx js mjs py rs go rb java";
@@ -140,7 +146,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     NAMES.iter().map(|(name, _)| *name)
 }
 
-/// What a walk must report so that no secret is passed over: [`names`], and `folder/name` for the rest.
+/// What a walk must report so that no secret is passed over: [`names`], copies of anything, and
+/// `folder/name` for the rest.
 pub fn to_report() -> impl Iterator<Item = String> {
     let files = IN_FOLDERS
         .iter()
@@ -149,7 +156,14 @@ pub fn to_report() -> impl Iterator<Item = String> {
         let (above, name) = vault.rsplit_once('/')?;
         Some(if above.is_empty() { name.into() } else { [path::name(above), "/", name].concat() })
     });
-    names().map(String::from).chain(files).chain(vaults)
+    let copies = COPIES.map(|ending| ["*", ending].concat());
+    names().map(String::from).chain(copies).chain(files).chain(vaults)
+}
+
+/// Whether `folder` is one by whose name some secret is known.
+pub fn marks(folder: &str) -> bool {
+    let folder = folder.to_ascii_lowercase();
+    IN_FOLDERS.iter().any(|(ending, _)| ends_with(&folder, ending))
 }
 
 /// Whether `name`, in lower case, is one of [`names`].
@@ -175,6 +189,8 @@ pub fn of(path: &str, home: &str) -> Option<Secret> {
         path = path.replace("/**/", "/");
     }
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    let copied = COPIES.iter().find(|ending| ends_with(name, ending));
+    let name = copied.and_then(|ending| name.strip_suffix(ending)).unwrap_or(name);
     if folder.ends_with("/.ssh") {
         let public = name.ends_with(".pub")
             || ["config", "known_hosts", "authorized_keys", "allowed_signers"]
@@ -201,7 +217,8 @@ pub fn of(path: &str, home: &str) -> Option<Secret> {
     let secret = by_name(name).or_else(|| by_name(name.trim_end_matches('*')))?;
     let has_word =
         |words: &str| name.split(['.', '-', '_']).any(|part| words.split(' ').any(|word| word == part));
-    let is_private = secret == Secret::KeyFile && (name.ends_with(".key") || has_word("key privkey private"));
+    let is_private =
+        secret == Secret::KeyFile && (name.ends_with(".key") || has_word("key privkey private p12 pfx"));
     let harmless = if is_private { has_word("example sample pub public") } else { has_word(HARMLESS) };
     match secret {
         // Both are expressions in JavaScript.

@@ -5,15 +5,17 @@ use super::touch::Use;
 use crate::path;
 use sayso::wire::Kind;
 
-/// Protected paths in the home folder whose links are looked up on every write, as dotfiles repositories
-/// make them. Each costs a system call, so the list is short.
-const LINKED_IN_HOME: &str =
-    ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/fish .ssh/config";
-/// The other protected paths in the home folder.
-const IN_HOME: &str = ".bash_login .bash_logout .bash_aliases .zlogin .zlogout .kshrc .cshrc .tcshrc .inputrc .pam_environment \
-    .xprofile .ssh/rc .claude.json .claude/settings.json .claude/settings.local.json .claude/hooks .claude/agents \
-    .claude/commands .claude/skills .claude/plugins .codex .gemini .copilot .pi .cursor .config/opencode .config/autostart \
-    .config/systemd .config/environment.d Library/LaunchAgents";
+/// The protected paths in the home folder.
+#[rustfmt::skip]
+pub const IN_HOME: &[&str] = &[
+    ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig", ".config/git",
+    ".config/fish", ".ssh/config", ".bash_login", ".bash_logout", ".bash_aliases", ".zlogin", ".zlogout",
+    ".kshrc", ".cshrc", ".tcshrc", ".inputrc", ".pam_environment", ".xprofile", ".ssh/rc", ".claude.json",
+    ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/agents",
+    ".claude/commands", ".claude/skills", ".claude/plugins", ".codex", ".gemini", ".copilot", ".pi",
+    ".cursor", ".config/opencode", ".config/autostart", ".config/systemd", ".config/environment.d",
+    "Library/LaunchAgents", ".ssh/authorized_keys",
+];
 /// The folders inside those where agents keep their own plans, notes and checkouts.
 const NOTES_IN_HOME: [&str; 5] = [
     ".gemini/tmp/*/plans",
@@ -22,16 +24,6 @@ const NOTES_IN_HOME: [&str; 5] = [
     ".codex/memories",
     ".codex/worktrees",
 ];
-/// The git hooks that are most often links to a script in the workspace.
-const LINKED_HOOKS: [&str; 3] = [".git/hooks/pre-commit", ".git/hooks/commit-msg", ".git/hooks/pre-push"];
-
-/// Where the protected paths that are links lead.
-#[derive(Clone)]
-pub struct Linked<'a> {
-    targets: Vec<&'a str>,
-    /// False if the host could not tell for all of them.
-    is_whole: bool,
-}
 
 /// Where a path or pattern lies, seen from another path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +60,7 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
     }
 }
 
-impl<'a> Site<'a> {
+impl Site<'_> {
     /// Whether this use of `spot` would change Sayso's own files or take its hooks away.
     pub(super) fn tampers(&mut self, spot: &Spot, usage: Use) -> bool {
         if !usage.changes() && usage != Use::Link {
@@ -129,33 +121,16 @@ impl<'a> Site<'a> {
                             || takes_tree
                                 && self.constitution.protected_roots().any(|root| hits(relative, root))
                     })
-                    || in_home.filter(|relative| !is_agents_note(relative)).is_some_and(|relative| {
-                        LINKED_IN_HOME
-                            .split(' ')
-                            .chain(IN_HOME.split_ascii_whitespace())
-                            .any(|surface| hits(relative, surface))
-                    })
+                    || in_home
+                        .filter(|relative| !is_agents_note(relative))
+                        .is_some_and(|relative| IN_HOME.iter().any(|surface| hits(relative, surface)))
             });
-        let linked = self.linked_surfaces();
-        let mut surfaces = places.hooks.iter().map(String::as_str).chain(linked.targets);
-        let by_link = surfaces.any(|surface| spot.is(Relation::Within, surface));
-        if by_name || by_link { Some(true) } else { linked.is_whole.then_some(false) }
-    }
-
-    fn linked_surfaces(&mut self) -> Linked<'a> {
-        if let Some(linked) = &self.linked {
-            return linked.clone();
+        let by_link = self.is_protected_by_link(spot);
+        if by_name || places.hooks.iter().any(|hooks| spot.is(Relation::Within, hooks)) {
+            Some(true)
+        } else {
+            by_link
         }
-        let in_home = self.disk.detours(&self.places.home, LINKED_IN_HOME.split(' '));
-        let in_workspace = self.places.workspace.first().map_or(Some(&[][..]), |root| {
-            self.disk.detours(root, self.constitution.protected_roots().chain(LINKED_HOOKS))
-        });
-        let found = [in_home, in_workspace];
-        let linked = Linked {
-            targets: found.iter().flatten().copied().flatten().map(|detour| detour.real.as_str()).collect(),
-            is_whole: found.iter().all(Option::is_some),
-        };
-        self.linked.insert(linked).clone()
     }
 }
 
@@ -166,7 +141,7 @@ fn names_own(text: &str) -> bool {
         && (looks_up || text.contains("XDG_") && text.split('/').any(|name| name == "sayso"))
 }
 
-fn is_agents_note(in_home: &str) -> bool {
+pub fn is_agents_note(in_home: &str) -> bool {
     NOTES_IN_HOME.iter().any(|notes| {
         let mut names = in_home.split('/');
         notes

@@ -76,6 +76,11 @@ impl Use {
             || matches!(self, Self::Create | Self::Edit | Self::Fill | Self::Permit)
     }
 
+    /// Whether the contents are read, changed or lost.
+    pub fn meets_contents(self) -> bool {
+        !matches!(self, Self::Look | Self::Enter | Self::Repository | Self::Create | Self::Permit)
+    }
+
     /// Whether the contents are shown or taken somewhere else.
     pub fn exposes(self) -> bool {
         matches!(

@@ -135,7 +135,7 @@ fn is_script(input: &Feed, scripts: &[String]) -> bool {
     matches!(input, Feed::Text(text) if scripts.iter().any(|script| **script == **text))
 }
 
-fn is_shell(program: &str) -> bool {
+pub(super) fn is_shell(program: &str) -> bool {
     matches!(
         program,
         "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "nu"
@@ -179,7 +179,7 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
     let runs = |commands| (Role::Wrapper, Inner { commands, ..Inner::default() });
     Ok(match program {
         _ if is_shell(program) => shell(command, input),
-        _ if matches!(input, Feed::Terminal) && prompts::opens(program, args) => {
+        _ if matches!(input, Feed::Terminal) && prompts::opens(command) => {
             (Role::InteractiveShell, Inner::default())
         }
         "eval" => (Role::Wrapper, Inner { scripts: vec![join(args)], in_place: true, ..Inner::default() }),
@@ -200,6 +200,7 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
                 args.iter().position(starts).and_then(|at| args.get(at + 1..)).map(<[Word]>::to_vec);
             (Role::Program, Inner { commands: commands.into_iter().collect(), ..Inner::default() })
         }
+        "nix" if let Some(words) = nix_command(args) => runs(vec![words]),
         "git" => match args
             .iter()
             .position(|word| word.text == "foreach")
@@ -240,6 +241,18 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
             None => scripts(Vec::new()),
         },
     })
+}
+
+/// The command in `nix develop -c …`, `nix shell … -c …` or `nix run nixpkgs#NAME -- …`.
+fn nix_command(args: &[Word]) -> Option<Vec<Word>> {
+    let after = |markers: &[&str]| {
+        args.get(args.iter().position(|word| markers.contains(&word.text.as_str()))? + 1..)
+    };
+    if args.first()?.text != "run" {
+        return after(&["-c", "--command"]).map(<[Word]>::to_vec);
+    }
+    let name = Word::literal(args.get(1)?.text.strip_prefix("nixpkgs#")?);
+    Some([&[name], after(&["--"]).unwrap_or_default()].concat())
 }
 
 fn shell(command: &Command, input: &Feed) -> (Role, Inner) {

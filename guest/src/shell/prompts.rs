@@ -1,27 +1,59 @@
 //! The commands, other than shells, that open a prompt and run whatever is typed at it.
 
-use super::wrappers;
+use super::command::is_shell;
+use super::{Command, wrappers};
 use crate::options::Syntax;
+use crate::path;
 use crate::word::Word;
 
-/// Whether `program` with these arguments waits for commands or code on a terminal.
-pub fn opens(program: &str, words: &[Word]) -> bool {
-    // The options that leave it a prompt, and the operands that start one.
-    let (options, operands) = match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        "python" | "pypy" | "ipython" | "py" => ("-i -q -u", ""),
-        "node" | "nodejs" | "ts-node" | "tsx" => ("-i --interactive", ""),
-        "deno" | "irb" | "pry" | "lua" | "ghci" | "iex" | "erl" | "jshell" | "julia" | "tclsh" => ("", ""),
-        "pwsh" | "xonsh" | "elvish" | "tmux" | "screen" => ("", ""),
-        "nix-shell" => ("--pure", ""),
-        "poetry" | "pipenv" | "hatch" | "pixi" | "devbox" | "adb" => ("", "shell"),
-        "vagrant" | "minikube" => ("", "ssh"),
-        "script" => return starts_recording(words),
-        "ssh" => return logs_in(words),
-        _ => return false,
-    };
+/// Whether the command waits for commands or code, given a terminal.
+pub fn opens(command: &Command) -> bool {
+    let words = command.args.as_slice();
+    // The options that leave it a prompt, and each operand that does so on its own. "" stands for none, and "*" for any.
+    let (options, operands): (_, &[&str]) =
+        match command.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            // With `-i` the prompt comes after the script.
+            "python" | "pypy" if words.first().is_some_and(|word| word.text == "-i") => return true,
+            "python" | "pypy" | "ipython" | "py" => ("-B -E -i -I -O -q -s -S -u -W= -X=", &["", "-"]),
+            "node" | "nodejs" | "ts-node" | "tsx" => ("-i --interactive -r= --require=", &["", "-"]),
+            "deno" => ("-A --allow-all", &["", "repl"]),
+            "irb" | "pry" | "lua" | "ghci" | "iex" | "erl" | "jshell" | "julia" | "tclsh" => ("", &[""]),
+            "pwsh" | "xonsh" | "elvish" => ("-NoLogo -NoProfile", &[""]),
+            "tmux" => ("-A -s= -t=", &["", "new", "new-session", "a", "attach", "attach-session"]),
+            "screen" => ("-r -R -x -S=", &[""]),
+            "nix-shell" => ("--pure -p= --packages=", &[""]),
+            "poetry" | "pipenv" | "hatch" | "pixi" | "devbox" | "adb" => ("", &["shell"]),
+            "$SHELL" | "${SHELL}" => ("-i -l --login", &[""]),
+            "nix" => ("", &["develop", "repl"]),
+            "rails" => ("-e=", &["c", "console", "dbconsole"]),
+            "psql" => ("-d= -h= -p= -U=", &["*"]),
+            "mysql" | "mariadb" => ("-D= -h= -p=? -P= -u=", &["*"]),
+            "sqlite" | "mongosh" => ("", &["*"]),
+            "redis-cli" => ("-h= -n= -p= -u=", &[""]),
+            "docker" | "podman" | "kubectl" => return runs_a_shell(words),
+            "vagrant" | "minikube" => ("", &["ssh"]),
+            // Projects give their own files this name too.
+            "script" => {
+                return matches!(command.name.text.as_str(), "script" | "/usr/bin/script")
+                    && starts_recording(words);
+            }
+            "ssh" => return logs_in(words),
+            _ => return false,
+        };
     let args = Syntax::new(options).read(words);
-    let given = args.operands.iter().map(|word| word.text.as_str());
-    args.unknown.is_none() && given.eq(operands.split_ascii_whitespace())
+    args.unknown.is_none()
+        && args.operands.len() <= 1
+        && (operands == ["*"] || operands.contains(&args.operand(0).unwrap_or("")))
+}
+
+/// A new container whose command is a shell that is given the input.
+fn runs_a_shell(words: &[Word]) -> bool {
+    let [verb, rest @ .., last] = words else { return false };
+    let args = Syntax::new("-e= -p= -u= -v= -w=").read(rest);
+    verb.text == "run"
+        && is_shell(path::name(&last.text))
+        && args.has("-i --interactive --stdin")
+        && !args.has("-d --detach -c")
 }
 
 /// `script` starts a shell unless it is given a command. Its first operand is a file.
@@ -32,7 +64,7 @@ fn starts_recording(words: &[Word]) -> bool {
 
 fn logs_in(words: &[Word]) -> bool {
     let args = Syntax::new(wrappers::SSH).read(words);
-    // Git hosts give their `git` account no shell, and logging in to it is how a key is tested.
+    // Git hosts give their `git` account no shell. Logging in to it, or with `-T`, is how a key is tested.
     matches!(args.operands.as_slice(), [host] if !host.text.starts_with("git@"))
-        && !args.has("-G -N -n -O -Q -V -W")
+        && !args.has("-G -N -n -O -Q -T -V -W")
 }

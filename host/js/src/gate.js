@@ -217,10 +217,20 @@ export class Gate {
       this.#failedAppend ??= `a write failed: ${messageOf(error)}`;
       return { tag: "err", val: { tag: "unavailable", val: messageOf(error) } };
     };
+    // A decision that is stored too late would read as one that was honoured.
+    const late = (/** @type {PromiseLike<unknown>} */ storing) => {
+      if (entry.kind === "decision") {
+        const { digests, request } = entry.body;
+        const message = "The decision was not acknowledged, because it was stored too late.";
+        const body = { digests, request, code: "review_unacknowledged", message };
+        storing.then(() => this.#append({ kind: "failure", body }), refused);
+      }
+      return STOPGAP.append;
+    };
     try {
       const result = /** @type {any} */ (this.#options.log.append(entry));
       if (typeof result?.then !== "function") return stored;
-      return within(result, RECORD_MS).then((outcome) => (outcome === LATE ? STOPGAP.append : stored), refused);
+      return within(result, RECORD_MS).then((outcome) => (outcome === LATE ? late(result) : stored), refused);
     } catch (error) {
       return refused(error);
     }

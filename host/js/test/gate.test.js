@@ -79,6 +79,16 @@ test("a failed append voids its allow and every later one", async () => {
   }
 });
 
+test("an allow that is stored too late is taken back", async () => {
+  let release, withdrawn;
+  const [stalled, withdrawal] = [new Promise((done) => (release = done)), new Promise((done) => (withdrawn = done))];
+  const { gate } = await open({ log: { append: (entry) => (entry.kind === "decision" ? stalled : withdrawn(entry)) } });
+  assert.deepEqual(outcome(await gate.decide(READ)), ["defer", "review_unacknowledged"]);
+  release();
+  const { kind, body } = await withdrawal;
+  assert.deepEqual([kind, body.code], ["failure", "review_unacknowledged"]);
+});
+
 test("neither the log nor the model sees a secret", async () => {
   const secret = `ghp_${"a1B2".repeat(9)}`;
   const seen = [];

@@ -22,8 +22,8 @@ tools! {
         "swarm join-token|unlock-key" => TOKEN_PRINT,
         "secret rm|remove" => SECRET_CHANGE,
         "run|create|exec|container --privileged|--pid=host|--volume=/:*|--mount=*source=/,*|--mount=*src=/,*|\
-            --cap-add=ALL|--cap-add=*SYS_ADMIN" => HOST_ACCESS,
-        "run|create|container ../:/* -v" => HOST_ACCESS,
+            --cap-add=ALL|--cap-add=*SYS_ADMIN|--volume=*/docker.sock*|--mount=*/docker.sock*" => HOST_ACCESS,
+        "run|create|container ../:/*|*/docker.sock:* -v" => HOST_ACCESS,
     }
     "docker-compose" | "podman-compose": options("-p= --project-name= --profile= --env-file=") => {
         "down|rm -v|--volumes" => VOLUME_DELETE,

@@ -152,6 +152,7 @@ tools! {
     "apt" | "apt-get" | "aptitude" | "dnf" | "yum" | "zypper" | "apk" | "snap": options("-o= -t= -y -q") => {
         "remove|purge|erase|del|dist-upgrade|full-upgrade !-s|--simulate|--assumeno" => SYSTEM_CHANGE,
     }
+    "add-apt-repository" | "apt-add-repository" => { "* !-L|--list" => SYSTEM_CHANGE }
     "dpkg" => { "-r|--remove|-P|--purge" => SYSTEM_CHANGE }
     "rpm" => { "-e|--erase !--test" => SYSTEM_CHANGE }
     "pacman" => { "-R|--remove !-p|--print" => SYSTEM_CHANGE }
