@@ -53,7 +53,7 @@ pub fn answer_within(views: &[View], queries: &[Query], resolver: &mut Resolver)
             Probe::Link => Finding::Link(Target { real: view.name_of(&real)?, kind }),
             Probe::Detours(names) => {
                 may_list = may_list.checked_sub(names.len())?;
-                let has_moved = view.name_of(&real)? != query.path;
+                let has_moved = Path::new(&view.name_of(&real)?) != Path::new(&query.path);
                 let mut detours = Vec::new();
                 for name in names {
                     let (mut end, mut links) = (real.clone(), 0);
