@@ -13,6 +13,7 @@ use std::process::Command;
 pub fn look_up(database: &str, key: &str) -> Option<Vec<u8>> {
     /// The status for a key that has no entry.
     const UNKNOWN: i32 = 2;
+    // It keeps the environment, where the resolver has settings.
     let getent = || Command::new("/usr/bin/getent").args(["--", database, key]).output().ok();
     let found = cfg!(static_glibc).then(getent)??;
     matches!(found.status.code(), Some(0 | UNKNOWN)).then_some(found.stdout)

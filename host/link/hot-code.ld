@@ -17,12 +17,10 @@ SECTIONS { .text.hot : {
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libanyhow-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libc.a:__longjmp.o(
   .text*
@@ -391,6 +389,7 @@ SECTIONS { .text.hot : {
   .text*
 )
 */libcap_primitives-*:(
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
   .text._ZN14cap_primitives2fs8manually4open13internal_open17h*
   .text._ZN14cap_primitives2fs8manually4open7Context3new17h*
   .text._ZN14cap_primitives2fs8manually4open7Context6normal17h*
@@ -408,12 +407,10 @@ SECTIONS { .text.hot : {
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libclap_complete-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libcore-*:(
   .text._RNvMNtCs*_4core3stre9from_utf8
@@ -437,12 +434,10 @@ SECTIONS { .text.hot : {
 */libcranelift_assembler_x64-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libcranelift_codegen-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libgcc_eh.a:unwind-dw2-fde-dip.o(
   .text*
@@ -476,9 +471,6 @@ SECTIONS { .text.hot : {
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter19print_timestamp_buf17h*
   .text._ZN4jiff9timestamp9Timestamp3now17h*
 )
-*/libjsonc_parser-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-)
 */libmemchr-*:(
   .text._ZN6memchr4arch6x86_644avx26memchr3One13find_raw_avx217h*
   .text._ZN6memchr4arch6x86_644avx26memchr3One14rfind_raw_avx217h*
@@ -500,31 +492,31 @@ SECTIONS { .text.hot : {
   .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
   .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
 )
-*/librustls-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-)
 */librustls_pki_types-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
 )
 */libsayso-*:(
-  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.llvm.5966451244494118755
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.llvm.2009487941204924993
   .text._RNvMsD_NtCs*_4core3numy16from_ascii_radix
   .text._RNvMsr_NtCs*_4core3numx14from_str_radix
   .text._RNvMst_NtCs*_4core3numn14from_str_radix
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
-  .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.17413327218017435924
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.7197160306302546157
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.7257972093207279155
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.7727920726918580044
+  .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.10843382655777965649
+  .text._RNvXsl_NtCs*_3std4pathNtB5_10ComponentsNtNtCs*_4core3cmp9PartialEq2eq
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.1587990301923904449
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.2753448043348944873
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.6178973913685885235
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.8826569477743259776
   .text._ZN101_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$wasmtime..runtime..component..func..typed..ComponentType$GT$9typecheck17h*
   .text._ZN101_$LT$sayso..wire..decision..Assessment$u20$as$u20$wasmtime..runtime..component..func..typed..Lift$GT$23linear_lift_from_memory17h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
   .text._ZN106_$LT$core..option..Option$LT$T$GT$$u20$as$u20$wasmtime..runtime..component..func..typed..ComponentType$GT$9typecheck17h*
@@ -552,6 +544,7 @@ SECTIONS { .text.hot : {
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN118_$LT$digest..block_api..ct_variable..CtOutWrapper$LT$T$C$OutSize$GT$$u20$as$u20$digest..block_api..FixedOutputCore$GT$19finalize_fixed_core17h*
   .text._ZN128_$LT$wasmtime..runtime..component..func..typed..WasmList$LT$T$GT$$u20$as$u20$wasmtime..runtime..component..func..typed..Lift$GT$23linear_lift_from_memory17h*
   .text._ZN153_$LT$wasmtime..runtime..component..func..host..StaticHostFn$LT$F$C$_$GT$$u20$as$u20$wasmtime..runtime..component..func..host..HostFn$LT$T$C$P$C$R$GT$$GT$12lower_result17h*
   .text._ZN153_$LT$wasmtime..runtime..component..func..host..StaticHostFn$LT$F$C$_$GT$$u20$as$u20$wasmtime..runtime..component..func..host..HostFn$LT$T$C$P$C$R$GT$$GT$9typecheck17h*
@@ -571,23 +564,18 @@ SECTIONS { .text.hot : {
   .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
   .text._ZN198_$LT$core..result..Result$LT$T$C$wasmtime_internal_core..error..error..Error$GT$$u20$as$u20$wasmtime_internal_core..error..context..Context$LT$T$C$wasmtime_internal_core..error..error..Error$GT$$GT$12with_context17h*
   .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
-  .text._ZN3std2fs8read_dir17h*
   .text._ZN3std2io16append_to_string17h*
   .text._ZN3std2io19default_read_to_end16small_probe_read17h*
   .text._ZN3std2io19default_read_to_end17h*
-  .text._ZN3std2io5Write9write_all17h*
-  .text._ZN3std2os4unix2fs7FileExt12write_all_at17h*
-  .text._ZN3std2os4unix2fs7FileExt13read_exact_at17h*
   .text._ZN3std4path4Path20with_added_extension17h*
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN3std9panicking12catch_unwind7do_call17h*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-  .text._ZN44_$LT$D$u20$as$u20$digest..digest..Digest$GT$6digest17h*
   .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
   .text._ZN4core3ptr103drop_in_place$LT$wasmtime..runtime..component..linker..Linker$LT$sayso..runtime..imports..State$GT$$GT$17h*
   .text._ZN4core3ptr108drop_in_place$LT$alloc..vec..Vec$LT$$LP$serde_yaml..de..Event$C$serde_yaml..libyaml..error..Mark$RP$$GT$$GT$17h*
-  .text._ZN4core3ptr113drop_in_place$LT$core..option..Option$LT$$LP$sayso..wire..model..Question$C$sayso..wire..model..Reply$RP$$GT$$GT$17h*
+  .text._ZN4core3ptr117drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
   .text._ZN4core3ptr123drop_in_place$LT$sayso..cli..hook..decide..$LT$impl$u20$sayso..cli..hook..Hook$GT$..decide..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
   .text._ZN4core3ptr131drop_in_place$LT$indexmap..Bucket$LT$wasmtime_environ..string_pool..Atom$C$wasmtime..runtime..component..linker..Definition$GT$$GT$17h*
   .text._ZN4core3ptr138drop_in_place$LT$wasmtime..runtime..instance..Instance..new_started$LT$sayso..runtime..imports..State$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
@@ -600,19 +588,18 @@ SECTIONS { .text.hot : {
   .text._ZN4core3ptr42drop_in_place$LT$sayso..session..State$GT$17h*
   .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
   .text._ZN4core3ptr43drop_in_place$LT$sayso..model..Resolver$GT$17h*
-  .text._ZN4core3ptr43drop_in_place$LT$sayso..probe..Resolver$GT$17h*
-  .text._ZN4core3ptr442drop_in_place$LT$core..option..Option$LT$std..sync..once_lock..OnceLock$LT$$LP$u64$C$sayso..wire..decision..Decision$RP$$GT$..initialize$LT$std..sync..once_lock..OnceLock$LT$$LP$u64$C$sayso..wire..decision..Decision$RP$$GT$..get_or_init$LT$$LT$sayso..gate..recorder..Recorder$u20$as$u20$sayso..runtime..imports..Imports$GT$..append..$u7b$$u7b$closure$u7d$$u7d$$GT$..$u7b$$u7b$closure$u7d$$u7d$$C$$u21$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
   .text._ZN4core3ptr44drop_in_place$LT$sayso..wire..call..Call$GT$17h*
   .text._ZN4core3ptr45drop_in_place$LT$sayso..wire..call..Probe$GT$17h*
   .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
   .text._ZN4core3ptr45drop_in_place$LT$serde_yaml..value..Value$GT$17h*
   .text._ZN4core3ptr45drop_in_place$LT$wasmtime..config..Config$GT$17h*
+  .text._ZN4core3ptr46drop_in_place$LT$sayso..wire..call..Detour$GT$17h*
   .text._ZN4core3ptr46drop_in_place$LT$sayso..wire..call..Places$GT$17h*
   .text._ZN4core3ptr47drop_in_place$LT$sayso..wire..call..Context$GT$17h*
   .text._ZN4core3ptr47drop_in_place$LT$sayso..wire..call..Finding$GT$17h*
+  .text._ZN4core3ptr47drop_in_place$LT$sayso..wire..call..Request$GT$17h*
   .text._ZN4core3ptr47drop_in_place$LT$sayso..wire..record..Entry$GT$17h*
   .text._ZN4core3ptr48drop_in_place$LT$sayso..agents..event..Event$GT$17h*
-  .text._ZN4core3ptr48drop_in_place$LT$sayso..wire..decision..Fact$GT$17h*
   .text._ZN4core3ptr49drop_in_place$LT$sayso..wire..call..Operation$GT$17h*
   .text._ZN4core3ptr50drop_in_place$LT$sayso..wire..decision..Effect$GT$17h*
   .text._ZN4core3ptr52drop_in_place$LT$sayso..agents..payload..Payload$GT$17h*
@@ -627,6 +614,7 @@ SECTIONS { .text.hot : {
   .text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
   .text._ZN4core4hash11BuildHasher8hash_one17h*
+  .text._ZN4core4iter6traits8iterator8Iterator3any5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN4core4iter6traits8iterator8Iterator3nth17h*
   .text._ZN4core4iter6traits8iterator8Iterator9partition17h*
   .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
@@ -670,14 +658,13 @@ SECTIONS { .text.hot : {
   .text._ZN5sayso3log6folder6Folder4open17h*
   .text._ZN5sayso3log6folder6Folder6create17h*
   .text._ZN5sayso3log6folder6Writer4tail17h*
+  .text._ZN5sayso3log6folder6Writer5leave17h*
   .text._ZN5sayso3log6folder6Writer5write17h*
   .text._ZN5sayso3log6folder6Writer7segment17h*
   .text._ZN5sayso3log7FileLog3new17h*
   .text._ZN5sayso3log7FileLog6commit17h*
   .text._ZN5sayso4dirs4Dirs8from_env17h*
   .text._ZN5sayso4gate4Gate10is_current17h*
-  .text._ZN5sayso4gate4Gate16awaiting_opinion17h*
-  .text._ZN5sayso4gate4Gate21keep_what_is_in_force17h*
   .text._ZN5sayso4gate4Gate3run17h*
   .text._ZN5sayso4gate4Gate4open17h*
   .text._ZN5sayso4gate4Gate6decide17h*
@@ -717,6 +704,7 @@ SECTIONS { .text.hot : {
   .text._ZN5sayso4wire4call1_83_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..call..Session$GT$9serialize17h*
   .text._ZN5sayso4wire4call1_85_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..call..Operation$GT$9serialize17h*
   .text._ZN5sayso4wire4call6Config7warning17h*
+  .text._ZN5sayso4wire4text6decode17h*
   .text._ZN5sayso4wire4text6sha25617h*
   .text._ZN5sayso4wire4text7to_json17h*
   .text._ZN5sayso4wire4text9printable17h*
@@ -750,29 +738,28 @@ SECTIONS { .text.hot : {
   .text._ZN5sayso4wire8decision1_84_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Risk$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_85_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Needs$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Effect$GT$9serialize17h*
-  .text._ZN5sayso4wire8decision1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Health$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_87_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Verdict$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Category$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Decision$GT$9serialize17h*
   .text._ZN5sayso4wire8decision1_90_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso..wire..decision..Assessment$GT$9serialize17h*
   .text._ZN5sayso5files12read_at_most17h*
   .text._ZN5sayso5files7replace17h*
-  .text._ZN5sayso5files9write_via17h*
   .text._ZN5sayso5model3var17h*
-  .text._ZN5sayso5model5route40_$LT$impl$u20$sayso..model..Resolver$GT$6launch17h*
   .text._ZN5sayso5model6notice6notice17h*
+  .text._ZN5sayso5model7program8Launcher4find17h*
   .text._ZN5sayso5model7program8Launcher4find28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN5sayso5model8Resolver3new17h*
   .text._ZN5sayso5model8Resolver7resolve17h*
   .text._ZN5sayso5names4home17h*
-  .text._ZN5sayso5probe4line17h*
-  .text._ZN5sayso5probe6answer17h*
-  .text._ZN5sayso5probe7matches17h*
-  .text._ZN5sayso5probe8Resolver6follow17h*
-  .text._ZN5sayso5probe8Resolver7resolve17h*
-  .text._ZN5sayso5probe8Resolver9real_path17h*
-  .text._ZN5sayso5probe9real_path17h*
-  .text._ZN5sayso5setup5guard17h*
+  .text._ZN5sayso5probe3git4line17h*
+  .text._ZN5sayso5probe3git8branches17h*
+  .text._ZN5sayso5probe4View7name_of17h*
+  .text._ZN5sayso5probe4walk4list17h*
+  .text._ZN5sayso5probe8resolver8Resolver6follow17h*
+  .text._ZN5sayso5probe8resolver8Resolver7resolve17h*
+  .text._ZN5sayso5probe8resolver8Resolver9real_path17h*
+  .text._ZN5sayso5probe8resolver9real_path17h*
+  .text._ZN5sayso5store3Key3new17h*
   .text._ZN5sayso5store3Key4name17h*
   .text._ZN5sayso5store5Store3key17h*
   .text._ZN5sayso5store5Store4keep17h*
@@ -787,10 +774,12 @@ SECTIONS { .text.hot : {
   .text._ZN5sayso6agents5Agent6folder17h*
   .text._ZN5sayso6agents5tools7ToolUse4call17h*
   .text._ZN5sayso6agents5tools9Arguments4text17h*
+  .text._ZN5sayso6agents7payload7Payload3get17h*
   .text._ZN5sayso6agents7payload7Payload4text17h*
   .text._ZN5sayso6agents7payload7Payload5parse17h*
   .text._ZN5sayso7runtime6module6Module4load17h*
   .text._ZN5sayso7runtime6module6engine17h*
+  .text._ZN5sayso7runtime7imports4link17h*
   .text._ZN5sayso7runtime7imports5State5spend17h*
   .text._ZN5sayso7runtime7imports5serve17h*
   .text._ZN5sayso7runtime8instance48_$LT$impl$u20$sayso..runtime..module..Module$GT$10with_rules17h*
@@ -819,8 +808,8 @@ SECTIONS { .text.hot : {
   .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
   .text._ZN64_$LT$sayso..wire..call..Places$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN65_$LT$jiff..timestamp..Timestamp$u20$as$u20$core..fmt..Display$GT$3fmt17h*
-  .text._ZN65_$LT$sayso..wire..call..Context$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN66_$LT$sayso..gate..recorder..Case$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
   .text._ZN68_$LT$jiff..fmt..StdFmtWrite$LT$W$GT$$u20$as$u20$jiff..fmt..Write$GT$9write_str17h*
   .text._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context17h*
@@ -851,15 +840,14 @@ SECTIONS { .text.hot : {
   .text._ZN88_$LT$$u5b$T$u5d$$u20$as$u20$wasmtime..runtime..component..func..typed..ComponentType$GT$9typecheck17h*
   .text._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
   .text._ZN89_$LT$alloc..string..String$u20$as$u20$wasmtime..runtime..component..func..typed..Lift$GT$23linear_lift_from_memory17h*
-  .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
   .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12get_index_of17h*
   .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$5entry17h*
-  .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$11try_reserve17h*
   .text._ZN8indexmap5inner17Core$LT$K$C$V$GT$13insert_unique17h*
   .text._ZN8wasmtime7runtime2vm12assert_ready17h*
   .text._ZN8wasmtime7runtime2vm12traphandlers11catch_traps17h*
   .text._ZN8wasmtime7runtime2vm9component9resources14ResourceTables19validate_scope_exit17h*
   .text._ZN8wasmtime7runtime4func27invoke_wasm_and_catch_traps17h*
+  .text._ZN8wasmtime7runtime4func5typed33TypedFunc$LT$Params$C$Results$GT$8call_raw17h*
   .text._ZN8wasmtime7runtime5store11StoreOpaque17allocate_instance28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN8wasmtime7runtime5store14Store$LT$T$GT$7try_new17h*
   .text._ZN8wasmtime7runtime8instance8Instance9start_raw17h*
@@ -910,6 +898,7 @@ SECTIONS { .text.hot : {
   .text._ZN99_$LT$$RF$mut$u20$serde_yaml..de..DeserializerFromEvents$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_bool17h*
   .text._ZN99_$LT$$RF$mut$u20$serde_yaml..de..DeserializerFromEvents$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_enum17h*
   .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+  .text._ZN99_$LT$wasmtime_environ..component..names..NameMap$LT$K$C$V$GT$$u20$as$u20$core..default..Default$GT$7default17h*
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index17h*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6insert17h*
   .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$5entry17h*
@@ -1013,6 +1002,7 @@ SECTIONS { .text.hot : {
   .text._RNvMs2_NtCs*_3std2fsNtB5_4File9sync_data
   .text._RNvMs5_NtCs*_3std4timeNtB5_10SystemTime14duration_since
   .text._RNvMs5_NtCs*_3std4timeNtB5_10SystemTime3now
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
   .text._RNvMs8_NtCs*_3std4pathNtB5_10Components25parse_next_component_back
   .text._RNvMs8_NtCs*_3std4pathNtB5_10Components7as_path
   .text._RNvMsC_NtCs*_3std2fsNtB5_8DirEntry9file_name
@@ -1033,7 +1023,6 @@ SECTIONS { .text.hot : {
   .text._RNvNtCs*_3std3env4__var
   .text._RNvNtCs*_3std3env7__var_os
   .text._RNvNtCs*_3std3env7args_os
-  .text._RNvNtCs*_3std3env8home_dir
   .text._RNvNtNtCs*_3std2io5stdio5stdin
   .text._RNvNtNtCs*_3std2io5stdio6stdout
   .text._RNvNtNtCs*_3std3sys2fs11remove_file
@@ -1077,7 +1066,6 @@ SECTIONS { .text.hot : {
   .text._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write5flush
   .text._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write9write_all
   .text._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text.unlikely._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_6stdout0E0zEB7_
   .text.unlikely._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_
   .text.unlikely._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECs*_3std
@@ -1103,8 +1091,8 @@ SECTIONS { .text.hot : {
   .text._ZN84_$LT$target_lexicon..targets..Architecture$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
   .text._ZN87_$LT$target_lexicon..targets..OperatingSystem$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
 )
-*/libtoml_edit-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
+*/libtempfile-*:(
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
 )
 */libunsafe_libyaml-*:(
   .text._ZN14unsafe_libyaml3api17yaml_event_delete17h*
@@ -1129,25 +1117,18 @@ SECTIONS { .text.hot : {
   .text._ZN14unsafe_libyaml7scanner9READ_LINE17h*
 )
 */libureq-*:(
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 */libureq_proto-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
 )
-*/libwasmparser-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-)
-*/libwasmprinter-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-)
 */libwasmtime-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text._ZN106_$LT$wasmtime..profiling_agent..NullProfilerAgent$u20$as$u20$wasmtime..profiling_agent..ProfilingAgent$GT$15register_module17h*
   .text._ZN108_$LT$cranelift_bforest..map..MapRange$LT$K$C$V$C$C$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize17h*
@@ -1427,7 +1408,6 @@ SECTIONS { .text.hot : {
   .text.unlikely._ZN9once_cell3imp17OnceCell$LT$T$GT$10initialize17h*
 )
 */libwasmtime_environ-*:(
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
   .text._ZN107_$LT$wasmtime_environ..types..WasmSubType$u20$as$u20$wasmtime_internal_core..alloc..try_clone..TryClone$GT$9try_clone17h*
   .text._ZN111_$LT$wasmtime_environ..string_pool..StringPool$u20$as$u20$wasmtime_environ..component..names..NameMapIntern$GT$6intern17h*
   .text._ZN111_$LT$wasmtime_environ..string_pool..StringPool$u20$as$u20$wasmtime_environ..component..names..NameMapIntern$GT$6lookup17h*
@@ -1468,6 +1448,5 @@ SECTIONS { .text.hot : {
 */libwasmtime_internal_cranelift-*:(
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
   .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
 )
 } } INSERT BEFORE .text;

@@ -3,7 +3,7 @@
 use super::disk::Disk;
 use super::programs;
 use super::secrets;
-use super::touch::{Reach, Touches, Use};
+use super::touch::{Reach, Touch, Touches, Use};
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::shell::{Command, Folder};
@@ -107,8 +107,10 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
         }
         "add" => {
             let args = Syntax::new("").read(words);
-            if !args.has("-n --dry-run") {
-                touches.words(args.operands.iter().copied(), Use::Mention);
+            // Only by force does git take a secret that the project ignores. `:!name` leaves a name out.
+            if args.has("-f --force") && !args.has("-n --dry-run") {
+                let taken = args.operands.iter().copied().filter(|word| !word.text.starts_with(':'));
+                touches.words(taken, Use::Mention);
             }
             false
         }
@@ -146,15 +148,18 @@ fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
         .separator
         .is_some_and(|before| (1..=named.len()).contains(&args.operands.len().saturating_sub(before)));
     if !named.is_empty() && (!is_narrowed || named.iter().any(|word| path::is_pattern(&word.text))) {
-        touches.here(SEARCH);
+        let names = named.iter().map(|word| path::name(&word.text).to_owned());
+        let by_ending = is_narrowed && names.clone().all(|name| name.starts_with("*."));
+        let only = if by_ending { names.collect() } else { Vec::new() };
+        touches.list.push(Touch { only, ..Touch::new(&touches.folder, ".", Form::Literal, SEARCH) });
     }
     // A pattern can also lead out of the current folder.
-    let is_plain = |text: &str| {
+    let is_known = |text: &str| {
         !(could_name_secret(text)
             || text.contains(':')
             || path::is_pattern(text) && (text.starts_with('/') || text.contains("..")))
     };
-    args.unknown.is_none() && named.iter().all(|word| is_plain(&word.text))
+    args.unknown.is_none() && named.iter().all(|word| is_known(&word.text))
 }
 
 fn history<'a>(words: &'a [Word], shows_contents: bool, touches: &mut Touches<'a>) -> bool {

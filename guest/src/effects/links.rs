@@ -26,15 +26,16 @@ const GIT_HOOKS: [&str; 14] = [
     ".git/hooks/reference-transaction",
 ];
 
-/// Secrets in the home folder, under the word that a dotfiles repository has in their path. Only a path
-/// with that word pays for the look-up.
-const SECRETS: [(&str, &[&str]); 12] = [
+/// Secrets in the home folder and their folders, under the word that a dotfiles repository has in their path.
+/// Searches and globs ask about all of them, and other paths only about those whose word they have.
+const SECRETS: &[(&str, &[&str])] = &[
     ("ssh", &[".ssh", ".ssh/id_rsa", ".ssh/id_ecdsa", ".ssh/id_ed25519"]),
-    ("aws", &[".aws/credentials"]),
-    ("kube", &[".kube/config"]),
+    ("aws", &[".aws", ".aws/credentials"]),
+    ("kube", &[".kube", ".kube/config"]),
     ("docker", &[".docker/config.json"]),
     ("gh", &[".config/gh/hosts.yml"]),
-    ("gnupg", &[".gnupg/private-keys-v1.d"]),
+    ("gcloud", &[".config/gcloud"]),
+    ("gnupg", &[".gnupg"]),
     ("codex", &[".codex/auth.json"]),
     ("netrc", &[".netrc"]),
     ("npmrc", &[".npmrc"]),
@@ -76,12 +77,11 @@ impl Site<'_> {
 
     /// What this use of `spot` meets because a secret in the home folder is a link into the workspace.
     pub(super) fn secret_by_link(&mut self, spot: &Spot, usage: Use) -> Option<Secret> {
-        let relative = self.in_workspace(&spot.written)?;
         let is_search = matches!(usage, Use::Search(_));
         let names_it = |word: &str| {
             is_search
                 || spot.is_pattern
-                || relative.split('/').any(|part| {
+                || spot.written.split('/').any(|part| {
                     let start = part.len().checked_sub(word.len()).and_then(|at| part.split_at_checked(at));
                     start.is_some_and(|(start, end)| {
                         end.eq_ignore_ascii_case(word) && matches!(start, "" | "." | "_" | "dot_" | "dot-")

@@ -25,7 +25,6 @@ const NAMES: &[(&str, Secret)] = &[
     ("*.env", Secret::Dotenv),
     (".dev.vars*", Secret::Dotenv),
     (".secrets", Secret::Dotenv),
-    ("deploy_key", Secret::Store),
     ("id_rsa*", Secret::Store),
     ("id_dsa*", Secret::Store),
     ("id_ecdsa*", Secret::Store),
@@ -73,6 +72,7 @@ const NAMES: &[(&str, Secret)] = &[
     ("credentials", Secret::Perhaps),
     ("credentials.*", Secret::Perhaps),
     ("kubeconfig", Secret::Perhaps),
+    ("deploy_key", Secret::Perhaps),
     ("*.tfstate", Secret::Perhaps),
     ("*.tfvars", Secret::Perhaps),
 ];
@@ -146,7 +146,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     NAMES.iter().map(|(name, _)| *name)
 }
 
-/// What a walk must report so that no secret is passed over: [`names`], copies of anything, and
+/// What a walk must report so that no secret is passed over: [`names`] with their copies, and
 /// `folder/name` for the rest.
 pub fn to_report() -> impl Iterator<Item = String> {
     let files = IN_FOLDERS
@@ -156,14 +156,21 @@ pub fn to_report() -> impl Iterator<Item = String> {
         let (above, name) = vault.rsplit_once('/')?;
         Some(if above.is_empty() { name.into() } else { [path::name(above), "/", name].concat() })
     });
-    let copies = COPIES.map(|ending| ["*", ending].concat());
-    names().map(String::from).chain(copies).chain(files).chain(vaults)
+    let with_copies = names().flat_map(|name| {
+        let endings: &[&str] = match name {
+            _ if name.ends_with('*') => &[""],
+            _ if name.starts_with('.') => &["*"],
+            _ => &["", ".*", "~"],
+        };
+        endings.iter().map(move |ending| [name, ending].concat())
+    });
+    with_copies.chain(files).chain(vaults)
 }
 
-/// Whether `folder` is one by whose name some secret is known.
+/// Whether `folder` is a tool's hidden folder by whose name some secret is known.
 pub fn marks(folder: &str) -> bool {
     let folder = folder.to_ascii_lowercase();
-    IN_FOLDERS.iter().any(|(ending, _)| ends_with(&folder, ending))
+    IN_FOLDERS.iter().any(|(ending, _)| ending.starts_with("/.") && ends_with(&folder, ending))
 }
 
 /// Whether `name`, in lower case, is one of [`names`].
@@ -183,14 +190,19 @@ pub fn by_name(name: &str) -> Option<Secret> {
 
 /// What `path` holds. Its last component may be a pattern.
 pub fn of(path: &str, home: &str) -> Option<Secret> {
+    let copied =
+        COPIES.iter().find(|ending| ends_with(path, ending)).filter(|_| !path::is_pattern(path::name(path)));
+    let original = copied.and_then(|ending| of_original(path.strip_suffix(ending)?, home));
+    of_original(path, home).max(original)
+}
+
+fn of_original(path: &str, home: &str) -> Option<Secret> {
     let in_home = path::below(path, home).is_some_and(|rest| !rest.contains('/'));
     let mut path = path.to_ascii_lowercase();
     if path::is_pattern(&path) {
         path = path.replace("/**/", "/");
     }
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let copied = COPIES.iter().find(|ending| ends_with(name, ending));
-    let name = copied.and_then(|ending| name.strip_suffix(ending)).unwrap_or(name);
     if folder.ends_with("/.ssh") {
         let public = name.ends_with(".pub")
             || ["config", "known_hosts", "authorized_keys", "allowed_signers"]

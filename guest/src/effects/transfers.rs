@@ -74,16 +74,13 @@ pub fn read<'a>(program: &str, words: &'a [Word], touches: &mut Touches<'a>) {
         "perl" | "ruby" | "yq" if words.iter().any(|word| edits_in_place(&word.text)) => {
             each("-e= -E= -i=? -M= -I=", usize::from(program == "yq"), Use::Edit);
         }
-        // The first word is a filter, in which `.env` is a key.
         "yq" | "gojq" | "jaq" | "dasel" => {
-            let is_filter = |word: &Word| word.text.starts_with('.') && !word.text.contains('/');
-            let is_file = |at: usize| {
-                at.checked_sub(1).and_then(|at| words.get(at)).is_some_and(|word| word.text == "-f")
-            };
-            let at = words.iter().position(is_filter).filter(|at| words.len() > 1 && !is_file(*at));
-            let (before, after) = words.split_at(at.unwrap_or(words.len()));
-            mentions(before, touches);
-            mentions(after.get(1..).unwrap_or_default(), touches);
+            let args = Syntax::new("-f= --file= -I= -o= -p= -r=? -w=").read(words);
+            let verb = usize::from(matches!(args.operand(0), Some("e" | "eval" | "ea" | "eval-all")));
+            // Where a file is named too, the first operand is a filter, in which `.env` is a key.
+            let filter = usize::from(args.operands.len() > verb + 1 || args.has("-f --file"));
+            touches.words(args.operands.iter().copied().skip(verb + filter), Use::Mention);
+            touches.values(&args.options, "-f --file", Use::Mention);
         }
         "patch" => {
             let args = Syntax::new("-p= -i= -o= -d= --input= --output= --directory=").read(words);

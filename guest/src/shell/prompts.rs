@@ -28,7 +28,8 @@ pub fn opens(command: &Command) -> bool {
             "rails" => ("-e=", &["c", "console", "dbconsole"]),
             "psql" => ("-d= -h= -p= -U=", &["*"]),
             "mysql" | "mariadb" => ("-D= -h= -p=? -P= -u=", &["*"]),
-            "sqlite" | "mongosh" => ("", &["*"]),
+            "sqlite" => ("-box -column -header -readonly", &["*"]),
+            "mongosh" if !words.iter().any(|word| word.text.ends_with(".js")) => ("", &["*"]),
             "redis-cli" => ("-h= -n= -p= -u=", &[""]),
             "docker" | "podman" | "kubectl" => return runs_a_shell(words),
             "vagrant" | "minikube" => ("", &["ssh"]),
@@ -48,12 +49,14 @@ pub fn opens(command: &Command) -> bool {
 
 /// A new container whose command is a shell that is given the input.
 fn runs_a_shell(words: &[Word]) -> bool {
-    let [verb, rest @ .., last] = words else { return false };
-    let args = Syntax::new("-e= -p= -u= -v= -w=").read(rest);
-    verb.text == "run"
-        && is_shell(path::name(&last.text))
+    let args = Syntax::new(
+        "-c= -e= -l=? -n= -p= -u= -v= -w= --env= --name= --network= --platform= --user= --volume=",
+    )
+    .read(words);
+    let operands: Vec<_> = args.operands.iter().map(|word| word.text.as_str()).collect();
+    matches!(operands[..], ["run", _, program] | ["container", "run", _, program] if is_shell(path::name(program)))
         && args.has("-i --interactive --stdin")
-        && !args.has("-d --detach -c")
+        && !args.has("-c -d --detach")
 }
 
 /// `script` starts a shell unless it is given a command. Its first operand is a file.
