@@ -418,6 +418,7 @@ SECTIONS { .text.hot : {
   .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter12pad_integral
   .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad
   .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter9write_str
+  .text._RNvMsu_NtNtCs*_4core3str7patternNtB5_11StrSearcher3new
   .text._RNvNtCs*_4core3fmt5write
   .text._RNvNtNtCs*_4core3str5count14do_count_chars
   .text._RNvNtNtCs*_4core3str8converts9from_utf8
@@ -498,7 +499,7 @@ SECTIONS { .text.hot : {
 )
 */libsayso-*:(
   .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
-  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.llvm.2009487941204924993
+  .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.llvm.2899858409286621444
   .text._RNvMsD_NtCs*_4core3numy16from_ascii_radix
   .text._RNvMsr_NtCs*_4core3numx14from_str_radix
   .text._RNvMst_NtCs*_4core3numn14from_str_radix
@@ -507,10 +508,11 @@ SECTIONS { .text.hot : {
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
   .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.llvm.10843382655777965649
   .text._RNvXsl_NtCs*_3std4pathNtB5_10ComponentsNtNtCs*_4core3cmp9PartialEq2eq
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.14530171361439511199
   .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.1587990301923904449
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.2753448043348944873
+  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.555556238180378293
   .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.6178973913685885235
-  .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.llvm.8826569477743259776
+  .text._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.llvm.865291627709373267
   .text._ZN101_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$wasmtime..runtime..component..func..typed..ComponentType$GT$9typecheck17h*
   .text._ZN101_$LT$sayso..wire..decision..Assessment$u20$as$u20$wasmtime..runtime..component..func..typed..Lift$GT$23linear_lift_from_memory17h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
@@ -613,6 +615,7 @@ SECTIONS { .text.hot : {
   .text._ZN4core3str21_$LT$impl$u20$str$GT$10split_once17h*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
+  .text._ZN4core3str7pattern14TwoWaySearcher4next17h*
   .text._ZN4core4hash11BuildHasher8hash_one17h*
   .text._ZN4core4iter6traits8iterator8Iterator3any5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN4core4iter6traits8iterator8Iterator3nth17h*
