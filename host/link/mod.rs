@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// The functions that a hook runs, which `tests/bench/hot-code` lists. A stale line costs only speed.
-const HOT_CODE: &str = include_str!("hot-code.ld");
+const HOT_CODE: &str = "host/link/hot-code.ld";
 /// What Rust's standard library asks the linker for, always as shared libraries.
 const LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 
@@ -29,7 +29,8 @@ pub fn for_a_quick_start() -> io::Result<()> {
 
     // When a checkout has moved, Cargo corrects only the paths that lead into this folder.
     let script = out.join("hot-code.ld");
-    fs::write(&script, HOT_CODE)?;
+    println!("cargo::rerun-if-changed={HOT_CODE}");
+    fs::write(&script, fs::read(HOT_CODE)?)?;
     take(&[format!("-T{}", script.display())]);
     // A fixed address leaves nothing to relocate.
     let is_static = var("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
