@@ -19,6 +19,8 @@ FILES = [
     "README.md",
     "src/main.rs",
     "deploy/.env",
+    "image/.Docker/config.json",
+    "plain/config.json",
     ".github/workflows/test.yml",
     "../elsewhere/inner/notes.txt",
 ]
@@ -29,6 +31,9 @@ LINKS = {
     "away": "../elsewhere/inner",
     "dangling": "../elsewhere/gone",
     "loop": "loop",
+    ".husky": "scripts/hooks",
+    "../.bashrc": "project/dotfiles/bashrc",
+    "../.netrc": "project/dotfiles/netrc",
 }
 
 
