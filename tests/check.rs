@@ -195,7 +195,7 @@ fn an_unwritable_log_allows_nothing_and_says_so() {
 #[test]
 fn a_bad_request_keeps_its_place_and_stops_nothing() {
     let sandbox = Sandbox::new();
-    let requests = "\u{feff}{\"command\": \"pwd\"}\r\n\r\n# Note\r\n{\"comand\": \"pwd\"}\n[\"pwd\"]\n\
+    let requests = "\u{feff}{\"command\": \"pwd\"}\r\n\r\n// Note\r\n{\"comand\": \"pwd\"}\n[\"pwd\"]\n\
                     {\"command\": \"pwd\", \"command\": \"make\"}\n{\"command\": \"make\"}";
     let ran = sandbox.feed(&["explain", "--json", "--requests", "-"], requests).exits(1);
     assert_eq!(column(&ran, "needs"), "nobody - - - judge");

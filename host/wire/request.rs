@@ -100,10 +100,10 @@ pub fn check_pin(wanted: Option<&str>, found: Option<&str>) -> Result<(), String
     }
 }
 
-/// Whether a line of a JSON Lines file is blank or a `#` comment, and so gets no answer.
+/// Whether a line of a JSON Lines file is blank or a comment, and so gets no answer.
 pub fn is_filler(line: &[u8]) -> bool {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    matches!(line.trim_ascii_start().first(), None | Some(b'#'))
+    matches!(line.trim_ascii_start(), [] | [b'#', ..] | [b'/', b'/', ..])
 }
 
 /// Reads the object on one line of a JSON Lines file that a user wrote.
