@@ -142,7 +142,7 @@ fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
     const SEARCH: Use = Use::Search(Reach::Hidden);
     let args = GREP.read(words);
     programs::search(&args, SEARCH, &[], touches);
-    let named = args.operands.get(usize::from(!args.has("-e"))..).unwrap_or_default();
+    let named = programs::searched(&args);
     // A word before `--` may be a revision, and git's wildcards cross folders.
     let is_narrowed = args
         .separator

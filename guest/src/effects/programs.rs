@@ -228,12 +228,17 @@ fn filter<'a>(syntax: Syntax, words: &'a [Word], touches: &mut Touches<'a>) -> b
     args.unknown.is_none() && Syntax::options_first(syntax).read(words).rest.len() == args.operands.len()
 }
 
-/// Adds the operands of a search that are paths: all of them if an option gave the pattern.
+/// The operands of a search that are not its pattern: all of them if an option gave that.
+pub fn searched<'s, 'a>(args: &'s Args<'a>) -> &'s [&'a Word] {
+    args.operands.get(usize::from(!args.has("-e --regexp -f --file --files"))..).unwrap_or_default()
+}
+
+/// Adds the paths that a search reads.
 pub fn search<'a>(args: &Args<'a>, usage: Use, only: &[String], touches: &mut Touches<'a>) {
-    let pattern = usize::from(!args.has("-e --regexp -f --file --files"));
+    let paths = searched(args);
     let start = touches.list.len();
-    touches.words(args.operands.iter().copied().skip(pattern), usage);
-    if args.operands.len() <= pattern && usage != Use::Read {
+    touches.words(paths.iter().copied(), usage);
+    if paths.is_empty() && usage != Use::Read {
         touches.here(usage);
     }
     for touch in touches.list.iter_mut().skip(start) {

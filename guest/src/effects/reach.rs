@@ -49,8 +49,8 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
     let (entries, target) = (disk.walk(folder, depth, skip), disk.link(folder));
     let (Some(entries), Some(target)) = (entries, target) else { return Found::Doubt };
     // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
-    let written = path::normal(folder);
-    let is_renamed = *written != target.real && secrets::marks(&written);
+    let linked = Some(path::normal(folder)).filter(|written| **written != target.real);
+    let is_renamed = linked.as_deref().is_some_and(secrets::marks);
     // Before bash 5.2, `.*` matches the parent folder.
     let climbs =
         parts.iter().any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
@@ -60,7 +60,8 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
         let names: Vec<&str> = entry.split('/').collect();
         let name = path::name(entry);
         let real = path::join(&target.real, entry);
-        let secret = secrets::of(&real, home).max(secrets::of(&path::join(&written, entry), home));
+        let as_written = linked.as_deref().and_then(|written| secrets::of(&path::join(written, entry), home));
+        let secret = secrets::of(&real, home).max(as_written);
         let on_the_way = parts.iter().zip(&names).all(|(part, name)| path::could_expand_to(part, name));
         let matched = if any_depth {
             parts.last().is_some_and(|last| path::could_expand_to(last, name))

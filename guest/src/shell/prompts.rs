@@ -33,10 +33,9 @@ pub fn opens(command: &Command) -> bool {
             "redis-cli" => ("-h= -n= -p= -u=", &[""]),
             "docker" | "podman" | "kubectl" => return runs_a_shell(words),
             "vagrant" | "minikube" => ("", &["ssh"]),
-            // Projects give their own files this name too.
-            "script" => {
-                return matches!(command.name.text.as_str(), "script" | "/usr/bin/script")
-                    && starts_recording(words);
+            // Its first operand is a file and its second a command. Projects give their own files this name too.
+            "script" if matches!(command.name.text.as_str(), "script" | "/usr/bin/script") => {
+                ("-a -e -f -F -q --append --flush --quiet --return", &["*"])
             }
             "ssh" => return logs_in(words),
             _ => return false,
@@ -57,12 +56,6 @@ fn runs_a_shell(words: &[Word]) -> bool {
     matches!(operands[..], ["run", _, program] | ["container", "run", _, program] if is_shell(path::name(program)))
         && args.has("-i --interactive --stdin")
         && !args.has("-c -d --detach")
-}
-
-/// `script` starts a shell unless it is given a command. Its first operand is a file.
-fn starts_recording(words: &[Word]) -> bool {
-    let args = Syntax::new("-a -e -f -F -q --append --flush --quiet --return").read(words);
-    args.unknown.is_none() && args.operands.len() <= 1
 }
 
 fn logs_in(words: &[Word]) -> bool {
