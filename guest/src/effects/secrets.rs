@@ -147,11 +147,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// What a walk must report so that no secret is passed over: [`names`] with their copies, and
-/// `folder/name` for the rest.
+/// `folder/name*` for the rest and theirs.
 pub fn to_report() -> impl Iterator<Item = String> {
-    let files = IN_FOLDERS
-        .iter()
-        .flat_map(|(folder, names)| names.split(' ').map(|name| [path::name(folder), "/", name].concat()));
+    let files = IN_FOLDERS.iter().flat_map(|(folder, names)| {
+        names.split(' ').map(|name| [path::name(folder), "/", name, "*"].concat())
+    });
     let vaults = VAULTS.iter().filter_map(|vault| {
         let (above, name) = vault.rsplit_once('/')?;
         Some(if above.is_empty() { name.into() } else { [path::name(above), "/", name].concat() })
