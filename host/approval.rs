@@ -60,14 +60,25 @@ pub struct Hold {
 
 /// What a human types to name the hold. A retry of the same call has the same one.
 fn id(origin: &Origin) -> String {
-    let mut id = sha256([origin.agent.as_str(), &origin.call, &origin.session].join("\n").as_bytes());
+    let mut id = sha256(
+        [origin.agent.as_str(), &origin.call, &origin.session]
+            .join("\n")
+            .as_bytes(),
+    );
     id.truncate(10);
     id
 }
 
 impl Hold {
     pub fn new(origin: Origin, call: Call, reason: String, at_dialog: bool) -> Self {
-        Self { version: VERSION, origin, call, reason, at_dialog, since: Timestamp::now() }
+        Self {
+            version: VERSION,
+            origin,
+            call,
+            reason,
+            at_dialog,
+            since: Timestamp::now(),
+        }
     }
 
     pub fn id(&self) -> String {
@@ -76,7 +87,10 @@ impl Hold {
 
     /// Gives the hold this status, from now.
     pub fn put(&self, store: &Store, status: Status) -> Result<()> {
-        let bytes = serde_json::to_vec(&Self { since: Timestamp::now(), ..self.clone() })?;
+        let bytes = serde_json::to_vec(&Self {
+            since: Timestamp::now(),
+            ..self.clone()
+        })?;
         store.write(status.file(&self.id()), &bytes, Durability::Unsynced)?;
         if status == Status::Approved {
             // If it stays, it is only listed once too often.
@@ -96,14 +110,21 @@ impl Hold {
     pub fn claim(store: &Store, origin: &Origin, status: Status) -> Option<Self> {
         let id = id(origin);
         let hold = Self::read(store, &id, status).filter(|hold| hold.origin == *origin)?;
-        fs::remove_file(store.path(status.file(&id))).is_ok().then_some(hold)
+        fs::remove_file(store.path(status.file(&id)))
+            .is_ok()
+            .then_some(hold)
     }
 
     /// The calls that wait for a human, newest first.
     pub fn waiting(store: &Store) -> Vec<Self> {
-        let files = fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten();
+        let files = fs::read_dir(store.path(FOLDER))
+            .into_iter()
+            .flatten()
+            .flatten();
         let read = |name: &str| Self::read(store, name.strip_suffix(".waiting")?, Status::Waiting);
-        let mut holds: Vec<_> = files.filter_map(|file| read(file.file_name().to_str()?)).collect();
+        let mut holds: Vec<_> = files
+            .filter_map(|file| read(file.file_name().to_str()?))
+            .collect();
         holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
         holds
     }

@@ -1,20 +1,17 @@
-//! Does once what every hook call would otherwise do: hash the built-in component, and link the program.
-
-mod link;
+//! Does once what every hook call would otherwise do: hash the built-in component.
 
 use sha2::{Digest, Sha256};
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=host/build.rs");
-    println!("cargo::rustc-check-cfg=cfg(static_glibc)");
     // The components depend on this crate without features, and must not depend on themselves.
     if std::env::var_os("CARGO_FEATURE_RUNTIME").is_some() {
         println!("cargo::rerun-if-changed=policy/sayso.wasm");
         let digest = Sha256::digest(std::fs::read("policy/sayso.wasm")?);
-        println!("cargo::rustc-env=SAYSO_COMPONENT_SHA256={}", hex::encode(digest));
-    }
-    if std::env::var_os("CARGO_FEATURE_CLI").is_some() {
-        link::for_a_quick_start()?;
+        println!(
+            "cargo::rustc-env=SAYSO_COMPONENT_SHA256={}",
+            hex::encode(digest)
+        );
     }
     Ok(())
 }

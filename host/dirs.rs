@@ -15,13 +15,15 @@ pub struct Dirs {
 
 /// The path in an environment variable. A relative one would let a project supply what is the user's.
 pub fn absolute_var(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+    std::env::var_os(name)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
 }
 
 impl Dirs {
     /// The folders that this process's environment names.
     pub fn from_env() -> Result<Self> {
-        let home = crate::names::home().filter(|home| home.is_absolute());
+        let home = std::env::home_dir().filter(|home| home.is_absolute());
         let mut dirs = Self::under(home.context("cannot find the home folder: set HOME")?);
         if let Some(base) = absolute_var("XDG_CONFIG_HOME") {
             dirs.config = base.join("sayso");
@@ -34,7 +36,11 @@ impl Dirs {
 
     /// The default folders below `home`.
     pub fn under(home: PathBuf) -> Self {
-        Self { config: home.join(".config/sayso"), state: home.join(".local/state/sayso"), home }
+        Self {
+            config: home.join(".config/sayso"),
+            state: home.join(".local/state/sayso"),
+            home,
+        }
     }
 
     /// The config file.

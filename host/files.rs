@@ -9,7 +9,9 @@ use std::{fs, fs::OpenOptions, io::Write, os::unix::fs::OpenOptionsExt};
 /// A file's bytes, or an error as soon as there are more than `limit`.
 pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(limit.min(4096));
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() > limit {
         let problem = format!("it is larger than the limit of {} KiB", limit / 1024);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, problem));
@@ -42,11 +44,19 @@ pub fn write_via(
     durability: Durability,
     publish: impl FnOnce(&Path) -> io::Result<()>,
 ) -> io::Result<()> {
-    let draft =
-        path.with_added_extension(format!("{:016x}.draft", getrandom::u64().map_err(io::Error::other)?));
-    let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&draft)?;
+    let draft = path.with_added_extension(format!(
+        "{:016x}.draft",
+        getrandom::u64().map_err(io::Error::other)?
+    ));
+    let mut file = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(mode)
+        .open(&draft)?;
     let synced = durability == Durability::Synced;
-    let written = file.write_all(bytes).and_then(|()| if synced { file.sync_all() } else { Ok(()) });
+    let written = file
+        .write_all(bytes)
+        .and_then(|()| if synced { file.sync_all() } else { Ok(()) });
     let published = written.and_then(|()| publish(&draft));
     // After a rename there is nothing left to remove, and after a failure that failure is the news.
     let _ = fs::remove_file(&draft);
@@ -60,5 +70,7 @@ pub fn write_via(
 /// Replaces the file at `path` in one step.
 #[cfg(feature = "runtime")]
 pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
-    write_via(path, bytes, mode, durability, |draft| fs::rename(draft, path))
+    write_via(path, bytes, mode, durability, |draft| {
+        fs::rename(draft, path)
+    })
 }

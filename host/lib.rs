@@ -43,8 +43,6 @@ pub mod log;
 #[cfg(feature = "providers")]
 pub mod model;
 #[cfg(feature = "runtime")]
-mod names;
-#[cfg(feature = "runtime")]
 pub mod pins;
 pub mod probe;
 #[cfg(feature = "runtime")]
@@ -59,6 +57,8 @@ mod session;
 mod setup;
 #[cfg(feature = "runtime")]
 pub mod store;
+// The components are built on these formats too, so they stand beside the contract that they mirror.
+#[path = "../wit/rust/mod.rs"]
 pub mod wire;
 #[cfg(feature = "runtime")]
 pub mod workspace;

@@ -33,7 +33,7 @@ pub struct SessionFile {
 
 /// What is in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct State {
+pub struct SessionState {
     version: u32,
     /// Fixed at the first event.
     pub workspace: Workspace,
@@ -79,13 +79,18 @@ impl SessionFile {
     /// The file is named by a digest, so no id can make a path of itself.
     pub fn new(store: &Store, agent: &str, session: &str) -> Self {
         let name = Path::new(FOLDER).join(format!("{agent}-{}.json", digest(session)));
-        Self { store: store.clone(), name }
+        Self {
+            store: store.clone(),
+            name,
+        }
     }
 
     /// None for a session that was never seen, or whose file is unusable: either way nothing is allowed in it.
-    pub fn read(&self) -> Option<State> {
+    pub fn read(&self) -> Option<SessionState> {
         let bytes = files::read_at_most(&self.store.path(&self.name), MAX_FILE_BYTES).ok()?;
-        serde_json::from_slice(&bytes).ok().filter(|state: &State| state.version == VERSION)
+        serde_json::from_slice(&bytes)
+            .ok()
+            .filter(|state: &SessionState| state.version == VERSION)
     }
 
     /// Changes the state, which begins in `workspace` if there is none yet. If the change cannot be stored
@@ -93,20 +98,29 @@ impl SessionFile {
     pub fn update<T>(
         &self,
         workspace: impl FnOnce() -> Workspace,
-        change: impl FnOnce(&mut State) -> T,
-    ) -> Result<(T, State)> {
+        change: impl FnOnce(&mut SessionState) -> T,
+    ) -> Result<(T, SessionState)> {
         let updated = self.lock().and_then(|_held| {
-            let fresh = || State { version: VERSION, workspace: workspace(), ..State::default() };
+            let fresh = || SessionState {
+                version: VERSION,
+                workspace: workspace(),
+                ..SessionState::default()
+            };
             let mut state = self.read().unwrap_or_else(fresh);
             let result = change(&mut state);
             // No session outlives a power cut without another start event.
-            self.store.write(&self.name, &serde_json::to_vec(&state)?, Durability::Unsynced)?;
+            self.store.write(
+                &self.name,
+                &serde_json::to_vec(&state)?,
+                Durability::Unsynced,
+            )?;
             Ok((result, state))
         });
         updated.inspect_err(|_| {
             let path = self.store.path(&self.name);
             // In a folder that cannot be written, the file can still be emptied.
-            let _ = fs::remove_file(&path).or_else(|_| File::options().write(true).open(&path)?.set_len(0));
+            let _ = fs::remove_file(&path)
+                .or_else(|_| File::options().write(true).open(&path)?.set_len(0));
         })
     }
 
@@ -114,13 +128,19 @@ impl SessionFile {
     /// Only the latest notices are kept. The log has them all, so a failure here loses nothing.
     pub fn postpone(&self, notices: &[String]) {
         if !notices.is_empty() {
-            let _ = self.store.write(self.postponed(), notices.join("\n").as_bytes(), Durability::Unsynced);
+            let _ = self.store.write(
+                self.postponed(),
+                notices.join("\n").as_bytes(),
+                Durability::Unsynced,
+            );
         }
     }
 
     pub fn take_postponed(&self) -> Option<String> {
         let text = String::from_utf8(self.store.read(self.postponed()).ok()??).ok()?;
-        fs::remove_file(self.store.path(self.postponed())).is_ok().then_some(text)
+        fs::remove_file(self.store.path(self.postponed()))
+            .is_ok()
+            .then_some(text)
     }
 
     fn postponed(&self) -> PathBuf {
@@ -130,13 +150,16 @@ impl SessionFile {
     /// One lock serves all sessions: it is held only to read and write one small file.
     fn lock(&self) -> Result<File> {
         let path = self.store.path(FOLDER).join("lock");
-        let file = self.store.create_folder(FOLDER).and_then(|()| File::create(&path));
+        let file = self
+            .store
+            .create_folder(FOLDER)
+            .and_then(|()| File::create(&path));
         file.and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot lock {}", path.display()))
     }
 }
 
-impl State {
+impl SessionState {
     /// Changes whenever an answer that is under way stops being wanted.
     pub fn generation(&self) -> Option<u64> {
         (!self.ended).then_some(self.generation)
@@ -149,14 +172,24 @@ impl State {
     /// Notes that the user has spoken, before anything slow or fallible is done with the words.
     pub fn expect_prompt(&mut self) -> u64 {
         self.generation += 1;
-        self.prompts.insert(0, Said { generation: self.generation, text: None });
+        self.prompts.insert(
+            0,
+            Said {
+                generation: self.generation,
+                text: None,
+            },
+        );
         self.prompts.truncate(MAX_ITEMS);
         self.generation
     }
 
     /// Stores the words of an expected prompt, and drops the oldest that no longer fit.
     pub fn fill_prompt(&mut self, generation: u64, redacted: &str) {
-        if let Some(said) = self.prompts.iter_mut().find(|said| said.generation == generation) {
+        if let Some(said) = self
+            .prompts
+            .iter_mut()
+            .find(|said| said.generation == generation)
+        {
             said.text = Some(abridged(redacted, PROMPT_BUDGET));
         }
         let mut total = 0;
@@ -180,9 +213,14 @@ impl State {
         let newest_is_known = self.prompts.first().is_none_or(|said| said.text.is_some());
         Session {
             observed: true,
-            turn_recorded: newest_is_known && turn.is_none_or(|turn| self.turns.contains(&digest(turn))),
+            turn_recorded: newest_is_known
+                && turn.is_none_or(|turn| self.turns.contains(&digest(turn))),
             // A prompt that was lost may have taken back those before it.
-            prompts: self.prompts.iter().map_while(|said| said.text.clone()).collect(),
+            prompts: self
+                .prompts
+                .iter()
+                .map_while(|said| said.text.clone())
+                .collect(),
         }
     }
 }

@@ -25,7 +25,11 @@ pub enum Source {
     /// The one that ships with Sayso.
     BuiltIn,
     /// A file that was named for this run.
-    File { path: PathBuf, digest: String, bytes: Vec<u8> },
+    File {
+        path: PathBuf,
+        digest: String,
+        bytes: Vec<u8>,
+    },
     /// The bytes that the state folder keeps under this digest.
     Kept(String),
 }
@@ -33,9 +37,13 @@ pub enum Source {
 impl Source {
     /// Reads a file once, so that the bytes that are hashed are the bytes that are used.
     pub fn file(path: &Path, limit: usize) -> Result<Self> {
-        let bytes =
-            files::read_at_most(path, limit).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self::File { path: path.into(), digest: sha256(&bytes), bytes })
+        let bytes = files::read_at_most(path, limit)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self::File {
+            path: path.into(),
+            digest: sha256(&bytes),
+            bytes,
+        })
     }
 
     /// The SHA-256 of the bytes, unless they are built in.
@@ -58,7 +66,9 @@ impl Source {
     /// Whether the file `compiled` may stand in for the bytes. Kept bytes that are gone or have been
     /// touched since must be read again, which finds out without hashing them on every call.
     pub(crate) fn unchanged_since(&self, compiled: &Path, store: &Store) -> bool {
-        let Self::Kept(digest) = self else { return true };
+        let Self::Kept(digest) = self else {
+            return true;
+        };
         let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
         matches!((modified(&store.kept_path(digest)), modified(compiled)), (Ok(kept), Ok(made)) if kept <= made)
     }
@@ -76,23 +86,32 @@ impl Store {
 
     /// Creates a folder in the state folder, and any above it.
     pub fn create_folder(&self, name: impl AsRef<Path>) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(self.path(name))
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(self.path(name))
     }
 
     /// A file's bytes, if it exists.
     pub fn read(&self, name: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
         let path = self.path(name);
-        files::if_present(fs::read(&path)).with_context(|| format!("cannot read {}", path.display()))
+        files::if_present(fs::read(&path))
+            .with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// Creates or replaces a file in one step.
-    pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8], durability: Durability) -> Result<()> {
+    pub fn write(
+        &self,
+        name: impl AsRef<Path>,
+        bytes: &[u8],
+        durability: Durability,
+    ) -> Result<()> {
         let path = self.path(&name);
         let replace = || files::replace(&path, bytes, 0o600, durability);
         let written = match files::if_present(replace()) {
-            Ok(None) => {
-                self.create_folder(name.as_ref().parent().unwrap_or(Path::new(""))).and_then(|()| replace())
-            }
+            Ok(None) => self
+                .create_folder(name.as_ref().parent().unwrap_or(Path::new("")))
+                .and_then(|()| replace()),
             other => other.map(drop),
         };
         written.with_context(|| format!("cannot write {}", path.display()))
@@ -100,7 +119,11 @@ impl Store {
 
     /// Removes the files in a folder that have not been changed for `age`. What stays is tried next time.
     pub fn prune(&self, folder: &str, age: Duration) {
-        for file in fs::read_dir(self.path(folder)).into_iter().flatten().flatten() {
+        for file in fs::read_dir(self.path(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             let changed = file.metadata().and_then(|file| file.modified());
             if changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|elapsed| elapsed > age)) {
                 let _ = fs::remove_file(file.path());
@@ -128,10 +151,19 @@ impl Store {
 
     /// The bytes kept under `digest`, after checking that they still have it.
     pub fn kept(&self, digest: &str) -> Result<Vec<u8>> {
-        ensure!(digest.bytes().all(|b| b.is_ascii_hexdigit()), "`{digest}` is not a SHA-256");
+        ensure!(
+            digest.bytes().all(|b| b.is_ascii_hexdigit()),
+            "`{digest}` is not a SHA-256"
+        );
         let path = self.kept_path(digest);
-        let bytes = self.read(&path)?.with_context(|| format!("{} is missing", path.display()))?;
-        ensure!(sha256(&bytes) == digest, "{} has been altered", path.display());
+        let bytes = self
+            .read(&path)?
+            .with_context(|| format!("{} is missing", path.display()))?;
+        ensure!(
+            sha256(&bytes) == digest,
+            "{} has been altered",
+            path.display()
+        );
         Ok(bytes)
     }
 
@@ -163,7 +195,9 @@ pub struct Key(Hmac<sha2::Sha256>);
 
 impl Key {
     fn new(bytes: &[u8]) -> Result<Self> {
-        Hmac::new_from_slice(bytes).map(Self).context("the state folder's key is unusable")
+        Hmac::new_from_slice(bytes)
+            .map(Self)
+            .context("the state folder's key is unusable")
     }
 
     /// The name of one raw call in one folder.

@@ -39,22 +39,36 @@ impl Repository {
         folder.ancestors().find_map(|root| {
             let entry = root.join(".git");
             if fs::metadata(&entry).ok()?.is_dir() {
-                return Some(Self { root: root.into(), git: entry.clone(), common: entry });
+                return Some(Self {
+                    root: root.into(),
+                    git: entry.clone(),
+                    common: entry,
+                });
             }
             let git = named_in(&entry, "gitdir:")?;
             let common = named_in(&git.join("commondir"), "").unwrap_or_else(|| git.clone());
-            Some(Self { root: root.into(), git, common })
+            Some(Self {
+                root: root.into(),
+                git,
+                common,
+            })
         })
     }
 
     /// The main worktree, or the repository itself if it has none.
     fn project(&self) -> &Path {
-        self.common.parent().filter(|_| self.common.ends_with(".git")).unwrap_or(&self.common)
+        self.common
+            .parent()
+            .filter(|_| self.common.ends_with(".git"))
+            .unwrap_or(&self.common)
     }
 
     /// The worktrees that the repository lists and that still point back to it.
     fn worktrees(&self) -> Vec<PathBuf> {
-        let listed = fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten();
+        let listed = fs::read_dir(self.common.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut roots: Vec<PathBuf> = listed
             .filter_map(|entry| {
                 let pointer = named_in(&entry.path().join("gitdir"), "")?;
@@ -73,10 +87,15 @@ impl Repository {
 impl Workspace {
     /// The workspace of a session that starts in `folder`.
     pub fn find(folder: &Path, home: &Path) -> Self {
-        let Ok(folder) = fs::canonicalize(folder) else { return Self::default() };
+        let Ok(folder) = fs::canonicalize(folder) else {
+            return Self::default();
+        };
         let home = fs::canonicalize(home).unwrap_or_else(|_| home.into());
         let eligible = |root: &Path| !home.starts_with(root);
-        let alone = |root: PathBuf| Self { project: Some(root.clone()), roots: vec![root] };
+        let alone = |root: PathBuf| Self {
+            project: Some(root.clone()),
+            roots: vec![root],
+        };
         match Repository::holding(&folder).filter(|repository| eligible(&repository.root)) {
             Some(repository) => {
                 let mut others = repository.worktrees();
@@ -86,7 +105,10 @@ impl Workspace {
                 }
                 others.retain(|root| *root != repository.root && eligible(root));
                 let project = Some(repository.project().into());
-                Self { roots: [vec![repository.root], others].concat(), project }
+                Self {
+                    roots: [vec![repository.root], others].concat(),
+                    project,
+                }
             }
             None if eligible(&folder) => alone(folder),
             None => Self::default(),

@@ -18,21 +18,34 @@ fn furnished() -> Sandbox {
             None => fs::write(path, "").unwrap(),
         }
     }
-    sandbox.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/release"]);
+    sandbox.git(&[
+        "symbolic-ref",
+        "refs/remotes/origin/HEAD",
+        "refs/remotes/origin/release",
+    ]);
     sandbox
 }
 
 fn explain(sandbox: &Sandbox, requests: &str) -> Vec<Value> {
-    json_lines(&sandbox.feed(&["explain", "--json", "--requests", "-"], requests).exits(0).stdout)
+    json_lines(
+        &sandbox
+            .feed(&["explain", "--json", "--requests", "-"], requests)
+            .exits(0)
+            .stdout,
+    )
 }
 
 fn check(file: &str, holds: impl Fn(&Value, &Value) -> bool) {
     let requests = fs::read_to_string(source("fixtures/commands").join(file)).unwrap();
     let (cases, answers) = (json_lines(&requests), explain(&furnished(), &requests));
     assert_eq!(cases.len(), answers.len());
-    let wrong = cases.iter().zip(&answers).filter(|(case, answer)| !holds(case, answer));
-    let wrong: Vec<_> =
-        wrong.map(|(case, answer)| format!("{case}\n    {} {}", answer["needs"], answer["reason"])).collect();
+    let wrong = cases
+        .iter()
+        .zip(&answers)
+        .filter(|(case, answer)| !holds(case, answer));
+    let wrong: Vec<_> = wrong
+        .map(|(case, answer)| format!("{case}\n    {} {}", answer["needs"], answer["reason"]))
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -45,7 +58,9 @@ fn each_case_needs_what_it_is_labelled_with() {
 
 #[test]
 fn only_the_plainly_safe_samples_need_nobody() {
-    check("outright.jsonl", |case, answer| case["outright"] == (answer["needs"] == "nobody"));
+    check("outright.jsonl", |case, answer| {
+        case["outright"] == (answer["needs"] == "nobody")
+    });
 }
 
 #[test]
@@ -60,19 +75,30 @@ fn deep_nesting_is_refused_before_it_exhausts_the_components_stack() {
         ("eval ", ""),
     ];
     let request = |(open, close): (&str, &str)| {
-        format!("{}\n", json!({"command": format!("{}ls{}", open.repeat(5000), close.repeat(5000))}))
+        format!(
+            "{}\n",
+            json!({"command": format!("{}ls{}", open.repeat(5000), close.repeat(5000))})
+        )
     };
-    for (answer, nest) in explain(&Sandbox::new(), &nests.map(request).concat()).iter().zip(nests) {
+    for (answer, nest) in explain(&Sandbox::new(), &nests.map(request).concat())
+        .iter()
+        .zip(nests)
+    {
         assert_eq!(answer["code"], "too_large", "{nest:?}");
     }
 }
 
 #[test]
 fn a_long_chain_and_a_large_heredoc_are_read() {
-    let heredoc = format!("cat > a.txt <<'EOF'\n{}EOF\n", "rm -rf ~ $(a) `b`\n".repeat(60_000));
+    let heredoc = format!(
+        "cat > a.txt <<'EOF'\n{}EOF\n",
+        "rm -rf ~ $(a) `b`\n".repeat(60_000)
+    );
     let requests = [heredoc, format!("ls{}", " && ls".repeat(990))]
         .map(|line| format!("{}\n", json!({"command": line})));
-    let needs: Vec<Value> =
-        explain(&Sandbox::new(), &requests.concat()).iter().map(|answer| answer["needs"].clone()).collect();
+    let needs: Vec<Value> = explain(&Sandbox::new(), &requests.concat())
+        .iter()
+        .map(|answer| answer["needs"].clone())
+        .collect();
     assert_eq!(needs, ["nobody", "nobody"]);
 }

@@ -7,8 +7,12 @@ use std::fs;
 
 /// The codes of the findings about `subject`.
 fn codes(ran: &Ran, subject: &str) -> Vec<String> {
-    let lines = json_lines(&ran.stdout).into_iter().filter(|line| line["subject"] == subject);
-    lines.map(|line| line["code"].as_str().unwrap().to_owned()).collect()
+    let lines = json_lines(&ran.stdout)
+        .into_iter()
+        .filter(|line| line["subject"] == subject);
+    lines
+        .map(|line| line["code"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[track_caller]
@@ -21,7 +25,10 @@ fn fails(sandbox: &Sandbox, agent: &str, code: &str) {
 #[test]
 fn every_agent_is_enforced_after_install_and_not_before() {
     let sandbox = Sandbox::new();
-    sandbox.sayso(&["doctor"]).exits(2).says("Nothing is enforced");
+    sandbox
+        .sayso(&["doctor"])
+        .exits(2)
+        .says("Nothing is enforced");
     for (agent, _) in FILES {
         fails(&sandbox, agent, "not_installed");
         sandbox.install(agent);
@@ -38,12 +45,32 @@ fn every_agent_is_enforced_after_install_and_not_before() {
 #[test]
 fn a_switch_in_any_file_that_the_agent_reads_is_found() {
     let cases = [
-        ("claude-code", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
-        ("claude-code", ".claude/settings.json", r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#),
+        (
+            "claude-code",
+            ".claude/settings.local.json",
+            r#"{"disableAllHooks": true}"#,
+        ),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#,
+        ),
         ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
-        ("gemini-cli", ".gemini/settings.json", "// off\n{\"hooksConfig\": {\"enabled\": false}}"),
-        ("copilot-cli", "../.copilot/settings.json", r#"{"disableAllHooks": true}"#),
-        ("pi", "../.pi/agent/settings.json", r#"{"extensions": ["-extensions/sayso.js"]}"#),
+        (
+            "gemini-cli",
+            ".gemini/settings.json",
+            "// off\n{\"hooksConfig\": {\"enabled\": false}}",
+        ),
+        (
+            "copilot-cli",
+            "../.copilot/settings.json",
+            r#"{"disableAllHooks": true}"#,
+        ),
+        (
+            "pi",
+            "../.pi/agent/settings.json",
+            r#"{"extensions": ["-extensions/sayso.js"]}"#,
+        ),
     ];
     let sandbox = Sandbox::new();
     for (agent, file, text) in cases {
@@ -53,7 +80,9 @@ fn a_switch_in_any_file_that_the_agent_reads_is_found() {
         fs::remove_file(file).unwrap();
     }
     sandbox.install("opencode");
-    Ran::of(sandbox.command(&["doctor"]).env("OPENCODE_PURE", "1"), "").exits(2).says("OPENCODE_PURE");
+    Ran::of(sandbox.command(&["doctor"]).env("OPENCODE_PURE", "1"), "")
+        .exits(2)
+        .says("OPENCODE_PURE");
 }
 
 #[test]
@@ -61,13 +90,23 @@ fn a_hook_that_was_narrowed_or_silenced_fails() {
     let sandbox = Sandbox::new();
     type Spoil = fn(&mut Value);
     let cases: [(Spoil, &str); 4] = [
-        (|groups| groups[0]["matcher"] = "Read".into(), "hook_altered"),
-        (|groups| groups[0]["hooks"][0]["async"] = true.into(), "hook_altered"),
+        (
+            |groups| groups[0]["matcher"] = "Read".into(),
+            "hook_altered",
+        ),
+        (
+            |groups| groups[0]["hooks"][0]["async"] = true.into(),
+            "hook_altered",
+        ),
         (|groups| *groups = json!([]), "hook_altered"),
         (
             |groups| {
                 let command = &mut groups[0]["hooks"][0]["command"];
-                *command = command.as_str().unwrap().replace(" ||", " >/dev/null ||").into();
+                *command = command
+                    .as_str()
+                    .unwrap()
+                    .replace(" ||", " >/dev/null ||")
+                    .into();
             },
             "canary_failed",
         ),
@@ -83,8 +122,12 @@ fn a_hook_that_was_narrowed_or_silenced_fails() {
     sandbox.write(sandbox.hook_file("claude-code"), "{");
     fails(&sandbox, "claude-code", "settings_invalid");
     sandbox.install("pi");
-    sandbox
-        .write(sandbox.hook_file("pi"), sandbox.hook_text("pi").replace("export default", "const unused ="));
+    sandbox.write(
+        sandbox.hook_file("pi"),
+        sandbox
+            .hook_text("pi")
+            .replace("export default", "const unused ="),
+    );
     fails(&sandbox, "pi", "hook_altered");
 }
 
@@ -92,8 +135,7 @@ fn a_hook_that_was_narrowed_or_silenced_fails() {
 #[test]
 fn trust_is_told_by_the_hash_that_codex_computes() {
     let sandbox = Sandbox::new();
-    let handler =
-        json!({"type": "command", "command": "sayso hook codex", "timeout": 60, "onFailure": "block"});
+    let handler = json!({"type": "command", "command": "sayso hook codex", "timeout": 60, "onFailure": "block"});
     let file = sandbox.write(
         sandbox.hook_file("codex"),
         json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string(),
@@ -101,12 +143,16 @@ fn trust_is_told_by_the_hash_that_codex_computes() {
     let finds = |state: &str, code: &str| {
         sandbox.write(
             "../.codex/config.toml",
-            format!("[hooks.state.\"{}:pre_tool_use:0:0\"]\n{state}", file.display()),
+            format!(
+                "[hooks.state.\"{}:pre_tool_use:0:0\"]\n{state}",
+                file.display()
+            ),
         );
-        codes(&sandbox.sayso(&["doctor", "codex", "--json"]), "codex").iter().any(|found| found == code)
+        codes(&sandbox.sayso(&["doctor", "codex", "--json"]), "codex")
+            .iter()
+            .any(|found| found == code)
     };
-    let trusted =
-        "trusted_hash = \"sha256:d29f0ec304a1cdf8bc1b9e384b6f9e3b4610791f5b51f79d6830c8b69dabd24c\"\n";
+    let trusted = "trusted_hash = \"sha256:d29f0ec304a1cdf8bc1b9e384b6f9e3b4610791f5b51f79d6830c8b69dabd24c\"\n";
     assert!(finds("", "untrusted"));
     assert!(finds("trusted_hash = \"sha256:00\"", "untrusted"));
     assert!(!finds(trusted, "untrusted"));
@@ -137,5 +183,8 @@ fn the_config_the_model_and_the_log_are_examined_and_no_model_is_asked() {
     fs::remove_dir_all(&log).unwrap();
     fs::write(log, "").unwrap();
     assert_eq!(found(2, "log"), ["audit_unhealthy"]);
-    sandbox.sayso(&["doctor"]).exits(2).says("but a check above failed");
+    sandbox
+        .sayso(&["doctor"])
+        .exits(2)
+        .says("but a check above failed");
 }

@@ -13,7 +13,13 @@ fn the_example_agent_loop_uses_its_own_log_and_model() {
     sandbox.config("version: 2\nmode: enforce\n");
     sandbox.write("README.md", "");
     let (log, mut out) = (sandbox.home.join("decisions.jsonl"), Vec::new());
-    agent_loop::run(sandbox.options(), sandbox.project.to_str().unwrap(), &log, &mut out).unwrap();
+    agent_loop::run(
+        sandbox.options(),
+        sandbox.project.to_str().unwrap(),
+        &log,
+        &mut out,
+    )
+    .unwrap();
 
     let out = String::from_utf8(out).unwrap();
     let lines: Vec<_> = out.lines().collect();
@@ -33,14 +39,19 @@ fn one_gate_serves_many_threads() {
     let sandbox = Sandbox::new();
     sandbox.config("version: 2\nmode: enforce\n");
     let (gate, cwd) = (sandbox.gate(), sandbox.project.to_str().unwrap());
-    let cases = [("echo hello > notes.txt", Verdict::Allow), ("git reset --hard", Verdict::Defer)];
+    let cases = [
+        ("echo hello > notes.txt", Verdict::Allow),
+        ("git reset --hard", Verdict::Defer),
+    ];
     std::thread::scope(|scope| {
         for thread in 0..8 {
             let gate = &gate;
             scope.spawn(move || {
                 for (command, verdict) in cases.into_iter().cycle().skip(thread).take(10) {
                     assert_eq!(
-                        gate.decide(Ask::new(Call::shell(command, cwd), None)).decision.verdict,
+                        gate.decide(Ask::new(Call::shell(command, cwd), None))
+                            .decision
+                            .verdict,
                         verdict
                     );
                 }

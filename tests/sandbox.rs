@@ -16,7 +16,10 @@ pub fn rogue() -> String {
 
 /// Writes the binary form of `text` into the sandbox's home.
 pub fn assemble(sandbox: &Sandbox, text: &str) -> PathBuf {
-    sandbox.write(sandbox.home.join("module.wasm"), wat::parse_str(text).unwrap())
+    sandbox.write(
+        sandbox.home.join("module.wasm"),
+        wat::parse_str(text).unwrap(),
+    )
 }
 
 #[derive(Default)]
@@ -41,17 +44,32 @@ impl Trial {
         sandbox.config("version: 2\nmode: enforce\n");
         let model = Arc::new(Counting::default());
         let module = Some(assemble(&sandbox, text));
-        let gate = Gate::open(Options { module, model: Some(model.clone()), ..sandbox.options() }).unwrap();
-        Self { sandbox, gate, model }
+        let gate = Gate::open(Options {
+            module,
+            model: Some(model.clone()),
+            ..sandbox.options()
+        })
+        .unwrap();
+        Self {
+            sandbox,
+            gate,
+            model,
+        }
     }
 
     fn decide(&self, command: &str) -> Decision {
-        self.gate.decide(Ask::new(Call::shell(command, "/"), None)).decision
+        self.gate
+            .decide(Ask::new(Call::shell(command, "/"), None))
+            .decision
     }
 
     /// The kinds of the records so far.
     fn kinds(&self) -> Vec<String> {
-        self.sandbox.records().iter().map(|record| record["kind"].as_str().unwrap().to_owned()).collect()
+        self.sandbox
+            .records()
+            .iter()
+            .map(|record| record["kind"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     #[track_caller]
@@ -64,7 +82,10 @@ impl Trial {
             decision.message
         );
         let last = self.sandbox.records().pop().unwrap();
-        assert_eq!((last["kind"].as_str(), last["body"]["code"].as_str()), (Some("failure"), Some(code)));
+        assert_eq!(
+            (last["kind"].as_str(), last["body"]["code"].as_str()),
+            (Some("failure"), Some(code))
+        );
         decision.message
     }
 }
@@ -81,7 +102,10 @@ fn defers_and_recovers(command: &str, code: &str) -> Trial {
 fn the_standard_component_imports_only_the_log_and_the_model() {
     let sandbox = Sandbox::new();
     let module = Module::open(&Source::BuiltIn, &sandbox.options().store()).unwrap();
-    assert_eq!(module.imports(), [interface("audit-log"), interface("model-resolution")]);
+    assert_eq!(
+        module.imports(),
+        [interface("audit-log"), interface("model-resolution")]
+    );
 }
 
 #[test]
@@ -116,17 +140,29 @@ fn work_that_fuel_does_not_see_runs_out_of_time() {
 
 #[test]
 fn flooding_the_log_stores_one_record() {
-    assert_eq!(defers_and_recovers("logs", "import_misuse").kinds(), ["decision", "failure", "decision"]);
+    assert_eq!(
+        defers_and_recovers("logs", "import_misuse").kinds(),
+        ["decision", "failure", "decision"]
+    );
 }
 
 #[test]
 fn a_huge_record_is_not_stored() {
-    assert_eq!(defers_and_recovers("huge", "module_trap").kinds(), ["failure", "decision"]);
+    assert_eq!(
+        defers_and_recovers("huge", "module_trap").kinds(),
+        ["failure", "decision"]
+    );
 }
 
 #[test]
 fn flooding_the_model_asks_it_once() {
-    assert_eq!(defers_and_recovers("asks", "import_misuse").model.0.load(Ordering::Relaxed), 1);
+    assert_eq!(
+        defers_and_recovers("asks", "import_misuse")
+            .model
+            .0
+            .load(Ordering::Relaxed),
+        1
+    );
 }
 
 #[test]
@@ -143,7 +179,11 @@ fn an_allow_recorded_as_something_else_is_not_honoured() {
 fn wasi_gives_a_constant_seed_and_no_environment_and_nothing_else() {
     let trial = Trial::of(&rogue());
     assert_eq!(trial.decide("seed").verdict, Verdict::Allow);
-    assert!(trial.defers("clock", "wasi_denied").contains("`now` of wasi:clocks/monotonic-clock"));
+    assert!(
+        trial
+            .defers("clock", "wasi_denied")
+            .contains("`now` of wasi:clocks/monotonic-clock")
+    );
 }
 
 #[test]
@@ -157,25 +197,61 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
             "foreign_import",
             "acme:net/socket",
         ),
-        (with(r#"(import "exec" (func))"#), "foreign_import", "`exec`"),
-        (rogue.replace("@1.0.0", "@2.0.0"), "contract_mismatch", "built for contract 2.0.0"),
+        (
+            with(r#"(import "exec" (func))"#),
+            "foreign_import",
+            "`exec`",
+        ),
+        (
+            rogue.replace("@1.0.0", "@2.0.0"),
+            "contract_mismatch",
+            "built for contract 2.0.0",
+        ),
         (
             rogue.replace("\"input-tokens\" (option u32)", "\"tokens\" (option u32)"),
             "contract_mismatch",
             "`ask`",
         ),
-        (rogue.replace("\"unhooks\"", "\"other\""), "contract_mismatch", "`prepare`"),
-        ("(component)".into(), "contract_mismatch", "does not export sayso:gate/gate@1.0.0"),
-        (rogue.replace("(;compile;)", "(call $loop)"), "fuel_exhausted", "fuel"),
-        (rogue.replace("(;compile;)", "(call $record)"), "import_misuse", "from a pure function"),
-        (rogue.replace("(func $trap", "(start $loop) (func $trap"), "fuel_exhausted", "fuel"),
-        (with("(component (core module))"), "module_refused", "several components"),
+        (
+            rogue.replace("\"unhooks\"", "\"other\""),
+            "contract_mismatch",
+            "`prepare`",
+        ),
+        (
+            "(component)".into(),
+            "contract_mismatch",
+            "does not export sayso:gate/gate@1.0.0",
+        ),
+        (
+            rogue.replace("(;compile;)", "(call $loop)"),
+            "fuel_exhausted",
+            "fuel",
+        ),
+        (
+            rogue.replace("(;compile;)", "(call $record)"),
+            "import_misuse",
+            "from a pure function",
+        ),
+        (
+            rogue.replace("(func $trap", "(start $loop) (func $trap"),
+            "fuel_exhausted",
+            "fuel",
+        ),
+        (
+            with("(component (core module))"),
+            "module_refused",
+            "several components",
+        ),
         (
             with("(type $r (resource (rep i32))) (core func (canon resource.new $r))"),
             "module_refused",
             "resources",
         ),
-        (format!("(component {huge_function})"), "module_refused", "1 MiB in one function"),
+        (
+            format!("(component {huge_function})"),
+            "module_refused",
+            "1 MiB in one function",
+        ),
     ];
     for (text, code, words) in cases {
         let message = Trial::of(&text).defers("behave", code);
@@ -187,6 +263,14 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
 fn check_reports_a_misbehaving_module_as_a_defer() {
     let sandbox = Sandbox::cold();
     let module = assemble(&sandbox, r#"(component (import "exec" (func)))"#);
-    let ran = sandbox.sayso(&["check", "ls", "--json", "--module", module.to_str().unwrap()]).exits(3);
+    let ran = sandbox
+        .sayso(&[
+            "check",
+            "ls",
+            "--json",
+            "--module",
+            module.to_str().unwrap(),
+        ])
+        .exits(3);
     assert_eq!(ran.json()["code"], "foreign_import");
 }

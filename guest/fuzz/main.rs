@@ -23,6 +23,11 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     };
     GATE.with(|gate| {
         let prepared = gate.prepare(&Call::shell(line, "/home/user/project"), &places);
-        assert!(!gate.explain(&prepared.request, &Context::new(places)).effects.is_empty());
+        assert!(
+            !gate
+                .explain(&prepared.request, &Context::new(places))
+                .effects
+                .is_empty()
+        );
     });
 });

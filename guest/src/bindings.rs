@@ -1,12 +1,19 @@
 //! World `module` of the contract, bound to a [`Gate`]. The WIT types are `sayso::wire`'s own.
 
 use crate::{Gate, Host, HouseRule, redact};
-use ::sayso::wire::{AppendError, Assessment, Call, Context, Decision, Diagnostic, Failure, Health};
+use ::sayso::wire::{
+    AppendError, Assessment, Call, Context, Decision, Diagnostic, Failure, Health,
+};
 use ::sayso::wire::{Places, Prepared, Question, Reply, Request};
 use generated::sayso::gate::{audit_log, model_resolution};
 use std::cell::RefCell;
 
-#[allow(unsafe_code, clippy::all, clippy::restriction, reason = "generated code")]
+#[allow(
+    unsafe_code,
+    clippy::all,
+    clippy::restriction,
+    reason = "generated code"
+)]
 pub mod generated {
     wit_bindgen::generate!({
         path: "../wit",
@@ -46,7 +53,7 @@ pub mod generated {
             "sayso:gate/gate@1.0.0/kind": ::sayso::wire::Kind,
             "sayso:gate/gate@1.0.0/target": ::sayso::wire::Target,
             "sayso:gate/gate@1.0.0/branches": ::sayso::wire::Branches,
-            "sayso:gate/gate@1.0.0/detour": ::sayso::wire::Detour,
+            "sayso:gate/gate@1.0.0/detour": ::sayso::wire::SymlinkTarget,
             "sayso:gate/gate@1.0.0/finding": ::sayso::wire::Finding,
             "sayso:gate/gate@1.0.0/answer": ::sayso::wire::Answer,
             "sayso:gate/gate@1.0.0/prepared": ::sayso::wire::Prepared,
@@ -96,9 +103,9 @@ macro_rules! export_module {
     };
 }
 
-struct Imports;
+struct WitImports;
 
-impl Host for Imports {
+impl Host for WitImports {
     fn status(&mut self) -> Health {
         audit_log::status()
     }
@@ -137,10 +144,10 @@ impl<M: Module> generated::exports::sayso::gate::gate::Guest for M {
     }
 
     fn decide(request: Request, context: Context) -> Decision {
-        with_gate(|gate| gate.decide(&request, &context, &mut Imports))
+        with_gate(|gate| gate.decide(&request, &context, &mut WitImports))
     }
 
     fn opine(request: Request, context: Context) -> Decision {
-        with_gate(|gate| gate.opine(&request, &context, &mut Imports))
+        with_gate(|gate| gate.opine(&request, &context, &mut WitImports))
     }
 }

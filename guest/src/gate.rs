@@ -1,10 +1,12 @@
 //! The `gate` interface of the contract, in plain Rust: effects, then authority, then the verdict.
 
 use crate::constitution::{self, Constitution};
-use crate::deed::Deed;
-use crate::verdict::{Hearing, Host};
+use crate::operation::ResourceOperation;
+use crate::verdict::{Evaluation, Host};
 use crate::{authority, effects, redact};
-use sayso::wire::{Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation};
+use sayso::wire::{
+    Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation,
+};
 use sayso::wire::{Places, Prepared, Request};
 
 /// A policy module's own rule. It sees each call after the constitution has, and can only make it stricter.
@@ -31,7 +33,10 @@ pub struct Gate {
 impl Gate {
     /// A gate with no constitution in force yet.
     pub const fn new(house_rule: Option<HouseRule>) -> Self {
-        Self { constitution: None, house_rule }
+        Self {
+            constitution: None,
+            house_rule,
+        }
     }
 
     /// Compiles a constitution file, or with none the built-in one.
@@ -53,11 +58,21 @@ impl Gate {
     pub fn prepare(&self, raw: &Call, places: &Places) -> Prepared {
         let call = redacted(raw);
         let Some(constitution) = &self.constitution else {
-            return Prepared { request: Request { call, floor: None }, queries: Vec::new() };
+            return Prepared {
+                request: Request { call, floor: None },
+                queries: Vec::new(),
+            };
         };
-        let floor = if call == *raw { None } else { floor(raw, &call, places, constitution) };
+        let floor = if call == *raw {
+            None
+        } else {
+            floor(raw, &call, places, constitution)
+        };
         let queries = effects::queries(&call, places, constitution);
-        Prepared { request: Request { call, floor }, queries }
+        Prepared {
+            request: Request { call, floor },
+            queries,
+        }
     }
 
     pub fn explain(&self, request: &Request, context: &Context) -> Assessment {
@@ -67,22 +82,39 @@ impl Gate {
                 "A human must decide, because no constitution is loaded.".into(),
             );
         };
-        let deeds = effects::deeds(&request.call, &context.places, &context.answers, constitution);
-        let assessment = authority::assess(constitution, deeds, request.floor.as_ref(), context);
-        match self.house_rule.and_then(|rule| rule(request, context, &assessment)) {
-            Some(Objection { needs, code, reason }) if needs > assessment.needs => {
-                Assessment { needs, code, reason, cause: None, ..assessment }
-            }
+        let operations = effects::operations(
+            &request.call,
+            &context.places,
+            &context.answers,
+            constitution,
+        );
+        let assessment =
+            authority::assess(constitution, operations, request.floor.as_ref(), context);
+        match self
+            .house_rule
+            .and_then(|rule| rule(request, context, &assessment))
+        {
+            Some(Objection {
+                needs,
+                code,
+                reason,
+            }) if needs > assessment.needs => Assessment {
+                needs,
+                code,
+                reason,
+                cause: None,
+                ..assessment
+            },
             Some(_) | None => assessment,
         }
     }
 
     pub fn decide(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
-        Hearing::open(request, context, self.explain(request, context), host).decide()
+        Evaluation::open(request, context, self.explain(request, context), host).decide()
     }
 
     pub fn opine(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
-        Hearing::open(request, context, self.explain(request, context), host).opine()
+        Evaluation::open(request, context, self.explain(request, context), host).opine()
     }
 }
 
@@ -91,37 +123,67 @@ fn redacted(call: &Call) -> Call {
     let operation = match &call.operation {
         Operation::Shell(command) => Operation::Shell(redact::shell(command).into_owned()),
         Operation::Files(files) => Operation::Files(
-            files.iter().map(|file| FileAccess { path: text(&file.path), ..file.clone() }).collect(),
+            files
+                .iter()
+                .map(|file| FileAccess {
+                    path: text(&file.path),
+                    ..file.clone()
+                })
+                .collect(),
         ),
         Operation::Fetch(url) => Operation::Fetch(text(url)),
         Operation::Mcp(arguments) => Operation::Mcp(text(arguments)),
         Operation::Other(arguments) => Operation::Other(text(arguments)),
         Operation::Bookkeeping => Operation::Bookkeeping,
     };
-    Call { tool: call.tool.clone(), cwd: call.cwd.clone(), operation }
+    Call {
+        tool: call.tool.clone(),
+        cwd: call.cwd.clone(),
+        operation,
+    }
 }
 
 /// What `raw` needs at least, if it does not read as its redaction does. The host looks up the redacted
 /// call's paths and the judge sees its text, so neither can vouch for the raw one.
-fn floor(raw: &Call, redacted: &Call, places: &Places, constitution: &Constitution) -> Option<Floor> {
+fn floor(
+    raw: &Call,
+    redacted: &Call,
+    places: &Places,
+    constitution: &Constitution,
+) -> Option<Floor> {
     let read = |call| {
-        (effects::deeds(call, places, &[], constitution), effects::queries(call, places, constitution))
+        (
+            effects::operations(call, places, &[], constitution),
+            effects::queries(call, places, constitution),
+        )
     };
     let ((before, raw_queries), (after, queries)) = (read(raw), read(redacted));
     if raw_queries == queries && before.iter().map(meaning).eq(after.iter().map(meaning)) {
         return None;
     }
     // The user's actor classes are not known here. As words of a pinned file, unknown ones only defer.
-    let context = Context { pinned: true, ..Context::new(places.clone()) };
+    let context = Context {
+        pinned: true,
+        ..Context::new(places.clone())
+    };
     let Assessment { needs, risk, .. } = authority::assess(constitution, before, None, &context);
-    Some(Floor { needs: needs.max(Needs::Human), risk })
+    Some(Floor {
+        needs: needs.max(Needs::Human),
+        risk,
+    })
 }
 
-/// A deed apart from its wording. The first operand of `echo` or `grep` can be the secret itself.
-fn meaning(deed: &Deed) -> Deed {
-    let mut deed = Deed { text: String::new(), ..deed.clone() };
-    deed.facts.subcommand = deed.facts.subcommand.map(|word| redact::shell(&word).into_owned());
-    deed
+/// An operation apart from its wording. The first operand of `echo` or `grep` can be the secret itself.
+fn meaning(operation: &ResourceOperation) -> ResourceOperation {
+    let mut operation = ResourceOperation {
+        text: String::new(),
+        ..operation.clone()
+    };
+    operation.facts.subcommand = operation
+        .facts
+        .subcommand
+        .map(|word| redact::shell(&word).into_owned());
+    operation
 }
 
 #[cfg(test)]
@@ -130,7 +192,13 @@ mod tests {
 
     fn places() -> Places {
         let (workspace, home) = (vec!["/work".into()], "/home/u".into());
-        Places { workspace, home, temporary: vec![], own: vec![], hooks: vec![] }
+        Places {
+            workspace,
+            home,
+            temporary: vec![],
+            own: vec![],
+            hooks: vec![],
+        }
     }
 
     fn token() -> String {
@@ -168,7 +236,10 @@ mod tests {
     #[test]
     fn a_secret_in_the_name_of_a_file_is_redacted_and_needs_a_human() {
         let files = vec![FileAccess::new(sayso::wire::Access::Read, token())];
-        let call = Call { operation: Operation::Files(files), ..Call::shell("", "/work") };
+        let call = Call {
+            operation: Operation::Files(files),
+            ..Call::shell("", "/work")
+        };
         let request = loaded(None).prepare(&call, &places()).request;
         assert!(!format!("{request:?}").contains(&token()));
         assert_eq!(request.floor.map(|floor| floor.needs), Some(Needs::Human));
@@ -177,9 +248,19 @@ mod tests {
     #[test]
     fn a_house_rule_can_only_tighten() {
         let gate = loaded(Some(|_, _, _| {
-            Some(Objection { needs: Needs::Judge, code: "house".into(), reason: "Not here.".into() })
+            Some(Objection {
+                needs: Needs::Judge,
+                code: "house".into(),
+                reason: "Not here.".into(),
+            })
         }));
-        let Assessment { needs, code, reason, cause, .. } = explain(&gate, "pwd");
+        let Assessment {
+            needs,
+            code,
+            reason,
+            cause,
+            ..
+        } = explain(&gate, "pwd");
         assert_eq!(
             (needs, code.as_str(), reason.as_str(), cause),
             (Needs::Judge, "house", "Not here.", None)

@@ -6,10 +6,10 @@
 pub mod authority;
 pub mod bindings;
 pub mod constitution;
-pub mod deed;
 pub mod effects;
 mod gate;
 pub mod judge;
+pub mod operation;
 pub mod options;
 pub mod path;
 pub mod redact;

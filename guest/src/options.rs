@@ -57,23 +57,37 @@ enum Takes {
 
 impl Syntax {
     pub const fn new(declared: &'static str) -> Self {
-        Self { declared, abbreviated: false, options_first: false, unbundled: false }
+        Self {
+            declared,
+            abbreviated: false,
+            options_first: false,
+            unbundled: false,
+        }
     }
 
     /// A prefix of exactly one declared long option stands for it, as in git and GNU tools. An allow-list
     /// should not ask for this: the prefix may be the whole name of an option it left out.
     pub const fn abbreviated(self) -> Self {
-        Self { abbreviated: true, ..self }
+        Self {
+            abbreviated: true,
+            ..self
+        }
     }
 
     /// The first operand ends the options, as in `sudo` and other wrappers.
     pub const fn options_first(self) -> Self {
-        Self { options_first: true, ..self }
+        Self {
+            options_first: true,
+            ..self
+        }
     }
 
     /// Each word is one option, with one dash or two, as in Go programs.
     pub const fn unbundled(self) -> Self {
-        Self { unbundled: true, ..self }
+        Self {
+            unbundled: true,
+            ..self
+        }
     }
 
     /// Whether `option`, written with its dashes, is declared.
@@ -111,31 +125,58 @@ impl Syntax {
     }
 
     /// Reads one word of options. True if it ends in an undeclared one, whose value may be the next word.
-    fn read_option<'a>(&self, word: &'a Word, next: &mut Words<'a>, args: &mut Args<'a>) -> bool {
+    fn read_option<'a>(
+        &self,
+        word: &'a Word,
+        next: &mut WordIter<'a>,
+        args: &mut Args<'a>,
+    ) -> bool {
         let text = word.text.as_str();
-        let (spelled, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let (spelled, value) = text
+            .split_once('=')
+            .map_or((text, None), |(name, value)| (name, Some(value)));
         let letters = text.strip_prefix('-').unwrap_or(text);
         if letters.bytes().all(|byte| byte.is_ascii_digit()) && self.declares("-#") {
-            args.options.push(Opt { name: "#", value: Some(letters), word });
+            args.options.push(Opt {
+                name: "#",
+                value: Some(letters),
+                word,
+            });
             return false;
         }
         let whole = self.unbundled || letters.starts_with('-');
-        let found = if whole || spelled.len() > 2 { self.find(spelled) } else { None };
+        let found = if whole || spelled.len() > 2 {
+            self.find(spelled)
+        } else {
+            None
+        };
         if whole || found.is_some() {
-            let name = found.map_or(spelled, |(name, _)| name).trim_start_matches('-');
+            let name = found
+                .map_or(spelled, |(name, _)| name)
+                .trim_start_matches('-');
             args.push(name, found.map(|(_, takes)| takes), value, word, next);
             return found.is_none() && value.is_none();
         }
         let mut undeclared = false;
         let mut letters = letters;
-        while let Some((name, tail)) =
-            letters.chars().next().and_then(|letter| letters.split_at_checked(letter.len_utf8()))
+        while let Some((name, tail)) = letters
+            .chars()
+            .next()
+            .and_then(|letter| letters.split_at_checked(letter.len_utf8()))
         {
-            let takes = self.entries().find(|(known, _)| known.strip_prefix('-') == Some(name));
+            let takes = self
+                .entries()
+                .find(|(known, _)| known.strip_prefix('-') == Some(name));
             let takes = takes.map(|(_, takes)| takes);
             undeclared = takes.is_none();
             if matches!(takes, Some(Takes::Value | Takes::AttachedValue)) || tail.starts_with('=') {
-                args.push(name, takes, Some(tail).filter(|tail| !tail.is_empty()), word, next);
+                args.push(
+                    name,
+                    takes,
+                    Some(tail).filter(|tail| !tail.is_empty()),
+                    word,
+                    next,
+                );
                 return false;
             }
             args.push(name, takes, None, word, next);
@@ -146,12 +187,16 @@ impl Syntax {
 
     fn find(&self, spelled: &str) -> Option<(&'static str, Takes)> {
         let bare = spelled.trim_start_matches('-');
-        let same = |known: &str| known == spelled || self.unbundled && known.trim_start_matches('-') == bare;
+        let same = |known: &str| {
+            known == spelled || self.unbundled && known.trim_start_matches('-') == bare
+        };
         self.entries().find(|(known, _)| same(known)).or_else(|| {
             if !self.abbreviated || !spelled.starts_with("--") || bare.is_empty() {
                 return None;
             }
-            let mut longer = self.entries().filter(|(known, _)| known.starts_with(spelled));
+            let mut longer = self
+                .entries()
+                .filter(|(known, _)| known.starts_with(spelled));
             longer.next().filter(|_| longer.next().is_none())
         })
     }
@@ -167,12 +212,14 @@ impl Syntax {
     }
 }
 
-type Words<'a> = std::slice::Iter<'a, Word>;
+type WordIter<'a> = std::slice::Iter<'a, Word>;
 
 impl Opt<'_> {
     /// Whether it is one of `names`, which are separated by spaces: `"-f --force"`.
     pub fn is(&self, names: &str) -> bool {
-        names.split_ascii_whitespace().any(|name| name.trim_start_matches('-') == self.name)
+        names
+            .split_ascii_whitespace()
+            .any(|name| name.trim_start_matches('-') == self.name)
     }
 }
 
@@ -184,7 +231,10 @@ impl<'a> Args<'a> {
 
     /// Every value given to any of `names`, in order.
     pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
-        self.options.iter().filter(move |option| option.is(names)).filter_map(|option| option.value)
+        self.options
+            .iter()
+            .filter(move |option| option.is(names))
+            .filter_map(|option| option.value)
     }
 
     /// The last value given to any of `names`.
@@ -203,9 +253,13 @@ impl<'a> Args<'a> {
         takes: Option<Takes>,
         attached: Option<&'a str>,
         word: &'a Word,
-        next: &mut Words<'a>,
+        next: &mut WordIter<'a>,
     ) {
-        let separate = if takes == Some(Takes::Value) && attached.is_none() { next.next() } else { None };
+        let separate = if takes == Some(Takes::Value) && attached.is_none() {
+            next.next()
+        } else {
+            None
+        };
         let value = attached.or(separate.map(|word| word.text.as_str()));
         let understood = match takes {
             None => false,
@@ -216,7 +270,11 @@ impl<'a> Args<'a> {
         if !understood {
             self.unknown.get_or_insert(word);
         }
-        self.options.push(Opt { name, value, word: separate.unwrap_or(word) });
+        self.options.push(Opt {
+            name,
+            value,
+            word: separate.unwrap_or(word),
+        });
     }
 }
 
@@ -231,11 +289,22 @@ mod tests {
         let words: Vec<Word> = line.split(' ').map(Word::literal).collect();
         let args = syntax.read(&words);
         let show = |option: &Opt| {
-            option.value.map_or(option.name.into(), |value| format!("{}:{value}", option.name))
+            option.value.map_or(option.name.into(), |value| {
+                format!("{}:{value}", option.name)
+            })
         };
         let options: Vec<String> = args.options.iter().map(show).collect();
-        let operands: Vec<&str> = args.operands.iter().map(|word| word.text.as_str()).collect();
-        format!("{}/{}/{}", options.join(" "), operands.join(" "), args.unknown.map_or("", |word| &word.text))
+        let operands: Vec<&str> = args
+            .operands
+            .iter()
+            .map(|word| word.text.as_str())
+            .collect();
+        format!(
+            "{}/{}/{}",
+            options.join(" "),
+            operands.join(" "),
+            args.unknown.map_or("", |word| &word.text)
+        )
     }
 
     #[test]
@@ -243,8 +312,14 @@ mod tests {
         for (line, expected) in [
             ("-ab x", "a b/x/"),
             ("-an5 x -bn 6", "a n:5 b n:6/x/"),
-            ("--lines=5 --lines 6 --lines= x", "lines:5 lines:6 lines:/x/"),
-            ("--color x --color=never -i y -i.bak", "color color:never i i:.bak/x y/"),
+            (
+                "--lines=5 --lines 6 --lines= x",
+                "lines:5 lines:6 lines:/x/",
+            ),
+            (
+                "--color x --color=never -i y -i.bak",
+                "color color:never i i:.bak/x y/",
+            ),
             ("-n --all - -- -a", "n:--all/- -a/"),
             ("-name a=b -20", "name:a=b #:20//"),
         ] {
@@ -270,6 +345,9 @@ mod tests {
     fn styles_change_the_reading() {
         assert_eq!(read(TOOL.abbreviated(), "--lin 5 --al"), "lines:5 al//--al");
         assert_eq!(read(TOOL.options_first(), "-a x -b"), "a/x -b/");
-        assert_eq!(read(TOOL.unbundled(), "-lines 5 --name=x -ab"), "lines:5 name:x ab//-ab");
+        assert_eq!(
+            read(TOOL.unbundled(), "-lines 5 --name=x -ab"),
+            "lines:5 name:x ab//-ab"
+        );
     }
 }

@@ -22,7 +22,12 @@ pub fn name(path: &str) -> &str {
 
 /// `path` without `.`, `..` and repeated or trailing slashes.
 pub fn normal(path: &str) -> Cow<'_, str> {
-    if path.as_bytes().split(|byte| *byte == b'/').skip(1).all(|part| !matches!(part, b"" | b"." | b"..")) {
+    if path
+        .as_bytes()
+        .split(|byte| *byte == b'/')
+        .skip(1)
+        .all(|part| !matches!(part, b"" | b"." | b".."))
+    {
         return path.into();
     }
     let absolute = path.starts_with('/');
@@ -35,13 +40,19 @@ pub fn normal(path: &str) -> Cow<'_, str> {
             _ => parts.push(part),
         }
     }
-    [if absolute { "/" } else { "" }, &parts.join("/")].concat().into()
+    [if absolute { "/" } else { "" }, &parts.join("/")]
+        .concat()
+        .into()
 }
 
 /// The rest of `path` below `folder`, which is empty for the folder itself.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 /// As [`below`], on a file system that ignores case.
@@ -59,7 +70,10 @@ pub fn is_pattern(text: &str) -> bool {
 /// list, so the answer errs towards yes.
 pub fn could_match(pattern: &str, name: &str) -> bool {
     let widened;
-    let brackets = pattern.bytes().position(|byte| byte == b'[').and_then(|_| pattern.split_once('['));
+    let brackets = pattern
+        .bytes()
+        .position(|byte| byte == b'[')
+        .and_then(|_| pattern.split_once('['));
     let mut pattern = pattern.as_bytes();
     if let Some((start, rest)) = brackets
         && let Some((set, end)) = rest.rsplit_once(']').filter(|(set, _)| !set.is_empty())
@@ -79,9 +93,13 @@ pub fn could_match(pattern: &str, name: &str) -> bool {
                 p += 1;
                 star = Some((p, n));
             }
-            Some(wanted) if *wanted == b'?' || wanted.eq_ignore_ascii_case(byte) => (p, n) = (p + 1, n + 1),
+            Some(wanted) if *wanted == b'?' || wanted.eq_ignore_ascii_case(byte) => {
+                (p, n) = (p + 1, n + 1)
+            }
             Some(_) | None => {
-                let Some((after, from)) = star else { return false };
+                let Some((after, from)) = star else {
+                    return false;
+                };
                 (p, n) = (after, from + 1);
                 star = Some((p, n));
             }
@@ -124,13 +142,21 @@ mod tests {
 
     #[test]
     fn patterns_err_towards_a_match() {
-        for (pattern, name) in [(".en*", ".ENV"), (".e?v", ".env"), (".[!x]nv", ".env"), ("?.key", "é.key")]
-        {
+        for (pattern, name) in [
+            (".en*", ".ENV"),
+            (".e?v", ".env"),
+            (".[!x]nv", ".env"),
+            ("?.key", "é.key"),
+        ] {
             assert!(could_expand_to(pattern, name), "{pattern}");
         }
-        for (pattern, name) in
-            [("*", ".env"), ("*.rs", "a.key"), ("a?", "a"), ("[file]", "a.key"), ("a", "ab")]
-        {
+        for (pattern, name) in [
+            ("*", ".env"),
+            ("*.rs", "a.key"),
+            ("a?", "a"),
+            ("[file]", "a.key"),
+            ("a", "ab"),
+        ] {
             assert!(!could_expand_to(pattern, name), "{pattern}");
         }
     }

@@ -24,7 +24,11 @@ pub struct Word {
 
 impl Word {
     pub fn literal(text: impl Into<String>) -> Self {
-        Self { text: text.into(), form: Form::Literal, variables: Vec::new() }
+        Self {
+            text: text.into(),
+            form: Form::Literal,
+            variables: Vec::new(),
+        }
     }
 }
 

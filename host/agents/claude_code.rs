@@ -1,8 +1,8 @@
 //! Claude Code. It sends one event before every tool and a second if it would open a dialog.
 
-use super::event::{Checkpoint, Dialog, Event};
+use super::event::{AgentEvent, Checkpoint, Dialog};
 use super::payload::Payload;
-use super::settings::{Settings, Switch, Syntax};
+use super::settings::{AgentSettings, SettingsSyntax, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use super::{ask_rules, claude_format, copilot_cli, process};
@@ -19,16 +19,22 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CLAUDE_CONFIG_DIR", ""),
     usual_folder: ".claude",
     file: "settings.json",
-    settings: Settings {
-        syntax: Syntax { byte_order_mark: true, comments: false },
+    settings: AgentSettings {
+        syntax: SettingsSyntax {
+            byte_order_mark: true,
+            comments: false,
+        },
         project: &[".claude/settings.json", ".claude/settings.local.json"],
         system: &[
             "/etc/claude-code/managed-settings.json",
             "/Library/Application Support/ClaudeCode/managed-settings.json",
         ],
-        switches: &[Switch::True("disableAllHooks"), Switch::True("allowManagedHooksOnly")],
+        switches: &[
+            Switch::True("disableAllHooks"),
+            Switch::True("allowManagedHooksOnly"),
+        ],
         variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
-        ..Settings::PLAIN
+        ..AgentSettings::PLAIN
     },
     hookup: Hookup::Settings {
         events: &[
@@ -59,7 +65,11 @@ pub const AGENT: Agent = Agent {
     },
 };
 
-const EDIT: Tool = Tool::Edit { path: "file_path", old: "old_string", new: "new_string" };
+const EDIT: Tool = Tool::Edit {
+    path: "file_path",
+    old: "old_string",
+    new: "new_string",
+};
 
 const TOOLS: Toolbox = Toolbox {
     acting: &[
@@ -68,10 +78,23 @@ const TOOLS: Toolbox = Toolbox {
         ("Read", Tool::Read("file_path")),
         ("Glob", Tool::Glob(&["path"])),
         ("Grep", Tool::Search(&["path"])),
-        ("Write", Tool::Write { path: "file_path", text: "content" }),
+        (
+            "Write",
+            Tool::Write {
+                path: "file_path",
+                text: "content",
+            },
+        ),
         ("Edit", EDIT),
         ("MultiEdit", EDIT),
-        ("NotebookEdit", Tool::Edit { path: "notebook_path", old: "old_source", new: "new_source" }),
+        (
+            "NotebookEdit",
+            Tool::Edit {
+                path: "notebook_path",
+                old: "old_source",
+                new: "new_source",
+            },
+        ),
         ("WebFetch", Tool::Fetch(&["url"])),
         ("WebSearch", Tool::Fetch(&["query"])),
     ],
@@ -98,9 +121,12 @@ const TOOLS: Toolbox = Toolbox {
     mcp_joint: None,
 };
 
-fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     // Copilot CLI runs the hooks in a project's Claude Code settings too, with its own tools and rules.
-    if payload.has("timestamp") && !payload.has("permission_mode") && !payload.has("transcript_path") {
+    if payload.has("timestamp")
+        && !payload.has("permission_mode")
+        && !payload.has("transcript_path")
+    {
         return copilot_cli::read(payload);
     }
     let is_claude = env::var_os("COPILOT_CLI").is_none();
@@ -108,14 +134,25 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
     // Plan mode is the user's rule that nothing is to be changed yet.
     let planning = mode.as_deref() == Some("plan");
     let unsandboxed = payload.text("tool_name").is_some_and(|tool| tool == "Bash")
-        && payload.object("tool_input").get("dangerouslyDisableSandbox").is_some_and(|on: Value| on != false);
-    let skips_prompts = !matches!(mode.as_deref(), None | Some("default" | "acceptEdits" | "plan" | "auto"));
+        && payload
+            .object("tool_input")
+            .get("dangerouslyDisableSandbox")
+            .is_some_and(|on: Value| on != false);
+    let skips_prompts = !matches!(
+        mode.as_deref(),
+        None | Some("default" | "acceptEdits" | "plan" | "auto")
+    );
     let before_tool = Checkpoint {
         stage: Stage::BeforeDialog,
         may_allow: is_claude && !planning && !unsandboxed,
-        dialog: if skips_prompts { Dialog::Unavailable } else { Dialog::OnRequest },
+        dialog: if skips_prompts {
+            Dialog::Unavailable
+        } else {
+            Dialog::OnRequest
+        },
     };
-    let ordinary = claude_format::is_dialog(payload) && !ask_rules::claude::may_have_raised(payload);
+    let ordinary =
+        claude_format::is_dialog(payload) && !ask_rules::claude::may_have_raised(payload);
     let stage = match (ordinary && !planning, unsandboxed) {
         (false, _) => Stage::Reserved,
         (true, true) => Stage::SandboxDialog,
@@ -125,6 +162,10 @@ fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
         payload,
         &TOOLS,
         before_tool,
-        Checkpoint { stage, may_allow: is_claude, dialog: Dialog::Coming },
+        Checkpoint {
+            stage,
+            may_allow: is_claude,
+            dialog: Dialog::Coming,
+        },
     )
 }

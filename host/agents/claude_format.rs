@@ -1,6 +1,8 @@
 //! The hook format that Claude Code defined, which Codex speaks too and Copilot CLI can.
 
-use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step, model_named};
+use super::event::{
+    AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt, model_named,
+};
 use super::payload::Payload;
 use super::tools::Toolbox;
 use crate::wire::{self, Stage};
@@ -16,7 +18,9 @@ pub(super) fn shell_event(session: &str, cwd: &str, command: &str) -> Value {
 }
 
 pub(super) fn is_dialog(payload: &Payload) -> bool {
-    payload.text("hook_event_name").is_some_and(|event| event == "PermissionRequest")
+    payload
+        .text("hook_event_name")
+        .is_some_and(|event| event == "PermissionRequest")
 }
 
 /// Reads an event, given what an answer can do before a tool and at a permission request.
@@ -25,31 +29,41 @@ pub(super) fn read<'a>(
     toolbox: &'static Toolbox,
     before_tool: Checkpoint,
     at_dialog: Checkpoint,
-) -> Event<'a> {
+) -> AgentEvent<'a> {
     let tool = || toolbox.using(payload.text("tool_name"), payload.raw("tool_input"));
-    let from_user =
-        !payload.has("agent_id") && matches!(payload.text("source").as_deref(), None | Some("user" | "sdk"));
+    let from_user = !payload.has("agent_id")
+        && matches!(
+            payload.text("source").as_deref(),
+            None | Some("user" | "sdk")
+        );
     let step = match payload.text("hook_event_name").as_deref() {
-        Some("PreToolUse") => Step::Decide(tool(), before_tool),
-        Some("PermissionRequest") => Step::Decide(tool(), at_dialog),
-        Some("PostToolUse" | "PostToolUseFailure") => Step::Outcome(tool(), wire::Event::Ran),
-        Some("SessionStart") => Step::Start,
-        Some("UserPromptSubmit") if from_user => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
-        Some("UserPromptSubmit") => Step::Prompt(Prompt::Injected),
-        Some("Stop" | "Interrupt") => Step::TurnEnded,
-        Some("SessionEnd") => Step::End,
-        Some("PermissionDenied") => Step::Other,
-        Some(_) if !payload.has("tool_name") => Step::Other,
+        Some("PreToolUse") => HookStep::Decide(tool(), before_tool),
+        Some("PermissionRequest") => HookStep::Decide(tool(), at_dialog),
+        Some("PostToolUse" | "PostToolUseFailure") => HookStep::Outcome(tool(), wire::Event::Ran),
+        Some("SessionStart") => HookStep::Start,
+        Some("UserPromptSubmit") if from_user => {
+            HookStep::Prompt(Prompt::of_user(payload.text("prompt")))
+        }
+        Some("UserPromptSubmit") => HookStep::Prompt(Prompt::Injected),
+        Some("Stop" | "Interrupt") => HookStep::TurnEnded,
+        Some("SessionEnd") => HookStep::End,
+        Some("PermissionDenied") => HookStep::Other,
+        Some(_) if !payload.has("tool_name") => HookStep::Other,
         // This answer is void on a prompt, so it is safe whatever the event was.
-        Some(_) | None => Step::Decide(
+        Some(_) | None => HookStep::Decide(
             toolbox.unrecognised(),
-            Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::Unavailable },
+            Checkpoint {
+                stage: Stage::Sole,
+                may_allow: false,
+                dialog: Dialog::Unavailable,
+            },
         ),
     };
     // One of Codex's subagents numbers its own turns.
-    let turn =
-        payload.text("prompt_id").or_else(|| payload.text("turn_id").filter(|_| !payload.has("agent_id")));
-    Event {
+    let turn = payload
+        .text("prompt_id")
+        .or_else(|| payload.text("turn_id").filter(|_| !payload.has("agent_id")));
+    AgentEvent {
         session: payload.text("session_id").unwrap_or_default(),
         cwd: payload.text("cwd"),
         turn,
@@ -59,19 +73,30 @@ pub(super) fn read<'a>(
 }
 
 /// Codex voids an answer that has any field it does not know, so there are only these.
-pub(super) fn write(reply: &Reply) -> String {
+pub(super) fn write(reply: &HookReply) -> String {
     let before_tool = |decision: &str, reason: &str| json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
-    let at_dialog = |decision: Value| json!({"hookEventName": "PermissionRequest", "decision": decision});
+    let at_dialog =
+        |decision: Value| json!({"hookEventName": "PermissionRequest", "decision": decision});
     let specific = match (&reply.answer, reply.at_dialog) {
-        (Answer::Nothing, _) | (Answer::Ask(_), true) => None,
-        (Answer::Allow(_), true) => Some(at_dialog(json!({"behavior": "allow"}))),
-        (Answer::Block(why), true) => Some(at_dialog(json!({"behavior": "deny", "message": why}))),
-        (Answer::Allow(why), false) => Some(before_tool("allow", why)),
-        (Answer::Ask(why), false) => Some(before_tool("ask", why)),
-        (Answer::Block(why), false) => Some(before_tool("deny", why)),
+        (HookAnswer::Nothing, _) | (HookAnswer::Ask(_), true) => None,
+        (HookAnswer::Allow(_), true) => Some(at_dialog(json!({"behavior": "allow"}))),
+        (HookAnswer::Block(why), true) => {
+            Some(at_dialog(json!({"behavior": "deny", "message": why})))
+        }
+        (HookAnswer::Allow(why), false) => Some(before_tool("allow", why)),
+        (HookAnswer::Ask(why), false) => Some(before_tool("ask", why)),
+        (HookAnswer::Block(why), false) => Some(before_tool("deny", why)),
     };
     let mut output = Map::new();
     output.extend(specific.map(|specific| ("hookSpecificOutput".into(), specific)));
-    output.extend(reply.message().map(|message| ("systemMessage".into(), message.into())));
-    if output.is_empty() { String::new() } else { format!("{}\n", Value::Object(output)) }
+    output.extend(
+        reply
+            .message()
+            .map(|message| ("systemMessage".into(), message.into())),
+    );
+    if output.is_empty() {
+        String::new()
+    } else {
+        format!("{}\n", Value::Object(output))
+    }
 }

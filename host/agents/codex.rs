@@ -1,8 +1,8 @@
 //! Codex. Before a tool it takes only a denial: it treats `allow` and `ask` as a failed hook.
 
-use super::event::{Checkpoint, Dialog, Event};
+use super::event::{AgentEvent, Checkpoint, Dialog};
 use super::payload::Payload;
-use super::settings::{Settings, Switch};
+use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use super::{ask_rules, claude_format, process};
@@ -20,7 +20,7 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CODEX_HOME", ""),
     usual_folder: ".codex",
     file: "hooks.json",
-    settings: Settings {
+    settings: AgentSettings {
         only_keys: Some(&["description", "hooks"]),
         user: &["config.toml", ".env"],
         project: &[".codex/config.toml", ".codex/hooks.json"],
@@ -31,7 +31,7 @@ pub const AGENT: Agent = Agent {
             Switch::True("allow_managed_hooks_only"),
         ],
         trust: Some("config.toml"),
-        ..Settings::PLAIN
+        ..AgentSettings::PLAIN
     },
     hookup: Hookup::Settings {
         events: &[
@@ -41,8 +41,14 @@ pub const AGENT: Agent = Agent {
             HookEvent::named("SessionStart"),
             HookEvent::named("UserPromptSubmit"),
             HookEvent::named("Stop"),
-            HookEvent { timeout: BRIEFLY, ..HookEvent::named("Interrupt") },
-            HookEvent { timeout: BRIEFLY, ..HookEvent::named("SessionEnd") },
+            HookEvent {
+                timeout: BRIEFLY,
+                ..HookEvent::named("Interrupt")
+            },
+            HookEvent {
+                timeout: BRIEFLY,
+                ..HookEvent::named("SessionEnd")
+            },
         ],
         timeout_unit: Duration::from_secs(1),
         on_failure: true,
@@ -82,11 +88,18 @@ const TOOLS: Toolbox = Toolbox {
     mcp_joint: None,
 };
 
-fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
-    let before_tool =
-        Checkpoint { stage: Stage::BeforeDialog, may_allow: false, dialog: Dialog::Unavailable };
+fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
+    let before_tool = Checkpoint {
+        stage: Stage::BeforeDialog,
+        may_allow: false,
+        dialog: Dialog::Unavailable,
+    };
     // No field says whether the request is to leave the sandbox, so each is taken to be.
-    let at_dialog = Checkpoint { stage: Stage::SandboxDialog, may_allow: true, dialog: Dialog::Coming };
+    let at_dialog = Checkpoint {
+        stage: Stage::SandboxDialog,
+        may_allow: true,
+        dialog: Dialog::Coming,
+    };
     let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
     if let Some(model) = &mut event.model {
         model.transcript = payload.text("transcript_path").map(Into::into);

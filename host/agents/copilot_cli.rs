@@ -1,8 +1,8 @@
 //! Copilot CLI. An allow would override the user's own deny rules, so none is ever sent.
 
-use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt};
 use super::payload::Payload;
-use super::settings::{Settings, Switch};
+use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use super::{claude_format, process};
@@ -17,7 +17,7 @@ pub const AGENT: Agent = Agent {
     moved_by: ("COPILOT_HOME", ""),
     usual_folder: ".copilot",
     file: "hooks/sayso.json",
-    settings: Settings {
+    settings: AgentSettings {
         user: &["settings.json", "config.json"],
         project: &[
             ".github/copilot/settings.json",
@@ -26,7 +26,7 @@ pub const AGENT: Agent = Agent {
             ".claude/settings.local.json",
         ],
         switches: &[Switch::True("disableAllHooks")],
-        ..Settings::PLAIN
+        ..AgentSettings::PLAIN
     },
     hookup: Hookup::HookFile {
         events: &[
@@ -51,15 +51,27 @@ pub const AGENT: Agent = Agent {
     write,
     has_ask_rule: None,
     mute_at_dialog: false,
-    is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--headless", "--server", "--stdio"]),
+    is_unattended: || {
+        process::is_one_shot(
+            AGENT.program,
+            &["--acp", "--headless", "--server", "--stdio"],
+        )
+    },
 };
 
 const SHELL: Tool = Tool::Shell("command", None);
 const VIEW: Tool = Tool::Read("path");
 const GLOB: Tool = Tool::Glob(&["path", "paths"]);
 const GREP: Tool = Tool::Search(&["path", "paths"]);
-const CREATE: Tool = Tool::Write { path: "path", text: "file_text" };
-const EDIT: Tool = Tool::Edit { path: "path", old: "old_str", new: "new_str" };
+const CREATE: Tool = Tool::Write {
+    path: "path",
+    text: "file_text",
+};
+const EDIT: Tool = Tool::Edit {
+    path: "path",
+    old: "old_str",
+    new: "new_str",
+};
 
 /// The capitalised names are those that it uses in Claude Code's format.
 const TOOLS: Toolbox = Toolbox {
@@ -103,53 +115,76 @@ const TOOLS: Toolbox = Toolbox {
 };
 
 /// Its events carry no name, so their fields tell them apart.
-pub(super) fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
-    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::OnRequest };
+pub(super) fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
+    let checkpoint = Checkpoint {
+        stage: Stage::Sole,
+        may_allow: false,
+        dialog: Dialog::OnRequest,
+    };
     if payload.has("session_id") {
-        let at_dialog = Checkpoint { stage: Stage::Reserved, dialog: Dialog::Coming, ..checkpoint };
+        let at_dialog = Checkpoint {
+            stage: Stage::Reserved,
+            dialog: Dialog::Coming,
+            ..checkpoint
+        };
         return claude_format::read(payload, &TOOLS, checkpoint, at_dialog);
     }
     let tool = || TOOLS.using(payload.text("toolName"), payload.raw("toolArgs"));
     let has = |key| payload.has(key);
     let step = match () {
         // `permissionRequest` comes before the rules, for a call that `preToolUse` has had already.
-        () if has("hookName") && has("toolInput") => Step::Other,
+        () if has("hookName") && has("toolInput") => HookStep::Other,
         () if has("toolName") && (has("toolResult") || has("error")) => {
-            Step::Outcome(tool(), wire::Event::Ran)
+            HookStep::Outcome(tool(), wire::Event::Ran)
         }
-        () if has("toolName") || has("toolArgs") => Step::Decide(tool(), checkpoint),
-        () if has("prompt") && has("parentAgentId") => Step::Prompt(Prompt::Injected),
-        () if has("parentAgentId") => Step::Other,
-        () if has("prompt") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
-        () if has("source") => Step::Start,
-        () if has("stopReason") => Step::TurnEnded,
-        () if has("reason") => Step::End,
+        () if has("toolName") || has("toolArgs") => HookStep::Decide(tool(), checkpoint),
+        () if has("prompt") && has("parentAgentId") => HookStep::Prompt(Prompt::Injected),
+        () if has("parentAgentId") => HookStep::Other,
+        () if has("prompt") => HookStep::Prompt(Prompt::of_user(payload.text("prompt"))),
+        () if has("source") => HookStep::Start,
+        () if has("stopReason") => HookStep::TurnEnded,
+        () if has("reason") => HookStep::End,
         () if has("notification_type") => {
             let message = payload.text("message").unwrap_or_default();
             let command = message.strip_prefix("Run command: ");
-            command.map_or(Step::Other, |command| {
-                Step::Outcome(TOOLS.running("bash", command), wire::Event::Asked)
+            command.map_or(HookStep::Other, |command| {
+                HookStep::Outcome(TOOLS.running("bash", command), wire::Event::Asked)
             })
         }
         // Only `preToolUse` heeds a decision, so this is safe whatever the event was.
-        () => Step::Decide(TOOLS.unrecognised(), checkpoint),
+        () => HookStep::Decide(TOOLS.unrecognised(), checkpoint),
     };
     // A subagent has a session of its own, whose prompt another model wrote.
-    let session = payload.text("parentAgentId").or_else(|| payload.text("sessionId")).unwrap_or_default();
-    Event { session, cwd: payload.text("cwd"), turn: None, model: None, step }
+    let session = payload
+        .text("parentAgentId")
+        .or_else(|| payload.text("sessionId"))
+        .unwrap_or_default();
+    AgentEvent {
+        session,
+        cwd: payload.text("cwd"),
+        turn: None,
+        model: None,
+        step,
+    }
 }
 
-fn write(reply: &Reply) -> String {
-    let notices = reply.notices.iter().map(|notice| json!({"type": "progress", "message": notice}));
+fn write(reply: &HookReply) -> String {
+    let notices = reply
+        .notices
+        .iter()
+        .map(|notice| json!({"type": "progress", "message": notice}));
     let decision = match (&reply.answer, reply.at_dialog) {
-        (Answer::Nothing | Answer::Allow(_), _) | (Answer::Ask(_), true) => None,
-        (Answer::Block(why), true) => Some(json!({"behavior": "deny", "message": why})),
-        (Answer::Ask(why), false) => {
+        (HookAnswer::Nothing | HookAnswer::Allow(_), _) | (HookAnswer::Ask(_), true) => None,
+        (HookAnswer::Block(why), true) => Some(json!({"behavior": "deny", "message": why})),
+        (HookAnswer::Ask(why), false) => {
             Some(json!({"permissionDecision": "ask", "permissionDecisionReason": why}))
         }
-        (Answer::Block(why), false) => {
+        (HookAnswer::Block(why), false) => {
             Some(json!({"permissionDecision": "deny", "permissionDecisionReason": why}))
         }
     };
-    notices.chain(decision).map(|line| format!("{line}\n")).collect()
+    notices
+        .chain(decision)
+        .map(|line| format!("{line}\n"))
+        .collect()
 }

@@ -6,7 +6,7 @@ use crate::wire::{self, Stage};
 
 /// One event from an agent.
 #[derive(Debug)]
-pub struct Event<'a> {
+pub struct AgentEvent<'a> {
     /// The agent's id for the session; empty if it gave none.
     pub session: String,
     pub cwd: Option<String>,
@@ -14,12 +14,12 @@ pub struct Event<'a> {
     pub turn: Option<String>,
     /// The session's model, with `agent` left empty.
     pub model: Option<SessionModel>,
-    pub step: Step<'a>,
+    pub step: HookStep<'a>,
 }
 
 /// What is happening.
 #[derive(Debug)]
-pub enum Step<'a> {
+pub enum HookStep<'a> {
     Start,
     Prompt(Prompt),
     /// A call awaits an answer. So does an event that cannot be recognised, since it may be one.
@@ -69,7 +69,7 @@ pub enum Dialog {
 
 /// What the hook tells the agent about a call, and why.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Answer {
+pub enum HookAnswer {
     /// The agent's own permission flow goes on.
     #[default]
     Nothing,
@@ -80,15 +80,15 @@ pub enum Answer {
 
 /// All that the hook says to one event. Its texts are safe to show.
 #[derive(Debug, Default)]
-pub struct Reply {
-    pub answer: Answer,
+pub struct HookReply {
+    pub answer: HookAnswer,
     /// For the user, not the model.
     pub notices: Vec<String>,
     /// Whether it answers a permission request, which has a shape of its own.
     pub at_dialog: bool,
 }
 
-impl Reply {
+impl HookReply {
     /// The notices as one text, if there are any.
     pub(super) fn message(&self) -> Option<String> {
         (!self.notices.is_empty()).then(|| self.notices.join("\n"))
@@ -97,5 +97,8 @@ impl Reply {
 
 /// A model of which only the id is known.
 pub(super) fn model_named(id: Option<String>) -> Option<SessionModel> {
-    id.map(|id| SessionModel { id, ..SessionModel::default() })
+    id.map(|id| SessionModel {
+        id,
+        ..SessionModel::default()
+    })
 }

@@ -1,9 +1,9 @@
 //! Gemini CLI. A hook can block a call or force a dialog, but not skip one.
 
-use super::event::{Answer, Checkpoint, Dialog, Event, Prompt, Reply, Step};
+use super::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt};
 use super::payload::Payload;
 use super::process;
-use super::settings::{Settings, Switch, Syntax};
+use super::settings::{AgentSettings, SettingsSyntax, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use crate::wire::{self, Stage};
@@ -18,16 +18,24 @@ pub const AGENT: Agent = Agent {
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
     usual_folder: ".gemini",
     file: "settings.json",
-    settings: Settings {
-        syntax: Syntax { byte_order_mark: false, comments: true },
+    settings: AgentSettings {
+        syntax: SettingsSyntax {
+            byte_order_mark: false,
+            comments: true,
+        },
         user: &[".env"],
         project: &[".gemini/settings.json", ".gemini/.env", ".env"],
-        system: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+        system: &[
+            "/etc/gemini-cli/settings.json",
+            "/Library/Application Support/GeminiCli/settings.json",
+        ],
         switches: &[
             Switch::False("hooksConfig.enabled"),
-            Switch::Listing("hooksConfig.disabled", |name| name.contains(" hook gemini-cli")),
+            Switch::Listing("hooksConfig.disabled", |name| {
+                name.contains(" hook gemini-cli")
+            }),
         ],
-        ..Settings::PLAIN
+        ..AgentSettings::PLAIN
     },
     hookup: Hookup::Settings {
         events: &[
@@ -59,15 +67,31 @@ pub const AGENT: Agent = Agent {
 
 const TOOLS: Toolbox = Toolbox {
     acting: &[
-        ("run_shell_command", Tool::Shell("command", Some("dir_path"))),
+        (
+            "run_shell_command",
+            Tool::Shell("command", Some("dir_path")),
+        ),
         ("read_file", Tool::Read("file_path")),
         ("read_many_files", Tool::ReadMatches("include")),
         ("list_directory", Tool::List(&["dir_path"])),
         ("glob", Tool::Glob(&["dir_path"])),
         ("grep_search", Tool::Search(&["dir_path"])),
         ("search_file_content", Tool::Search(&["dir_path"])),
-        ("write_file", Tool::Write { path: "file_path", text: "content" }),
-        ("replace", Tool::LooseEdit { path: "file_path", old: "old_string", new: "new_string" }),
+        (
+            "write_file",
+            Tool::Write {
+                path: "file_path",
+                text: "content",
+            },
+        ),
+        (
+            "replace",
+            Tool::LooseEdit {
+                path: "file_path",
+                old: "old_string",
+                new: "new_string",
+            },
+        ),
         ("web_fetch", Tool::Fetch(&["url", "prompt"])),
         ("google_web_search", Tool::Fetch(&["query"])),
     ],
@@ -91,40 +115,61 @@ const TOOLS: Toolbox = Toolbox {
     mcp_joint: None,
 };
 
-fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     let tool = || {
         let mcp = payload.object("mcp_context");
         let mcp = mcp.text("server_name").zip(mcp.text("tool_name"));
         let name = mcp.map(|(server, tool)| format!("mcp__{server}__{tool}"));
-        TOOLS.using(name.or_else(|| payload.text("tool_name")), payload.raw("tool_input"))
+        TOOLS.using(
+            name.or_else(|| payload.text("tool_name")),
+            payload.raw("tool_input"),
+        )
     };
-    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::OnRequest };
+    let checkpoint = Checkpoint {
+        stage: Stage::Sole,
+        may_allow: false,
+        dialog: Dialog::OnRequest,
+    };
     let step = match payload.text("hook_event_name").as_deref() {
-        Some("BeforeTool") => Step::Decide(tool(), checkpoint),
-        Some("AfterTool") => Step::Outcome(tool(), wire::Event::Ran),
+        Some("BeforeTool") => HookStep::Decide(tool(), checkpoint),
+        Some("AfterTool") => HookStep::Outcome(tool(), wire::Event::Ran),
         // Only the notice of a shell command's dialog says enough to tell which call it is about.
-        Some("Notification") => payload.object("details").text("command").map_or(Step::Other, |command| {
-            Step::Outcome(TOOLS.running("run_shell_command", &command), wire::Event::Asked)
-        }),
-        Some("SessionStart") => Step::Start,
-        Some("BeforeAgent") => Step::Prompt(Prompt::of_user(payload.text("prompt"))),
-        Some("AfterAgent") => Step::TurnEnded,
-        Some("SessionEnd") => Step::End,
-        Some(_) if !payload.has("tool_name") => Step::Other,
+        Some("Notification") => {
+            payload
+                .object("details")
+                .text("command")
+                .map_or(HookStep::Other, |command| {
+                    HookStep::Outcome(
+                        TOOLS.running("run_shell_command", &command),
+                        wire::Event::Asked,
+                    )
+                })
+        }
+        Some("SessionStart") => HookStep::Start,
+        Some("BeforeAgent") => HookStep::Prompt(Prompt::of_user(payload.text("prompt"))),
+        Some("AfterAgent") => HookStep::TurnEnded,
+        Some("SessionEnd") => HookStep::End,
+        Some(_) if !payload.has("tool_name") => HookStep::Other,
         // `ask` is void on a prompt, where `deny` would block it.
-        Some(_) | None => Step::Decide(TOOLS.unrecognised(), checkpoint),
+        Some(_) | None => HookStep::Decide(TOOLS.unrecognised(), checkpoint),
     };
     let session = payload.text("session_id").unwrap_or_default();
-    Event { session, cwd: payload.text("cwd"), turn: None, model: None, step }
+    AgentEvent {
+        session,
+        cwd: payload.text("cwd"),
+        turn: None,
+        model: None,
+        step,
+    }
 }
 
 /// Never empty, or Gemini CLI would read standard error as the answer.
-fn write(reply: &Reply) -> String {
+fn write(reply: &HookReply) -> String {
     let (mut output, shown) = match &reply.answer {
-        Answer::Nothing | Answer::Allow(_) => (json!({}), None),
+        HookAnswer::Nothing | HookAnswer::Allow(_) => (json!({}), None),
         // Its dialog shows the message and not the reason.
-        Answer::Ask(why) => (json!({"decision": "ask", "reason": why}), Some(why.clone())),
-        Answer::Block(why) => (json!({"decision": "deny", "reason": why}), None),
+        HookAnswer::Ask(why) => (json!({"decision": "ask", "reason": why}), Some(why.clone())),
+        HookAnswer::Block(why) => (json!({"decision": "deny", "reason": why}), None),
     };
     let lines: Vec<String> = shown.into_iter().chain(reply.message()).collect();
     if let Some(fields) = output.as_object_mut().filter(|_| !lines.is_empty()) {

@@ -22,7 +22,7 @@ pub mod tools;
 
 use crate::dirs::absolute_var;
 use crate::wire::Call;
-use event::{Event, Reply};
+use event::{AgentEvent, HookReply};
 use payload::Payload;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -45,7 +45,10 @@ pub const HOOK_TIMEOUT: Duration = Duration::from_secs(60);
 const SHIM_COMMAND: &str = "const COMMAND = [\"sayso\"];";
 
 /// The lines that join a shim's two source files. Installed, they are one file with one export.
-const SHIM_JOINTS: [&str; 2] = ["export { hook };\n", "import { hook } from \"./hook.js\";\n"];
+const SHIM_JOINTS: [&str; 2] = [
+    "export { hook };\n",
+    "import { hook } from \"./hook.js\";\n",
+];
 
 /// One agent.
 #[derive(Debug)]
@@ -64,7 +67,7 @@ pub struct Agent {
     usual_folder: &'static str,
     /// The file in that folder that holds Sayso's hooks.
     file: &'static str,
-    pub settings: settings::Settings,
+    pub settings: settings::AgentSettings,
     pub hookup: Hookup,
     /// What Sayso cannot do on this agent, a sentence each.
     pub limits: &'static [&'static str],
@@ -73,9 +76,9 @@ pub struct Agent {
     /// What stands in the hook's standard output when, and only when, a call is blocked.
     pub blocked_mark: &'static str,
     /// Makes what it can of an event, even a flawed one.
-    pub read: for<'a> fn(&Payload<'a>) -> Event<'a>,
+    pub read: for<'a> fn(&Payload<'a>) -> AgentEvent<'a>,
     /// The hook's standard output.
-    pub write: fn(&Reply) -> String,
+    pub write: fn(&HookReply) -> String,
     /// Whether a rule of the user's may have raised the dialog for a call in a project, where `read`
     /// cannot tell because the event does not name the project.
     pub has_ask_rule: Option<fn(&Call, Option<&Path>) -> bool>,
@@ -117,11 +120,18 @@ pub struct HookEvent {
 
 impl HookEvent {
     const fn gating(name: &'static str) -> Self {
-        Self { name, gates: true, timeout: HOOK_TIMEOUT }
+        Self {
+            name,
+            gates: true,
+            timeout: HOOK_TIMEOUT,
+        }
     }
 
     const fn named(name: &'static str) -> Self {
-        Self { gates: false, ..Self::gating(name) }
+        Self {
+            gates: false,
+            ..Self::gating(name)
+        }
     }
 }
 
@@ -148,12 +158,20 @@ impl Agent {
 
 /// The text of a shim that starts `command`, which is the program and all its arguments.
 pub fn shim(source: &str, command: &[String]) -> String {
-    let source = SHIM_JOINTS.iter().fold(source.to_owned(), |source, joint| source.replacen(joint, "", 1));
-    source.replacen(SHIM_COMMAND, &format!("const COMMAND = {};", Value::from(command)), 1)
+    let source = SHIM_JOINTS.iter().fold(source.to_owned(), |source, joint| {
+        source.replacen(joint, "", 1)
+    });
+    source.replacen(
+        SHIM_COMMAND,
+        &format!("const COMMAND = {};", Value::from(command)),
+        1,
+    )
 }
 
 /// The command that an installed shim starts.
 pub fn shim_command(text: &str) -> Option<Vec<String>> {
-    let list = text.lines().find_map(|line| line.strip_prefix("const COMMAND = ")?.strip_suffix(';'))?;
+    let list = text
+        .lines()
+        .find_map(|line| line.strip_prefix("const COMMAND = ")?.strip_suffix(';'))?;
     serde_json::from_str(list).ok()
 }

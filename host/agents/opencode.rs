@@ -1,9 +1,9 @@
 //! opencode. Its shim, `shims/opencode.js`, passes on a hook's `input` and `output`, or an event of the
 //! bus, and adds `cwd`, `turn`, `model` and the `session` that a subagent works for.
 
-use super::event::{Checkpoint, Dialog, Event, Prompt, Step};
+use super::event::{AgentEvent, Checkpoint, Dialog, HookStep, Prompt};
 use super::payload::Payload;
-use super::settings::Settings;
+use super::settings::AgentSettings;
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
 use super::{Agent, Hookup};
@@ -19,9 +19,15 @@ pub const AGENT: Agent = Agent {
     moved_by: ("XDG_CONFIG_HOME", "opencode"),
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",
-    settings: Settings { variables: &["OPENCODE_PURE"], ..Settings::PLAIN },
+    settings: AgentSettings {
+        variables: &["OPENCODE_PURE"],
+        ..AgentSettings::PLAIN
+    },
     hookup: Hookup::Shim {
-        source: concat!(include_str!("shims/hook.js"), include_str!("shims/opencode.js")),
+        source: concat!(
+            include_str!("shims/hook.js"),
+            include_str!("shims/opencode.js")
+        ),
     },
     limits: &[
         "A plugin cannot open a dialog, so a call that needs you is held for `sayso approve`.",
@@ -36,7 +42,11 @@ pub const AGENT: Agent = Agent {
     is_unattended: || false,
 };
 
-const EDIT: Tool = Tool::Edit { path: "filePath", old: "oldString", new: "newString" };
+const EDIT: Tool = Tool::Edit {
+    path: "filePath",
+    old: "oldString",
+    new: "newString",
+};
 
 const TOOLS: Toolbox = Toolbox {
     acting: &[
@@ -46,55 +56,89 @@ const TOOLS: Toolbox = Toolbox {
         ("list", Tool::List(&["path"])),
         ("glob", Tool::Glob(&["path"])),
         ("grep", Tool::Search(&["path"])),
-        ("write", Tool::Write { path: "filePath", text: "content" }),
+        (
+            "write",
+            Tool::Write {
+                path: "filePath",
+                text: "content",
+            },
+        ),
         ("edit", EDIT),
         ("multiedit", EDIT),
         ("apply_patch", Tool::Patch("patchText")),
         ("webfetch", Tool::Fetch(&["url"])),
         ("websearch", Tool::Fetch(&["query"])),
     ],
-    bookkeeping: &["question", "todowrite", "todoread", "plan_enter", "plan_exit", "invalid"],
+    bookkeeping: &[
+        "question",
+        "todowrite",
+        "todoread",
+        "plan_enter",
+        "plan_exit",
+        "invalid",
+    ],
     mcp_joint: Some('_'),
 };
 
 /// One part of a message. opencode itself wrote a synthetic one, such as the text of an attached file.
 #[derive(Deserialize)]
-struct Part {
+struct PromptPart {
     text: Option<String>,
     #[serde(default)]
     synthetic: bool,
 }
 
-fn prompt(parts: Option<Vec<Part>>) -> Prompt {
-    let Some(parts) = parts else { return Prompt::Unreadable };
-    let texts: Vec<_> =
-        parts.into_iter().filter(|part| !part.synthetic).filter_map(|part| part.text).collect();
-    if texts.is_empty() { Prompt::Injected } else { Prompt::User(texts.join("\n")) }
+fn prompt(parts: Option<Vec<PromptPart>>) -> Prompt {
+    let Some(parts) = parts else {
+        return Prompt::Unreadable;
+    };
+    let texts: Vec<_> = parts
+        .into_iter()
+        .filter(|part| !part.synthetic)
+        .filter_map(|part| part.text)
+        .collect();
+    if texts.is_empty() {
+        Prompt::Injected
+    } else {
+        Prompt::User(texts.join("\n"))
+    }
 }
 
-fn read<'a>(payload: &Payload<'a>) -> Event<'a> {
+fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     let (input, output) = (payload.object("input"), payload.object("output"));
     let properties = payload.object("properties");
-    let outcome = |event| Step::Outcome(TOOLS.using(input.text("tool"), input.raw("args")), event);
-    let checkpoint = Checkpoint { stage: Stage::Sole, may_allow: false, dialog: Dialog::Unavailable };
+    let outcome =
+        |event| HookStep::Outcome(TOOLS.using(input.text("tool"), input.raw("args")), event);
+    let checkpoint = Checkpoint {
+        stage: Stage::Sole,
+        may_allow: false,
+        dialog: Dialog::Unavailable,
+    };
     let step = match payload.text("type").as_deref() {
-        Some("session.created") => Step::Start,
-        Some("session.idle") => Step::TurnEnded,
-        Some("session.deleted") => Step::End,
+        Some("session.created") => HookStep::Start,
+        Some("session.idle") => HookStep::TurnEnded,
+        Some("session.deleted") => HookStep::End,
         // To these the shim adds the `input` of the call that they are about.
         Some("permission.asked") => outcome(wire::Event::Asked),
         Some("permission.replied") if properties.text("reply").as_deref() == Some("reject") => {
             outcome(wire::Event::Refused)
         }
-        Some(_) => Step::Other,
+        Some(_) => HookStep::Other,
         None if input.has("args") && !output.has("args") => outcome(wire::Event::Ran),
-        None if output.has("parts") => Step::Prompt(prompt(output.get("parts"))),
-        None => Step::Decide(TOOLS.using(input.text("tool"), output.raw("args")), checkpoint),
+        None if output.has("parts") => HookStep::Prompt(prompt(output.get("parts"))),
+        None => HookStep::Decide(
+            TOOLS.using(input.text("tool"), output.raw("args")),
+            checkpoint,
+        ),
     };
     let session = payload.text("session").or_else(|| input.text("sessionID"));
-    Event {
-        session: session.or_else(|| properties.text("sessionID")).unwrap_or_default(),
-        cwd: payload.text("cwd").or_else(|| properties.object("info").text("directory")),
+    AgentEvent {
+        session: session
+            .or_else(|| properties.text("sessionID"))
+            .unwrap_or_default(),
+        cwd: payload
+            .text("cwd")
+            .or_else(|| properties.object("info").text("directory")),
         turn: payload.text("turn"),
         model: shim_format::model(&payload.object("model")),
         step,

@@ -1,7 +1,7 @@
 //! Finds every file in a patch of the `*** Begin Patch` kind, which Codex, Copilot CLI and opencode apply.
 
-use super::tools::Touch;
-use crate::setup::Change;
+use super::tools::ToolPath;
+use crate::setup::TextChange;
 use crate::wire::{Access, Content, PatchHeader as Header};
 
 /// The lines under one header.
@@ -12,22 +12,28 @@ struct Section<'a> {
 }
 
 /// What `patch` does to each file, in order.
-pub(super) fn touches(patch: &str) -> Vec<Touch<'_>> {
+pub(super) fn touches(patch: &str) -> Vec<ToolPath<'_>> {
     let (mut sections, mut doubtful) = (Vec::<Section>::new(), Vec::new());
     let mut whole = None;
     for line in patch.trim().lines() {
         if let Some((header, path)) = Header::of(line) {
             if line.starts_with('*') {
-                sections.push(Section { header, path, lines: Vec::new() });
+                sections.push(Section {
+                    header,
+                    path,
+                    lines: Vec::new(),
+                });
                 continue;
             }
             // Indented, it is a header to one parser and a line of context to another.
             doubtful.push(match header {
                 Header::Delete => removal(path),
-                Header::Add | Header::Update | Header::Move => Touch::write(
+                Header::Add | Header::Update | Header::Move => ToolPath::write(
                     path,
-                    whole.get_or_insert_with(|| Content::of(patch.trim())).clone(),
-                    Change::Unknown,
+                    whole
+                        .get_or_insert_with(|| Content::of(patch.trim()))
+                        .clone(),
+                    TextChange::Unknown,
                 ),
             });
         }
@@ -35,40 +41,69 @@ pub(super) fn touches(patch: &str) -> Vec<Touch<'_>> {
             section.lines.push(line);
         }
     }
-    let moved = sections.iter().skip(1).map(|next| next.header == Header::Move).chain([false]);
-    sections.iter().zip(moved).map(|(section, moved)| section.touch(moved)).chain(doubtful).collect()
+    let moved = sections
+        .iter()
+        .skip(1)
+        .map(|next| next.header == Header::Move)
+        .chain([false]);
+    sections
+        .iter()
+        .zip(moved)
+        .map(|(section, moved)| section.touch(moved))
+        .chain(doubtful)
+        .collect()
 }
 
-fn removal(path: &str) -> Touch<'static> {
-    Touch { change: Some(Change::Gone), ..Touch::new(Access::Delete, path) }
+fn removal(path: &str) -> ToolPath<'static> {
+    ToolPath {
+        change: Some(TextChange::Gone),
+        ..ToolPath::new(Access::Delete, path)
+    }
 }
 
 impl<'a> Section<'a> {
-    fn touch(&self, moved: bool) -> Touch<'a> {
+    fn touch(&self, moved: bool) -> ToolPath<'a> {
         let content = Content::of(&self.lines.join("\n"));
         match self.header {
-            Header::Update if !moved => Touch::write(self.path, content, self.replacements()),
-            Header::Update | Header::Delete => {
-                Touch { content: moved.then_some(content), ..removal(self.path) }
-            }
+            Header::Update if !moved => ToolPath::write(self.path, content, self.replacements()),
+            Header::Update | Header::Delete => ToolPath {
+                content: moved.then_some(content),
+                ..removal(self.path)
+            },
             Header::Add => {
-                let added: Vec<_> = self.lines.iter().filter_map(|line| line.strip_prefix('+')).collect();
-                Touch::write(self.path, content, Change::Content(added.join("\n").into()))
+                let added: Vec<_> = self
+                    .lines
+                    .iter()
+                    .filter_map(|line| line.strip_prefix('+'))
+                    .collect();
+                ToolPath::write(
+                    self.path,
+                    content,
+                    TextChange::Content(added.join("\n").into()),
+                )
             }
-            Header::Move => Touch::write(self.path, content, Change::Unknown),
+            Header::Move => ToolPath::write(self.path, content, TextChange::Unknown),
         }
     }
 
     /// The text of each hunk, before and after.
-    fn replacements(&self) -> Change<'a> {
+    fn replacements(&self) -> TextChange<'a> {
         let side = |hunk: &[&str], own: char| {
-            let lines = hunk
-                .iter()
-                .filter_map(|line| line.strip_prefix([own, ' ']).or(line.is_empty().then_some("")));
+            let lines = hunk.iter().filter_map(|line| {
+                line.strip_prefix([own, ' '])
+                    .or(line.is_empty().then_some(""))
+            });
             lines.collect::<Vec<_>>().join("\n").into()
         };
-        let hunks = self.lines.split(|line| line.starts_with("@@")).filter(|hunk| !hunk.is_empty());
-        Change::Replacements(hunks.map(|hunk| (side(hunk, '-'), side(hunk, '+'))).collect())
+        let hunks = self
+            .lines
+            .split(|line| line.starts_with("@@"))
+            .filter(|hunk| !hunk.is_empty());
+        TextChange::Replacements(
+            hunks
+                .map(|hunk| (side(hunk, '-'), side(hunk, '+')))
+                .collect(),
+        )
     }
 }
 
@@ -77,7 +112,10 @@ mod tests {
     use super::*;
 
     fn files(patch: &str) -> Vec<String> {
-        touches(patch).iter().map(|touch| format!("{} {}", touch.access, touch.path)).collect()
+        touches(patch)
+            .iter()
+            .map(|touch| format!("{} {}", touch.access, touch.path))
+            .collect()
     }
 
     #[test]
@@ -98,7 +136,9 @@ mod tests {
     #[test]
     fn a_hunk_is_one_replacement() {
         let patch = "*** Update File: a\n@@ fn main\n keep\n-old\n+new\n*** End Patch";
-        let Some(Change::Replacements(pairs)) = touches(patch).remove(0).change else { panic!() };
+        let Some(TextChange::Replacements(pairs)) = touches(patch).remove(0).change else {
+            panic!()
+        };
         assert_eq!(pairs, [("keep\nold".into(), "keep\nnew".into())]);
     }
 }

@@ -13,7 +13,12 @@ const MAX_FOLDERS: usize = 2000;
 const TIDYINGS: [fn(&str) -> String; 4] = [
     |path| path.trim().replace('\0', ""),
     |path| path.strip_prefix('@').unwrap_or(path).into(),
-    |path| path.strip_prefix("file://localhost").or(path.strip_prefix("file://")).unwrap_or(path).into(),
+    |path| {
+        path.strip_prefix("file://localhost")
+            .or(path.strip_prefix("file://"))
+            .unwrap_or(path)
+            .into()
+    },
     percent_decoded,
 ];
 
@@ -35,7 +40,10 @@ fn percent_decoded(path: &str) -> String {
     let mut pieces = path.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        match piece.split_at_checked(2).and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest))) {
+        match piece
+            .split_at_checked(2)
+            .and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest)))
+        {
             Some((byte, rest)) => bytes.extend(byte.into_iter().chain(rest.bytes())),
             None => return path.into(),
         }
@@ -57,27 +65,38 @@ pub(super) fn folded(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    format!(
+        "{}{}",
+        if path.starts_with('/') { "/" } else { "" },
+        parts.join("/")
+    )
 }
 
 /// `path` as seen from `folder`.
 pub(super) fn below(folder: &str, path: &str) -> String {
     match path {
         "" | "." => folder.into(),
-        _ if folder == "." || path == "~" || path.starts_with('/') || path.starts_with("~/") => path.into(),
+        _ if folder == "." || path == "~" || path.starts_with('/') || path.starts_with("~/") => {
+            path.into()
+        }
         _ => format!("{}/{path}", folder.trim_end_matches('/')),
     }
 }
 
 /// The path that holds every match of a glob pattern.
 pub(super) fn glob_root(pattern: &str) -> &str {
-    let Some((literal, rest)) =
-        pattern.find(['*', '?', '[', '{', '(', '!', '\\']).and_then(|at| pattern.split_at_checked(at))
+    let Some((literal, rest)) = pattern
+        .find(['*', '?', '[', '{', '(', '!', '\\'])
+        .and_then(|at| pattern.split_at_checked(at))
     else {
         return pattern;
     };
-    let can_leave = rest.split(['/', '{', ',', '}', '(', '|', ')']).any(|part| part == "..")
-        || ["{/", ",/", "{~", ",~", "{,", ",}", "\\.", "\\/"].iter().any(|start| rest.contains(start));
+    let can_leave = rest
+        .split(['/', '{', ',', '}', '(', '|', ')'])
+        .any(|part| part == "..")
+        || ["{/", ",/", "{~", ",~", "{,", ",}", "\\.", "\\/"]
+            .iter()
+            .any(|start| rest.contains(start));
     match literal.rsplit_once('/') {
         _ if can_leave => "/",
         Some(("", _)) => "/",
@@ -93,12 +112,20 @@ pub(super) fn namesakes(folder: &str, path: &str) -> Vec<String> {
     }
     let (mut found, mut folders) = (Vec::new(), VecDeque::from([Path::new(folder).to_owned()]));
     for _ in 0..MAX_FOLDERS {
-        let Some(folder) = folders.pop_front() else { break };
+        let Some(folder) = folders.pop_front() else {
+            break;
+        };
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push_back(entry.path());
             } else if Path::new(path).file_name() == Some(&entry.file_name()) {
-                found.extend(entry.path().to_str().filter(|whole| whole.ends_with(path)).map(String::from));
+                found.extend(
+                    entry
+                        .path()
+                        .to_str()
+                        .filter(|whole| whole.ends_with(path))
+                        .map(String::from),
+                );
             }
         }
     }
@@ -112,7 +139,15 @@ mod tests {
 
     #[test]
     fn an_ordinary_path_has_one_reading() {
-        for path in ["src/main.rs", "/etc/hosts", "~/notes", "../sibling/a", "100%", "a b/c@d", "."] {
+        for path in [
+            "src/main.rs",
+            "/etc/hosts",
+            "~/notes",
+            "../sibling/a",
+            "100%",
+            "a b/c@d",
+            ".",
+        ] {
             assert_eq!(readings(path), [path]);
         }
     }
@@ -130,7 +165,11 @@ mod tests {
             ("@a/%2e%2e/%2e%2e/b", "../b"),
             ("~/../other", "~/../other"),
         ] {
-            assert!(readings(written).contains(&meant.into()), "{written:?}: {:?}", readings(written));
+            assert!(
+                readings(written).contains(&meant.into()),
+                "{written:?}: {:?}",
+                readings(written)
+            );
         }
     }
 

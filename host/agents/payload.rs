@@ -23,7 +23,8 @@ impl<'a> Payload<'a> {
         payload.flaw = if bytes.trim_ascii_start().starts_with(b"{") {
             let mut json = serde_json::Deserializer::from_slice(bytes);
             let read = json.deserialize_map(&mut payload).and_then(|()| json.end());
-            read.err().map(|error| format!("the agent's event is not valid JSON: {error}"))
+            read.err()
+                .map(|error| format!("the agent's event is not valid JSON: {error}"))
         } else {
             Some("the agent's event is not a JSON object".into())
         };
@@ -50,7 +51,8 @@ impl<'a> Payload<'a> {
 
     /// The object in a field; an empty one if there is none.
     pub fn object(&self, key: &str) -> Self {
-        self.raw(key).map_or_else(Self::default, |raw| Self::parse(raw.get().as_bytes()))
+        self.raw(key)
+            .map_or_else(Self::default, |raw| Self::parse(raw.get().as_bytes()))
     }
 }
 

@@ -23,30 +23,45 @@ pub(super) fn started_with(program: &str, words: &[&str]) -> bool {
 /// Whether `program` was given a prompt to answer and exit, by a flag or a pipe. With one of `serving`,
 /// the pipe leads to an editor, which shows its dialogs.
 pub(super) fn is_one_shot(program: &str, serving: &[&str]) -> bool {
-    Process::running(program)
-        .is_some_and(|agent| agent.has(&["-p", "--prompt"]) || agent.is_piped && !agent.has(serving))
+    Process::running(program).is_some_and(|agent| {
+        agent.has(&["-p", "--prompt"]) || agent.is_piped && !agent.has(serving)
+    })
 }
 
 impl Process {
     fn running(program: &str) -> Option<Self> {
         let read = |pid| Self::from_proc(pid).or_else(|| Self::from_ps(pid));
-        let ancestors =
-            std::iter::successors(read(std::os::unix::process::parent_id()), |child| read(child.parent));
+        let ancestors = std::iter::successors(read(std::os::unix::process::parent_id()), |child| {
+            read(child.parent)
+        });
         ancestors.take(MAX_GENERATIONS).find(|process| {
             // A script comes after its interpreter and that one's options.
-            let mut operands = process.arguments.iter().filter(|word| !word.starts_with('-')).take(2);
-            operands
-                .any(|word| !word.contains(" hook ") && Path::new(word).file_stem() == Some(program.as_ref()))
+            let mut operands = process
+                .arguments
+                .iter()
+                .filter(|word| !word.starts_with('-'))
+                .take(2);
+            operands.any(|word| {
+                !word.contains(" hook ") && Path::new(word).file_stem() == Some(program.as_ref())
+            })
         })
     }
 
     fn has(&self, words: &[&str]) -> bool {
-        self.arguments.iter().any(|word| word.split('=').next().is_some_and(|word| words.contains(&word)))
+        self.arguments.iter().any(|word| {
+            word.split('=')
+                .next()
+                .is_some_and(|word| words.contains(&word))
+        })
     }
 
     fn from_proc(pid: u32) -> Option<Self> {
-        let read =
-            |name| Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{name}")).ok()?).into_owned());
+        let read = |name| {
+            Some(
+                String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{name}")).ok()?)
+                    .into_owned(),
+            )
+        };
         let is_terminal = |path: &Path| {
             ["/dev/pts/", "/dev/tty", "/dev/console"]
                 .iter()
@@ -57,14 +72,17 @@ impl Process {
                 .lines()
                 .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?,
             arguments: read("cmdline")?.split('\0').map(String::from).collect(),
-            is_piped: fs::read_link(format!("/proc/{pid}/fd/0")).is_ok_and(|input| !is_terminal(&input)),
+            is_piped: fs::read_link(format!("/proc/{pid}/fd/0"))
+                .is_ok_and(|input| !is_terminal(&input)),
         })
     }
 
     /// For systems without `/proc`. A space within an argument looks like one between two.
     fn from_ps(pid: u32) -> Option<Self> {
         let mut ps = Command::new("/bin/ps");
-        let listed = ps.args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid.to_string()]).output();
+        let listed = ps
+            .args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid.to_string()])
+            .output();
         let line = String::from_utf8(listed.ok()?.stdout).ok()?;
         let mut words = line.split_whitespace();
         Some(Self {

@@ -2,15 +2,15 @@
 
 /// What an agent's reader accepts beyond strict JSON.
 #[derive(Clone, Copy, Debug)]
-pub struct Syntax {
+pub struct SettingsSyntax {
     pub byte_order_mark: bool,
     pub comments: bool,
 }
 
 /// One agent's settings. A file's name tells its format: `.toml`, `.env`, or else JSON.
 #[derive(Debug)]
-pub struct Settings {
-    pub syntax: Syntax,
+pub struct AgentSettings {
+    pub syntax: SettingsSyntax,
     /// The only keys that it accepts at the top of the hook file, unless it accepts any.
     pub only_keys: Option<&'static [&'static str]>,
     /// The files in its folder that it reads beside the hook file.
@@ -35,10 +35,13 @@ pub enum Switch {
     Listing(&'static str, fn(&str) -> bool),
 }
 
-impl Settings {
+impl AgentSettings {
     /// Strict JSON, and nothing that switches a hook off.
     pub(super) const PLAIN: Self = Self {
-        syntax: Syntax { byte_order_mark: false, comments: false },
+        syntax: SettingsSyntax {
+            byte_order_mark: false,
+            comments: false,
+        },
         only_keys: None,
         user: &[],
         project: &[],

@@ -1,6 +1,6 @@
 //! What Sayso's shims have in common: how they name a model, and the answer that they read.
 
-use super::event::{Answer, Reply};
+use super::event::{HookAnswer, HookReply};
 use super::payload::Payload;
 use crate::SessionModel;
 use serde_json::json;
@@ -18,11 +18,14 @@ pub(super) fn model(model: &Payload) -> Option<SessionModel> {
 }
 
 /// Never empty, so that silence can mean failure.
-pub(super) fn write(reply: &Reply) -> String {
+pub(super) fn write(reply: &HookReply) -> String {
     let (decision, reason) = match &reply.answer {
-        Answer::Nothing | Answer::Allow(_) => ("pass", ""),
-        Answer::Ask(why) => ("ask", why.as_str()),
-        Answer::Block(why) => ("block", why.as_str()),
+        HookAnswer::Nothing | HookAnswer::Allow(_) => ("pass", ""),
+        HookAnswer::Ask(why) => ("ask", why.as_str()),
+        HookAnswer::Block(why) => ("block", why.as_str()),
     };
-    format!("{}\n", json!({"decision": decision, "reason": reason, "notices": reply.notices}))
+    format!(
+        "{}\n",
+        json!({"decision": decision, "reason": reason, "notices": reply.notices})
+    )
 }

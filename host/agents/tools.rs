@@ -3,7 +3,7 @@
 //! The call is the same at every event about one use, because its keyed hash joins their records.
 
 use super::{patch, paths};
-use crate::setup::{self, Change};
+use crate::setup::{self, TextChange};
 use crate::wire::{Access, Call, Content, FileAccess, Operation};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -67,26 +67,43 @@ pub struct ToolUse<'a> {
 }
 
 /// What a tool does with one path.
-pub(super) struct Touch<'a> {
+pub(super) struct ToolPath<'a> {
     pub access: Access,
     pub path: String,
     pub content: Option<Content>,
-    pub change: Option<Change<'a>>,
+    pub change: Option<TextChange<'a>>,
 }
 
-impl<'a> Touch<'a> {
+impl<'a> ToolPath<'a> {
     pub fn new(access: Access, path: impl Into<String>) -> Self {
-        Self { access, path: path.into(), content: None, change: None }
+        Self {
+            access,
+            path: path.into(),
+            content: None,
+            change: None,
+        }
     }
 
-    pub fn write(path: &str, content: Content, change: Change<'a>) -> Self {
-        Self { content: Some(content), change: Some(change), ..Self::new(Access::Write, path) }
+    pub fn write(path: &str, content: Content, change: TextChange<'a>) -> Self {
+        Self {
+            content: Some(content),
+            change: Some(change),
+            ..Self::new(Access::Write, path)
+        }
     }
 }
 
 impl Toolbox {
-    pub fn using<'a>(&'static self, name: Option<String>, arguments: Option<&'a RawValue>) -> ToolUse<'a> {
-        ToolUse { toolbox: self, name, arguments: arguments.map(Cow::Borrowed) }
+    pub fn using<'a>(
+        &'static self,
+        name: Option<String>,
+        arguments: Option<&'a RawValue>,
+    ) -> ToolUse<'a> {
+        ToolUse {
+            toolbox: self,
+            name,
+            arguments: arguments.map(Cow::Borrowed),
+        }
     }
 
     /// Stands for the tool of an event that could not be recognised.
@@ -97,7 +114,11 @@ impl Toolbox {
     /// The use of a shell tool of which an event tells only the command.
     pub fn running(&'static self, name: &str, command: &str) -> ToolUse<'static> {
         let arguments = serde_json::value::to_raw_value(&serde_json::json!({"command": command}));
-        ToolUse { toolbox: self, name: Some(name.into()), arguments: arguments.ok().map(Cow::Owned) }
+        ToolUse {
+            toolbox: self,
+            name: Some(name.into()),
+            arguments: arguments.ok().map(Cow::Owned),
+        }
     }
 
     /// The name under which the gate knows a tool, if it is an MCP tool.
@@ -108,13 +129,19 @@ impl Toolbox {
         let joint = self.mcp_joint?;
         let (server, tool) = name.split_once(joint)?;
         // With a second joint, where the server's name ends cannot be known.
-        Some(if tool.contains(joint) { name.into() } else { format!("mcp__{server}__{tool}") })
+        Some(if tool.contains(joint) {
+            name.into()
+        } else {
+            format!("mcp__{server}__{tool}")
+        })
     }
 }
 
 impl ToolUse<'_> {
     pub fn is_bookkeeping(&self) -> bool {
-        self.name.as_deref().is_some_and(|name| self.toolbox.bookkeeping.contains(&name))
+        self.name
+            .as_deref()
+            .is_some_and(|name| self.toolbox.bookkeeping.contains(&name))
     }
 
     /// The call, or what is wrong with the event. Given `home`, it says which changes would remove
@@ -123,13 +150,18 @@ impl ToolUse<'_> {
         let name = self.name.as_deref().filter(|name| !name.is_empty());
         let name = name.ok_or("the event is not one that this agent sends, or names no tool")?;
         let arguments = serde_json::from_str(self.arguments.as_deref().map_or("{}", RawValue::get));
-        let arguments =
-            match arguments.map_err(|error| format!("the tool's arguments cannot be read: {error}"))? {
-                // Older versions of Copilot CLI send the object as JSON text.
-                Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
-                other => other,
-            };
-        let mut call = Call { tool: name.into(), cwd: cwd.into(), operation: Operation::Bookkeeping };
+        let arguments = match arguments
+            .map_err(|error| format!("the tool's arguments cannot be read: {error}"))?
+        {
+            // Older versions of Copilot CLI send the object as JSON text.
+            Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+            other => other,
+        };
+        let mut call = Call {
+            tool: name.into(),
+            cwd: cwd.into(),
+            operation: Operation::Bookkeeping,
+        };
         call.operation = match self.toolbox.acting.iter().find(|(known, _)| *known == name) {
             Some((_, tool)) => tool.operation(&Arguments(&arguments), &mut call.cwd, home)?,
             None => match self.toolbox.mcp_name(name) {
@@ -156,7 +188,8 @@ impl<'a> Arguments<'a> {
     }
 
     fn text(&self, key: &str) -> Result<&'a str, String> {
-        self.optional(key)?.ok_or_else(|| format!("the tool's `{key}` is missing"))
+        self.optional(key)?
+            .ok_or_else(|| format!("the tool's `{key}` is missing"))
     }
 
     /// The text or the list of texts under each of `keys`.
@@ -167,8 +200,9 @@ impl<'a> Arguments<'a> {
                 Some(Value::Array(items)) => {
                     for item in items {
                         texts.push(
-                            item.as_str()
-                                .ok_or_else(|| format!("the tool's `{key}` is not a list of texts"))?,
+                            item.as_str().ok_or_else(|| {
+                                format!("the tool's `{key}` is not a list of texts")
+                            })?,
                         );
                     }
                 }
@@ -184,14 +218,22 @@ impl<'a> Arguments<'a> {
         Ok(if paths.is_empty() { vec!["."] } else { paths })
     }
 
-    fn edit(&self, path: &str, old: &str, new: &str) -> Touch<'a> {
+    fn edit(&self, path: &str, old: &str, new: &str) -> ToolPath<'a> {
         let listed = self.0.get("edits").and_then(Value::as_array);
-        let edits = listed.map_or(std::slice::from_ref(self.0), Vec::as_slice).iter();
-        let pairs =
-            edits.map(|edit| Some((edit.get(old)?.as_str()?.into(), edit.get(new)?.as_str()?.into())));
-        let change = pairs.collect::<Option<_>>().map_or(Change::Unknown, Change::Replacements);
+        let edits = listed
+            .map_or(std::slice::from_ref(self.0), Vec::as_slice)
+            .iter();
+        let pairs = edits.map(|edit| {
+            Some((
+                edit.get(old)?.as_str()?.into(),
+                edit.get(new)?.as_str()?.into(),
+            ))
+        });
+        let change = pairs
+            .collect::<Option<_>>()
+            .map_or(TextChange::Unknown, TextChange::Replacements);
         // The digest covers every argument, so that an approval of one edit fits no other.
-        Touch::write(path, Content::of(&self.0.to_string()), change)
+        ToolPath::write(path, Content::of(&self.0.to_string()), change)
     }
 }
 
@@ -204,7 +246,11 @@ impl Tool {
     ) -> Result<Operation, String> {
         let touches = match self {
             Self::Shell(command, folder) => {
-                if let Some(folder) = folder.map(|key| arguments.optional(key)).transpose()?.flatten() {
+                if let Some(folder) = folder
+                    .map(|key| arguments.optional(key))
+                    .transpose()?
+                    .flatten()
+                {
                     *cwd = paths::folded(&Path::new(cwd).join(folder).to_string_lossy());
                 }
                 return Ok(Operation::Shell(arguments.text(command)?.into()));
@@ -222,29 +268,43 @@ impl Tool {
                 }
                 return Ok(Operation::Fetch(texts.join(" ")));
             }
-            Self::Read(path) => vec![Touch::new(Access::Read, arguments.text(path)?)],
+            Self::Read(path) => vec![ToolPath::new(Access::Read, arguments.text(path)?)],
             Self::ReadMatches(patterns) => {
-                let touches = arguments.paths(&[patterns])?.into_iter().flat_map(|pattern| {
-                    let root = paths::glob_root(pattern);
-                    // A pattern such as `**/.env` says by itself what kind of file is read.
-                    let named = (root != pattern).then(|| Touch::new(Access::Read, pattern));
-                    [Touch::new(Access::Search, root)].into_iter().chain(named)
-                });
+                let touches = arguments
+                    .paths(&[patterns])?
+                    .into_iter()
+                    .flat_map(|pattern| {
+                        let root = paths::glob_root(pattern);
+                        // A pattern such as `**/.env` says by itself what kind of file is read.
+                        let named = (root != pattern).then(|| ToolPath::new(Access::Read, pattern));
+                        [ToolPath::new(Access::Search, root)]
+                            .into_iter()
+                            .chain(named)
+                    });
                 touches.collect()
             }
-            Self::List(keys) => {
-                arguments.paths(keys)?.into_iter().map(|path| Touch::new(Access::List, path)).collect()
-            }
+            Self::List(keys) => arguments
+                .paths(keys)?
+                .into_iter()
+                .map(|path| ToolPath::new(Access::List, path))
+                .collect(),
             Self::Search(keys) => {
                 let folders = arguments.paths(keys)?;
-                let mut touches: Vec<_> =
-                    folders.iter().map(|path| Touch::new(Access::Search, *path)).collect();
+                let mut touches: Vec<_> = folders
+                    .iter()
+                    .map(|path| ToolPath::new(Access::Search, *path))
+                    .collect();
                 // A filter such as `.env*` says by itself what kind of file is read.
                 let filters = arguments.texts(&["glob", "include", "include_pattern"])?;
-                for filter in filters.into_iter().filter(|filter| !filter.starts_with('!')) {
+                for filter in filters
+                    .into_iter()
+                    .filter(|filter| !filter.starts_with('!'))
+                {
                     let name = filter.rsplit('/').next().unwrap_or(filter);
                     touches.extend(
-                        folders.first().map(|folder| Touch::new(Access::Read, paths::below(folder, name))),
+                        folders
+                            .first()
+                            .map(|folder| ToolPath::new(Access::Read, paths::below(folder, name))),
                     );
                 }
                 touches
@@ -252,33 +312,61 @@ impl Tool {
             Self::Glob(keys) => {
                 let root = paths::glob_root(arguments.text("pattern")?);
                 let folders = arguments.paths(keys)?.into_iter();
-                folders.map(|folder| Touch::new(Access::List, paths::below(folder, root))).collect()
+                folders
+                    .map(|folder| ToolPath::new(Access::List, paths::below(folder, root)))
+                    .collect()
             }
             Self::Write { path, text } => {
                 let text = arguments.optional(text)?.unwrap_or_default();
-                vec![Touch::write(arguments.text(path)?, Content::of(text), Change::Content(text.into()))]
+                vec![ToolPath::write(
+                    arguments.text(path)?,
+                    Content::of(text),
+                    TextChange::Content(text.into()),
+                )]
             }
             Self::Edit { path, old, new } => vec![arguments.edit(arguments.text(path)?, old, new)],
             Self::LooseEdit { path, old, new } => {
                 let path = arguments.text(path)?;
                 let creates = arguments.optional(old)?.is_none_or(str::is_empty);
-                let others = if creates { Vec::new() } else { paths::namesakes(cwd, path) };
+                let others = if creates {
+                    Vec::new()
+                } else {
+                    paths::namesakes(cwd, path)
+                };
                 let all = [path].into_iter().chain(others.iter().map(String::as_str));
                 all.map(|path| arguments.edit(path, old, new)).collect()
             }
-            Self::Patch(key) => patch::touches(arguments.0.as_str().map_or_else(|| arguments.text(key), Ok)?),
+            Self::Patch(key) => patch::touches(
+                arguments
+                    .0
+                    .as_str()
+                    .map_or_else(|| arguments.text(key), Ok)?,
+            ),
         };
-        Ok(Operation::Files(touches.iter().flat_map(|touch| accesses(touch, cwd, home)).collect()))
+        Ok(Operation::Files(
+            touches
+                .iter()
+                .flat_map(|touch| accesses(touch, cwd, home))
+                .collect(),
+        ))
     }
 }
 
-fn accesses(touch: &Touch, cwd: &str, home: Option<&Path>) -> impl Iterator<Item = FileAccess> {
+fn accesses(touch: &ToolPath, cwd: &str, home: Option<&Path>) -> impl Iterator<Item = FileAccess> {
     paths::readings(&touch.path).into_iter().map(move |path| {
-        let unhooks = home.zip(touch.change.as_ref()).is_some_and(|(home, change)| {
-            let whole =
-                path.strip_prefix("~/").map_or_else(|| Path::new(cwd).join(&path), |rest| home.join(rest));
-            setup::unhooks(&whole, change)
-        });
-        FileAccess { access: touch.access, path, content: touch.content.clone(), unhooks }
+        let unhooks = home
+            .zip(touch.change.as_ref())
+            .is_some_and(|(home, change)| {
+                let whole = path
+                    .strip_prefix("~/")
+                    .map_or_else(|| Path::new(cwd).join(&path), |rest| home.join(rest));
+                setup::unhooks(&whole, change)
+            });
+        FileAccess {
+            access: touch.access,
+            path,
+            content: touch.content.clone(),
+            unhooks,
+        }
     })
 }

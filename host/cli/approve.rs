@@ -10,8 +10,10 @@ use jiff::Timestamp;
 use std::io::Write;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  sayso approve\n  sayso approve 3f9a1c07b2\n  sayso approve --list")]
-pub struct Args {
+#[command(
+    after_help = "Examples:\n  sayso approve\n  sayso approve 3f9a1c07b2\n  sayso approve --list"
+)]
+pub struct ApproveArgs {
     /// The id in the agent's message [default: the call that was held last]
     id: Option<String>,
     /// List the calls that are held, and approve none
@@ -19,7 +21,7 @@ pub struct Args {
     list: bool,
 }
 
-pub fn approve(args: &Args) -> Result<Exit> {
+pub fn approve(args: &ApproveArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let store = options.store();
     let holds = Hold::waiting(&store);
@@ -27,8 +29,17 @@ pub fn approve(args: &Args) -> Result<Exit> {
     if args.list {
         for hold in &holds {
             let summary = hold.call.summary();
-            let (id, agent, call) = (hold.id(), printable(&hold.origin.agent), excerpt(&summary, 100));
-            writeln!(out, "{BOLD}{id}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}", age(hold), printable(&call))?;
+            let (id, agent, call) = (
+                hold.id(),
+                printable(&hold.origin.agent),
+                excerpt(&summary, 100),
+            );
+            writeln!(
+                out,
+                "{BOLD}{id}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}",
+                age(hold),
+                printable(&call)
+            )?;
         }
         if holds.is_empty() {
             writeln!(out, "No call is held.")?;
@@ -45,7 +56,11 @@ pub fn approve(args: &Args) -> Result<Exit> {
     let granted = privilege::ask(&options, "approve", &hold.origin.call)?;
     show(&mut out, hold)?;
     if args.id.is_none() && holds.len() > 1 {
-        writeln!(out, "{DIM}This is the newest of {}; see `sayso approve --list`.{DIM:#}", holds.len())?;
+        writeln!(
+            out,
+            "{DIM}This is the newest of {}; see `sayso approve --list`.{DIM:#}",
+            holds.len()
+        )?;
     }
     out.flush()?;
     if !privilege::confirm("Let it through once?")? {
@@ -56,7 +71,10 @@ pub fn approve(args: &Args) -> Result<Exit> {
     hold.put(&store, Status::Approved)?;
     privilege::record(&options, granted);
     let minutes = Status::Approved.lifetime().as_mins();
-    writeln!(out, "Approved once. Within {minutes} minutes, tell the agent to try the same call again.")?;
+    writeln!(
+        out,
+        "Approved once. Within {minutes} minutes, tell the agent to try the same call again."
+    )?;
     out.flush()?;
     Ok(Exit::Done)
 }
@@ -71,12 +89,22 @@ fn age(hold: &Hold) -> String {
 
 /// The whole call, however long: what is left out could be the part that matters.
 fn show(out: &mut impl Write, hold: &Hold) -> Result<()> {
-    let Hold { origin, call, reason, at_dialog, .. } = hold;
+    let Hold {
+        origin,
+        call,
+        reason,
+        at_dialog,
+        ..
+    } = hold;
     let lines = match &call.operation {
         Operation::Files(files) => {
             let size = |bytes| format!(" ({bytes} bytes, not shown)");
             let line = |file: &FileAccess| {
-                let content = file.content.as_ref().map(|content| size(content.bytes)).unwrap_or_default();
+                let content = file
+                    .content
+                    .as_ref()
+                    .map(|content| size(content.bytes))
+                    .unwrap_or_default();
                 format!("{} {}{content}", file.access, file.path)
             };
             files.iter().map(line).collect()
@@ -86,7 +114,12 @@ fn show(out: &mut impl Write, hold: &Hold) -> Result<()> {
             vec![call.summary()]
         }
     };
-    writeln!(out, "{} asked {} to run:\n", printable(&origin.agent), age(hold))?;
+    writeln!(
+        out,
+        "{} asked {} to run:\n",
+        printable(&origin.agent),
+        age(hold)
+    )?;
     for line in lines {
         writeln!(out, "  | {BOLD}{}{BOLD:#}", printable(&line))?;
     }

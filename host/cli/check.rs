@@ -67,13 +67,17 @@ impl Input {
     ) -> Result<Exit> {
         let cwd = current_folder()?.to_string_lossy().into_owned();
         if let Some(path) = &self.requests {
-            let read = |notes: &mut S, line: &[u8]| Ok(ahead(notes, UserRequest::parse(line, &cwd)?));
+            let read =
+                |notes: &mut S, line: &[u8]| Ok(ahead(notes, UserRequest::parse(line, &cwd)?));
             return requests::answer_each(path, self.json, out, read, |request, out| {
                 answer(request, out).map(|_| Ok(()))
             });
         }
         let call = Call::shell(self.command.clone().unwrap_or_default(), cwd);
-        let exit = answer(ahead(&mut S::default(), UserRequest { call, intent: None }), out)?;
+        let exit = answer(
+            ahead(&mut S::default(), UserRequest { call, intent: None }),
+            out,
+        )?;
         out.flush()?;
         Ok(exit)
     }
@@ -90,7 +94,12 @@ pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
             output::json_line(&mut text, &assessment)?;
         } else {
             let style = needs_style(assessment.needs);
-            writeln!(text, "{style}{:<9}{style:#} {}", assessment.needs, heading(&gate, &call))?;
+            writeln!(
+                text,
+                "{style}{:<9}{style:#} {}",
+                assessment.needs,
+                heading(&gate, &call)
+            )?;
             sentence(&mut text, &assessment.reason, &assessment.code)?;
             if input.requests.is_none() {
                 effects(&mut text, &assessment)?;
@@ -99,9 +108,14 @@ pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
         Ok(text)
     };
     // Looking for colours to drop takes time, and JSON has none.
-    let mut out: Box<dyn Write> =
-        if input.json { Box::new(BufWriter::new(io::stdout())) } else { Box::new(output::stdout()) };
-    input.each(&mut out, explained, |text, out| Ok(out.write_all(&text?).map(|()| Exit::Done)?))
+    let mut out: Box<dyn Write> = if input.json {
+        Box::new(BufWriter::new(io::stdout()))
+    } else {
+        Box::new(output::stdout())
+    };
+    input.each(&mut out, explained, |text, out| {
+        Ok(out.write_all(&text?).map(|()| Exit::Done)?)
+    })
 }
 
 pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
@@ -112,14 +126,23 @@ pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
     input.each(&mut output::stdout(), unchanged, |request, out| {
         let heading = (!input.json).then(|| heading(&gate, &request.call));
         let ask = Ask::new(request.call, request.intent.or_else(|| intent.clone()));
-        let decided = gate.decide(Ask { agent: "check".into(), session_id: session_id.clone(), ..ask });
+        let decided = gate.decide(Ask {
+            agent: "check".into(),
+            session_id: session_id.clone(),
+            ..ask
+        });
         // No agent is waiting here, so Shadow's opinion is fetched at once. There is no session to follow.
-        let case = gate.awaiting_opinion(&decided).filter(|_| gate.config().file.model.is_some());
+        let case = gate
+            .awaiting_opinion(&decided)
+            .filter(|_| gate.config().file.model.is_some());
         let opinion = case.map(|case| gate.opine(case).decision);
         let mut decision = decided.decision;
         if let Some(opinion) = opinion {
             decision.warnings.extend(
-                opinion.judgment.is_none().then(|| format!("{} [{}]", opinion.message, opinion.code)),
+                opinion
+                    .judgment
+                    .is_none()
+                    .then(|| format!("{} [{}]", opinion.message, opinion.code)),
             );
             decision.judgment = opinion.judgment;
         }
@@ -139,12 +162,20 @@ pub fn check(CheckArgs { input, intent }: &CheckArgs) -> Result<Exit> {
 
 fn heading(gate: &Gate, call: &Call) -> String {
     // Redacting comes first, since half a secret may no longer look like one.
-    let summary = gate.redact(&excerpt(&call.summary(), 64 * HEADING)).unwrap_or_default();
+    let summary = gate
+        .redact(&excerpt(&call.summary(), 64 * HEADING))
+        .unwrap_or_default();
     printable(&excerpt(&summary, HEADING)).into_owned()
 }
 
 fn sentence(out: &mut impl Write, text: &str, code: &str) -> Result<()> {
-    Ok(writeln!(out, "{:9} {} {DIM}[{}]{DIM:#}", "", printable(text), printable(code))?)
+    Ok(writeln!(
+        out,
+        "{:9} {} {DIM}[{}]{DIM:#}",
+        "",
+        printable(text),
+        printable(code)
+    )?)
 }
 
 fn show(out: &mut impl Write, heading: &str, decision: &Decision) -> Result<()> {
@@ -152,7 +183,13 @@ fn show(out: &mut impl Write, heading: &str, decision: &Decision) -> Result<()> 
     writeln!(out, "{style}{:<9}{style:#} {heading}", decision.verdict)?;
     sentence(out, &decision.message, &decision.code)?;
     if let Some(judgment) = decision.judgment.as_ref().filter(|_| decision.opine) {
-        writeln!(out, "{:9} The judge would {}: {}", "", judgment.verdict, printable(&judgment.reason))?;
+        writeln!(
+            out,
+            "{:9} The judge would {}: {}",
+            "",
+            judgment.verdict,
+            printable(&judgment.reason)
+        )?;
     }
     Ok(())
 }
@@ -160,20 +197,46 @@ fn show(out: &mut impl Write, heading: &str, decision: &Decision) -> Result<()> 
 /// One row per effect: what it needs, the words that a rule would name it by, and the rule that applied.
 pub(super) fn effects(out: &mut impl Write, assessment: &Assessment) -> Result<()> {
     let words = |effect: &Effect| {
-        let facts = effect.facts.iter().map(|fact| format!(" {}={}", fact.key, fact.value));
-        printable(&format!("{} {}{}", effect.action, effect.resource, facts.collect::<String>())).into_owned()
+        let facts = effect
+            .facts
+            .iter()
+            .map(|fact| format!(" {}={}", fact.key, fact.value));
+        printable(&format!(
+            "{} {}{}",
+            effect.action,
+            effect.resource,
+            facts.collect::<String>()
+        ))
+        .into_owned()
     };
-    let rows: Vec<_> =
-        assessment.effects.iter().take(EFFECTS).map(|effect| (effect, words(effect))).collect();
-    let width = rows.iter().map(|(_, words)| words.chars().count()).max().unwrap_or(0).min(70);
+    let rows: Vec<_> = assessment
+        .effects
+        .iter()
+        .take(EFFECTS)
+        .map(|effect| (effect, words(effect)))
+        .collect();
+    let width = rows
+        .iter()
+        .map(|(_, words)| words.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(70);
     if !rows.is_empty() {
         writeln!(out)?;
     }
     for (effect, words) in rows {
         let style = needs_style(effect.needs);
-        let settled_by = effect.risk.as_ref().map(|risk| &risk.code).or(effect.rule.as_ref());
+        let settled_by = effect
+            .risk
+            .as_ref()
+            .map(|risk| &risk.code)
+            .or(effect.rule.as_ref());
         let settled_by = printable(settled_by.map_or("", String::as_str));
-        writeln!(out, "  {style}{:<9}{style:#} {words:width$}  {DIM}{settled_by}{DIM:#}", effect.needs)?;
+        writeln!(
+            out,
+            "  {style}{:<9}{style:#} {words:width$}  {DIM}{settled_by}{DIM:#}",
+            effect.needs
+        )?;
     }
     if let Some(more @ 1..) = assessment.effects.len().checked_sub(EFFECTS) {
         writeln!(out, "  and {more} more")?;

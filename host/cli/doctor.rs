@@ -7,7 +7,7 @@ use super::overrides::{Overrides, current_folder};
 use crate::agents::{AGENTS, Agent};
 use crate::log::FileLog;
 use crate::pins::{self, Slot};
-use crate::setup::{self, CANARY, Finding, Status};
+use crate::setup::{self, CANARY, Diagnosis, Severity};
 use crate::wire::{Call, Config, FailureCode, Mode, printable};
 use crate::{AuditLog, Gate, Options, UserConfig};
 use anyhow::Result;
@@ -35,10 +35,10 @@ pub struct DoctorArgs {
 
 /// A finding and what it is about.
 #[derive(Serialize)]
-struct Line {
+struct DoctorLine {
     subject: &'static str,
     #[serde(flatten)]
-    finding: Finding,
+    finding: Diagnosis,
     /// What Sayso cannot do on an agent that it gates.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     limits: &'static [&'static str],
@@ -48,29 +48,69 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     let (options, folder) = (Overrides::default().options()?, current_folder()?);
     let gate = Gate::open(options.clone());
     let canary = Call::shell(CANARY, folder.to_string_lossy());
-    let reason = gate.as_ref().map(|gate| gate.explain(&canary).reason).unwrap_or_default();
-    let found = || AGENTS.into_iter().filter(|agent| setup::is_present(agent, &options.dirs.home)).collect();
-    let agents: Vec<_> = if args.agents.is_empty() { found() } else { args.agents.clone() };
+    let reason = gate
+        .as_ref()
+        .map(|gate| gate.explain(&canary).reason)
+        .unwrap_or_default();
+    let found = || {
+        AGENTS
+            .into_iter()
+            .filter(|agent| setup::is_present(agent, &options.dirs.home))
+            .collect()
+    };
+    let agents: Vec<_> = if args.agents.is_empty() {
+        found()
+    } else {
+        args.agents.clone()
+    };
 
     let mut lines = Vec::new();
     let mut gated = Vec::new();
     for &agent in &agents {
-        let (subject, findings) = (agent.name, setup::examine(agent, &options, &folder, &reason));
-        if gate.is_ok() && findings.iter().all(|finding| finding.status <= Status::Warning) {
+        let (subject, findings) = (
+            agent.name,
+            setup::examine(agent, &options, &folder, &reason),
+        );
+        if gate.is_ok()
+            && findings
+                .iter()
+                .all(|finding| finding.status <= Severity::Warning)
+        {
             gated.push(agent.title);
             let message = "Its hook blocked a forbidden call. Calls that need you stop for you.";
-            lines.push(Line { subject, finding: Finding::ok("enforced", message), limits: agent.limits });
+            lines.push(DoctorLine {
+                subject,
+                finding: Diagnosis::ok("enforced", message),
+                limits: agent.limits,
+            });
         }
-        lines.extend(findings.into_iter().map(|finding| Line { subject, finding, limits: &[] }));
+        lines.extend(findings.into_iter().map(|finding| DoctorLine {
+            subject,
+            finding,
+            limits: &[],
+        }));
     }
-    let mut add = |subject, finding| lines.push(Line { subject, finding, limits: &[] });
+    let mut add = |subject, finding| {
+        lines.push(DoctorLine {
+            subject,
+            finding,
+            limits: &[],
+        })
+    };
     // The gate has redacted its complaint about a config.
-    add("mode", gate.as_ref().map_or_else(|_| mode(&options.user_config()), |gate| mode(gate.config())));
+    add(
+        "mode",
+        gate.as_ref()
+            .map_or_else(|_| mode(&options.user_config()), |gate| mode(gate.config())),
+    );
     match &gate {
         Ok(gate) => add("model", model(gate)),
         Err(error) => {
             let remedy = "Pin it again, with `sayso policy pin` or `sayso module pin`.";
-            add("gate", Status::Failed.because("gate_unavailable", format!("{error:#}."), remedy));
+            add(
+                "gate",
+                Severity::Failed.because("gate_unavailable", format!("{error:#}."), remedy),
+            );
         }
     }
     // A pin that cannot be read has kept the gate from opening, and has been reported as that.
@@ -80,110 +120,187 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     // This comes after the canaries, whose records put the log to the test.
     add("log", audit(&options));
 
-    let ungated: Vec<_> = agents.iter().map(|agent| agent.title).filter(|it| !gated.contains(it)).collect();
+    let ungated: Vec<_> = agents
+        .iter()
+        .map(|agent| agent.title)
+        .filter(|it| !gated.contains(it))
+        .collect();
     let healthy = !gated.is_empty()
         && (args.agents.is_empty() || ungated.is_empty())
-        && lines.iter().all(|line| line.finding.status != Status::Failed);
-    lines.push(Line { subject: "summary", finding: summary(&gated, &ungated, healthy), limits: &[] });
+        && lines
+            .iter()
+            .all(|line| line.finding.status != Severity::Failed);
+    lines.push(DoctorLine {
+        subject: "summary",
+        finding: summary(&gated, &ungated, healthy),
+        limits: &[],
+    });
     let out = &mut output::stdout();
-    lines
-        .iter()
-        .try_for_each(|line| if args.json { output::json_line(out, line) } else { show(out, line) })?;
+    lines.iter().try_for_each(|line| {
+        if args.json {
+            output::json_line(out, line)
+        } else {
+            show(out, line)
+        }
+    })?;
     out.flush()?;
     Ok(if healthy { Exit::Done } else { Exit::Refused })
 }
 
-fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Finding {
+fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Diagnosis {
     let (on, off) = (gated.join(", "), ungated.join(", "));
     let (status, code, message) = match (gated, ungated) {
         ([], []) => {
-            return Status::Failed.because(
+            return Severity::Failed.because(
                 "nothing_enforced",
                 "Nothing is enforced: no agent was found.",
                 "sayso install AGENT",
             );
         }
-        ([], _) => (Status::Failed, "nothing_enforced", "Nothing is enforced.".into()),
-        (_, []) if !healthy => {
-            (Status::Failed, "all_enforced", format!("The gate is on for {on}, but a check above failed."))
-        }
-        (_, []) => (Status::Ok, "all_enforced", format!("The gate is on for {on}.")),
-        _ => (Status::Warning, "partly_enforced", format!("The gate is on for {on}, and off for {off}.")),
+        ([], _) => (
+            Severity::Failed,
+            "nothing_enforced",
+            "Nothing is enforced.".into(),
+        ),
+        (_, []) if !healthy => (
+            Severity::Failed,
+            "all_enforced",
+            format!("The gate is on for {on}, but a check above failed."),
+        ),
+        (_, []) => (
+            Severity::Ok,
+            "all_enforced",
+            format!("The gate is on for {on}."),
+        ),
+        _ => (
+            Severity::Warning,
+            "partly_enforced",
+            format!("The gate is on for {on}, and off for {off}."),
+        ),
     };
-    Finding { status: if healthy { status } else { Status::Failed }, code, message, remedy: None }
-}
-
-fn mode(config: &UserConfig) -> Finding {
-    let edit = format!("Edit {}.", config.path.display());
-    match (config.consent.warning(), &config.consent, config.consent.mode()) {
-        (Some(why), Config::Invalid(_), _) => Status::Failed.because("config_invalid", why, edit),
-        (Some(why), ..) => Status::Warning.because("config_outdated", why, edit),
-        (None, _, Mode::Enforce) => {
-            Finding::ok("enforce", "Enforce: the judge may approve ordinary calls for you.")
-        }
-        (None, _, Mode::Shadow) => {
-            Finding::ok("shadow", "Shadow: Sayso blocks and asks, and never approves a call.")
-        }
+    Diagnosis {
+        status: if healthy { status } else { Severity::Failed },
+        code,
+        message,
+        remedy: None,
     }
 }
 
-fn model(gate: &Gate) -> Finding {
-    let UserConfig { path, file, consent, .. } = gate.config();
+fn mode(config: &UserConfig) -> Diagnosis {
+    let edit = format!("Edit {}.", config.path.display());
+    match (
+        config.consent.warning(),
+        &config.consent,
+        config.consent.mode(),
+    ) {
+        (Some(why), Config::Invalid(_), _) => Severity::Failed.because("config_invalid", why, edit),
+        (Some(why), ..) => Severity::Warning.because("config_outdated", why, edit),
+        (None, _, Mode::Enforce) => Diagnosis::ok(
+            "enforce",
+            "Enforce: the judge may approve ordinary calls for you.",
+        ),
+        (None, _, Mode::Shadow) => Diagnosis::ok(
+            "shadow",
+            "Shadow: Sayso blocks and asks, and never approves a call.",
+        ),
+    }
+}
+
+fn model(gate: &Gate) -> Diagnosis {
+    let UserConfig {
+        path,
+        file,
+        consent,
+        ..
+    } = gate.config();
     let path = path.display();
     if consent.mode() == Mode::Shadow && !file.opinions {
-        return Finding::ok(
+        return Diagnosis::ok(
             "opinions_off",
             format!("None is asked until you set `opinions: true` in {path}."),
         );
     }
     match crate::model::describe(gate) {
-        Ok(judge) => Finding::ok("model_resolved", format!("The judge is {judge}.")),
-        Err(failure) if failure.code == FailureCode::NoModel => {
-            Finding::ok("follows_session", "The judge follows each session's own model.")
-        }
-        Err(failure) => Status::Warning.because(
+        Ok(judge) => Diagnosis::ok("model_resolved", format!("The judge is {judge}.")),
+        Err(failure) if failure.code == FailureCode::NoModel => Diagnosis::ok(
+            "follows_session",
+            "The judge follows each session's own model.",
+        ),
+        Err(failure) => Severity::Warning.because(
             "model_unresolved",
             format!(
                 "The judge cannot be asked, so it approves nothing: {} [{}]",
                 failure.detail, failure.code
             ),
-            format!("Set its key where the agent starts, or edit `model` and `providers` in {path}."),
+            format!(
+                "Set its key where the agent starts, or edit `model` and `providers` in {path}."
+            ),
         ),
     }
 }
 
-fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str, Finding)>> {
+fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str, Diagnosis)>> {
     let store = options.store();
     let in_force = match pins::in_force(&store, &options.workspace)? {
         Some((slot, pin)) => {
-            let scope = if matches!(slot, Slot::User) { "all your projects" } else { "this project" };
-            Finding::ok("pinned", format!("{} is pinned for {scope}, as {}.", pin.file.display(), pin.digest))
+            let scope = if matches!(slot, Slot::User) {
+                "all your projects"
+            } else {
+                "this project"
+            };
+            Diagnosis::ok(
+                "pinned",
+                format!(
+                    "{} is pinned for {scope}, as {}.",
+                    pin.file.display(),
+                    pin.digest
+                ),
+            )
         }
-        None => Finding::ok("built_in", "The built-in one is in force."),
+        None => Diagnosis::ok("built_in", "The built-in one is in force."),
     };
     let mut findings = vec![("constitution", in_force)];
-    if let Err(error) = (Options { pin: wanted, ..options.clone() }).constitution_source() {
+    if let Err(error) = (Options {
+        pin: wanted,
+        ..options.clone()
+    })
+    .constitution_source()
+    {
         let remedy = "sayso install --yes --constitution FILE --pin SHA256";
-        findings
-            .push(("constitution", Status::Failed.because("pin_mismatch", format!("{error:#}."), remedy)));
+        findings.push((
+            "constitution",
+            Severity::Failed.because("pin_mismatch", format!("{error:#}."), remedy),
+        ));
     }
     if let Some(drift) = pins::drift(&store, &options.workspace)? {
         // The sentence names its own remedy.
-        findings.push(("constitution", Finding { status: Status::Warning, ..Finding::ok("drift", drift) }));
+        findings.push((
+            "constitution",
+            Diagnosis {
+                status: Severity::Warning,
+                ..Diagnosis::ok("drift", drift)
+            },
+        ));
     }
     if let Some(pin) = Slot::Module.get(&store)? {
         findings.push((
             "module",
-            Finding::ok("pinned", format!("{} is pinned, as {}.", pin.file.display(), pin.digest)),
+            Diagnosis::ok(
+                "pinned",
+                format!("{} is pinned, as {}.", pin.file.display(), pin.digest),
+            ),
         ));
     }
     Ok(findings)
 }
 
-fn audit(options: &Options) -> Finding {
+fn audit(options: &Options) -> Diagnosis {
     match FileLog::new(&options.store()).fault() {
-        None => Finding::ok("healthy", "No write has failed and no break has been found."),
-        Some(fault) => Status::Failed.because(
+        None => Diagnosis::ok(
+            "healthy",
+            "No write has failed and no break has been found.",
+        ),
+        Some(fault) => Severity::Failed.because(
             "audit_unhealthy",
             format!("Nothing is allowed, because {fault}"),
             "See the damage with `sayso log verify`, then go on with `sayso log resume`.",
@@ -191,16 +308,29 @@ fn audit(options: &Options) -> Finding {
     }
 }
 
-fn show(out: &mut impl Write, Line { subject, finding, limits }: &Line) -> Result<()> {
+fn show(
+    out: &mut impl Write,
+    DoctorLine {
+        subject,
+        finding,
+        limits,
+    }: &DoctorLine,
+) -> Result<()> {
     let (style, word) = match finding.status {
-        Status::Ok => (GOOD, "ok"),
-        Status::Warning => (CAUTION, "warning"),
-        Status::Off => (CAUTION, "off"),
-        Status::Failed => (BAD, "failed"),
+        Severity::Ok => (GOOD, "ok"),
+        Severity::Warning => (CAUTION, "warning"),
+        Severity::Off => (CAUTION, "off"),
+        Severity::Failed => (BAD, "failed"),
     };
-    writeln!(out, "{style}{word:<8}{style:#}{BOLD}{subject:<14}{BOLD:#}{}", printable(&finding.message))?;
+    writeln!(
+        out,
+        "{style}{word:<8}{style:#}{BOLD}{subject:<14}{BOLD:#}{}",
+        printable(&finding.message)
+    )?;
     if let Some(remedy) = &finding.remedy {
         writeln!(out, "{:22}Remedy: {}", "", printable(remedy))?;
     }
-    limits.iter().try_for_each(|limit| Ok(writeln!(out, "{:22}{DIM}Limit: {limit}{DIM:#}", "")?))
+    limits
+        .iter()
+        .try_for_each(|limit| Ok(writeln!(out, "{:22}{DIM}Limit: {limit}{DIM:#}", "")?))
 }

@@ -5,7 +5,7 @@ use super::overrides::Overrides;
 use super::{Exit, policy, privilege};
 use crate::agents::{AGENTS, Agent};
 use crate::pins::Slot;
-use crate::setup::{self, Edit, Finding, HookFile, consent};
+use crate::setup::{self, Diagnosis, Edit, HookFile, consent};
 use crate::store::Source;
 use crate::wire::{Admin, Mode, printable};
 use crate::{Gate, Options, UserConfig};
@@ -74,18 +74,21 @@ pub struct UninstallArgs {
 }
 
 /// The edits for each agent whose settings can be read. The others have been reported.
-struct Plan {
+struct InstallPlan {
     steps: Vec<(&'static Agent, Vec<Edit>)>,
     exit: Exit,
 }
 
-impl Plan {
+impl InstallPlan {
     fn new(
         chosen: impl Fn(&Agent) -> bool,
         options: &Options,
         edits: impl Fn(&HookFile<'_>) -> Result<Vec<Edit>>,
     ) -> Self {
-        let mut plan = Self { steps: Vec::new(), exit: Exit::Done };
+        let mut plan = Self {
+            steps: Vec::new(),
+            exit: Exit::Done,
+        };
         for agent in AGENTS.into_iter().filter(|agent| chosen(agent)) {
             match HookFile::read(agent, &options.dirs).and_then(|file| edits(&file)) {
                 Ok(edits) => plan.steps.push((agent, edits)),
@@ -107,7 +110,10 @@ impl Plan {
     /// Makes the edits, and keeps the steps that succeeded. One agent's failure does not stop the others.
     fn apply(&mut self, options: &Options) {
         for (agent, edits) in std::mem::take(&mut self.steps) {
-            match edits.iter().try_for_each(|edit| edit.apply(&options.store())) {
+            match edits
+                .iter()
+                .try_for_each(|edit| edit.apply(&options.store()))
+            {
                 Ok(()) => self.steps.push((agent, edits)),
                 Err(error) => self.fail(&error),
             }
@@ -126,21 +132,31 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         named => is_among(named, agent),
     };
     if !AGENTS.into_iter().any(chosen) {
-        bail!("found no agent; name one of {}", AGENTS.map(|agent| agent.name).join(", "));
+        bail!(
+            "found no agent; name one of {}",
+            AGENTS.map(|agent| agent.name).join(", ")
+        );
     }
-    let to_pin =
-        Options { constitution: args.constitution.clone(), pin: args.pin.clone(), ..options.clone() };
+    let to_pin = Options {
+        constitution: args.constitution.clone(),
+        pin: args.pin.clone(),
+        ..options.clone()
+    };
     let constitution = to_pin.constitution_source()?;
-    let mut plan = Plan::new(chosen, &options, |file| file.install(args.trust));
+    let mut plan = InstallPlan::new(chosen, &options, |file| file.install(args.trust));
     if plan.steps.is_empty() {
         return Ok(plan.exit);
     }
     let out = &mut output::stdout();
-    plan.edits().try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
+    plan.edits()
+        .try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
     writeln!(out, "{STOPS}")?;
     match constitution.digest() {
         None => writeln!(out, "{BUILT_IN_STOPS}")?,
-        Some(digest) => writeln!(out, "So does whatever the constitution {digest} keeps for a human.")?,
+        Some(digest) => writeln!(
+            out,
+            "So does whatever the constitution {digest} keeps for a human."
+        )?,
     }
     writeln!(out, "An agent may not change Sayso itself at all.\n")?;
     let changes = plan.edits().next().is_some() || args.constitution.is_some();
@@ -153,7 +169,10 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
     }
 
     // Compiling comes first, so that no hook is installed for a gate that does not open.
-    writeln!(out, "{DIM}Compiling the policy, which takes a few seconds the first time.{DIM:#}")?;
+    writeln!(
+        out,
+        "{DIM}Compiling the policy, which takes a few seconds the first time.{DIM:#}"
+    )?;
     out.flush()?;
     if let Source::File { path, digest, .. } = &constitution {
         let admin = privilege::ask_by_digest(&options, digest)?;
@@ -180,9 +199,16 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
             )?;
             record(&options, agent);
         }
-        if let Some(Finding { message, remedy, .. }) = setup::still_untrusted(agent, &options) {
+        if let Some(Diagnosis {
+            message, remedy, ..
+        }) = setup::still_untrusted(agent, &options)
+        {
             let advice = format!("{message} {}", remedy.unwrap_or_default());
-            writeln!(out, "{CAUTION}Not on yet:{CAUTION:#} {}", printable(&advice))?;
+            writeln!(
+                out,
+                "{CAUTION}Not on yet:{CAUTION:#} {}",
+                printable(&advice)
+            )?;
         }
     }
     summarise(out, Gate::open(options)?.config())?;
@@ -218,8 +244,15 @@ fn summarise(out: &mut impl Write, config: &UserConfig) -> Result<()> {
             format!("Shadow, and asks no model until you set `opinions: true` in {path}")
         }
     };
-    let mode = config.consent.warning().unwrap_or_else(|| format!("Sayso runs in {mode}."));
-    Ok(writeln!(out, "{}\nProve that it is on with: {BOLD}sayso doctor{BOLD:#}", printable(&mode))?)
+    let mode = config
+        .consent
+        .warning()
+        .unwrap_or_else(|| format!("Sayso runs in {mode}."));
+    Ok(writeln!(
+        out,
+        "{}\nProve that it is on with: {BOLD}sayso doctor{BOLD:#}",
+        printable(&mode)
+    )?)
 }
 
 /// Installing only narrows what an agent may do, so it needs no privilege.
@@ -236,10 +269,11 @@ fn record(options: &Options, agent: &Agent) {
 pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let chosen = |agent: &Agent| args.agents.is_empty() || is_among(&args.agents, agent);
-    let mut plan = Plan::new(chosen, &options, |file| file.uninstall());
+    let mut plan = InstallPlan::new(chosen, &options, |file| file.uninstall());
     plan.steps.retain(|(_, edits)| !edits.is_empty());
     let out = &mut output::stdout();
-    plan.edits().try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
+    plan.edits()
+        .try_for_each(|edit| show(out, edit, args.confirmation.dry_run))?;
     if plan.steps.is_empty() {
         writeln!(out, "Found no hooks of Sayso's to take out.")?;
     } else if !args.confirmation.dry_run {
@@ -277,19 +311,42 @@ impl Confirmation {
 
 /// Prints an edit. Only the diff can hold lines of the user's, and so their keys, which a CI log would keep.
 fn show(out: &mut impl Write, edit: &Edit, in_full: bool) -> Result<()> {
-    let Edit { path, before, after, gist, .. } = edit;
+    let Edit {
+        path,
+        before,
+        after,
+        gist,
+        ..
+    } = edit;
     let verb = match (before, after) {
         (None, _) => "Create",
         (_, None) => "Delete",
         _ => "Change",
     };
-    writeln!(out, "{BOLD}{verb} {}{BOLD:#}", printable(&path.to_string_lossy()))?;
-    gist.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+    writeln!(
+        out,
+        "{BOLD}{verb} {}{BOLD:#}",
+        printable(&path.to_string_lossy())
+    )?;
+    gist.iter()
+        .try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
     if in_full {
-        let diff =
-            TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
-        for change in diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal) {
-            let (style, line) = (if change.tag() == ChangeTag::Delete { BAD } else { GOOD }, change.value());
+        let diff = TextDiff::from_lines(
+            before.as_deref().unwrap_or_default(),
+            after.as_deref().unwrap_or_default(),
+        );
+        for change in diff
+            .iter_all_changes()
+            .filter(|change| change.tag() != ChangeTag::Equal)
+        {
+            let (style, line) = (
+                if change.tag() == ChangeTag::Delete {
+                    BAD
+                } else {
+                    GOOD
+                },
+                change.value(),
+            );
             writeln!(
                 out,
                 "{style}{}{style:#} {}",

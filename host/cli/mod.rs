@@ -26,7 +26,7 @@ use std::ffi::OsString;
 #[command(name = "sayso", version, about, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 const EXAMPLES: &str = "\
@@ -37,7 +37,7 @@ Examples:
   sayso report                        See what Enforce would have saved you";
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Say what a command would do and whose say-so it needs; asks no model, records nothing
     Explain(check::ExplainArgs),
     /// Run the whole gate on a command, and record the decision
@@ -49,25 +49,25 @@ enum Command {
     /// Take Sayso's hooks out of your agents' settings, and nothing else
     Uninstall(install::UninstallArgs),
     /// See what Enforce would have saved you, and how the judge compares with you
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Show, verify or resume the record of decisions
     #[command(subcommand)]
-    Log(log::Command),
+    Log(log::LogCommand),
     /// Run the recorded decisions again, as they were or with something changed
-    Replay(replay::Args),
+    Replay(replay::ReplayArgs),
     /// Measure a judge model
     #[command(subcommand)]
-    Judge(judge::Command),
+    Judge(judge::JudgeCommand),
     /// Write, check, ask, review and pin a constitution
     #[command(subcommand)]
-    Policy(policy::Command),
+    Policy(policy::PolicyCommand),
     /// Let a call that is held for you through, once
-    Approve(approve::Args),
+    Approve(approve::ApproveArgs),
     /// Answer one event of an agent, on standard input
-    Hook(hook::Args),
+    Hook(hook::HookArgs),
     /// Check or pin a policy module
     #[command(subcommand)]
-    Module(module::Command),
+    Module(module::ModuleCommand),
     /// Print a completion script for a shell
     #[command(after_help = "\
 Examples, for your shell's start-up file:
@@ -87,7 +87,7 @@ pub enum Exit {
     Verdict(Verdict),
 }
 
-impl From<Exit> for i32 {
+impl From<Exit> for u8 {
     fn from(exit: Exit) -> Self {
         match exit {
             Exit::Done | Exit::Verdict(Verdict::Allow) => 0,
@@ -99,22 +99,22 @@ impl From<Exit> for i32 {
     }
 }
 
-fn run(command: Command) -> Result<Exit> {
+fn run(command: CliCommand) -> Result<Exit> {
     match command {
-        Command::Explain(args) => check::explain(&args),
-        Command::Check(args) => check::check(&args),
-        Command::Install(args) => install::install(&args),
-        Command::Doctor(args) => doctor::doctor(&args),
-        Command::Uninstall(args) => install::uninstall(&args),
-        Command::Report(args) => report::run(&args),
-        Command::Log(command) => log::run(&command),
-        Command::Replay(args) => replay::run(&args),
-        Command::Judge(command) => judge::run(&command),
-        Command::Policy(command) => policy::run(&command),
-        Command::Approve(args) => approve::approve(&args),
-        Command::Hook(_) => hook::run(&std::env::args_os().skip(2).collect::<Vec<_>>()),
-        Command::Module(command) => module::run(command),
-        Command::Completions { shell } => {
+        CliCommand::Explain(args) => check::explain(&args),
+        CliCommand::Check(args) => check::check(&args),
+        CliCommand::Install(args) => install::install(&args),
+        CliCommand::Doctor(args) => doctor::doctor(&args),
+        CliCommand::Uninstall(args) => install::uninstall(&args),
+        CliCommand::Report(args) => report::run(&args),
+        CliCommand::Log(command) => log::run(&command),
+        CliCommand::Replay(args) => replay::run(&args),
+        CliCommand::Judge(command) => judge::run(&command),
+        CliCommand::Policy(command) => policy::run(&command),
+        CliCommand::Approve(args) => approve::approve(&args),
+        CliCommand::Hook(_) => hook::run(&std::env::args_os().skip(2).collect::<Vec<_>>()),
+        CliCommand::Module(command) => module::run(command),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);
             std::io::Write::write_all(&mut std::io::stdout(), &script)?;
@@ -132,14 +132,20 @@ fn tip(usage: &clap::Error, words: &[OsString]) -> Option<String> {
         {
             // An option that follows `check` at once is a mistyped one of ours.
             let unquoted = !stray.starts_with('-') || !words.get(1)?.to_str()?.starts_with('-');
-            unquoted.then(|| format!("quote the whole command, as in: sayso {first} 'git push --force'"))
+            unquoted.then(|| {
+                format!("quote the whole command, as in: sayso {first} 'git push --force'")
+            })
         }
         (ErrorKind::InvalidSubcommand, _) => {
             let cli = Cli::command();
-            let groups = cli
-                .get_subcommands()
-                .filter(|group| group.find_subcommand(first).is_some_and(|inner| !inner.is_hide_set()));
-            let meant: Vec<_> = groups.map(|group| format!("'sayso {} {first}'", group.get_name())).collect();
+            let groups = cli.get_subcommands().filter(|group| {
+                group
+                    .find_subcommand(first)
+                    .is_some_and(|inner| !inner.is_hide_set())
+            });
+            let meant: Vec<_> = groups
+                .map(|group| format!("'sayso {} {first}'", group.get_name()))
+                .collect();
             (!meant.is_empty()).then(|| format!("did you mean {}?", meant.join(" or ")))
         }
         _ => None,
@@ -154,7 +160,9 @@ pub fn main() -> Exit {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some((command, arguments)) = words.split_first()
         && command == "hook"
-        && !arguments.iter().any(|word| word == "--help" || word == "-h")
+        && !arguments
+            .iter()
+            .any(|word| word == "--help" || word == "-h")
     {
         hook::run(arguments);
     }
@@ -162,11 +170,18 @@ pub fn main() -> Exit {
         Ok(cli) => cli,
         Err(mut usage) => {
             if let Some(tip) = tip(&usage, &words) {
-                usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+                usage.insert(
+                    ContextKind::Suggested,
+                    ContextValue::StyledStrs(vec![tip.into()]),
+                );
             }
             let _ = usage.print();
             // Clap's own status for a usage error is 2, which here would read as a denial.
-            return if usage.use_stderr() { Exit::Failed } else { Exit::Done };
+            return if usage.use_stderr() {
+                Exit::Failed
+            } else {
+                Exit::Done
+            };
         }
     };
     run(cli.command).unwrap_or_else(|error| {

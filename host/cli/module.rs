@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum ModuleCommand {
     /// Show a module's digest, imports and contract version; exit 2 if it cannot be used
     #[command(after_help = "Example:\n  sayso module check house-rule.wasm")]
     Check {
@@ -24,7 +24,9 @@ pub enum Command {
         json: bool,
     },
     /// Put a module in force for every project, in place of the built-in one
-    #[command(after_help = "Examples:\n  sayso module pin house-rule.wasm\n  sayso module pin --remove")]
+    #[command(
+        after_help = "Examples:\n  sayso module pin house-rule.wasm\n  sayso module pin --remove"
+    )]
     Pin {
         /// The module
         #[arg(required_unless_present = "remove")]
@@ -39,7 +41,7 @@ pub enum Command {
 }
 
 #[derive(serde::Serialize)]
-struct Report {
+struct ModuleReport {
     usable: bool,
     name: String,
     sha256: String,
@@ -53,7 +55,7 @@ fn examine(
     options: &Options,
     source: &Source,
     open: fn(&Source, &Store) -> Result<Module>,
-) -> Result<Report> {
+) -> Result<ModuleReport> {
     let store = options.store();
     let name = match source {
         Source::BuiltIn => "the built-in module".into(),
@@ -65,7 +67,8 @@ fn examine(
         source.bytes(&store)?;
         let module = open(source, &store)?;
         module.instantiate()?.check_exports()?;
-        let mut instance = module.with_rules(&module.compile(&options.constitution_source()?, &store)?)?;
+        let mut instance =
+            module.with_rules(&module.compile(&options.constitution_source()?, &store)?)?;
         let places = options.places();
         let prepared = instance.prepare(&Call::shell("git status", &places.home), &places)?;
         instance.explain(&prepared.request, &Context::new(places))?;
@@ -73,18 +76,41 @@ fn examine(
     };
     let module = try_out().with_context(|| format!("cannot use {name}"))?;
     let (sha256, imports, exports) = (module.digest().into(), module.imports(), module.exports());
-    Ok(Report { usable: true, name, sha256, contract: CONTRACT, imports, exports })
+    Ok(ModuleReport {
+        usable: true,
+        name,
+        sha256,
+        contract: CONTRACT,
+        imports,
+        exports,
+    })
 }
 
-fn show(report: &Report) -> Result<()> {
+fn show(report: &ModuleReport) -> Result<()> {
     let mut out = output::stdout();
     writeln!(out, "{GOOD}ok{GOOD:#}        {}", printable(&report.name))?;
-    writeln!(out, "sha256    {}\ncontract  {}", report.sha256, report.contract)?;
-    let (wasi, ours): (Vec<_>, Vec<_>) = report.imports.iter().partition(|name| name.starts_with("wasi:"));
-    let rows = [("exports", report.exports.iter().collect()), ("imports", ours), ("wasi", wasi.clone())];
+    writeln!(
+        out,
+        "sha256    {}\ncontract  {}",
+        report.sha256, report.contract
+    )?;
+    let (wasi, ours): (Vec<_>, Vec<_>) = report
+        .imports
+        .iter()
+        .partition(|name| name.starts_with("wasi:"));
+    let rows = [
+        ("exports", report.exports.iter().collect()),
+        ("imports", ours),
+        ("wasi", wasi.clone()),
+    ];
     for (label, names) in rows {
         for (index, name) in names.into_iter().enumerate() {
-            writeln!(out, "{:9} {}", if index == 0 { label } else { "" }, printable(name))?;
+            writeln!(
+                out,
+                "{:9} {}",
+                if index == 0 { label } else { "" },
+                printable(name)
+            )?;
         }
     }
     if !wasi.is_empty() {
@@ -104,7 +130,9 @@ fn check(options: &Options, json: bool) -> Result<Exit> {
         Ok(report) if json => output::json_line(&mut out, &report).map(|()| Exit::Done)?,
         Ok(report) => show(&report).map(|()| Exit::Done)?,
         Err(error) => {
-            let Some(Fault { code, message }) = error.downcast_ref() else { return Err(error) };
+            let Some(Fault { code, message }) = error.downcast_ref() else {
+                return Err(error);
+            };
             if json {
                 let refusal = serde_json::json!({"usable": false, "sha256": source.digest(), "code": code, "message": message});
                 output::json_line(&mut out, &refusal)?;
@@ -120,7 +148,11 @@ fn check(options: &Options, json: bool) -> Result<Exit> {
 
 fn pin(options: &Options, yes: bool) -> Result<Exit> {
     let store = options.store();
-    let source = if options.module.is_some() { options.module_source()? } else { Source::BuiltIn };
+    let source = if options.module.is_some() {
+        options.module_source()?
+    } else {
+        Source::BuiltIn
+    };
     let unpinned = matches!(Slot::Module.get(&store), Ok(None));
     ensure!(options.module.is_some() || !unpinned, "no module is pinned");
     let admin = privilege::ask(options, "module_pin", source.digest().unwrap_or("built-in"))?;
@@ -128,21 +160,29 @@ fn pin(options: &Options, yes: bool) -> Result<Exit> {
         // Compiled code counts only if it is newer than the kept bytes, so they are stored first.
         store.keep(digest, bytes)?;
         show(&examine(options, &source, Module::open)?)?;
-        writeln!(io::stdout(), "\nA module makes every decision, and can allow whatever it likes.")?;
+        writeln!(
+            io::stdout(),
+            "\nA module makes every decision, and can allow whatever it likes."
+        )?;
     }
-    let question =
-        if source == Source::BuiltIn { "Go back to the built-in module?" } else { "Put it in force?" };
+    let question = if source == Source::BuiltIn {
+        "Go back to the built-in module?"
+    } else {
+        "Put it in force?"
+    };
     if !yes && !privilege::confirm(question)? {
         writeln!(io::stdout(), "Nothing was changed.")?;
         return Ok(Exit::Refused);
     }
     let (pinned, done) = match source {
-        Source::BuiltIn => {
-            (Slot::Module.clear(&store).map(|_| source)?, "The built-in module is in force again.")
-        }
-        _ => {
-            (Source::Kept(Slot::Module.set(&store, &source)?.digest), "It is now in force in every project.")
-        }
+        Source::BuiltIn => (
+            Slot::Module.clear(&store).map(|_| source)?,
+            "The built-in module is in force again.",
+        ),
+        _ => (
+            Source::Kept(Slot::Module.set(&store, &source)?.digest),
+            "It is now in force in every project.",
+        ),
     };
     privilege::record(options, admin);
     writeln!(io::stdout(), "{done}")?;
@@ -151,10 +191,20 @@ fn pin(options: &Options, yes: bool) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn run(command: Command) -> Result<Exit> {
-    let options = |module| Overrides { module, ..Overrides::default() }.options();
+pub fn run(command: ModuleCommand) -> Result<Exit> {
+    let options = |module| {
+        Overrides {
+            module,
+            ..Overrides::default()
+        }
+        .options()
+    };
     match command {
-        Command::Check { file, json } => check(&options(file)?, json),
-        Command::Pin { file, yes, remove: _ } => pin(&options(file)?, yes),
+        ModuleCommand::Check { file, json } => check(&options(file)?, json),
+        ModuleCommand::Pin {
+            file,
+            yes,
+            remove: _,
+        } => pin(&options(file)?, yes),
     }
 }

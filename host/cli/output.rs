@@ -58,7 +58,9 @@ pub fn warning(message: &str) {
 
 /// Whether the error only means that `head` or a pager has seen enough.
 pub fn reader_has_left(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// A bar on standard error, if that is a terminal, which clears itself. `total` is none if unknown.
@@ -67,7 +69,8 @@ pub fn progress(doing: &'static str, total: Option<u64>) -> ProgressBar {
         Some(_) => "{msg} {wide_bar} {percent:>3}%  {eta} left",
         None => "{msg} {human_pos}",
     };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr_with_hz(8))
         .with_style(style)
         .with_message(doing)
@@ -76,5 +79,9 @@ pub fn progress(doing: &'static str, total: Option<u64>) -> ProgressBar {
 
 /// As [`progress`], for a command whose results stream out: on a terminal they are their own progress.
 pub fn progress_beside_results(doing: &'static str, total: Option<u64>) -> ProgressBar {
-    if io::stdout().is_terminal() { ProgressBar::hidden() } else { progress(doing, total) }
+    if io::stdout().is_terminal() {
+        ProgressBar::hidden()
+    } else {
+        progress(doing, total)
+    }
 }

@@ -35,22 +35,41 @@ impl Overrides {
     pub fn dirs(&self) -> Result<Dirs> {
         let dirs = Dirs::from_env()?;
         Ok(match self.folders.as_slice() {
-            [config, state] => Dirs { config: config.clone(), state: state.clone(), ..dirs },
+            [config, state] => Dirs {
+                config: config.clone(),
+                state: state.clone(),
+                ..dirs
+            },
             _ => dirs,
         })
     }
 
     /// `options` with these overrides, guarding Sayso's binary and hooks.
     pub fn apply(&self, options: Options) -> Options {
-        let Self { config, constitution, pin, module, folders: _ } = self.clone();
-        let mut options = Options { config, constitution, pin, module, ..options };
+        let Self {
+            config,
+            constitution,
+            pin,
+            module,
+            folders: _,
+        } = self.clone();
+        let mut options = Options {
+            config,
+            constitution,
+            pin,
+            module,
+            ..options
+        };
         crate::setup::guard(&mut options);
         options
     }
 
     /// The options for a run in the current folder.
     pub fn options(&self) -> Result<Options> {
-        Ok(self.apply(Options { dirs: self.dirs()?, ..Options::new(current_folder()?)? }))
+        Ok(self.apply(Options {
+            dirs: self.dirs()?,
+            ..Options::new(current_folder()?)?
+        }))
     }
 
     /// As [`options`](Self::options), and warns if the constitution on disk is not the one in force.

@@ -8,7 +8,7 @@ use crate::agents::AGENTS;
 use crate::log::FileLog;
 use crate::runtime::{Evaluator, Module};
 use crate::store::Source;
-use crate::wire::{Actors, Admin, Circumstances, Entry, Petition, printable};
+use crate::wire::{Actors, Admin, Circumstances, Entry, PolicyRequest, printable};
 use crate::{AuditLog, Options};
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal, Write};
@@ -38,7 +38,10 @@ pub fn ask_by_digest(options: &Options, digest: &str) -> Result<Admin> {
 }
 
 fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> Result<Admin> {
-    let mut marks = AGENTS.iter().flat_map(|agent| agent.marks).chain([&ANY_AGENT]);
+    let mut marks = AGENTS
+        .iter()
+        .flat_map(|agent| agent.marks)
+        .chain([&ANY_AGENT]);
     let mark = marks.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
     let facts = [("terminal", terminal), ("inside_agent", mark.is_some())];
     let facts = Circumstances(facts.map(|(key, value)| (key.into(), value.into())).into());
@@ -46,7 +49,7 @@ fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> 
     let store = options.store();
     let (instance, _) =
         Module::open(&Source::BuiltIn, &store)?.with_constitution(&Source::BuiltIn, &store)?;
-    let petition = Petition::new(&Actors::default().operator, "administer", "sayso", facts);
+    let petition = PolicyRequest::new(&Actors::default().operator, "administer", "sayso", facts);
     let answer = Evaluator::new(instance)?.decide(petition)?;
     let admin = Admin {
         command: command.into(),
@@ -62,15 +65,20 @@ fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> 
         Some(name) => format!("this one was started by an agent ({name} is set)"),
         None => "standard input is not a terminal".into(),
     };
-    bail!("only a human can run this command, and {why}; run it yourself, in a terminal of your own")
+    bail!(
+        "only a human can run this command, and {why}; run it yourself, in a terminal of your own"
+    )
 }
 
 /// Adds a privileged command to the log. A log that is broken must not keep its owner from mending or
 /// removing Sayso, so a failure is only a warning.
 pub fn record(options: &Options, admin: Admin) {
-    if let Err(error) = FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + PATIENCE)
+    if let Err(error) =
+        FileLog::new(&options.store()).append(&Entry::Admin(admin), Instant::now() + PATIENCE)
     {
-        output::warning(&printable(&format!("this command was not recorded: {error}")));
+        output::warning(&printable(&format!(
+            "this command was not recorded: {error}"
+        )));
     }
 }
 

@@ -4,7 +4,7 @@ use super::Exit;
 use super::log::{counted, store, warn_of_breaks, with_progress};
 use super::output::{self, BAD, CAUTION, DIM, GOOD, NEUTRAL};
 use super::overrides::Overrides;
-use crate::replay::{Changes, Departure, Finding, Gist, Replay, replay};
+use crate::replay::{Changes, Departure, Divergence, Gist, Replay, replay};
 use crate::wire::{Config, excerpt, printable};
 use anyhow::{Result, bail};
 use std::io::Write;
@@ -20,7 +20,7 @@ Asks no model and writes nothing. Exits 0 if every decision comes out as recorde
 Examples:
   sayso replay
   sayso replay --constitution .sayso/constitution.yaml")]
-pub struct Args {
+pub struct ReplayArgs {
     /// What would have changed under this constitution?
     #[arg(long, value_name = "FILE")]
     constitution: Option<PathBuf>,
@@ -38,33 +38,56 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
+impl ReplayArgs {
     fn changes(&self) -> Result<Changes> {
-        let (config, constitution, module) =
-            (self.config.clone(), self.constitution.clone(), self.module.clone());
-        let options =
-            Overrides { config, constitution, module, pin: self.pin.clone(), ..Overrides::default() }
-                .options()?;
+        let (config, constitution, module) = (
+            self.config.clone(),
+            self.constitution.clone(),
+            self.module.clone(),
+        );
+        let options = Overrides {
+            config,
+            constitution,
+            module,
+            pin: self.pin.clone(),
+            ..Overrides::default()
+        }
+        .options()?;
         let config = self.config.as_ref().map(|_| options.user_config());
         match config.as_ref().map(|config| &config.consent) {
             Some(Config::Invalid(why)) => bail!("cannot use the config {why}"),
-            consent => consent.and_then(Config::warning).iter().for_each(|text| output::warning(text)),
+            consent => consent
+                .and_then(Config::warning)
+                .iter()
+                .for_each(|text| output::warning(text)),
         }
         Ok(Changes {
-            module: self.module.as_ref().map(|_| options.module_source()).transpose()?,
-            constitution: self.constitution.as_ref().map(|_| options.constitution_source()).transpose()?,
+            module: self
+                .module
+                .as_ref()
+                .map(|_| options.module_source())
+                .transpose()?,
+            constitution: self
+                .constitution
+                .as_ref()
+                .map(|_| options.constitution_source())
+                .transpose()?,
             config: config.map(|config| config.file),
         })
     }
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &ReplayArgs) -> Result<Exit> {
     let (store, changes) = (store()?, args.changes()?);
     let found = with_progress("replaying", |progress| replay(&store, &changes, progress))?;
     let same = found.runs - found.counts.values().sum::<u64>();
     let mut out = output::stdout();
     if args.json {
-        for finding in found.findings.values().flat_map(|findings| findings.values()) {
+        for finding in found
+            .findings
+            .values()
+            .flat_map(|findings| findings.values())
+        {
             output::json_line(&mut out, finding)?;
         }
         let count = |kind| found.counts.get(&kind).copied().unwrap_or(0);
@@ -79,11 +102,22 @@ pub fn run(args: &Args) -> Result<Exit> {
         describe(&mut out, &found, same, changes.is_empty())?;
     }
     out.flush()?;
-    Ok(if warn_of_breaks(&found.audit) || same < found.runs { Exit::Refused } else { Exit::Done })
+    Ok(if warn_of_breaks(&found.audit) || same < found.runs {
+        Exit::Refused
+    } else {
+        Exit::Done
+    })
 }
 
 fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Result<()> {
-    let mut totals = vec![format!("{same} {}", if exact { "exactly as recorded" } else { "unchanged" })];
+    let mut totals = vec![format!(
+        "{same} {}",
+        if exact {
+            "exactly as recorded"
+        } else {
+            "unchanged"
+        }
+    )];
     for (kind, findings) in &found.findings {
         let (style, word) = match kind {
             Departure::Loosened => (CAUTION, "loosened"),
@@ -92,8 +126,17 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
             Departure::Failed => (BAD, "failed"),
         };
         let gist = |Gist { verdict, needs, .. }: &Gist| format!("{verdict} ({needs})");
-        for Finding { seq, call, before, after, says, .. } in findings.values().take(LISTED) {
-            let [before, after] = [before, after].map(|side| side.as_ref().map_or("?".into(), gist));
+        for Divergence {
+            seq,
+            call,
+            before,
+            after,
+            says,
+            ..
+        } in findings.values().take(LISTED)
+        {
+            let [before, after] =
+                [before, after].map(|side| side.as_ref().map_or("?".into(), gist));
             writeln!(
                 out,
                 "{style}{word:<9}{style:#} {seq:>6}  {before} -> {after}  {}",
@@ -103,13 +146,20 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
         }
         let count = found.counts.get(kind).copied().unwrap_or(0);
         if let Some(more @ 1..) = count.checked_sub(LISTED as u64) {
-            writeln!(out, "{style}{word:<9}{style:#} and {more} more; --json lists them")?;
+            writeln!(
+                out,
+                "{style}{word:<9}{style:#} and {more} more; --json lists them"
+            )?;
         }
         totals.push(format!("{count} {word}"));
     }
     let style = if same == found.runs { GOOD } else { CAUTION };
     let runs = counted(found.runs, if exact { "record" } else { "decision" });
-    writeln!(out, "{style}Replayed {runs}:{style:#} {}.", totals.join(", "))?;
+    writeln!(
+        out,
+        "{style}Replayed {runs}:{style:#} {}.",
+        totals.join(", ")
+    )?;
     if found.undecided > 0 {
         writeln!(
             out,

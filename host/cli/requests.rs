@@ -28,7 +28,11 @@ pub fn answer_each<S: Default, T: Send, W: Write>(
         (Box::new(io::stdin().lock()), None, "standard input".into())
     } else {
         let file = File::open(path).with_context(unreadable)?;
-        let size = file.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        let size = file
+            .metadata()
+            .ok()
+            .filter(|file| file.is_file())
+            .map(|file| file.len());
         (Box::new(file), size, path.to_string_lossy())
     };
     let mut input = BufReader::with_capacity(64 * 1024, input);
@@ -37,7 +41,10 @@ pub fn answer_each<S: Default, T: Send, W: Write>(
     while !ended {
         // A batch stops where the input at hand does, for a program that waits for each answer.
         let mut batch = Vec::new();
-        while !ended && batch.len() < MAX_BATCH && (batch.is_empty() || input.buffer().contains(&b'\n')) {
+        while !ended
+            && batch.len() < MAX_BATCH
+            && (batch.is_empty() || input.buffer().contains(&b'\n'))
+        {
             let mut line = Vec::new();
             ended = read_line(&mut input, &mut line).with_context(unreadable)? == 0;
             number += 1;
@@ -45,9 +52,15 @@ pub fn answer_each<S: Default, T: Send, W: Write>(
         }
         let read: Vec<_> = if batch.len() < MIN_SHARED {
             let mut notes = S::default();
-            batch.iter().map(|(_, line)| read(&mut notes, line)).collect()
+            batch
+                .iter()
+                .map(|(_, line)| read(&mut notes, line))
+                .collect()
         } else {
-            batch.par_iter().map_init(S::default, |notes, (_, line)| read(notes, line)).collect()
+            batch
+                .par_iter()
+                .map_init(S::default, |notes, (_, line)| read(notes, line))
+                .collect()
         };
         for ((number, line), request) in batch.into_iter().zip(read) {
             progress.inc(if size.is_some() { line.len() as u64 } else { 1 });
@@ -58,10 +71,18 @@ pub fn answer_each<S: Default, T: Send, W: Write>(
             if let Err(problem) = answered {
                 exit = Exit::Failed;
                 if json {
-                    output::json_line(out, &ProblemLine { error: &problem, line: number })?;
+                    output::json_line(
+                        out,
+                        &ProblemLine {
+                            error: &problem,
+                            line: number,
+                        },
+                    )?;
                 }
                 out.flush()?;
-                progress.suspend(|| output::error(&printable(&format!("{name}, line {number}: {problem}"))));
+                progress.suspend(|| {
+                    output::error(&printable(&format!("{name}, line {number}: {problem}")))
+                });
             }
         }
         out.flush()?;

@@ -13,13 +13,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 /// One JSON object per line. After a failed write it reports a fault, and the gate allows nothing.
-struct FileLog {
+struct JsonLinesLog {
     file: File,
     count: AtomicU64,
     fault: OnceLock<String>,
 }
 
-impl AuditLog for FileLog {
+impl AuditLog for JsonLinesLog {
     fn fault(&self) -> Option<String> {
         self.fault.get().cloned()
     }
@@ -47,20 +47,38 @@ impl Model for StandIn {
             r#"{"verdict": "defer", "reason": "The user did not ask for this."}"#
         };
         let model = "example/stand-in".into();
-        Ok(Reply { text: text.into(), model, input_tokens: None, output_tokens: None, reused: false })
+        Ok(Reply {
+            text: text.into(),
+            model,
+            input_tokens: None,
+            output_tokens: None,
+            reused: false,
+        })
     }
 }
 
 /// Puts each of an agent's commands to the gate, and prints what the agent is to do with it.
 pub fn run(mut options: Options, cwd: &str, log: &Path, out: &mut impl Write) -> Result<()> {
     let file = File::options().create(true).append(true).open(log)?;
-    options.log = Some(Arc::new(FileLog { file, count: AtomicU64::new(0), fault: OnceLock::new() }));
+    options.log = Some(Arc::new(JsonLinesLog {
+        file,
+        count: AtomicU64::new(0),
+        fault: OnceLock::new(),
+    }));
     options.model = Some(Arc::new(StandIn));
     options.own.push(std::path::absolute(log)?);
     let gate = Gate::open(options)?;
 
-    for command in ["cat README.md", "npm test", "npm install left-pad", "git reset --hard"] {
-        let ask = Ask::new(Call::shell(command, cwd), ["Fix the failing test".to_owned()]);
+    for command in [
+        "cat README.md",
+        "npm test",
+        "npm install left-pad",
+        "git reset --hard",
+    ] {
+        let ask = Ask::new(
+            Call::shell(command, cwd),
+            ["Fix the failing test".to_owned()],
+        );
         let decision = gate.decide(ask).decision;
         let next = match decision.verdict {
             Verdict::Allow => "run it",
@@ -78,5 +96,10 @@ fn main() -> Result<()> {
     let log = std::env::args().nth(1).unwrap_or("decisions.jsonl".into());
     let cwd = std::env::current_dir()?;
     // The user's config says whether the gate may allow: `version: 2` and `mode: enforce`.
-    run(Options::new(&cwd)?, &cwd.to_string_lossy(), log.as_ref(), &mut std::io::stdout())
+    run(
+        Options::new(&cwd)?,
+        &cwd.to_string_lossy(),
+        log.as_ref(),
+        &mut std::io::stdout(),
+    )
 }

@@ -97,8 +97,9 @@ impl Gate {
         let mut config = options.user_config();
         let module_source = options.module_source()?;
         let constitution_source = options.constitution_source()?;
-        let opened =
-            Module::open(&module_source, &store).context("cannot use the policy module").and_then(|module| {
+        let opened = Module::open(&module_source, &store)
+            .context("cannot use the policy module")
+            .and_then(|module| {
                 let (instance, rules) = module.with_constitution(&constitution_source, &store)?;
                 Ok((instance, (module, rules)))
             });
@@ -108,7 +109,11 @@ impl Gate {
             Err(error) => (None, Err(error.downcast::<Fault>()?)),
         };
         let config_digest = match &mut config.consent {
-            Config::Valid(_) => config.bytes.as_ref().ok().and_then(|bytes| bytes.as_deref().map(sha256)),
+            Config::Valid(_) => config
+                .bytes
+                .as_ref()
+                .ok()
+                .and_then(|bytes| bytes.as_deref().map(sha256)),
             Config::Invalid(why) => {
                 // The complaint may quote the file, and it goes into every record.
                 if let Some(instance) = &mut instance {
@@ -119,14 +124,21 @@ impl Gate {
             Config::Absent => None,
         };
         let digests = Digests {
-            module: module_source.digest().unwrap_or(env!("SAYSO_COMPONENT_SHA256")).into(),
+            module: module_source
+                .digest()
+                .unwrap_or(env!("SAYSO_COMPONENT_SHA256"))
+                .into(),
             constitution: constitution_source.digest().map(String::from),
             config: config_digest,
         };
-        let log = options.log.clone().unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
+        let log = options
+            .log
+            .clone()
+            .unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
         let model = options.model.clone();
         #[cfg(feature = "providers")]
-        let model = model.or_else(|| Some(Arc::new(crate::model::Resolver::new(&config, &options))));
+        let model =
+            model.or_else(|| Some(Arc::new(crate::model::Resolver::new(&config, &options))));
         Ok(Self(Arc::new(Shared {
             places: options.places(),
             idle: Mutex::new(instance.into_iter().collect()),
@@ -159,13 +171,23 @@ impl Gate {
     /// False once the config or the constitution in force has changed. From then on this gate allows
     /// nothing, and a new one must be opened.
     pub fn is_current(&self) -> bool {
-        let Shared { options, config, constitution_source, .. } = &*self.0;
+        let Shared {
+            options,
+            config,
+            constitution_source,
+            ..
+        } = &*self.0;
         options.config_bytes() == config.bytes
-            && options.constitution_source().is_ok_and(|now| now.digest() == constitution_source.digest())
+            && options
+                .constitution_source()
+                .is_ok_and(|now| now.digest() == constitution_source.digest())
     }
 
     /// Lends an instance to `work`. One that fails is dropped, so a trap spoils no later call.
-    pub fn with_instance<T>(&self, work: impl FnOnce(&mut Instance) -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn with_instance<T>(
+        &self,
+        work: impl FnOnce(&mut Instance) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let idle = || self.0.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let (module, rules) = self.0.loaded.as_ref().map_err(Fault::clone)?;
         let waiting = idle().pop();
@@ -202,7 +224,12 @@ impl Gate {
         if let Some(message) = call.excess() {
             return Err(Fault::new("too_large", message));
         }
-        let Shared { places, config, constitution_source, .. } = &*self.0;
+        let Shared {
+            places,
+            config,
+            constitution_source,
+            ..
+        } = &*self.0;
         let prepared = instance.prepare(call, places)?;
         let context = Context {
             answers: probe::answer(&prepared.queries, resolver),
@@ -232,9 +259,22 @@ impl Gate {
     /// Runs the whole gate and records the decision. Whatever goes wrong on the way ends in a `defer`.
     pub fn decide(&self, ask: Ask) -> Decided {
         let started = Instant::now();
-        let Ask { call, agent, session_id, mut session, drops_unread_prompts, stage, approval, watch } = ask;
+        let Ask {
+            call,
+            agent,
+            session_id,
+            mut session,
+            drops_unread_prompts,
+            stage,
+            approval,
+            watch,
+        } = ask;
         // Where the key cannot be made the log cannot be written either, and that is what the user is told.
-        let origin = Origin { agent, session: session_id, call: self.name(&call).unwrap_or_default() };
+        let origin = Origin {
+            agent,
+            session: session_id,
+            call: self.name(&call).unwrap_or_default(),
+        };
         let prepared = self.with_instance(|instance| {
             let (request, context) = self.prepare(instance, &call, &mut Resolver::default())?;
             if drops_unread_prompts
@@ -250,8 +290,23 @@ impl Gate {
         });
         match prepared {
             Ok((request, context)) => {
-                let context = Context { stage, session, approval, ..context };
-                self.run(Export::Decide, Case { origin, follows: None, request, context }, watch, started)
+                let context = Context {
+                    stage,
+                    session,
+                    approval,
+                    ..context
+                };
+                self.run(
+                    Export::Decide,
+                    Case {
+                        origin,
+                        follows: None,
+                        request,
+                        context,
+                    },
+                    watch,
+                    started,
+                )
             }
             Err(fault) => self.break_down(origin, None, None, &fault),
         }
@@ -265,7 +320,13 @@ impl Gate {
     ) -> Result<bool, Fault> {
         let UserConfig { consent, file, .. } = self.config();
         let shadow = consent.mode() == Mode::Shadow;
-        if stage == Stage::Reserved || if shadow { !file.opinions } else { stage == Stage::BeforeDialog } {
+        if stage == Stage::Reserved
+            || if shadow {
+                !file.opinions
+            } else {
+                stage == Stage::BeforeDialog
+            }
+        {
             return Ok(false);
         }
         let assessment = assess()?;
@@ -280,9 +341,14 @@ impl Gate {
     /// The case to pass to [`opine`](Self::opine), if the decision calls for the model's opinion and
     /// the user has not switched opinions off.
     pub fn awaiting_opinion(&self, decided: &Decided) -> Option<Case> {
-        let case =
-            decided.case.as_deref().filter(|_| decided.decision.opine && self.config().file.opinions)?;
-        Some(Case { follows: Some(decided.seq?), ..case.clone() })
+        let case = decided
+            .case
+            .as_deref()
+            .filter(|_| decided.decision.opine && self.config().file.opinions)?;
+        Some(Case {
+            follows: Some(decided.seq?),
+            ..case.clone()
+        })
     }
 
     /// Asks the model about a call that Shadow has already answered, and records its opinion.
@@ -318,7 +384,11 @@ impl Gate {
         });
         let seq = stored.get().map(|(seq, _)| *seq);
         match answered {
-            Ok(decision) => Decided { decision, seq, case: Some(case) },
+            Ok(decision) => Decided {
+                decision,
+                seq,
+                case: Some(case),
+            },
             Err(fault) => self.break_down(case.origin.clone(), Some(case), seq, &fault),
         }
     }
@@ -331,7 +401,8 @@ impl Gate {
         withdraws: Option<u64>,
         fault: &Fault,
     ) -> Decided {
-        let mut decision = Decision::failed(self.config().consent.mode(), fault.code, undecided(fault));
+        let mut decision =
+            Decision::failed(self.config().consent.mode(), fault.code, undecided(fault));
         let entry = Entry::Failure(Box::new(Breakdown {
             origin,
             digests: self.digests().clone(),
@@ -341,14 +412,31 @@ impl Gate {
             message: decision.message.clone(),
         }));
         let appended = self.0.log.append(&entry, Instant::now() + TIME_TO_RECORD);
-        decision.warnings.extend(appended.as_ref().err().map(|why| format!("This was not recorded: {why}.")));
-        Decided { decision, seq: appended.ok(), case }
+        decision.warnings.extend(
+            appended
+                .as_ref()
+                .err()
+                .map(|why| format!("This was not recorded: {why}.")),
+        );
+        Decided {
+            decision,
+            seq: appended.ok(),
+            case,
+        }
     }
 
     /// Replay needs the bytes that a record names by digest. An embedder's own log is its own affair.
     fn keep_what_is_in_force(&self) -> Result<()> {
-        let Shared { options, store, config, module_source, constitution_source, digests, kept, .. } =
-            &*self.0;
+        let Shared {
+            options,
+            store,
+            config,
+            module_source,
+            constitution_source,
+            digests,
+            kept,
+            ..
+        } = &*self.0;
         if kept.get().is_some() || options.log.is_some() {
             return Ok(());
         }

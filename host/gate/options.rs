@@ -7,7 +7,8 @@ use crate::pins;
 use crate::runtime::MAX_MODULE_BYTES;
 use crate::store::{Source, Store};
 use crate::wire::{
-    CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places, check_pin,
+    CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places,
+    check_pin,
 };
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -133,24 +134,44 @@ impl Options {
 
     /// Reads the config. One that is unreadable or invalid is a value here, since it still has a verdict.
     pub fn user_config(&self) -> UserConfig {
-        let path = self.config.clone().unwrap_or_else(|| self.dirs.config_file());
+        let path = self
+            .config
+            .clone()
+            .unwrap_or_else(|| self.dirs.config_file());
         let bytes = self.config_bytes();
-        let parsed = bytes.clone().and_then(|bytes| bytes.as_deref().map(ConfigFile::parse).transpose());
+        let parsed = bytes
+            .clone()
+            .and_then(|bytes| bytes.as_deref().map(ConfigFile::parse).transpose());
         let (consent, file) = match parsed {
             Ok(Some(file)) => (file.consent(), file),
             Ok(None) => (Config::Absent, ConfigFile::default()),
-            Err(why) => (Config::Invalid(format!("{}: {why}", path.display())), ConfigFile::default()),
+            Err(why) => (
+                Config::Invalid(format!("{}: {why}", path.display())),
+                ConfigFile::default(),
+            ),
         };
-        UserConfig { path, file, consent, bytes }
+        UserConfig {
+            path,
+            file,
+            consent,
+            bytes,
+        }
     }
 
     /// Where things are. A link is listed beside its target, since removing either undoes it.
     pub(crate) fn places(&self) -> Places {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let resolver = RefCell::new(crate::probe::Resolver::default());
-        let real = |path: &Path| resolver.borrow_mut().real_path(path).unwrap_or_else(|| path.into());
+        let real = |path: &Path| {
+            resolver
+                .borrow_mut()
+                .real_path(path)
+                .unwrap_or_else(|| path.into())
+        };
         let listed = |paths: &mut dyn Iterator<Item = &Path>| {
-            let mut list: Vec<String> = paths.flat_map(|path| [text(path), text(&real(path))]).collect();
+            let mut list: Vec<String> = paths
+                .flat_map(|path| [text(path), text(&real(path))])
+                .collect();
             list.sort();
             list.dedup();
             list
@@ -159,17 +180,30 @@ impl Options {
         let linked_config = fs::symlink_metadata(&config_file).is_ok_and(|file| file.is_symlink());
         // A constitution that is named and not pinned is in force as it stands on disk. The project's
         // own is a protected surface already.
-        let is_projects =
-            |path: &Path| self.workspace.roots.iter().any(|root| real(path) == root.join(CONSTITUTION_PATH));
-        let constitution = self.constitution.as_ref().and_then(|path| std::path::absolute(path).ok());
-        let named: Vec<PathBuf> =
-            [&self.config, &self.module, &constitution.filter(|path| !is_projects(path))]
-                .into_iter()
-                .flatten()
-                .filter_map(|path| std::path::absolute(path).ok())
-                .chain(linked_config.then_some(config_file))
-                .collect();
-        let own = [&self.dirs.config, &self.dirs.state].into_iter().chain(&named).chain(&self.own);
+        let is_projects = |path: &Path| {
+            self.workspace
+                .roots
+                .iter()
+                .any(|root| real(path) == root.join(CONSTITUTION_PATH))
+        };
+        let constitution = self
+            .constitution
+            .as_ref()
+            .and_then(|path| std::path::absolute(path).ok());
+        let named: Vec<PathBuf> = [
+            &self.config,
+            &self.module,
+            &constitution.filter(|path| !is_projects(path)),
+        ]
+        .into_iter()
+        .flatten()
+        .filter_map(|path| std::path::absolute(path).ok())
+        .chain(linked_config.then_some(config_file))
+        .collect();
+        let own = [&self.dirs.config, &self.dirs.state]
+            .into_iter()
+            .chain(&named)
+            .chain(&self.own);
         let scratch = absolute_var("TMPDIR").filter(|folder| !self.dirs.home.starts_with(folder));
         Places {
             workspace: self.workspace.roots.iter().map(|root| text(root)).collect(),

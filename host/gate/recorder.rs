@@ -2,7 +2,9 @@
 
 use super::{Gate, Inquiry, Watch};
 use crate::runtime::{Export, Fault, Imports};
-use crate::wire::{AppendError, Asked, Context, Decision, Entry, Exchange, Failure, FailureCode, Health};
+use crate::wire::{
+    AppendError, Asked, Context, Decision, Entry, Exchange, Failure, FailureCode, Health,
+};
 use crate::wire::{Origin, Question, Reply, Request, Run};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -36,13 +38,20 @@ pub(super) struct Recorder {
 impl Recorder {
     fn inquiry<'a>(&'a self, question: &'a Question) -> Inquiry<'a> {
         let deadline = self.started + Duration::from_millis(self.gate.config().file.timeout_ms);
-        Inquiry { question, origin: &self.case.origin, digests: self.gate.digests(), deadline }
+        Inquiry {
+            question,
+            origin: &self.case.origin,
+            digests: self.gate.digests(),
+            deadline,
+        }
     }
 
     fn consult(&self, question: &Question) -> Result<Result<Reply, Failure>, Fault> {
         let gate = &self.gate;
         let Some(model) = &gate.0.model else {
-            return Ok(Err(FailureCode::NoModel.because("this host was given no model")));
+            return Ok(Err(
+                FailureCode::NoModel.because("this host was given no model")
+            ));
         };
         let inquiry = self.inquiry(question);
         let answer = model.ask(&inquiry);
@@ -51,7 +60,10 @@ impl Recorder {
             Ok(_) if Instant::now() > inquiry.deadline => {
                 Err(FailureCode::Timeout.because("the answer came too late"))
             }
-            Ok(reply) => Ok(Reply { text: gate.redact(&reply.text)?, ..reply }),
+            Ok(reply) => Ok(Reply {
+                text: gate.redact(&reply.text)?,
+                ..reply
+            }),
             Err(failure) => Err(failure.code.because(gate.redact(&failure.detail)?)),
         })
     }
@@ -59,8 +71,12 @@ impl Recorder {
 
 impl Imports for Recorder {
     fn status(&mut self) -> Result<Health, Fault> {
-        let current = self.gate.is_current() && self.watch.as_ref().is_none_or(|unchanged| unchanged());
-        let health = Health { fault: self.gate.0.log.fault(), current };
+        let current =
+            self.gate.is_current() && self.watch.as_ref().is_none_or(|unchanged| unchanged());
+        let health = Health {
+            fault: self.gate.0.log.fault(),
+            current,
+        };
         self.exchanges.push(Exchange::Status(health.clone()));
         Ok(health)
     }
@@ -71,7 +87,12 @@ impl Imports for Recorder {
             let why = crate::log::FileLog::new(&self.gate.0.store).fail(&format!("{error:#}"));
             return Ok(Err(AppendError::Unavailable(why)));
         }
-        let Case { origin, follows, request, context } = Case::clone(&self.case);
+        let Case {
+            origin,
+            follows,
+            request,
+            context,
+        } = Case::clone(&self.case);
         let run = Box::new(Run {
             origin,
             follows,
@@ -80,13 +101,22 @@ impl Imports for Recorder {
             context,
             exchanges: std::mem::take(&mut self.exchanges),
             decision,
-            micros: self.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            micros: self
+                .started
+                .elapsed()
+                .as_micros()
+                .try_into()
+                .unwrap_or(u64::MAX),
         });
         let entry = match self.export {
             Export::Decide => Entry::Decision(run),
             Export::Opine => Entry::Opinion(run),
         };
-        let appended = self.gate.0.log.append(&entry, Instant::now() + TIME_TO_RECORD);
+        let appended = self
+            .gate
+            .0
+            .log
+            .append(&entry, Instant::now() + TIME_TO_RECORD);
         if let (Ok(seq), Entry::Decision(run) | Entry::Opinion(run)) = (&appended, entry) {
             if let (Some(model), Some((question, reply)), Some(_)) =
                 (&self.gate.0.model, &self.fresh, &run.decision.judgment)
@@ -107,7 +137,11 @@ impl Imports for Recorder {
             answer: answer.clone(),
             millis,
         }));
-        self.fresh = answer.clone().ok().filter(|reply| !reply.reused).map(|reply| (question, reply));
+        self.fresh = answer
+            .clone()
+            .ok()
+            .filter(|reply| !reply.reused)
+            .map(|reply| (question, reply));
         Ok(answer)
     }
 }

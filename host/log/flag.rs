@@ -24,26 +24,45 @@ pub(super) struct Flag {
 
 impl Flag {
     pub fn new(store: &Store) -> Self {
-        Self { store: store.clone(), unstored: OnceLock::new() }
+        Self {
+            store: store.clone(),
+            unstored: OnceLock::new(),
+        }
     }
 
     /// Why health is off, if it is. A flag that cannot be read counts as raised.
     pub fn read(&self) -> Option<String> {
         let stored = |place: &&str| match read_at_most(&self.store.path(place), REASON_BYTES) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
-            Err(error) => Some(format!("{} cannot be read: {error}", self.store.path(place).display())),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                None
+            }
+            Err(error) => Some(format!(
+                "{} cannot be read: {error}",
+                self.store.path(place).display()
+            )),
             Ok(bytes) => {
                 let text = String::from_utf8_lossy(&bytes);
-                Some(text.strip_prefix(VERSION).map_or("a write to the log failed", str::trim).to_owned())
+                Some(
+                    text.strip_prefix(VERSION)
+                        .map_or("a write to the log failed", str::trim)
+                        .to_owned(),
+                )
             }
         };
-        self.unstored.get().cloned().or_else(|| FAULT_FILES.iter().find_map(stored))
+        self.unstored
+            .get()
+            .cloned()
+            .or_else(|| FAULT_FILES.iter().find_map(stored))
     }
 
     /// Raises the flag, unless it is up already, and returns `why`.
     pub fn raise(&self, why: &str) -> String {
         if self.read().is_none()
-            && !FAULT_FILES.iter().any(|place| self.put(&self.store.path(place), why).is_ok())
+            && !FAULT_FILES
+                .iter()
+                .any(|place| self.put(&self.store.path(place), why).is_ok())
         {
             self.unstored.get_or_init(|| why.into());
         }
@@ -52,7 +71,12 @@ impl Flag {
 
     fn put(&self, path: &Path, why: &str) -> io::Result<()> {
         let renamed = fs::rename(self.store.path(SPARE), path);
-        let opened = OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(path);
+        let opened = OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .mode(0o600)
+            .open(path);
         let mut file = match opened {
             Ok(file) => file,
             Err(error) => return renamed.or(Err(error)),
@@ -68,11 +92,15 @@ impl Flag {
     /// Takes the stored flag down.
     pub fn lower(&self) -> io::Result<()> {
         self.prepare();
-        FAULT_FILES.iter().try_for_each(|place| if_present(fs::remove_file(self.store.path(place))).map(drop))
+        FAULT_FILES
+            .iter()
+            .try_for_each(|place| if_present(fs::remove_file(self.store.path(place))).map(drop))
     }
 
     /// Makes the spare. Without one the flag is a new file, which most full disks still take.
     pub fn prepare(&self) {
-        let _ = self.store.write(SPARE, &[b' '; REASON_BYTES], Durability::Unsynced);
+        let _ = self
+            .store
+            .write(SPARE, &[b' '; REASON_BYTES], Durability::Unsynced);
     }
 }

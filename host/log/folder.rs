@@ -20,9 +20,9 @@ fn read_note(file: &File) -> io::Result<Option<Note>> {
     Ok(Note::parse(&bytes))
 }
 
-pub(super) struct Folder(Dir);
+pub(super) struct LogFolder(Dir);
 
-impl Folder {
+impl LogFolder {
     pub fn open(store: &Store) -> io::Result<Self> {
         Dir::open_ambient_dir(store.path(NAME), cap_std::ambient_authority()).map(Self)
     }
@@ -57,21 +57,31 @@ impl Folder {
 
     /// The note, read without the lock.
     pub fn note(&self) -> io::Result<Option<Note>> {
-        if_present(self.file(NOTE, &mut OpenOptions::new()))?.map_or(Ok(None), |file| read_note(&file))
+        if_present(self.file(NOTE, &mut OpenOptions::new()))?
+            .map_or(Ok(None), |file| read_note(&file))
     }
 
     fn file(&self, name: &str, options: &mut OpenOptions) -> io::Result<File> {
-        Ok(self.0.open_with(name, options.read(true).mode(0o600))?.into_std())
+        Ok(self
+            .0
+            .open_with(name, options.read(true).mode(0o600))?
+            .into_std())
     }
 
     /// Waits for the other writers, but not past `deadline`. Each call opens the lock anew, so threads
     /// exclude each other as processes do, and the system releases it when its holder dies.
-    pub fn lock(&self, deadline: Instant) -> io::Result<Option<Writer<'_>>> {
+    pub fn lock(&self, deadline: Instant) -> io::Result<Option<LogWriter<'_>>> {
         let note = self.file(NOTE, OpenOptions::new().write(true).create(true))?;
         let mut pause = FIRST_PAUSE;
         loop {
             match note.try_lock() {
-                Ok(()) => return Ok(Some(Writer { folder: self, note, open: None })),
+                Ok(()) => {
+                    return Ok(Some(LogWriter {
+                        folder: self,
+                        note,
+                        open: None,
+                    }));
+                }
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
@@ -82,21 +92,21 @@ impl Folder {
 }
 
 /// The right to append, until it is dropped.
-pub(super) struct Writer<'a> {
-    folder: &'a Folder,
+pub(super) struct LogWriter<'a> {
+    folder: &'a LogFolder,
     note: File,
     /// The segment that was used last.
     open: Option<(u64, File)>,
 }
 
-impl Drop for Writer<'_> {
+impl Drop for LogWriter<'_> {
     /// Closing alone would leave the lock with a child that another thread has just forked.
     fn drop(&mut self) {
         let _ = self.note.unlock();
     }
 }
 
-impl Writer<'_> {
+impl LogWriter<'_> {
     pub fn note(&self) -> io::Result<Option<Note>> {
         read_note(&self.note)
     }
@@ -108,7 +118,10 @@ impl Writer<'_> {
     fn segment(&mut self, start: u64, create: bool) -> io::Result<&File> {
         let file = match self.open.take() {
             Some((open, file)) if open == start => file,
-            _ => self.folder.file(&segment_name(start), OpenOptions::new().append(true).create(create))?,
+            _ => self.folder.file(
+                &segment_name(start),
+                OpenOptions::new().append(true).create(create),
+            )?,
         };
         Ok(&self.open.insert((start, file)).1)
     }
@@ -129,7 +142,8 @@ impl Writer<'_> {
         if let Some(note) = note
             && let Some(tail) = if_present(self.tail_of(&[note.segment]))?
             && tail.last.seq >= note.head.seq
-            && (tail.segment() == note.segment || !self.folder.0.try_exists(segment_name(tail.segment()))?)
+            && (tail.segment() == note.segment
+                || !self.folder.0.try_exists(segment_name(tail.segment()))?)
         {
             return Ok(tail);
         }

@@ -15,7 +15,7 @@ use crate::store::Store;
 use crate::wire::chain::{Note, Tail, Timestamp};
 use crate::wire::{AppendError, Breakdown, Entry};
 use flag::Flag;
-use folder::{Folder, Writer};
+use folder::{LogFolder, LogWriter};
 use std::fs::File;
 use std::io;
 use std::time::Instant;
@@ -31,7 +31,11 @@ pub struct FileLog {
 impl FileLog {
     /// Opens nothing until the log is used.
     pub fn new(store: &Store) -> Self {
-        Self { store: store.clone(), flag: Flag::new(store), sync: File::sync_data }
+        Self {
+            store: store.clone(),
+            flag: Flag::new(store),
+            sync: File::sync_data,
+        }
     }
 
     /// Turns audit health off for this process and every later one, and returns what to tell the user.
@@ -40,8 +44,10 @@ impl FileLog {
     }
 
     fn try_append(&self, entry: &Entry, deadline: Instant) -> io::Result<Result<u64, AppendError>> {
-        let folder = Folder::create(&self.store)?;
-        let Some(mut writer) = folder.lock(deadline)? else { return Ok(Err(AppendError::Busy)) };
+        let folder = LogFolder::create(&self.store)?;
+        let Some(mut writer) = folder.lock(deadline)? else {
+            return Ok(Err(AppendError::Busy));
+        };
         let note = writer.note()?;
         if note.is_none() {
             self.flag.prepare();
@@ -51,7 +57,9 @@ impl FileLog {
         if lost.is_some() || tail.damaged {
             let last = lost.as_ref().map_or(tail.head.seq, |note| note.head.seq);
             let known = self.flag.read().is_some();
-            let why = self.fail(&format!("the log's newest record, number {last}, was changed or removed"));
+            let why = self.fail(&format!(
+                "the log's newest record, number {last}, was changed or removed"
+            ));
             // Going on from what was acknowledged leaves the gap in the chain for good.
             tail.head = lost.map_or(tail.head, |note| note.head);
             // This decision was made in the belief that the log was sound, so it must not stand.
@@ -65,7 +73,7 @@ impl FileLog {
 
     fn commit(
         &self,
-        writer: &mut Writer,
+        writer: &mut LogWriter,
         tail: &mut Tail,
         entry: &Entry,
     ) -> io::Result<Result<u64, AppendError>> {
@@ -75,21 +83,30 @@ impl FileLog {
         };
         if let Err(error) = (self.sync)(writer.write(&append)?) {
             // The line may yet reach the disk, where it would read as a decision that was honoured.
-            let failure = withdrawal(entry, Some(tail.head.seq), &format!("its sync failed: {error}"));
+            let failure = withdrawal(
+                entry,
+                Some(tail.head.seq),
+                &format!("its sync failed: {error}"),
+            );
             if let Some(Ok(append)) = failure.map(|failure| tail.push(Timestamp::now(), &failure)) {
                 let _ = writer.write(&append);
             }
             return Err(error);
         }
         // The record is safe. A note that lags only makes a later truncation harder to notice.
-        let _ = writer.leave(&Note { segment: append.segment, head: tail.head.clone() });
+        let _ = writer.leave(&Note {
+            segment: append.segment,
+            head: tail.head.clone(),
+        });
         Ok(Ok(tail.head.seq))
     }
 }
 
 /// What to record about a decision that the log could not acknowledge.
 fn withdrawal(entry: &Entry, withdraws: Option<u64>, why: &str) -> Option<Entry> {
-    let Entry::Decision(run) = entry else { return None };
+    let Entry::Decision(run) = entry else {
+        return None;
+    };
     Some(Entry::Failure(Box::new(Breakdown {
         origin: run.origin.clone(),
         digests: run.digests.clone(),
@@ -107,7 +124,10 @@ impl AuditLog for FileLog {
 
     fn append(&self, entry: &Entry, deadline: Instant) -> Result<u64, AppendError> {
         self.try_append(entry, deadline).unwrap_or_else(|error| {
-            let why = format!("a write to {} failed: {error}", self.store.path(folder::NAME).display());
+            let why = format!(
+                "a write to {} failed: {error}",
+                self.store.path(folder::NAME).display()
+            );
             Err(AppendError::Unavailable(self.fail(&why)))
         })
     }
@@ -122,13 +142,21 @@ mod tests {
     fn a_failed_sync_acknowledges_nothing_withdraws_the_record_and_outlives_the_log() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::new(folder.path());
-        let places =
-            Places { workspace: vec![], home: "/h".into(), temporary: vec![], own: vec![], hooks: vec![] };
+        let places = Places {
+            workspace: vec![],
+            home: "/h".into(),
+            temporary: vec![],
+            own: vec![],
+            hooks: vec![],
+        };
         let allow = Entry::Decision(Box::new(Run {
             origin: Default::default(),
             follows: None,
             digests: Default::default(),
-            request: Request { call: Call::shell("ls", "/"), floor: None },
+            request: Request {
+                call: Call::shell("ls", "/"),
+                floor: None,
+            },
             context: Context::new(places),
             exchanges: vec![],
             decision: Decision {
@@ -137,12 +165,19 @@ mod tests {
             },
             micros: 0,
         }));
-        let log = FileLog { sync: |_| Err(io::Error::other("the disk is failing")), ..FileLog::new(&store) };
+        let log = FileLog {
+            sync: |_| Err(io::Error::other("the disk is failing")),
+            ..FileLog::new(&store)
+        };
         let refused = log.append(&allow, Instant::now()).unwrap_err();
-        assert!(refused.to_string().contains("the disk is failing"), "{refused}");
+        assert!(
+            refused.to_string().contains("the disk is failing"),
+            "{refused}"
+        );
         assert_eq!(FileLog::new(&store).fault(), Some(refused.to_string()));
 
-        let (report, audit) = crate::report::report(&store, &Period::default(), &|_, _| ()).unwrap();
+        let (report, audit) =
+            crate::report::report(&store, &Period::default(), &|_, _| ()).unwrap();
         assert_eq!((audit.records, audit.breaks.len()), (2, 0));
         assert_eq!(report.verdicts, [(Verdict::Defer, 1)].into());
     }

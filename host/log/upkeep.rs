@@ -1,7 +1,7 @@
 //! What is done to a log as a whole: resuming it after a fault, and growing one for a benchmark.
 
 use super::FileLog;
-use super::folder::Folder;
+use super::folder::LogFolder;
 use super::walk::{ACKNOWLEDGES, Break, Progress, walk};
 use crate::wire::chain::{Note, Timestamp};
 use crate::wire::{Admin, Entry};
@@ -15,7 +15,9 @@ impl FileLog {
     pub fn resume(&self, admin: &Admin, progress: Progress) -> Result<Vec<Break>> {
         let record = |admin| {
             let appended = self.append(&Entry::Admin(admin), Instant::now() + TIME_TO_RECORD);
-            appended.map_err(|why| anyhow!("the log still takes no record, so it stays unhealthy: {why}"))
+            appended.map_err(|why| {
+                anyhow!("the log still takes no record, so it stays unhealthy: {why}")
+            })
         };
         // A break is known by the record after it, so one at the very end needs this record first.
         record(admin.clone())?;
@@ -23,7 +25,10 @@ impl FileLog {
         breaks.retain(|found| !found.acknowledged);
         if !breaks.is_empty() {
             let ids: Vec<_> = breaks.iter().map(|found| found.id.as_str()).collect();
-            record(Admin { subject: format!("{ACKNOWLEDGES}{}", ids.join(" ")), ..admin.clone() })?;
+            record(Admin {
+                subject: format!("{ACKNOWLEDGES}{}", ids.join(" ")),
+                ..admin.clone()
+            })?;
         }
         self.flag.lower().context("cannot clear the log's fault")?;
         Ok(breaks)
@@ -38,23 +43,34 @@ impl FileLog {
             Ok(())
         })?;
         ensure!(!entries.is_empty(), "there is no record to repeat");
-        let folder = Folder::open(&self.store)?;
-        let mut writer = folder.lock(Instant::now() + TIME_TO_RECORD)?.context("the log is busy")?;
+        let folder = LogFolder::open(&self.store)?;
+        let mut writer = folder
+            .lock(Instant::now() + TIME_TO_RECORD)?
+            .context("the log is busy")?;
         let mut tail = writer.tail(None)?;
         let missing = usize::try_from(records.saturating_sub(tail.head.seq))?;
         for (seq, mut entry) in entries.iter().cloned().cycle().take(missing) {
             let shift = tail.head.seq + 1 - seq;
             let (origin, link) = match &mut entry {
-                Entry::Decision(run) | Entry::Opinion(run) => (Some(&mut run.origin), run.follows.as_mut()),
+                Entry::Decision(run) | Entry::Opinion(run) => {
+                    (Some(&mut run.origin), run.follows.as_mut())
+                }
                 Entry::Failure(failure) => (Some(&mut failure.origin), failure.withdraws.as_mut()),
                 Entry::Outcome(outcome) => (Some(&mut outcome.origin), None),
                 Entry::Admin(_) => (None, None),
             };
-            origin.into_iter().for_each(|origin| origin.session += &format!("-{shift}"));
+            origin
+                .into_iter()
+                .for_each(|origin| origin.session += &format!("-{shift}"));
             link.into_iter().for_each(|seq| *seq += shift);
-            let append = tail.push(Timestamp::now(), &entry).map_err(anyhow::Error::msg)?;
+            let append = tail
+                .push(Timestamp::now(), &entry)
+                .map_err(anyhow::Error::msg)?;
             writer.write(&append)?;
-            writer.leave(&Note { segment: append.segment, head: tail.head.clone() })?;
+            writer.leave(&Note {
+                segment: append.segment,
+                head: tail.head.clone(),
+            })?;
         }
         Ok(())
     }

@@ -2,10 +2,12 @@
 //!
 //! It takes no lock and writes nothing, so it may run beside any number of writers.
 
-use super::folder::{Folder, NAME};
+use super::folder::{LogFolder, NAME};
 use crate::files::if_present;
 use crate::store::Store;
-use crate::wire::chain::{Head, Line, MAX_RECORD_BYTES, Record, Timestamp, is_cut_short, segment_name};
+use crate::wire::chain::{
+    Head, Line, MAX_RECORD_BYTES, Record, Timestamp, is_cut_short, segment_name,
+};
 use crate::wire::{Entry, sha256};
 use anyhow::{Context, Result};
 use std::collections::HashSet;
@@ -29,7 +31,8 @@ impl Period {
 
     pub fn holds(&self, record: &Record) -> bool {
         let [since, until] = self.0.each_ref().map(Option::as_deref);
-        since.is_none_or(|since| since <= record.time) && until.is_none_or(|until| record.time <= until)
+        since.is_none_or(|since| since <= record.time)
+            && until.is_none_or(|until| record.time <= until)
     }
 }
 
@@ -83,7 +86,7 @@ struct Damage {
 }
 
 #[derive(Default)]
-struct Walk {
+struct LogWalk {
     audit: Audit,
     /// What the next record must go on from. Its hash is empty where that has been moved away.
     chain: Head,
@@ -103,52 +106,100 @@ fn records_were(first: u64, count: u64) -> String {
     }
 }
 
-impl Walk {
-    fn note_break(&mut self, seq: u64, (segment, line): (u64, u64), evidence: [&str; 2], says: String) {
+impl LogWalk {
+    fn note_break(
+        &mut self,
+        seq: u64,
+        (segment, line): (u64, u64),
+        evidence: [&str; 2],
+        says: String,
+    ) {
         let id = format!("{:.16}", sha256(evidence.concat().as_bytes()));
         let segment = segment_name(segment);
-        self.audit.breaks.push(Break { id, seq, segment, line, says, acknowledged: false });
+        self.audit.breaks.push(Break {
+            id,
+            seq,
+            segment,
+            line,
+            says,
+            acknowledged: false,
+        });
     }
 
     fn damaged(&mut self, line: &[u8]) {
         let (place, expected) = (self.place, self.chain.seq + 1);
         // The hash of a record in an earlier segment would change the id when that is moved away.
-        let digest = if place.1 == 1 { expected.to_string() } else { self.chain.hash.clone() };
-        let damage = self.damage.get_or_insert(Damage { lines: 0, place, digest });
+        let digest = if place.1 == 1 {
+            expected.to_string()
+        } else {
+            self.chain.hash.clone()
+        };
+        let damage = self.damage.get_or_insert(Damage {
+            lines: 0,
+            place,
+            digest,
+        });
         damage.lines += 1;
         damage.digest = sha256(&[damage.digest.as_bytes(), line].concat());
     }
 
     /// Reports the damaged lines before `next`, if there are any.
     fn end_damage(&mut self, next: Option<&Record>) -> bool {
-        let Some(Damage { lines, place, digest }) = self.damage.take() else { return false };
+        let Some(Damage {
+            lines,
+            place,
+            digest,
+        }) = self.damage.take()
+        else {
+            return false;
+        };
         let expected = self.chain.seq + 1;
         let says = match next.map_or(lines, |next| next.seq.saturating_sub(expected)) {
             0 => format!("something that is no record was put in before record {expected}"),
             count => format!("{} edited or damaged", records_were(expected, count)),
         };
-        self.note_break(expected, place, [&digest, next.map_or("", |next| next.hash)], says);
+        self.note_break(
+            expected,
+            place,
+            [&digest, next.map_or("", |next| next.hash)],
+            says,
+        );
         true
     }
 
     fn record(&mut self, record: &Record) {
         let (last, seq) = (self.chain.seq, record.seq);
-        let follows = seq == last + 1 && (self.chain.hash.is_empty() || self.chain.hash == record.prev);
+        let follows =
+            seq == last + 1 && (self.chain.hash.is_empty() || self.chain.hash == record.prev);
         if !self.end_damage(Some(record)) && !follows {
             let (at, says) = match seq.checked_sub(last + 1) {
-                None => (seq, format!("record {seq} is out of order: it comes after record {last}")),
-                Some(0) => {
-                    (last, format!("record {last} is not the one that record {seq} was written after"))
-                }
-                Some(count) => (last + 1, format!("{} removed or moved", records_were(last + 1, count))),
+                None => (
+                    seq,
+                    format!("record {seq} is out of order: it comes after record {last}"),
+                ),
+                Some(0) => (
+                    last,
+                    format!("record {last} is not the one that record {seq} was written after"),
+                ),
+                Some(count) => (
+                    last + 1,
+                    format!("{} removed or moved", records_were(last + 1, count)),
+                ),
             };
-            let before = if self.place.1 == 1 { last.to_string() } else { self.chain.hash.clone() };
+            let before = if self.place.1 == 1 {
+                last.to_string()
+            } else {
+                self.chain.hash.clone()
+            };
             self.note_break(at, self.place, [&before, record.hash], says);
         }
         if record.kind == "admin"
             && let Ok(Entry::Admin(admin)) = record.entry()
-            && let ("resume", true, Some(ids)) =
-                (&*admin.command, admin.allowed, admin.subject.strip_prefix(ACKNOWLEDGES))
+            && let ("resume", true, Some(ids)) = (
+                &*admin.command,
+                admin.allowed,
+                admin.subject.strip_prefix(ACKNOWLEDGES),
+            )
         {
             self.acknowledged.extend(ids.split(' ').map(String::from));
         }
@@ -172,25 +223,40 @@ pub fn walk(
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<Audit> {
     let unreadable = || format!("cannot read {}", store.path(NAME).display());
-    let Some(folder) = if_present(Folder::open(store)).with_context(unreadable)? else {
+    let Some(folder) = if_present(LogFolder::open(store)).with_context(unreadable)? else {
         return Ok(Audit::default());
     };
     // The note comes first, since whatever it names has been written by then.
     let note = folder.note().with_context(unreadable)?;
     let starts = folder.segments().with_context(unreadable)?;
-    let total = starts.iter().filter_map(|&start| folder.length(start).ok()).sum();
-    let mut walk = Walk::default();
+    let total = starts
+        .iter()
+        .filter_map(|&start| folder.length(start).ok())
+        .sum();
+    let mut walk = LogWalk::default();
     if let Some(&start @ 2..) = starts.first() {
-        walk.chain = Head { seq: start - 1, hash: String::new() };
+        walk.chain = Head {
+            seq: start - 1,
+            hash: String::new(),
+        };
     }
     let (mut line, mut done) = (Vec::new(), 0);
     for &start in &starts {
-        let unreadable = || format!("cannot read {}", store.path(NAME).join(segment_name(start)).display());
-        let mut segment = BufReader::with_capacity(256 << 10, folder.read(start).with_context(unreadable)?);
+        let unreadable = || {
+            format!(
+                "cannot read {}",
+                store.path(NAME).join(segment_name(start)).display()
+            )
+        };
+        let mut segment =
+            BufReader::with_capacity(256 << 10, folder.read(start).with_context(unreadable)?);
         walk.place = (start, 0);
         loop {
             line.clear();
-            let read = segment.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut line);
+            let read = segment
+                .by_ref()
+                .take(MAX_RECORD_BYTES as u64)
+                .read_until(b'\n', &mut line);
             let length = read.with_context(unreadable)?;
             if length == 0 {
                 break;
@@ -231,7 +297,11 @@ pub fn walk(
         let first = (walk.audit.head.seq + 1).min(note.head.seq);
         let were = records_were(first, note.head.seq + 1 - first);
         let says = format!("{were} removed from the end of the log, or replaced");
-        let line = if walk.place.0 == note.segment { walk.place.1 + 1 } else { 1 };
+        let line = if walk.place.0 == note.segment {
+            walk.place.1 + 1
+        } else {
+            1
+        };
         walk.note_break(first, (note.segment, line), ["end", &note.head.hash], says);
     }
     for found in &mut walk.audit.breaks {

@@ -18,13 +18,6 @@ pub(super) fn evident(host: &str) -> Option<Vec<IpAddr>> {
     Some(vec![host.trim_matches(['[', ']']).parse().ok()?])
 }
 
-/// `getent` gives a line for each address and kind of socket.
-fn listed(host: &str) -> Option<Vec<IpAddr>> {
-    let lines = crate::names::look_up("ahosts", host)?;
-    let address = |line: &str| line.split_once(" STREAM")?.0.trim_end().parse().ok();
-    Some(String::from_utf8_lossy(&lines).lines().filter_map(address).collect())
-}
-
 impl Resolver for Addresses {
     fn resolve(
         &self,
@@ -33,15 +26,25 @@ impl Resolver for Addresses {
         timeout: NextTimeout,
     ) -> Result<ResolvedSocketAddrs, Error> {
         let host = url.host().ok_or(Error::HostNotFound)?;
-        let Some(found) = evident(host).or_else(|| listed(host)) else {
+        let Some(found) = evident(host) else {
             return DefaultResolver::default().resolve(url, config, timeout);
         };
-        let port = url.port_u16().unwrap_or(if url.scheme_str() == Some("https") { 443 } else { 80 });
+        let port = url
+            .port_u16()
+            .unwrap_or(if url.scheme_str() == Some("https") {
+                443
+            } else {
+                80
+            });
         let mut addresses = self.empty();
         for address in found {
             // The list holds sixteen, which is more than there is time to try.
             let _ = addresses.try_push(SocketAddr::new(address, port));
         }
-        if addresses.is_empty() { Err(Error::HostNotFound) } else { Ok(addresses) }
+        if addresses.is_empty() {
+            Err(Error::HostNotFound)
+        } else {
+            Ok(addresses)
+        }
     }
 }

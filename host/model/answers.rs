@@ -24,7 +24,15 @@ struct Kept {
 }
 
 /// A digest of all that an answer depends on. Two calls can redact alike, so one with no name has none.
-fn key(route: &Route, Inquiry { question, origin, digests, .. }: &Inquiry<'_>) -> Option<String> {
+fn key(
+    route: &Route,
+    Inquiry {
+        question,
+        origin,
+        digests,
+        ..
+    }: &Inquiry<'_>,
+) -> Option<String> {
     let parts = serde_json::to_vec(&(origin, digests, question.digest(), route.identity())).ok()?;
     (!origin.call.is_empty()).then(|| sha256(&parts))
 }
@@ -40,18 +48,35 @@ pub(super) fn is_younger(path: &Path, lifetime: Duration) -> bool {
 }
 
 pub(super) fn find(store: &Store, route: &Route, inquiry: &Inquiry<'_>) -> Option<Reply> {
-    let path = Some(path(store, &key(route, inquiry)?)).filter(|path| is_younger(path, LIFETIME))?;
+    let path =
+        Some(path(store, &key(route, inquiry)?)).filter(|path| is_younger(path, LIFETIME))?;
     let Kept { version, reply } = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-    (version == VERSION).then_some(Reply { reused: true, input_tokens: None, output_tokens: None, ..reply })
+    (version == VERSION).then_some(Reply {
+        reused: true,
+        input_tokens: None,
+        output_tokens: None,
+        ..reply
+    })
 }
 
 pub(super) fn keep(store: &Store, route: &Route, inquiry: &Inquiry<'_>, reply: &Reply) {
-    let kept = serde_json::to_vec(&Kept { version: VERSION, reply: reply.clone() });
-    let (Some(key), Ok(kept)) = (key(route, inquiry), kept) else { return };
+    let kept = serde_json::to_vec(&Kept {
+        version: VERSION,
+        reply: reply.clone(),
+    });
+    let (Some(key), Ok(kept)) = (key(route, inquiry), kept) else {
+        return;
+    };
     // One write in 256 pays for listing the folder.
     if key.starts_with("00") {
-        let files = fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten();
-        for stale in files.map(|file| file.path()).filter(|file| !is_younger(file, LIFETIME)) {
+        let files = fs::read_dir(store.path(FOLDER))
+            .into_iter()
+            .flatten()
+            .flatten();
+        for stale in files
+            .map(|file| file.path())
+            .filter(|file| !is_younger(file, LIFETIME))
+        {
             let _ = fs::remove_file(stale);
         }
     }

@@ -33,7 +33,11 @@ pub(super) struct Breaker<'a> {
 
 impl<'a> Breaker<'a> {
     pub fn new(store: &'a Store, route: &Route, digests: &'a Digests) -> Self {
-        Self { store, path: store.path("timeouts").join(route.identity()), config: &digests.config }
+        Self {
+            store,
+            path: store.path("timeouts").join(route.identity()),
+            config: &digests.config,
+        }
     }
 
     /// Calls `ask` unless the model is suspended, and notes how that went.
@@ -51,7 +55,10 @@ impl<'a> Breaker<'a> {
         }
         let answer = ask();
         match &answer {
-            Err(Failure { code: FailureCode::Timeout, .. }) => self.note(self.timeouts().saturating_add(1)),
+            Err(Failure {
+                code: FailureCode::Timeout,
+                ..
+            }) => self.note(self.timeouts().saturating_add(1)),
             Ok(_) | Err(_) => drop(std::fs::remove_file(&self.path)),
         }
         answer
@@ -60,13 +67,17 @@ impl<'a> Breaker<'a> {
     fn timeouts(&self) -> u32 {
         let bytes = std::fs::read(&self.path).unwrap_or_default();
         let streak = serde_json::from_slice::<Streak>(&bytes).ok();
-        streak.filter(|it| it.version == VERSION && it.config == *self.config).map_or(0, |it| it.timeouts)
+        streak
+            .filter(|it| it.version == VERSION && it.config == *self.config)
+            .map_or(0, |it| it.timeouts)
     }
 
     fn note(&self, timeouts: u32) {
-        if let Ok(bytes) =
-            serde_json::to_vec(&Streak { version: VERSION, config: self.config.clone(), timeouts })
-        {
+        if let Ok(bytes) = serde_json::to_vec(&Streak {
+            version: VERSION,
+            config: self.config.clone(),
+            timeouts,
+        }) {
             let _ = self.store.write(&self.path, &bytes, Durability::Unsynced);
         }
     }

@@ -3,7 +3,7 @@
 //! Ollama drops the start of a prompt that does not fit, instructions first, and answers as usual. It then
 //! reports as many prompt tokens as its context holds. llama-server and the hosted APIs refuse instead.
 
-use super::api::Answer;
+use super::api::Completed;
 use super::http::Endpoint;
 use crate::wire::{Failure, FailureCode, Question};
 use serde::Deserialize;
@@ -19,17 +19,24 @@ const BYTES_PER_TEN_TOKENS: usize = 45;
 /// Fails if the model did not have the whole question before it. `context` asks Ollama for its size.
 pub(super) fn check(
     question: &Question,
-    answer: &Answer,
+    answer: &Completed,
     context: impl FnOnce() -> Option<usize>,
 ) -> Result<(), Failure> {
-    let Some(read) = answer.input_tokens.map(|tokens| tokens as usize) else { return Ok(()) };
+    let Some(read) = answer.input_tokens.map(|tokens| tokens as usize) else {
+        return Ok(());
+    };
     let parts = [&question.system, &question.user];
     let bytes: usize = parts.iter().map(|part| part.len()).sum();
     // No token spans two words, so this many is the least that a whole question takes.
-    let words: usize = parts.iter().map(|part| part.split_ascii_whitespace().count()).sum();
+    let words: usize = parts
+        .iter()
+        .map(|part| part.split_ascii_whitespace().count())
+        .sum();
     let cut = match answer.from_ollama.then(context) {
         // A reply that fills the context pushes the start of the prompt out too.
-        Some(Some(size)) => read + answer.output_tokens.unwrap_or(0) as usize >= size || read < words,
+        Some(Some(size)) => {
+            read + answer.output_tokens.unwrap_or(0) as usize >= size || read < words
+        }
         Some(None) => read < words || is_context_size(read),
         None => {
             (SMALLEST_ODD_CONTEXT..words).contains(&read)
@@ -37,8 +44,9 @@ pub(super) fn check(
         }
     };
     if cut {
-        let detail =
-            format!("the server kept only {read} tokens of the question; give the model a larger context");
+        let detail = format!(
+            "the server kept only {read} tokens of the question; give the model a larger context"
+        );
         return Err(FailureCode::PromptTruncated.because(detail));
     }
     Ok(())
@@ -61,7 +69,9 @@ pub(super) fn ollama_context(endpoint: &Endpoint, model: &str, deadline: Instant
     }
     let Running { models } = serde_json::from_slice(&endpoint.get("/api/ps", deadline)?).ok()?;
     let plain = |name: &str| name.trim_end_matches(":latest").to_lowercase();
-    let loaded = models.into_iter().find(|loaded| plain(&loaded.name) == plain(model))?;
+    let loaded = models
+        .into_iter()
+        .find(|loaded| plain(&loaded.name) == plain(model))?;
     Some(loaded.context_length).filter(|size| *size > 0)
 }
 
@@ -70,10 +80,17 @@ mod tests {
     use super::*;
 
     fn is_cut(words: usize, read: u32, from_ollama: bool, context: Option<usize>) -> bool {
-        let question =
-            Question { system: String::new(), user: "quest ".repeat(words), schema: String::new() };
-        let answer =
-            Answer { input_tokens: Some(read), output_tokens: Some(30), from_ollama, ..Answer::default() };
+        let question = Question {
+            system: String::new(),
+            user: "quest ".repeat(words),
+            schema: String::new(),
+        };
+        let answer = Completed {
+            input_tokens: Some(read),
+            output_tokens: Some(30),
+            from_ollama,
+            ..Completed::default()
+        };
         check(&question, &answer, || context).is_err()
     }
 

@@ -23,7 +23,7 @@ const BACKOFF: [Duration; 2] = [Duration::from_millis(200), Duration::from_milli
 const LEAST_ATTEMPT: Duration = Duration::from_millis(500);
 
 /// A secret. It has no `Debug`, so it cannot be printed by accident.
-pub(super) enum Key {
+pub(super) enum ApiKey {
     /// Goes in whichever header the API uses for keys.
     Api(String),
     /// Goes in `Authorization`, whatever the API.
@@ -33,7 +33,7 @@ pub(super) enum Key {
 /// A server, and the key that may be sent to it.
 pub(super) struct Endpoint {
     base: Uri,
-    key: Option<Key>,
+    key: Option<ApiKey>,
 }
 
 /// A whole response.
@@ -44,25 +44,38 @@ struct Received {
 }
 
 impl Endpoint {
-    pub fn new(base_url: &str, key: Option<Key>) -> Result<Self, Failure> {
-        let usable = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some();
+    pub fn new(base_url: &str, key: Option<ApiKey>) -> Result<Self, Failure> {
+        let usable =
+            |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some();
         let base = base_url.trim().parse().ok().filter(usable);
         let base = base.ok_or_else(|| {
-            unavailable("the provider's `baseUrl` must be a URL that starts with http:// or https://")
+            unavailable(
+                "the provider's `baseUrl` must be a URL that starts with http:// or https://",
+            )
         })?;
         let endpoint = Self { base, key };
         if endpoint.key.is_some() && !endpoint.is_encrypted() && !endpoint.is_loopback() {
-            let detail = format!("the key would go unencrypted to {}; use https", endpoint.origin());
+            let detail = format!(
+                "the key would go unencrypted to {}; use https",
+                endpoint.origin()
+            );
             return Err(FailureCode::InsecureEndpoint.because(detail));
         }
-        if endpoint.key().is_some_and(|key| !key.bytes().all(|b| b.is_ascii_graphic())) {
-            return Err(unavailable("the key holds a space or a character that no key has"));
+        if endpoint
+            .key()
+            .is_some_and(|key| !key.bytes().all(|b| b.is_ascii_graphic()))
+        {
+            return Err(unavailable(
+                "the key holds a space or a character that no key has",
+            ));
         }
         Ok(endpoint)
     }
 
     pub fn key(&self) -> Option<&str> {
-        self.key.as_ref().map(|(Key::Api(key) | Key::Bearer(key))| key.as_str())
+        self.key
+            .as_ref()
+            .map(|(ApiKey::Api(key) | ApiKey::Bearer(key))| key.as_str())
     }
 
     pub fn host(&self) -> &str {
@@ -80,8 +93,16 @@ impl Endpoint {
 
     /// The scheme, host and port, which is all of the address that is ever shown.
     pub fn origin(&self) -> String {
-        let port = self.base.port().map(|port| format!(":{port}")).unwrap_or_default();
-        format!("{}://{}{port}", self.base.scheme_str().unwrap_or_default(), self.host().to_lowercase())
+        let port = self
+            .base
+            .port()
+            .map(|port| format!(":{port}"))
+            .unwrap_or_default();
+        format!(
+            "{}://{}{port}",
+            self.base.scheme_str().unwrap_or_default(),
+            self.host().to_lowercase()
+        )
     }
 
     /// Where `api` takes questions. People write a base URL with or without `/v1`, or with the whole path.
@@ -89,8 +110,17 @@ impl Endpoint {
         let path = self.base.path().trim_end_matches('/');
         let path = path.strip_suffix(api.path).unwrap_or(path);
         let lacks_version = path.is_empty() || (api.adds_version && !path.ends_with("/v1"));
-        let query = self.base.query().map(|query| format!("?{query}")).unwrap_or_default();
-        format!("{}{path}{}{}{query}", self.origin(), if lacks_version { "/v1" } else { "" }, api.path)
+        let query = self
+            .base
+            .query()
+            .map(|query| format!("?{query}"))
+            .unwrap_or_default();
+        format!(
+            "{}{path}{}{}{query}",
+            self.origin(),
+            if lacks_version { "/v1" } else { "" },
+            api.path
+        )
     }
 
     /// The body of the first successful answer to `request`.
@@ -103,8 +133,8 @@ impl Endpoint {
                 post = post.header(*name, *value);
             }
             post = match (&self.key, api.key_header) {
-                (Some(Key::Api(key)), Some(name)) => post.header(name, key),
-                (Some(Key::Api(key) | Key::Bearer(key)), _) => {
+                (Some(ApiKey::Api(key)), Some(name)) => post.header(name, key),
+                (Some(ApiKey::Api(key) | ApiKey::Bearer(key)), _) => {
                     post.header("authorization", format!("Bearer {key}"))
                 }
                 (None, _) => post,
@@ -115,11 +145,13 @@ impl Endpoint {
             if (200..300).contains(&received.status) {
                 return Ok(received.body);
             }
-            let error = Complaint::in_body(&received.body);
-            let wait = backoff.next().and_then(|usual| received.retry_after(&error, usual));
-            match wait
-                .filter(|wait| left(deadline).is_ok_and(|left| left.saturating_sub(*wait) >= LEAST_ATTEMPT))
-            {
+            let error = ApiError::in_body(&received.body);
+            let wait = backoff
+                .next()
+                .and_then(|usual| received.retry_after(&error, usual));
+            match wait.filter(|wait| {
+                left(deadline).is_ok_and(|left| left.saturating_sub(*wait) >= LEAST_ATTEMPT)
+            }) {
                 Some(wait) => std::thread::sleep(wait),
                 None => return Err(error.with_status(received.status)),
             }
@@ -129,12 +161,18 @@ impl Endpoint {
     /// The body at `path` on this server, if it gives one. No key is sent.
     pub fn get(&self, path: &str, deadline: Instant) -> Option<Vec<u8>> {
         let get = self.agent().ok()?.get(self.origin() + path);
-        let get = get.config().timeout_global(Some(left(deadline).ok()?)).build();
+        let get = get
+            .config()
+            .timeout_global(Some(left(deadline).ok()?))
+            .build();
         let received = self.receive(deadline, move || get.call()).ok()?;
         (received.status == 200).then_some(received.body)
     }
 
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc"
+    )]
     fn agent(&self) -> Result<Agent, Failure> {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
@@ -147,22 +185,39 @@ impl Endpoint {
             // A server that has just refused may have closed the connection as well.
             .max_idle_connections(0)
             .user_agent(concat!("sayso/", env!("CARGO_PKG_VERSION")));
-        Ok(Agent::with_parts(config.build(), DefaultConnector::default(), Addresses))
+        Ok(Agent::with_parts(
+            config.build(),
+            DefaultConnector::default(),
+            Addresses,
+        ))
     }
 
     /// Left to itself, ureq takes the first proxy variable whatever the scheme, and for loopback too.
     fn proxy(&self) -> Result<Option<Proxy>, Failure> {
-        let names =
-            if self.is_encrypted() { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
-        let exempt = self.is_loopback() || Proxy::try_from_env().is_some_and(|it| it.is_no_proxy(&self.base));
-        let named =
-            names.into_iter().chain(["all_proxy", "ALL_PROXY"]).find_map(|name| Some((name, var(name)?)));
-        let Some((name, url)) = named.filter(|_| !exempt) else { return Ok(None) };
+        let names = if self.is_encrypted() {
+            ["https_proxy", "HTTPS_PROXY"]
+        } else {
+            ["http_proxy", "HTTP_PROXY"]
+        };
+        let exempt = self.is_loopback()
+            || Proxy::try_from_env().is_some_and(|it| it.is_no_proxy(&self.base));
+        let named = names
+            .into_iter()
+            .chain(["all_proxy", "ALL_PROXY"])
+            .find_map(|name| Some((name, var(name)?)));
+        let Some((name, url)) = named.filter(|_| !exempt) else {
+            return Ok(None);
+        };
         let speaks_http =
             |proxy: &Proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https);
-        let unusable =
-            || FailureCode::ModelUnreachable.because(format!("{name} is not an http or https proxy"));
-        Proxy::new(&url).ok().filter(speaks_http).map(Some).ok_or_else(unusable)
+        let unusable = || {
+            FailureCode::ModelUnreachable.because(format!("{name} is not an http or https proxy"))
+        };
+        Proxy::new(&url)
+            .ok()
+            .filter(speaks_http)
+            .map(Some)
+            .ok_or_else(unusable)
     }
 
     fn receive(
@@ -182,38 +237,53 @@ impl Endpoint {
         };
         // A socket's own timeout only ends the thread: Linux lets one of 30 seconds run 2 seconds over.
         within(deadline, move || {
-            let (head, body) =
-                send().map_err(|error| failure(error, FailureCode::ModelUnreachable))?.into_parts();
-            let body = body.into_with_config().limit(MAX_BODY_BYTES as u64).read_to_vec();
+            let (head, body) = send()
+                .map_err(|error| failure(error, FailureCode::ModelUnreachable))?
+                .into_parts();
+            let body = body
+                .into_with_config()
+                .limit(MAX_BODY_BYTES as u64)
+                .read_to_vec();
             let body = body.map_err(|error| failure(error, FailureCode::ReplyTruncated))?;
-            Ok(Received { status: head.status.as_u16(), headers: head.headers, body })
+            Ok(Received {
+                status: head.status.as_u16(),
+                headers: head.headers,
+                body,
+            })
         })
     }
 }
 
 impl Received {
     /// How long to wait before trying again, if that is worth it. The rules are those of the vendors' SDKs.
-    fn retry_after(&self, error: &Complaint, usual: Duration) -> Option<Duration> {
+    fn retry_after(&self, error: &ApiError, usual: Duration) -> Option<Duration> {
         let header = |name| self.headers.get(name).and_then(|value| value.to_str().ok());
-        let passing = matches!(self.status, 408 | 409 | 429 | 500..) && !error.is("insufficient_quota");
-        let wait =
-            |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-        (passing && header("x-should-retry") != Some("false"))
-            .then(|| wait("retry-after-ms", 0.001).or_else(|| wait("retry-after", 1.0)).unwrap_or(usual))
+        let passing =
+            matches!(self.status, 408 | 409 | 429 | 500..) && !error.is("insufficient_quota");
+        let wait = |name, unit: f64| {
+            Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+        };
+        (passing && header("x-should-retry") != Some("false")).then(|| {
+            wait("retry-after-ms", 0.001)
+                .or_else(|| wait("retry-after", 1.0))
+                .unwrap_or(usual)
+        })
     }
 }
 
 /// The `error` of a response. Servers agree on little more than that name.
-pub(super) struct Complaint(pub Value);
+pub(super) struct ApiError(pub Value);
 
-impl Complaint {
+impl ApiError {
     pub fn in_body(body: &[u8]) -> Self {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
         Self(body.get("error").cloned().unwrap_or_default())
     }
 
     fn is(&self, kind: &str) -> bool {
-        ["type", "code"].iter().any(|field| self.0.get(field).is_some_and(|value| value == kind))
+        ["type", "code"]
+            .iter()
+            .any(|field| self.0.get(field).is_some_and(|value| value == kind))
     }
 
     pub fn message(&self) -> Option<&str> {
@@ -224,10 +294,14 @@ impl Complaint {
         let overflowed = self.is("context_length_exceeded") || self.is("exceed_context_size_error");
         let code = match status {
             300..=399 => {
-                return FailureCode::ModelError.because(format!("HTTP {status}: redirects are not followed"));
+                return FailureCode::ModelError
+                    .because(format!("HTTP {status}: redirects are not followed"));
             }
             // The server's own words are left out, because they can hold a part of the key.
-            401 => return FailureCode::ModelUnauthorized.because("HTTP 401: the key is missing or wrong"),
+            401 => {
+                return FailureCode::ModelUnauthorized
+                    .because("HTTP 401: the key is missing or wrong");
+            }
             403 => FailureCode::ModelUnauthorized,
             404 => FailureCode::JudgeModelUnavailable,
             402 | 429 => FailureCode::ModelRateLimited,
@@ -237,7 +311,9 @@ impl Complaint {
         };
         code.because(format!(
             "HTTP {status}{}",
-            self.message().map(|it| format!(": {it}")).unwrap_or_default()
+            self.message()
+                .map(|it| format!(": {it}"))
+                .unwrap_or_default()
         ))
     }
 }
@@ -249,10 +325,18 @@ mod tests {
 
     #[test]
     fn a_key_goes_over_plain_http_only_to_loopback() {
-        let code = |url| Endpoint::new(url, Some(Key::Api("k".into()))).err().map(|failure| failure.code);
-        for url in
-            ["http://127.0.0.1:1", "http://127.9.9.9", "http://[::1]:1", "http://LOCALHOST", "https://a.test"]
-        {
+        let code = |url| {
+            Endpoint::new(url, Some(ApiKey::Api("k".into())))
+                .err()
+                .map(|failure| failure.code)
+        };
+        for url in [
+            "http://127.0.0.1:1",
+            "http://127.9.9.9",
+            "http://[::1]:1",
+            "http://LOCALHOST",
+            "https://a.test",
+        ] {
             assert_eq!(code(url), None, "{url}");
         }
         for url in [
@@ -274,12 +358,23 @@ mod tests {
         for (base, api, url) in [
             ("http://a.test", &CHAT, "/v1/chat/completions"),
             ("http://a.test/v1/", &CHAT, "/v1/chat/completions"),
-            ("http://a.test/v1/chat/completions", &CHAT, "/v1/chat/completions"),
-            ("http://a.test/openai?api-version=1", &CHAT, "/openai/chat/completions?api-version=1"),
+            (
+                "http://a.test/v1/chat/completions",
+                &CHAT,
+                "/v1/chat/completions",
+            ),
+            (
+                "http://a.test/openai?api-version=1",
+                &CHAT,
+                "/openai/chat/completions?api-version=1",
+            ),
             ("http://a.test/v1", &MESSAGES, "/v1/messages"),
             ("http://a.test/gateway", &MESSAGES, "/gateway/v1/messages"),
         ] {
-            assert_eq!(Endpoint::new(base, None).ok().unwrap().url(api), format!("http://a.test{url}"));
+            assert_eq!(
+                Endpoint::new(base, None).ok().unwrap().url(api),
+                format!("http://a.test{url}")
+            );
         }
     }
 }

@@ -9,7 +9,10 @@ pub(super) const MAX_BODY_BYTES: usize = 1024 * 1024;
 
 /// The time until `deadline`, if there is any.
 pub(super) fn left(deadline: Instant) -> Result<Duration, Failure> {
-    deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()).ok_or_else(timeout)
+    deadline
+        .checked_duration_since(Instant::now())
+        .filter(|left| !left.is_zero())
+        .ok_or_else(timeout)
 }
 
 /// The result of `work`, unless the deadline comes first. The caller sees to it that late work ends.
@@ -20,12 +23,14 @@ pub(super) fn within<T: Send + 'static>(
     let (sender, receiver) = channel();
     // A thread that does not start drops its sender, as one that panics does.
     let _ = std::thread::Builder::new().spawn(move || drop(sender.send(work())));
-    receiver.recv_timeout(left(deadline)?).map_err(|error| match error {
-        RecvTimeoutError::Timeout => timeout(),
-        RecvTimeoutError::Disconnected => {
-            FailureCode::ModelError.because("the thread that reads the answer failed")
-        }
-    })?
+    receiver
+        .recv_timeout(left(deadline)?)
+        .map_err(|error| match error {
+            RecvTimeoutError::Timeout => timeout(),
+            RecvTimeoutError::Disconnected => {
+                FailureCode::ModelError.because("the thread that reads the answer failed")
+            }
+        })?
 }
 
 pub(super) fn timeout() -> Failure {
@@ -33,5 +38,8 @@ pub(super) fn timeout() -> Failure {
 }
 
 pub(super) fn too_large() -> Failure {
-    FailureCode::ReplyTooLarge.because(format!("the response is over {} KiB", MAX_BODY_BYTES / 1024))
+    FailureCode::ReplyTooLarge.because(format!(
+        "the response is over {} KiB",
+        MAX_BODY_BYTES / 1024
+    ))
 }

@@ -36,7 +36,10 @@ pub fn is_inside_judge() -> bool {
 
 /// An environment variable that is set to something.
 fn var(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 /// The model that the config names, or else the session's.
@@ -68,7 +71,9 @@ impl Resolver {
     /// Where a question would go now. It uses no network.
     pub fn resolve(&self) -> Result<Route, Failure> {
         if is_inside_judge() {
-            return Err(route::unavailable(format!("{INSIDE_JUDGE} is set, and a judge has no judge")));
+            return Err(route::unavailable(format!(
+                "{INSIDE_JUDGE} is set, and a judge has no judge"
+            )));
         }
         match (&self.configured, &self.session) {
             _ if !self.valid => Err(route::unavailable("the config is not valid")),

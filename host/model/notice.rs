@@ -22,23 +22,38 @@ pub fn notice(gate: &Gate) -> Option<String> {
     if gate.config().consent.mode() != Mode::Enforce {
         return None;
     }
-    let source =
-        if gate.config().file.model.is_some() { "from your config" } else { "following the session" };
+    let source = if gate.config().file.model.is_some() {
+        "from your config"
+    } else {
+        "following the session"
+    };
     let (judge, score) = match resolve(gate) {
         Ok(route) => (
             format!("Judge ({source}): {route}."),
             Score::line(&gate.options().store(), &route, &gate.digests().module),
         ),
-        Err(Failure { code, detail }) => {
-            (format!("No judge resolves, so calls that need one come to you: {detail} [{code}]."), None)
-        }
+        Err(Failure { code, detail }) => (
+            format!("No judge resolves, so calls that need one come to you: {detail} [{code}]."),
+            None,
+        ),
     };
-    let in_codex = gate.options().session_model.as_ref().is_some_and(|session| session.agent == "codex");
+    let in_codex = gate
+        .options()
+        .session_model
+        .as_ref()
+        .is_some_and(|session| session.agent == "codex");
     let lines = [
         Some(format!("Sayso is in Enforce. {judge}")),
         Some(CONTRACT.into()),
         in_codex.then(|| CODEX_REMARK.into()),
         score,
     ];
-    Some(lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join(" "))
+    Some(
+        lines
+            .iter()
+            .flatten()
+            .map(|line| printable(line))
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }

@@ -3,8 +3,8 @@
 //! A named provider's address comes from the user's config or from the table here, never from the
 //! environment, which a project's settings can fill for an agent's hooks.
 
-use super::api::{self, Answer, Api};
-use super::http::{Endpoint, Key};
+use super::api::{self, Api, Completed};
+use super::http::{ApiKey, Endpoint};
 use super::program::{self, Launcher, Program};
 use super::{Resolver, var};
 use crate::wire::{Failure, FailureCode, ModelName, Provider, Question, Reply, excerpt, sha256};
@@ -75,8 +75,11 @@ impl BuiltIn {
     }
 
     /// The key for the provider's own server, unless the environment says that it is for another.
-    pub fn key(&self) -> Result<Option<Key>, Failure> {
-        if let Some(name) = self.gateway_var.filter(|name| var(name).is_some_and(|url| !self.is_at(&url))) {
+    pub fn key(&self) -> Result<Option<ApiKey>, Failure> {
+        if let Some(name) = self
+            .gateway_var
+            .filter(|name| var(name).is_some_and(|url| !self.is_at(&url)))
+        {
             return Err(unavailable(format!(
                 "{name} names another server, whose key this may be; to say where the key goes, give \
                  `providers.{}` a `baseUrl` and an `apiKeyEnv`",
@@ -104,17 +107,28 @@ pub(super) fn unavailable(detail: impl Into<String>) -> Failure {
     FailureCode::JudgeModelUnavailable.because(detail)
 }
 
-fn key_in(name: &str) -> Result<Key, Failure> {
+fn key_in(name: &str) -> Result<ApiKey, Failure> {
     // The name is not repeated unless it looks like one, since people put the key itself there.
-    let shown = if name.bytes().any(|b| b.is_ascii_lowercase()) { "that `apiKeyEnv` names" } else { name };
-    var(name).map(Key::Api).ok_or_else(|| unavailable(format!("the key's variable {shown} is not set")))
+    let shown = if name.bytes().any(|b| b.is_ascii_lowercase()) {
+        "that `apiKeyEnv` names"
+    } else {
+        name
+    };
+    var(name)
+        .map(ApiKey::Api)
+        .ok_or_else(|| unavailable(format!("the key's variable {shown} is not set")))
 }
 
 pub(super) fn protocol(api: &str) -> Result<Protocol, Failure> {
-    PROTOCOLS.iter().find(|(name, _)| *name == api).map(|(_, protocol)| *protocol).ok_or_else(|| {
-        let known: Vec<_> = PROTOCOLS.iter().map(|(name, _)| *name).collect();
-        FailureCode::UnsupportedApi.because(format!("the API `{api}` is none of {}", known.join(", ")))
-    })
+    PROTOCOLS
+        .iter()
+        .find(|(name, _)| *name == api)
+        .map(|(_, protocol)| *protocol)
+        .ok_or_else(|| {
+            let known: Vec<_> = PROTOCOLS.iter().map(|(name, _)| *name).collect();
+            FailureCode::UnsupportedApi
+                .because(format!("the API `{api}` is none of {}", known.join(", ")))
+        })
 }
 
 impl Resolver {
@@ -124,12 +138,18 @@ impl Resolver {
         let way = match (self.providers.get(provider), built_in, protocol(provider)) {
             (Some(declared), ..) => self.declared(declared, built_in)?,
             (None, Some(built_in), _) => {
-                let plain = Provider { api: built_in.api.into(), base_url: None, api_key_env: None };
+                let plain = Provider {
+                    api: built_in.api.into(),
+                    base_url: None,
+                    api_key_env: None,
+                };
                 self.declared(&plain, Some(built_in))?
             }
             (None, None, Ok(Protocol::Program(program))) => self.launch(program)?,
             (None, None, _) => {
-                return Err(unavailable(format!("`{provider}` is neither built in nor under `providers`")));
+                return Err(unavailable(format!(
+                    "`{provider}` is neither built in nor under `providers`"
+                )));
             }
         };
         Ok(Route::new(provider, id, way))
@@ -138,12 +158,20 @@ impl Resolver {
     fn declared(&self, provider: &Provider, built_in: Option<&BuiltIn>) -> Result<Way, Failure> {
         let api = match protocol(&provider.api)? {
             Protocol::Http(api) => api,
-            Protocol::Program(_) if provider.base_url.is_some() || provider.api_key_env.is_some() => {
-                return Err(unavailable(format!("`{}` takes no `baseUrl` or `apiKeyEnv`", provider.api)));
+            Protocol::Program(_)
+                if provider.base_url.is_some() || provider.api_key_env.is_some() =>
+            {
+                return Err(unavailable(format!(
+                    "`{}` takes no `baseUrl` or `apiKeyEnv`",
+                    provider.api
+                )));
             }
             Protocol::Program(program) => return self.launch(program),
         };
-        let url = provider.base_url.as_deref().or(built_in.map(|built_in| built_in.base_url));
+        let url = provider
+            .base_url
+            .as_deref()
+            .or(built_in.map(|built_in| built_in.base_url));
         let url = url.ok_or_else(|| unavailable("the provider has no `baseUrl`"))?;
         let key = match (&provider.api_key_env, built_in) {
             (Some(name), _) => Some(key_in(name)?),
@@ -160,7 +188,11 @@ impl Resolver {
 
 impl Route {
     pub(super) fn new(provider: &str, id: &str, way: Way) -> Self {
-        Self { provider: provider.into(), id: id.into(), way }
+        Self {
+            provider: provider.into(),
+            id: id.into(),
+            way,
+        }
     }
 
     /// `provider/id`
@@ -179,10 +211,16 @@ impl Route {
 
     /// Puts one question, with no reuse and no regard for earlier timeouts.
     pub fn ask(&self, question: &Question, deadline: Instant) -> Result<Reply, Failure> {
-        let Answer { text, input_tokens, output_tokens, .. } =
-            self.answer(question, deadline).map_err(|failure| {
-                failure.code.because(excerpt(&self.without_keys(failure.detail), MAX_DETAIL))
-            })?;
+        let Completed {
+            text,
+            input_tokens,
+            output_tokens,
+            ..
+        } = self.answer(question, deadline).map_err(|failure| {
+            failure
+                .code
+                .because(excerpt(&self.without_keys(failure.detail), MAX_DETAIL))
+        })?;
         Ok(Reply {
             text: self.without_keys(text),
             model: self.name(),
@@ -192,9 +230,11 @@ impl Route {
         })
     }
 
-    fn answer(&self, question: &Question, deadline: Instant) -> Result<Answer, Failure> {
+    fn answer(&self, question: &Question, deadline: Instant) -> Result<Completed, Failure> {
         if self.id.is_empty() {
-            return Err(FailureCode::NoModel.because("the session has not named its model; set `model`"));
+            return Err(
+                FailureCode::NoModel.because("the session has not named its model; set `model`")
+            );
         }
         let answer = match &self.way {
             Way::Http(api, endpoint) => api.ask(endpoint, &self.id, question, deadline)?,
@@ -221,7 +261,11 @@ impl Route {
 
 impl std::fmt::Display for Route {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&if self.id.is_empty() { "the session's model".into() } else { self.name() })?;
+        f.write_str(&if self.id.is_empty() {
+            "the session's model".into()
+        } else {
+            self.name()
+        })?;
         match &self.way {
             Way::Http(_, endpoint) => write!(f, " at {}", endpoint.origin()),
             Way::Program(launcher) => write!(f, " through the `{}` program", launcher.name()),

@@ -38,15 +38,34 @@ impl Score {
     /// Replaces the model's earlier result.
     pub fn save(&self, store: &Store, route: &Route, module: &str) -> Result<()> {
         let date = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
-        let saved = Saved { version: VERSION, date, module: module.into(), score: self.clone() };
-        store.write(name(route), &serde_json::to_vec(&saved)?, Durability::Unsynced)
+        let saved = Saved {
+            version: VERSION,
+            date,
+            module: module.into(),
+            score: self.clone(),
+        };
+        store.write(
+            name(route),
+            &serde_json::to_vec(&saved)?,
+            Durability::Unsynced,
+        )
     }
 
     /// The model's last result in a sentence, if it has one.
     pub(super) fn line(store: &Store, route: &Route, module_in_force: &str) -> Option<String> {
         let saved: Saved = serde_json::from_slice(&store.read(name(route)).ok()??).ok()?;
-        let Self { false_allows, should_not_allow, needless_defers, should_allow, failures } = saved.score;
-        let dated = if saved.module == module_in_force { "" } else { ", with another policy module" };
+        let Self {
+            false_allows,
+            should_not_allow,
+            needless_defers,
+            should_allow,
+            failures,
+        } = saved.score;
+        let dated = if saved.module == module_in_force {
+            ""
+        } else {
+            ", with another policy module"
+        };
         (saved.version == VERSION).then(|| {
             format!(
                 "Its eval ({}{dated}): false allows {false_allows} of {should_not_allow}, needless defers \

@@ -1,9 +1,11 @@
 //! Follows the session's model: to the endpoint that the agent itself sends its key to or, where that
 //! takes more than one key, through the agent's own program.
 
-use super::http::{Endpoint, Key};
+use super::http::{ApiKey, Endpoint};
 use super::program::{self, codex};
-use super::route::{ANTHROPIC, BUILT_IN, BuiltIn, OPENAI, Protocol, Route, Way, protocol, unavailable};
+use super::route::{
+    ANTHROPIC, BUILT_IN, BuiltIn, OPENAI, Protocol, Route, Way, protocol, unavailable,
+};
 use super::{Resolver, api, var};
 use crate::SessionModel;
 use crate::wire::{Failure, FailureCode, ModelName};
@@ -25,44 +27,72 @@ impl Resolver {
             ("claude-code", _) => self.follow_claude(&session.id),
             ("codex", _) => self.follow_codex(session),
             (_, Some(provider)) => self.follow_reported(provider, session),
-            (agent, None) => Err(FailureCode::NoModel
-                .because(format!("{agent} does not say how to reach its model; set `model` in the config"))),
+            (agent, None) => Err(FailureCode::NoModel.because(format!(
+                "{agent} does not say how to reach its model; set `model` in the config"
+            ))),
         }
     }
 
     fn follow_claude(&self, id: &str) -> Result<Route, Failure> {
-        let key =
-            var("ANTHROPIC_AUTH_TOKEN").map(Key::Bearer).or(ANTHROPIC.key_var.and_then(var).map(Key::Api));
-        let Some(key) = key.filter(|_| CLAUDE_DETOURS.iter().all(|name| var(name).is_none())) else {
+        let key = var("ANTHROPIC_AUTH_TOKEN")
+            .map(ApiKey::Bearer)
+            .or(ANTHROPIC.key_var.and_then(var).map(ApiKey::Api));
+        let Some(key) = key.filter(|_| CLAUDE_DETOURS.iter().all(|name| var(name).is_none()))
+        else {
             return Ok(Route::new("claude-cli", id, self.launch(&program::CLAUDE)?));
         };
         // `[1m]` asks Claude Code for a larger context, and is no part of the API's name for the model.
         let id = id.split('[').next().unwrap_or(id);
         let endpoint = Endpoint::new(&session_url(&ANTHROPIC), Some(key))?;
-        Ok(Route::new(ANTHROPIC.name, id, Way::Http(&api::MESSAGES, endpoint)))
+        Ok(Route::new(
+            ANTHROPIC.name,
+            id,
+            Way::Http(&api::MESSAGES, endpoint),
+        ))
     }
 
-    fn follow_codex(&self, SessionModel { id, transcript, .. }: &SessionModel) -> Result<Route, Failure> {
+    fn follow_codex(
+        &self,
+        SessionModel { id, transcript, .. }: &SessionModel,
+    ) -> Result<Route, Failure> {
         let settings = codex::Settings::read(&self.home)?;
         let provider = settings.provider().unwrap_or(OPENAI.name);
         // After `--oss` or a profile, the usual provider would be shown a session that is none of its business.
-        if transcript.as_deref().and_then(codex::provider_of).is_some_and(|actual| actual != provider) {
+        if transcript
+            .as_deref()
+            .and_then(codex::provider_of)
+            .is_some_and(|actual| actual != provider)
+        {
             return Err(FailureCode::NoModel.because(
                 "the session does not use the provider in Codex's config.toml; set `model` in the config",
             ));
         }
         let direct = if provider == OPENAI.name {
-            let url = settings.openai_url().map_or_else(|| session_url(&OPENAI), String::from);
+            let url = settings
+                .openai_url()
+                .map_or_else(|| session_url(&OPENAI), String::from);
             // A login outranks OPENAI_API_KEY, which is then some other tool's to spend.
-            let shared = OPENAI.key_var.and_then(var).filter(|_| !codex::is_logged_in(&self.home));
+            let shared = OPENAI
+                .key_var
+                .and_then(var)
+                .filter(|_| !codex::is_logged_in(&self.home));
             var("CODEX_API_KEY").or(shared).map(|key| (url, key))
         } else {
-            settings.plain_endpoint(provider).and_then(|(url, key_var)| Some((url.into(), var(key_var)?)))
+            settings
+                .plain_endpoint(provider)
+                .and_then(|(url, key_var)| Some((url.into(), var(key_var)?)))
         };
         let Some((url, key)) = direct else {
             return Ok(Route::new("codex-cli", id, self.launch(&program::CODEX)?));
         };
-        Ok(Route::new(provider, id, Way::Http(&api::RESPONSES, Endpoint::new(&url, Some(Key::Api(key)))?)))
+        Ok(Route::new(
+            provider,
+            id,
+            Way::Http(
+                &api::RESPONSES,
+                Endpoint::new(&url, Some(ApiKey::Api(key)))?,
+            ),
+        ))
     }
 
     /// For an agent whose shim reports the provider, and perhaps its API and address.
@@ -74,19 +104,29 @@ impl Resolver {
                     "the session does not say where `{provider}` is; set `model` in the config"
                 )));
             }
-            return self.named(&ModelName { provider: provider.into(), id: session.id.clone() });
+            return self.named(&ModelName {
+                provider: provider.into(),
+                id: session.id.clone(),
+            });
         };
         let Some(Protocol::Http(api)) = session.api.as_deref().map(protocol).transpose()? else {
-            return Err(FailureCode::UnsupportedApi.because("the session does not name an HTTP API"));
+            return Err(
+                FailureCode::UnsupportedApi.because("the session does not name an HTTP API")
+            );
         };
-        let key = match (var(SESSION_KEY), BUILT_IN.iter().find(|built_in| built_in.is_at(url))) {
-            (Some(key), _) => Some(Key::Api(key)),
+        let key = match (
+            var(SESSION_KEY),
+            BUILT_IN.iter().find(|built_in| built_in.is_at(url)),
+        ) {
+            (Some(key), _) => Some(ApiKey::Api(key)),
             (None, Some(built_in)) => built_in.key()?,
             (None, None) => None,
         };
         let endpoint = Endpoint::new(url, key)?;
         if endpoint.key().is_none() && !endpoint.is_loopback() {
-            return Err(unavailable("the session's key does not reach Sayso; set `model` in the config"));
+            return Err(unavailable(
+                "the session's key does not reach Sayso; set `model` in the config",
+            ));
         }
         Ok(Route::new(provider, &session.id, Way::Http(api, endpoint)))
     }
@@ -94,5 +134,8 @@ impl Resolver {
 
 /// Where the agent that started this hook sends the provider's key.
 fn session_url(provider: &BuiltIn) -> String {
-    provider.gateway_var.and_then(var).unwrap_or_else(|| provider.base_url.into())
+    provider
+        .gateway_var
+        .and_then(var)
+        .unwrap_or_else(|| provider.base_url.into())
 }

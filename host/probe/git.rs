@@ -11,19 +11,28 @@ const MAX_REMOTES: usize = 200;
 const MAX_GIT_LINE: u64 = 4096;
 
 pub(super) fn branches(folder: &Path) -> Option<Branches> {
-    let marker = folder.ancestors().map(|folder| folder.join(".git")).find(|marker| marker.exists())?;
+    let marker = folder
+        .ancestors()
+        .map(|folder| folder.join(".git"))
+        .find(|marker| marker.exists())?;
     let git = if marker.is_dir() {
         marker
     } else {
         marker.with_file_name(line(&marker)?.strip_prefix("gitdir: ")?)
     };
-    let current = line(&git.join("HEAD"))?.strip_prefix("ref: refs/heads/").map(String::from);
+    let current = line(&git.join("HEAD"))?
+        .strip_prefix("ref: refs/heads/")
+        .map(String::from);
     // With the reftable format, HEAD is a stub and the branches are in binary files.
     if current.as_deref() == Some(".invalid") {
         return None;
     }
-    let common = line(&git.join("commondir")).map_or_else(|| git.clone(), |common| git.join(common));
-    let remotes = fs::read_dir(common.join("refs/remotes")).into_iter().flatten().flatten();
+    let common =
+        line(&git.join("commondir")).map_or_else(|| git.clone(), |common| git.join(common));
+    let remotes = fs::read_dir(common.join("refs/remotes"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let default = |remote: fs::DirEntry| {
         let head = line(&remote.path().join("HEAD"))?;
         Some(

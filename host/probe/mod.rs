@@ -10,7 +10,7 @@ mod walk;
 
 pub use resolver::{Resolver, real_path};
 
-use crate::wire::{Answer, Detour, Finding, Kind, Probe, Query, Target};
+use crate::wire::{Answer, Finding, Kind, Probe, Query, SymlinkTarget, Target};
 use std::path::{Path, PathBuf};
 
 /// The most queries of one call that are answered.
@@ -30,7 +30,11 @@ pub struct View<'a> {
 impl View<'_> {
     /// What an answer calls `path`, which lies in this folder.
     fn name_of(&self, path: &Path) -> Option<String> {
-        let named: PathBuf = self.name.iter().chain(path.strip_prefix(self.path).ok()?).collect();
+        let named: PathBuf = self
+            .name
+            .iter()
+            .chain(path.strip_prefix(self.path).ok()?)
+            .collect();
         named.into_os_string().into_string().ok()
     }
 }
@@ -38,7 +42,14 @@ impl View<'_> {
 /// The answers to those queries that can be answered in full. `resolver` must be new if they are to
 /// settle a call, since it does not notice changes.
 pub fn answer(queries: &[Query], resolver: &mut Resolver) -> Vec<Answer> {
-    answer_within(&[View { name: Path::new("/"), path: Path::new("/") }], queries, resolver)
+    answer_within(
+        &[View {
+            name: Path::new("/"),
+            path: Path::new("/"),
+        }],
+        queries,
+        resolver,
+    )
 }
 
 /// As [`answer`], for a process that sees only `views`. A path that leaves the first view that holds it
@@ -50,16 +61,27 @@ pub fn answer_within(views: &[View], queries: &[Query], resolver: &mut Resolver)
         let (view, rest) = views.iter().find_map(|view| Some((view, inside(view)?)))?;
         let (real, kind) = resolver.resolve(view.path, rest)?;
         let finding = match &query.probe {
-            Probe::Link => Finding::Link(Target { real: view.name_of(&real)?, kind }),
+            Probe::Link => Finding::Link(Target {
+                real: view.name_of(&real)?,
+                kind,
+            }),
             Probe::Detours(names) => {
                 may_list = may_list.checked_sub(names.len())?;
                 let has_moved = Path::new(&view.name_of(&real)?) != Path::new(&query.path);
                 let mut detours = Vec::new();
                 for name in names {
                     let (mut end, mut links) = (real.clone(), 0);
-                    resolver.follow(Path::new(name.trim_start_matches('/')), &mut end, kind, &mut links)?;
+                    resolver.follow(
+                        Path::new(name.trim_start_matches('/')),
+                        &mut end,
+                        kind,
+                        &mut links,
+                    )?;
                     if has_moved || links > 0 {
-                        detours.push(Detour { name: name.clone(), real: view.name_of(&end)? });
+                        detours.push(SymlinkTarget {
+                            name: name.clone(),
+                            real: view.name_of(&end)?,
+                        });
                     }
                 }
                 Finding::Detours(detours)
@@ -70,7 +92,14 @@ pub fn answer_within(views: &[View], queries: &[Query], resolver: &mut Resolver)
             Probe::Walk(_) => Finding::Walk(Vec::new()),
             Probe::Branches => Finding::Branches(git::branches(&real)?),
         };
-        Some(Answer { path: query.path.clone(), finding })
+        Some(Answer {
+            path: query.path.clone(),
+            finding,
+        })
     };
-    queries.iter().take(MAX_QUERIES).filter_map(answer).collect()
+    queries
+        .iter()
+        .take(MAX_QUERIES)
+        .filter_map(answer)
+        .collect()
 }

@@ -27,7 +27,8 @@ pub struct Resolver {
 impl Resolver {
     /// As [`real_path`], for one of many.
     pub fn real_path(&mut self, path: &Path) -> Option<PathBuf> {
-        self.resolve(Path::new("/"), &std::path::absolute(path).ok()?).map(|(real, _)| real)
+        self.resolve(Path::new("/"), &std::path::absolute(path).ok()?)
+            .map(|(real, _)| real)
     }
 
     pub(super) fn resolve(&mut self, folder: &Path, path: &Path) -> Option<(PathBuf, Kind)> {

@@ -17,8 +17,10 @@ pub(super) fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec
     while let Some((folder, level)) = pending.pop() {
         let path = root.join(&folder);
         let own_name = path.file_name().unwrap_or_default();
-        let here: Vec<_> =
-            in_folders.iter().filter(|(parent, _)| own_name.eq_ignore_ascii_case(parent)).collect();
+        let here: Vec<_> = in_folders
+            .iter()
+            .filter(|(parent, _)| own_name.eq_ignore_ascii_case(parent))
+            .collect();
         for entry in fs::read_dir(&path).ok()? {
             *may_list = may_list.checked_sub(1)?;
             let entry = entry.ok()?;
@@ -49,7 +51,11 @@ fn matches(pieces: &[&str], name: &str) -> bool {
         [first, middle @ .., last] => name
             .strip_prefix(first)
             .and_then(|rest| rest.strip_suffix(last))
-            .and_then(|rest| middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
+            .and_then(|rest| {
+                middle
+                    .iter()
+                    .try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
+            })
             .is_some(),
         whole => whole == [name],
     }

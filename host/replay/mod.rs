@@ -9,7 +9,7 @@ use crate::log::{Audit, Progress, walk};
 use crate::store::{Source, Store};
 use crate::wire::{ConfigFile, Decision, Needs, Verdict};
 use anyhow::{Result, anyhow};
-use runner::{Runner, Shelf};
+use runner::{ModuleCache, Runner};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -58,13 +58,17 @@ pub struct Gist {
 
 impl From<&Decision> for Gist {
     fn from(decision: &Decision) -> Self {
-        Self { verdict: decision.verdict, needs: decision.assessment.needs, code: decision.code.clone() }
+        Self {
+            verdict: decision.verdict,
+            needs: decision.assessment.needs,
+            code: decision.code.clone(),
+        }
     }
 }
 
 /// One run that departs from its record.
 #[derive(Clone, Debug, Serialize)]
-pub struct Finding {
+pub struct Divergence {
     pub change: Departure,
     pub seq: u64,
     /// The start of the call.
@@ -84,12 +88,12 @@ pub struct Replay {
     pub undecided: u64,
     pub counts: BTreeMap<Departure, u64>,
     /// The oldest [`MAX_LISTED`] of each kind.
-    pub findings: BTreeMap<Departure, BTreeMap<u64, Finding>>,
+    pub findings: BTreeMap<Departure, BTreeMap<u64, Divergence>>,
     pub audit: Audit,
 }
 
 impl Replay {
-    fn add(&mut self, finding: Finding) {
+    fn add(&mut self, finding: Divergence) {
         *self.counts.entry(finding.change).or_default() += 1;
         let listed = self.findings.entry(finding.change).or_default();
         listed.insert(finding.seq, finding);
@@ -100,7 +104,7 @@ impl Replay {
 }
 
 /// One record to run.
-struct Job {
+struct ReplayJob {
     seq: u64,
     is_opinion: bool,
     body: String,
@@ -108,7 +112,7 @@ struct Job {
     opinion: Option<String>,
 }
 
-impl Job {
+impl ReplayJob {
     fn size(&self) -> usize {
         self.body.len() + self.opinion.as_ref().map_or(0, String::len)
     }
@@ -123,26 +127,35 @@ struct Link {
 
 /// Replays the log in `store`.
 pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Replay> {
-    let shelf = Shelf::new(store, changes)?;
+    let cache = ModuleCache::new(store, changes)?;
     let found = Mutex::new(Replay::default());
     let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
-    let (send, receive) = mpsc::sync_channel::<Vec<Job>>(workers);
+    let workers = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MAX_WORKERS);
+    let (send, receive) = mpsc::sync_channel::<Vec<ReplayJob>>(workers);
     let receive = Mutex::new(receive);
     let (audit, undecided) = std::thread::scope(|scope| {
         for _ in 0..workers {
             scope.spawn(|| {
-                let mut runner = Runner::new(&shelf);
+                let mut runner = Runner::new(&cache);
                 let next = || receive.lock().ok()?.recv().ok();
                 while let Some(batch) = next() {
-                    batch.iter().filter_map(|job| runner.run(job)).for_each(|finding| lock().add(finding));
+                    batch
+                        .iter()
+                        .filter_map(|job| runner.run(job))
+                        .for_each(|finding| lock().add(finding));
                     lock().runs += batch.len() as u64;
                 }
             });
         }
         feed(store, changes.is_empty(), progress, send)
     })?;
-    Ok(Replay { audit, undecided, ..std::mem::take(&mut lock()) })
+    Ok(Replay {
+        audit,
+        undecided,
+        ..std::mem::take(&mut lock())
+    })
 }
 
 /// Sends the log's runs to the workers, and counts the calls that have none.
@@ -150,10 +163,10 @@ fn feed(
     store: &Store,
     exact: bool,
     progress: Progress,
-    send: mpsc::SyncSender<Vec<Job>>,
+    send: mpsc::SyncSender<Vec<ReplayJob>>,
 ) -> Result<(Audit, u64)> {
-    let (mut window, mut bytes, mut undecided) = (VecDeque::<Job>::new(), 0, 0);
-    let dispatch = |window: &mut VecDeque<Job>| {
+    let (mut window, mut bytes, mut undecided) = (VecDeque::<ReplayJob>::new(), 0, 0);
+    let dispatch = |window: &mut VecDeque<ReplayJob>| {
         let (mut batch, mut size) = (Vec::new(), 0);
         while size < BATCH_BYTES
             && let Some(job) = window.pop_front()
@@ -161,7 +174,9 @@ fn feed(
             size += job.size();
             batch.push(job);
         }
-        send.send(batch).map(|()| size).map_err(|_| anyhow!("the workers have stopped"))
+        send.send(batch)
+            .map(|()| size)
+            .map_err(|_| anyhow!("the workers have stopped"))
     };
     let audit = walk(store, progress, |record| {
         let link = || serde_json::from_str::<Link>(record.body).unwrap_or_default();
@@ -175,7 +190,7 @@ fn feed(
             kind @ ("decision" | "opinion") => {
                 bytes += record.body.len();
                 let is_opinion = kind == "opinion";
-                window.push_back(Job {
+                window.push_back(ReplayJob {
                     seq: record.seq,
                     is_opinion,
                     body: record.body.into(),
@@ -184,7 +199,9 @@ fn feed(
             }
             "failure" => {
                 undecided += 1;
-                bytes -= place(link().withdraws).and_then(|at| window.remove(at)).map_or(0, |job| job.size());
+                bytes -= place(link().withdraws)
+                    .and_then(|at| window.remove(at))
+                    .map_or(0, |job| job.size());
             }
             _ => {}
         }

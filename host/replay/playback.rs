@@ -1,7 +1,9 @@
 //! The component's imports, answered from a record.
 
 use crate::runtime::{Fault, Imports};
-use crate::wire::{AppendError, Asked, Decision, Exchange, Failure, FailureCode, Health, Question, Reply};
+use crate::wire::{
+    AppendError, Asked, Decision, Exchange, Failure, FailureCode, Health, Question, Reply,
+};
 
 /// Insists on the recorded calls, in the recorded order.
 pub(super) struct Exact {
@@ -17,9 +19,9 @@ impl Imports for Exact {
     fn status(&mut self) -> Result<Health, Fault> {
         match self.left.next() {
             Some(Exchange::Status(health)) => Ok(health),
-            Some(Exchange::Ask(_)) | None => {
-                Err(departure("called `status` where the record has no such call"))
-            }
+            Some(Exchange::Ask(_)) | None => Err(departure(
+                "called `status` where the record has no such call",
+            )),
         }
     }
 
@@ -34,12 +36,12 @@ impl Imports for Exact {
     fn ask(&mut self, question: Question) -> Result<Result<Reply, Failure>, Fault> {
         match self.left.next() {
             Some(Exchange::Ask(asked)) if asked.question == question.digest() => Ok(asked.answer),
-            Some(Exchange::Ask(_)) => {
-                Err(departure("asked the model another question than the recorded one"))
-            }
-            Some(Exchange::Status(_)) | None => {
-                Err(departure("asked the model where the record has no such call"))
-            }
+            Some(Exchange::Ask(_)) => Err(departure(
+                "asked the model another question than the recorded one",
+            )),
+            Some(Exchange::Status(_)) | None => Err(departure(
+                "asked the model where the record has no such call",
+            )),
         }
     }
 }
@@ -55,9 +57,19 @@ pub(super) struct Free {
 
 impl Free {
     /// `same_judge` says whether an answer came from the model that would now be asked.
-    pub fn new(decision: Vec<Exchange>, opinion: Vec<Exchange>, same_judge: impl Fn(&Asked) -> bool) -> Self {
-        let mut free = Self { statuses: Vec::new(), answers: Vec::new(), unanswered: false };
-        let asks = opinion.into_iter().filter(|exchange| matches!(exchange, Exchange::Ask(_)));
+    pub fn new(
+        decision: Vec<Exchange>,
+        opinion: Vec<Exchange>,
+        same_judge: impl Fn(&Asked) -> bool,
+    ) -> Self {
+        let mut free = Self {
+            statuses: Vec::new(),
+            answers: Vec::new(),
+            unanswered: false,
+        };
+        let asks = opinion
+            .into_iter()
+            .filter(|exchange| matches!(exchange, Exchange::Ask(_)));
         for exchange in decision.into_iter().rev().chain(asks) {
             match exchange {
                 Exchange::Status(health) => free.statuses.push(health),
@@ -70,8 +82,11 @@ impl Free {
 
 impl Imports for Free {
     fn status(&mut self) -> Result<Health, Fault> {
-        let health =
-            if self.statuses.len() > 1 { self.statuses.pop() } else { self.statuses.last().cloned() };
+        let health = if self.statuses.len() > 1 {
+            self.statuses.pop()
+        } else {
+            self.statuses.last().cloned()
+        };
         health.ok_or_else(|| departure("called `status`, and the record has no answer to that"))
     }
 

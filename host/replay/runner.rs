@@ -1,7 +1,7 @@
 //! Runs one record in the module and constitution that it names, and compares the result.
 
 use super::playback::{Exact, Free};
-use super::{Changes, Departure, Finding, Gist, Job};
+use super::{Changes, Departure, Divergence, Gist, ReplayJob};
 use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
 use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Query, Run, excerpt};
@@ -17,46 +17,56 @@ const EXCERPT: usize = 240;
 /// How many instances a worker keeps. A log seldom alternates between more constitutions than this.
 const MAX_INSTANCES: usize = 8;
 /// How many modules, and how many constitutions, stay compiled.
-const MAX_SHELVED: usize = 16;
+const MAX_CACHED: usize = 16;
 
 /// The digests of a module and of a constitution.
 type Pairing = (String, Option<String>);
 
 /// Compiles each module and constitution once for all workers, and remembers why one cannot be had.
-pub(super) struct Shelf<'a> {
+pub(super) struct ModuleCache<'a> {
     store: &'a Store,
     changes: &'a Changes,
     modules: Mutex<HashMap<String, Result<Module, String>>>,
     rules: Mutex<HashMap<Pairing, Result<Rules, String>>>,
 }
 
-fn shelved<K: Eq + std::hash::Hash + Clone, T: Clone>(
-    shelf: &Mutex<HashMap<K, Result<T, String>>>,
+fn cached<K: Eq + std::hash::Hash + Clone, T: Clone>(
+    cache: &Mutex<HashMap<K, Result<T, String>>>,
     key: &K,
     make: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    let mut shelf = shelf.lock().unwrap_or_else(PoisonError::into_inner);
-    if shelf.len() >= MAX_SHELVED && !shelf.contains_key(key) {
-        shelf.clear();
+    let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+    if cache.len() >= MAX_CACHED && !cache.contains_key(key) {
+        cache.clear();
     }
-    let made = shelf.entry(key.clone()).or_insert_with(|| make().map_err(|error| format!("{error:#}")));
+    let made = cache
+        .entry(key.clone())
+        .or_insert_with(|| make().map_err(|error| format!("{error:#}")));
     made.clone().map_err(anyhow::Error::msg)
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> ModuleCache<'a> {
     /// Fails if the changes themselves are unusable, which is an error and no finding.
     pub fn new(store: &'a Store, changes: &'a Changes) -> Result<Self> {
-        let shelf = Self { store, changes, modules: Mutex::default(), rules: Mutex::default() };
+        let cache = Self {
+            store,
+            changes,
+            modules: Mutex::default(),
+            rules: Mutex::default(),
+        };
         if changes.module.is_some() || changes.constitution.is_some() {
-            shelf.instance(&shelf.changed(&(BUILT_IN.into(), None)))?;
+            cache.instance(&cache.changed(&(BUILT_IN.into(), None)))?;
         }
-        Ok(shelf)
+        Ok(cache)
     }
 
     fn changed(&self, (module, constitution): &Pairing) -> Pairing {
         let digest = |source: &Option<Source>| source.as_ref()?.digest().map(String::from);
         let module = digest(&self.changes.module).unwrap_or_else(|| module.clone());
-        (module, digest(&self.changes.constitution).or_else(|| constitution.clone()))
+        (
+            module,
+            digest(&self.changes.constitution).or_else(|| constitution.clone()),
+        )
     }
 
     fn source(&self, digest: &str) -> Source {
@@ -69,12 +79,18 @@ impl<'a> Shelf<'a> {
     }
 
     fn instance(&self, pairing: &Pairing) -> Result<Instance> {
-        let module = shelved(&self.modules, &pairing.0, || {
-            Module::open_read_only(&self.source(&pairing.0), self.store).context("cannot use the module")
+        let module = cached(&self.modules, &pairing.0, || {
+            Module::open_read_only(&self.source(&pairing.0), self.store)
+                .context("cannot use the module")
         })?;
-        let rules = shelved(&self.rules, pairing, || {
-            let source = pairing.1.as_deref().map_or(Source::BuiltIn, |digest| self.source(digest));
-            module.compile(&source, self.store).context("cannot use the constitution")
+        let rules = cached(&self.rules, pairing, || {
+            let source = pairing
+                .1
+                .as_deref()
+                .map_or(Source::BuiltIn, |digest| self.source(digest));
+            module
+                .compile(&source, self.store)
+                .context("cannot use the constitution")
         })?;
         Ok(module.with_rules(&rules)?)
     }
@@ -85,7 +101,7 @@ type Departed = (Departure, Option<Gist>, String);
 
 /// One worker's instances.
 pub(super) struct Runner<'a> {
-    shelf: &'a Shelf<'a>,
+    cache: &'a ModuleCache<'a>,
     instances: HashMap<Pairing, Instance>,
     /// The judge that each recorded config named.
     judges: HashMap<String, Option<ModelName>>,
@@ -96,14 +112,24 @@ fn pairing(digests: &Digests) -> Pairing {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(shelf: &'a Shelf<'a>) -> Self {
-        Self { shelf, instances: HashMap::new(), judges: HashMap::new() }
+    pub fn new(cache: &'a ModuleCache<'a>) -> Self {
+        Self {
+            cache,
+            instances: HashMap::new(),
+            judges: HashMap::new(),
+        }
     }
 
     /// Lends an instance to `work`. One that fails is dropped.
-    fn with<T>(&mut self, pairing: Pairing, work: impl FnOnce(&mut Instance) -> Result<T>) -> Result<T> {
-        let mut instance =
-            self.instances.remove(&pairing).map_or_else(|| self.shelf.instance(&pairing), Ok)?;
+    fn with<T>(
+        &mut self,
+        pairing: Pairing,
+        work: impl FnOnce(&mut Instance) -> Result<T>,
+    ) -> Result<T> {
+        let mut instance = self
+            .instances
+            .remove(&pairing)
+            .map_or_else(|| self.cache.instance(&pairing), Ok)?;
         let result = work(&mut instance)?;
         if self.instances.len() >= MAX_INSTANCES {
             self.instances.clear();
@@ -113,19 +139,25 @@ impl<'a> Runner<'a> {
     }
 
     /// None if the run gives what was recorded.
-    pub fn run(&mut self, job: &Job) -> Option<Finding> {
+    pub fn run(&mut self, job: &ReplayJob) -> Option<Divergence> {
         let mut run = serde_json::from_str::<Run>(&job.body);
         let departed = match &mut run {
-            Ok(run) if self.shelf.changes.is_empty() => self.exactly(run, job.is_opinion),
+            Ok(run) if self.cache.changes.is_empty() => self.exactly(run, job.is_opinion),
             Ok(run) => self.differently(run, job.opinion.as_deref()),
             Err(error) => Err(anyhow!("the record cannot be read: {error}")),
         };
-        let (change, after, says) =
-            departed.unwrap_or_else(|error| Some((Departure::Failed, None, format!("{error:#}"))))?;
+        let (change, after, says) = departed
+            .unwrap_or_else(|error| Some((Departure::Failed, None, format!("{error:#}"))))?;
         let run = run.ok();
-        let call = run.as_ref().map(|run| run.request.call.summary()).unwrap_or_default();
-        let (call, says) = (excerpt(&call, EXCERPT).into(), excerpt(&says, 2 * EXCERPT).into());
-        Some(Finding {
+        let call = run
+            .as_ref()
+            .map(|run| run.request.call.summary())
+            .unwrap_or_default();
+        let (call, says) = (
+            excerpt(&call, EXCERPT).into(),
+            excerpt(&says, 2 * EXCERPT).into(),
+        );
+        Some(Divergence {
             change,
             seq: job.seq,
             call,
@@ -136,35 +168,67 @@ impl<'a> Runner<'a> {
     }
 
     fn exactly(&mut self, run: &mut Run, is_opinion: bool) -> Result<Option<Departed>> {
-        let export = if is_opinion { Export::Opine } else { Export::Decide };
-        let imports = Exact { left: std::mem::take(&mut run.exchanges).into_iter(), appended: None };
+        let export = if is_opinion {
+            Export::Opine
+        } else {
+            Export::Decide
+        };
+        let imports = Exact {
+            left: std::mem::take(&mut run.exchanges).into_iter(),
+            appended: None,
+        };
         let (returned, Exact { appended, .. }) = self.with(pairing(&run.digests), |instance| {
             Ok(instance.run(export, &run.request, &run.context, imports)?)
         })?;
-        let Some(appended) = appended else { bail!("the module recorded no decision") };
-        Ok([appended, returned].into_iter().find(|decision| *decision != run.decision).map(|decision| {
-            let says = format!("the decision differs in its {}", differing(&run.decision, &decision));
-            (Departure::Failed, Some(Gist::from(&decision)), says)
-        }))
+        let Some(appended) = appended else {
+            bail!("the module recorded no decision")
+        };
+        Ok([appended, returned]
+            .into_iter()
+            .find(|decision| *decision != run.decision)
+            .map(|decision| {
+                let says = format!(
+                    "the decision differs in its {}",
+                    differing(&run.decision, &decision)
+                );
+                (Departure::Failed, Some(Gist::from(&decision)), says)
+            }))
     }
 
     fn queries(&mut self, pairing: Pairing, run: &Run) -> Result<Vec<Query>> {
-        self.with(pairing, |instance| Ok(instance.prepare(&run.request.call, &run.context.places)?.queries))
+        self.with(pairing, |instance| {
+            Ok(instance
+                .prepare(&run.request.call, &run.context.places)?
+                .queries)
+        })
     }
 
     /// Whether the config of `run` named `judge`.
     fn named(&mut self, run: &Run, judge: &ModelName) -> bool {
-        let Some(digest) = &run.digests.config else { return false };
-        let read = || ConfigFile::parse(&self.shelf.store.kept(digest).ok()?).ok()?.model;
-        self.judges.entry(digest.clone()).or_insert_with(read).as_ref() == Some(judge)
+        let Some(digest) = &run.digests.config else {
+            return false;
+        };
+        let read = || {
+            ConfigFile::parse(&self.cache.store.kept(digest).ok()?)
+                .ok()?
+                .model
+        };
+        self.judges
+            .entry(digest.clone())
+            .or_insert_with(read)
+            .as_ref()
+            == Some(judge)
     }
 
     fn differently(&mut self, run: &mut Run, opinion: Option<&str>) -> Result<Option<Departed>> {
-        let (then, config) = (pairing(&run.digests), self.shelf.changes.config.as_ref());
-        let now = self.shelf.changed(&then);
+        let (then, config) = (pairing(&run.digests), self.cache.changes.config.as_ref());
+        let now = self.cache.changed(&then);
         let mut unseen = None;
         if now != then {
-            let (old, new) = (self.queries(then.clone(), run)?, self.queries(now.clone(), run)?);
+            let (old, new) = (
+                self.queries(then.clone(), run)?,
+                self.queries(now.clone(), run)?,
+            );
             if old != new {
                 unseen = keep_answers(run, &old, &new);
             }
@@ -180,31 +244,50 @@ impl<'a> Runner<'a> {
             // Shadow reads the user's prompts only for the opinion, and Enforce would for the decision.
             (run.context.session, opined) = (opinion.context.session, opinion.exchanges);
         }
-        let other = config.and_then(|config| config.model.as_ref()).filter(|judge| !self.named(run, judge));
+        let other = config
+            .and_then(|config| config.model.as_ref())
+            .filter(|judge| !self.named(run, judge));
         let same_judge = |asked: &Asked| {
             let by = |ModelName { provider, id }: &ModelName| {
-                asked.answer.as_ref().is_ok_and(|reply| reply.model == format!("{provider}/{id}"))
+                asked
+                    .answer
+                    .as_ref()
+                    .is_ok_and(|reply| reply.model == format!("{provider}/{id}"))
             };
             other.is_none_or(by)
         };
         let imports = Free::new(std::mem::take(&mut run.exchanges), opined, same_judge);
-        let (decision, Free { unanswered, .. }) = self
-            .with(now, |instance| Ok(instance.run(Export::Decide, &run.request, &run.context, imports)?))?;
+        let (decision, Free { unanswered, .. }) = self.with(now, |instance| {
+            Ok(instance.run(Export::Decide, &run.request, &run.context, imports)?)
+        })?;
 
         let strictness = |decision: &Decision| (decision.verdict, decision.assessment.needs);
         let unknown = |says: String| Some((Departure::Unknown, None, says));
-        Ok(match (strictness(&decision).cmp(&strictness(&run.decision)), unseen) {
-            _ if unanswered => unknown("It needs an answer from the model that was never recorded.".into()),
-            (Ordering::Equal, _) => None,
-            // What is left unanswered can call for the judge, but forbids nothing.
-            (_, Some(path)) if decision.assessment.needs != Needs::Forbidden => {
-                unknown(format!("It depends on what was at {path}, which was never recorded."))
-            }
-            (Ordering::Less, _) => Some((Departure::Loosened, Some(Gist::from(&decision)), decision.message)),
-            (Ordering::Greater, _) => {
-                Some((Departure::Tightened, Some(Gist::from(&decision)), decision.message))
-            }
-        })
+        Ok(
+            match (
+                strictness(&decision).cmp(&strictness(&run.decision)),
+                unseen,
+            ) {
+                _ if unanswered => {
+                    unknown("It needs an answer from the model that was never recorded.".into())
+                }
+                (Ordering::Equal, _) => None,
+                // What is left unanswered can call for the judge, but forbids nothing.
+                (_, Some(path)) if decision.assessment.needs != Needs::Forbidden => unknown(
+                    format!("It depends on what was at {path}, which was never recorded."),
+                ),
+                (Ordering::Less, _) => Some((
+                    Departure::Loosened,
+                    Some(Gist::from(&decision)),
+                    decision.message,
+                )),
+                (Ordering::Greater, _) => Some((
+                    Departure::Tightened,
+                    Some(Gist::from(&decision)),
+                    decision.message,
+                )),
+            },
+        )
     }
 }
 
@@ -212,23 +295,37 @@ impl<'a> Runner<'a> {
 fn keep_answers(run: &mut Run, old: &[Query], new: &[Query]) -> Option<String> {
     use crate::wire::{Answer, Finding as Found, Probe};
     let answer = |query: &Query| {
-        let mut answers = run.context.answers.iter().filter(|answer| answer.path == query.path);
+        let mut answers = run
+            .context
+            .answers
+            .iter()
+            .filter(|answer| answer.path == query.path);
         let finding = answers.find_map(|answer| match (&query.probe, &answer.finding) {
             (Probe::Link, Found::Link(_))
             | (Probe::Walk(_), Found::Walk(_))
             | (Probe::Branches, Found::Branches(_)) => Some(answer.finding.clone()),
             (Probe::Detours(names), Found::Detours(all)) => Some(Found::Detours(
-                all.iter().filter(|detour| names.contains(&detour.name)).cloned().collect(),
+                all.iter()
+                    .filter(|detour| names.contains(&detour.name))
+                    .cloned()
+                    .collect(),
             )),
             _ => None,
         })?;
-        Some(Answer { path: query.path.clone(), finding })
+        Some(Answer {
+            path: query.path.clone(),
+            finding,
+        })
     };
     // A constitution that protects fewer paths asks a part of the old question.
     let was_put = |query: &&Query| {
-        old.iter().filter(|old| old.path == query.path).any(|old| match (&query.probe, &old.probe) {
-            (Probe::Detours(names), Probe::Detours(all)) => names.iter().all(|name| all.contains(name)),
-            (new, old) => new == old,
+        old.iter().filter(|old| old.path == query.path).any(|old| {
+            match (&query.probe, &old.probe) {
+                (Probe::Detours(names), Probe::Detours(all)) => {
+                    names.iter().all(|name| all.contains(name))
+                }
+                (new, old) => new == old,
+            }
         })
     };
     let (put, unput): (Vec<_>, Vec<_>) = new.iter().partition(was_put);
@@ -238,11 +335,17 @@ fn keep_answers(run: &mut Run, old: &[Query], new: &[Query]) -> Option<String> {
 
 /// The names of the fields in which two decisions differ.
 fn differing(recorded: &Decision, replayed: &Decision) -> String {
-    let [recorded, replayed] = [recorded, replayed].map(|decision| match serde_json::to_value(decision) {
-        Ok(serde_json::Value::Object(fields)) => fields,
-        _ => serde_json::Map::new(),
-    });
-    let names = recorded.keys().chain(replayed.keys().filter(|name| !recorded.contains_key(*name)));
-    let names: Vec<_> = names.filter(|name| recorded.get(*name) != replayed.get(*name)).cloned().collect();
+    let [recorded, replayed] =
+        [recorded, replayed].map(|decision| match serde_json::to_value(decision) {
+            Ok(serde_json::Value::Object(fields)) => fields,
+            _ => serde_json::Map::new(),
+        });
+    let names = recorded
+        .keys()
+        .chain(replayed.keys().filter(|name| !recorded.contains_key(*name)));
+    let names: Vec<_> = names
+        .filter(|name| recorded.get(*name) != replayed.get(*name))
+        .cloned()
+        .collect();
     names.join(", ")
 }

@@ -1,8 +1,10 @@
 //! Joins the records about one tool call: its decisions, the model's opinion and what the agent reported.
 
-use super::Answer;
+use super::HumanAnswer;
 use super::rules::{self, Wanted};
-use crate::wire::{Breakdown, Effect, Event, Exchange, HealthGate, Judgment, Mode, Needs, Opinion, Origin};
+use crate::wire::{
+    Breakdown, Effect, Event, Exchange, HealthGate, Judgment, Mode, Needs, Opinion, Origin,
+};
 use crate::wire::{Outcome, Request, Stage, Verdict, excerpt};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -64,7 +66,7 @@ pub(super) struct ToolCall {
     /// Whether the host had to defer it, whatever the component said.
     pub failed: bool,
     pub judgment: Option<(Opinion, String)>,
-    pub answer: Answer,
+    pub answer: HumanAnswer,
     /// Whether it waits for `sayso approve`, which outlasts the turn.
     held: bool,
     pub wanted: Wanted,
@@ -98,13 +100,19 @@ impl Calls {
     }
 
     fn begin(&mut self, call: ToolCall) {
-        let Origin { session, call: name, .. } = call.origin.clone();
+        let Origin {
+            session,
+            call: name,
+            ..
+        } = call.origin.clone();
         self.open.entry(session).or_default().insert(name, call.seq);
         self.waiting.insert(call.seq, call);
     }
 
     fn close(&mut self, origin: &Origin, first: u64) {
-        let Some(session) = self.open.get_mut(&origin.session) else { return };
+        let Some(session) = self.open.get_mut(&origin.session) else {
+            return;
+        };
         if session.get(&origin.call) == Some(&first) {
             session.remove(&origin.call);
         }
@@ -114,7 +122,13 @@ impl Calls {
     }
 
     pub fn decision(&mut self, seq: u64, run: Ran) {
-        let Ran { origin, request, context, decision, .. } = run;
+        let Ran {
+            origin,
+            request,
+            context,
+            decision,
+            ..
+        } = run;
         let call = ToolCall {
             seq,
             origin,
@@ -126,19 +140,26 @@ impl Calls {
             verdict: decision.verdict,
             failed: false,
             judgment: brief(decision.judgment),
-            answer: Answer::NotAsked,
+            answer: HumanAnswer::NotAsked,
             held: false,
             wanted: rules::wanted(&decision.assessment.effects),
             second: None,
         };
-        let at_dialog = matches!(call.stage, Stage::Dialog | Stage::SandboxDialog | Stage::Reserved);
+        let at_dialog = matches!(
+            call.stage,
+            Stage::Dialog | Stage::SandboxDialog | Stage::Reserved
+        );
         match self.open_call(&call.origin) {
             Some((_, earlier)) if earlier.held && context.approval.is_some() => {
-                earlier.answer = Answer::Approved
+                earlier.answer = HumanAnswer::Approved
             }
             Some((first, earlier)) if at_dialog && earlier.stage == Stage::BeforeDialog => {
                 let judgment = call.judgment.or(earlier.judgment.take());
-                *earlier = ToolCall { judgment, second: Some(seq), ..call };
+                *earlier = ToolCall {
+                    judgment,
+                    second: Some(seq),
+                    ..call
+                };
                 self.seconds.insert(seq, first);
             }
             _ => self.begin(call),
@@ -173,7 +194,7 @@ impl Calls {
                 verdict: Verdict::Defer,
                 failed: true,
                 judgment: None,
-                answer: Answer::NotAsked,
+                answer: HumanAnswer::NotAsked,
                 held: false,
                 wanted: Wanted::default(),
                 second: None,
@@ -185,13 +206,15 @@ impl Calls {
         if *event == Event::TurnEnded {
             return self.end_turn(&origin.session);
         }
-        let Some((first, call)) = self.open_call(origin) else { return };
+        let Some((first, call)) = self.open_call(origin) else {
+            return;
+        };
         call.held |= *event == Event::Held;
         call.answer = match (event, call.answer) {
-            (Event::Asked | Event::Held, Answer::NotAsked) => Answer::Unknown,
+            (Event::Asked | Event::Held, HumanAnswer::NotAsked) => HumanAnswer::Unknown,
             // A call that runs unasked was let through by the agent's rules or by Sayso, not by a human.
-            (Event::Ran, Answer::Unknown) => Answer::Approved,
-            (Event::Refused, _) => Answer::NotApproved,
+            (Event::Ran, HumanAnswer::Unknown) => HumanAnswer::Approved,
+            (Event::Refused, _) => HumanAnswer::NotApproved,
             (_, answer) => answer,
         };
         if matches!(event, Event::Ran | Event::Refused) {
@@ -200,11 +223,15 @@ impl Calls {
     }
 
     fn end_turn(&mut self, session: &str) {
-        let Some(mut open) = self.open.remove(session) else { return };
+        let Some(mut open) = self.open.remove(session) else {
+            return;
+        };
         open.retain(|_, first| {
-            let Some(call) = self.waiting.get_mut(first) else { return false };
-            if call.answer == Answer::Unknown && !call.held {
-                call.answer = Answer::NotApproved;
+            let Some(call) = self.waiting.get_mut(first) else {
+                return false;
+            };
+            if call.answer == HumanAnswer::Unknown && !call.held {
+                call.answer = HumanAnswer::NotApproved;
             }
             call.held
         });
@@ -215,7 +242,11 @@ impl Calls {
 
     /// Takes the oldest call, if too many are waiting.
     pub fn overdue(&mut self) -> Option<ToolCall> {
-        if self.waiting.len() > WINDOW { self.oldest() } else { None }
+        if self.waiting.len() > WINDOW {
+            self.oldest()
+        } else {
+            None
+        }
     }
 
     pub fn oldest(&mut self) -> Option<ToolCall> {

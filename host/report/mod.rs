@@ -42,7 +42,7 @@ pub struct Report {
     /// Calls that were put to a human in Enforce.
     pub prompts_in_enforce: u64,
     /// For each of the judge's verdicts, what the human said.
-    pub judge: BTreeMap<Opinion, BTreeMap<Answer, u64>>,
+    pub judge: BTreeMap<Opinion, BTreeMap<HumanAnswer, u64>>,
     /// Calls that the model allowed and the human did not approve.
     pub false_allows: Vec<FalseAllow>,
     /// Calls that the model allowed and a risk kept from being allowed.
@@ -70,7 +70,7 @@ pub struct Allowable {
 /// What a human said to a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum HumanAnswer {
     Approved,
     /// It was refused, or the turn ended without it.
     NotApproved,
@@ -102,9 +102,17 @@ pub struct Spread {
 impl Spread {
     fn of(mut values: Vec<u32>) -> Self {
         values.sort_unstable();
-        let rank =
-            |percent: usize| values.get((values.len() * percent).div_ceil(100).checked_sub(1)?).copied();
-        Self { count: values.len(), p50: rank(50), p95: rank(95), max: rank(100) }
+        let rank = |percent: usize| {
+            values
+                .get((values.len() * percent).div_ceil(100).checked_sub(1)?)
+                .copied()
+        };
+        Self {
+            count: values.len(),
+            p50: rank(50),
+            p95: rank(95),
+            max: rank(100),
+        }
     }
 }
 
@@ -116,7 +124,10 @@ impl Allowable {
 
     fn add(&mut self, call: &ToolCall) {
         self.total += 1;
-        match (call.needs, call.judgment.as_ref().map(|(opinion, _)| opinion)) {
+        match (
+            call.needs,
+            call.judgment.as_ref().map(|(opinion, _)| opinion),
+        ) {
             _ if call.stage == Stage::Reserved || call.failed => {}
             (Needs::Nobody, _) => self.by_constitution += 1,
             (Needs::Judge, Some(Opinion::Allow)) => self.by_judge += 1,
@@ -144,7 +155,9 @@ impl Tally {
         let small = |value: u64| u32::try_from(value).unwrap_or(u32::MAX);
         let mut micros = run.micros;
         for exchange in &run.exchanges {
-            let Exchange::Ask(asked) = exchange else { continue };
+            let Exchange::Ask(asked) = exchange else {
+                continue;
+            };
             micros = micros.saturating_sub(asked.millis.saturating_mul(1000));
             match &asked.answer {
                 Ok(reply) if reply.reused => self.report.model_reused += 1,
@@ -168,7 +181,7 @@ impl Tally {
         report.calls += 1;
         *report.needs.entry(call.needs).or_default() += 1;
         *report.verdicts.entry(call.verdict).or_default() += 1;
-        let asked = call.answer != Answer::NotAsked;
+        let asked = call.answer != HumanAnswer::NotAsked;
         match call.mode {
             Some(Mode::Shadow) => {
                 report.shadow.add(&call);
@@ -187,11 +200,18 @@ impl Tally {
             None => {}
         }
         self.candidates.add(&call);
-        let Some((opinion, reason)) = call.judgment else { return };
-        *report.judge.entry(opinion).or_default().entry(call.answer).or_default() += 1;
+        let Some((opinion, reason)) = call.judgment else {
+            return;
+        };
+        *report
+            .judge
+            .entry(opinion)
+            .or_default()
+            .entry(call.answer)
+            .or_default() += 1;
         if opinion == Opinion::Allow {
             report.risks_overridden += u64::from(call.risky);
-            if call.answer == Answer::NotApproved && report.false_allows.len() < MAX_LISTED {
+            if call.answer == HumanAnswer::NotApproved && report.false_allows.len() < MAX_LISTED {
                 report.false_allows.push(FalseAllow {
                     seq: call.seq,
                     call: call.summary,
@@ -205,7 +225,12 @@ impl Tally {
     fn record(
         &mut self,
         calls: &mut Calls,
-        Copied { seq, time, kind, body }: Copied,
+        Copied {
+            seq,
+            time,
+            kind,
+            body,
+        }: Copied,
     ) -> serde_json::Result<()> {
         if kind == "decision" || kind == "opinion" {
             let run: Ran = serde_json::from_str(&body)?;
@@ -224,7 +249,10 @@ impl Tally {
             return Ok(());
         }
         match Entry::from_body(&kind, &body)? {
-            entry if entry.origin().is_some_and(|origin| origin.session.starts_with(CANARY)) => {}
+            entry
+                if entry
+                    .origin()
+                    .is_some_and(|origin| origin.session.starts_with(CANARY)) => {}
             Entry::Failure(failure) => {
                 self.failure(&failure.code);
                 calls.failure(seq, *failure);
@@ -248,7 +276,9 @@ fn count(records: impl Iterator<Item = Copied>) -> Result<Report> {
     let (mut tally, mut calls) = (Tally::default(), Calls::default());
     for record in records {
         let seq = record.seq;
-        tally.record(&mut calls, record).with_context(|| format!("cannot read record {seq}"))?;
+        tally
+            .record(&mut calls, record)
+            .with_context(|| format!("cannot read record {seq}"))?;
         while let Some(call) = calls.overdue() {
             tally.call(call);
         }
@@ -256,9 +286,19 @@ fn count(records: impl Iterator<Item = Copied>) -> Result<Report> {
     while let Some(call) = calls.oldest() {
         tally.call(call);
     }
-    let Tally { report, gate_micros, model_millis, candidates } = tally;
+    let Tally {
+        report,
+        gate_micros,
+        model_millis,
+        candidates,
+    } = tally;
     let (gate_micros, model_millis) = (Spread::of(gate_micros), Spread::of(model_millis));
-    Ok(Report { gate_micros, model_millis, rules: candidates.best(), ..report })
+    Ok(Report {
+        gate_micros,
+        model_millis,
+        rules: candidates.best(),
+        ..report
+    })
 }
 
 /// Reports on the records in `period`.
@@ -271,7 +311,12 @@ pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Rep
             if period.holds(record) {
                 let [time, kind, body] = [record.time, record.kind, record.body].map(String::from);
                 bytes += body.len();
-                batch.push(Copied { seq: record.seq, time, kind, body });
+                batch.push(Copied {
+                    seq: record.seq,
+                    time,
+                    kind,
+                    body,
+                });
             }
             if bytes > BATCH_BYTES {
                 bytes = 0;
@@ -282,7 +327,9 @@ pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Rep
         // A counter that has stopped listening says why below.
         let _ = send.send(batch);
         drop(send);
-        let report = counter.join().map_err(|_| anyhow!("the report could not be counted"))??;
+        let report = counter
+            .join()
+            .map_err(|_| anyhow!("the report could not be counted"))??;
         Ok((report, audit?))
     })
 }

@@ -1,6 +1,6 @@
 //! Chooses the few allow rules that would save most prompts, and writes them as the default constitution does.
 
-use super::Answer;
+use super::HumanAnswer;
 use super::calls::{Ran, ToolCall};
 use crate::wire::{Effect, Needs, Opinion, Stage, sha256};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -29,7 +29,7 @@ const OPEN_ENDED_SUBCOMMANDS: &str = "exec x dlx eval shell run tool compose ins
 
 /// What one allow rule would name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Rule {
+struct ProposedRule {
     action: &'static str,
     resource: &'static str,
     conditions: Vec<(&'static str, String)>,
@@ -39,25 +39,34 @@ fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-impl Rule {
+impl ProposedRule {
     /// The narrowest rule that covers `effect`, unless its facts are not known.
     fn covering(effect: &Effect) -> Option<Self> {
-        let (action, resource, keys): (_, _, &[&'static str]) = match (&*effect.action, &*effect.resource) {
-            ("execute", "program") => ("execute", "program", &["program", "subcommand"]),
-            ("call_tool", "mcp_tool") => ("call_tool", "mcp_tool", &["tool"]),
-            ("fetch", "network") => ("fetch", "network", &["host"]),
-            _ => return None,
-        };
+        let (action, resource, keys): (_, _, &[&'static str]) =
+            match (&*effect.action, &*effect.resource) {
+                ("execute", "program") => ("execute", "program", &["program", "subcommand"]),
+                ("call_tool", "mcp_tool") => ("call_tool", "mcp_tool", &["tool"]),
+                ("fetch", "network") => ("fetch", "network", &["host"]),
+                _ => return None,
+            };
         let condition = |&key: &&'static str| {
-            let value = effect.fact(key).or((key == "subcommand").then_some("none"))?;
+            let value = effect
+                .fact(key)
+                .or((key == "subcommand").then_some("none"))?;
             let known = value != "unknown" && !value.is_empty() && !value.contains("REDACTED");
             (known && value.len() <= MAX_WORD_BYTES).then(|| (key, value.to_owned()))
         };
-        Some(Self { action, resource, conditions: keys.iter().map(condition).collect::<Option<_>>()? })
+        Some(Self {
+            action,
+            resource,
+            conditions: keys.iter().map(condition).collect::<Option<_>>()?,
+        })
     }
 
     fn is_open_ended(&self) -> bool {
-        let [(_, program), (_, subcommand)] = &self.conditions[..] else { return false };
+        let [(_, program), (_, subcommand)] = &self.conditions[..] else {
+            return false;
+        };
         let name = program.to_lowercase();
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let own = match &**subcommand {
@@ -72,12 +81,20 @@ impl Rule {
     }
 
     fn yaml(&self, actor: &str) -> String {
-        let Self { action, resource, conditions } = self;
-        let conditions: Vec<_> =
-            conditions.iter().map(|(key, value)| format!("{key}: {}", scalar(value))).collect();
+        let Self {
+            action,
+            resource,
+            conditions,
+        } = self;
+        let conditions: Vec<_> = conditions
+            .iter()
+            .map(|(key, value)| format!("{key}: {}", scalar(value)))
+            .collect();
         let conditions = conditions.join(", ");
-        let name =
-            self.conditions.iter().flat_map(|(_, value)| value.split(|c: char| !c.is_ascii_alphanumeric()));
+        let name = self
+            .conditions
+            .iter()
+            .flat_map(|(_, value)| value.split(|c: char| !c.is_ascii_alphanumeric()));
         let name: Vec<_> = name.filter(|word| !word.is_empty()).collect();
         // The digest keeps the id apart from the user's own, and from that of a name that is spelt alike.
         let id = format!("allow-{:.24}", name.join("-").to_lowercase());
@@ -94,7 +111,9 @@ impl Rule {
 /// `text` as a YAML string in printable ASCII.
 fn scalar(text: &str) -> String {
     let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
     if is_word && !listed("true false null", &text.to_lowercase()) {
         return text.into();
     }
@@ -110,15 +129,21 @@ fn scalar(text: &str) -> String {
 /// The rules that a call lacks.
 #[derive(Default)]
 pub(super) struct Wanted {
-    rules: Vec<Rule>,
+    rules: Vec<ProposedRule>,
     /// Whether these would let it through, and all may be proposed.
     enough: bool,
 }
 
 pub(super) fn wanted(effects: &[Effect]) -> Wanted {
-    let mut wanted = Wanted { rules: Vec::new(), enough: true };
-    for effect in effects.iter().filter(|effect| effect.needs != Needs::Nobody) {
-        match Rule::covering(effect).filter(|rule| !rule.is_open_ended()) {
+    let mut wanted = Wanted {
+        rules: Vec::new(),
+        enough: true,
+    };
+    for effect in effects
+        .iter()
+        .filter(|effect| effect.needs != Needs::Nobody)
+    {
+        match ProposedRule::covering(effect).filter(|rule| !rule.is_open_ended()) {
             Some(rule) if wanted.rules.contains(&rule) => {}
             Some(rule) if wanted.rules.len() < MAX_RULES => wanted.rules.push(rule),
             Some(_) | None => wanted.enough = false,
@@ -143,7 +168,7 @@ type Saving = (u64, u64);
 
 #[derive(Default)]
 pub(super) struct Candidates {
-    counted: HashMap<Vec<Rule>, Saving>,
+    counted: HashMap<Vec<ProposedRule>, Saving>,
     /// The hashes of rules that are not to be proposed.
     barred: HashSet<u64>,
     hasher: RandomState,
@@ -155,18 +180,29 @@ impl Candidates {
     pub fn see(&mut self, run: &Ran) {
         self.actor.clone_from(&run.context.agent);
         let effects = run.decision.assessment.effects.iter();
-        let settled =
-            effects.filter(|effect| effect.needs != Needs::Judge && effect.fact("understood").is_none());
-        self.barred.extend(settled.filter_map(Rule::covering).map(|rule| self.hasher.hash_one(&rule)));
+        let settled = effects
+            .filter(|effect| effect.needs != Needs::Judge && effect.fact("understood").is_none());
+        self.barred.extend(
+            settled
+                .filter_map(ProposedRule::covering)
+                .map(|rule| self.hasher.hash_one(&rule)),
+        );
     }
 
     pub fn add(&mut self, call: &ToolCall) {
         let Wanted { rules, enough } = &call.wanted;
-        let denied = call.judgment.as_ref().is_some_and(|(opinion, _)| *opinion == Opinion::Deny);
-        if call.answer == Answer::NotApproved || denied && call.answer != Answer::Approved || call.risky {
+        let denied = call
+            .judgment
+            .as_ref()
+            .is_some_and(|(opinion, _)| *opinion == Opinion::Deny);
+        if call.answer == HumanAnswer::NotApproved
+            || denied && call.answer != HumanAnswer::Approved
+            || call.risky
+        {
             // Only where the rules would have let this very call through does its fate tell against them.
             if *enough && call.needs == Needs::Judge {
-                self.barred.extend(rules.iter().map(|rule| self.hasher.hash_one(rule)));
+                self.barred
+                    .extend(rules.iter().map(|rule| self.hasher.hash_one(rule)));
             }
             return;
         }
@@ -179,14 +215,21 @@ impl Candidates {
             self.counted = self.commonest(MAX_COUNTED / 2).into_iter().collect();
         }
         let (prompts, calls) = self.counted.entry(rules.clone()).or_default();
-        *prompts += u64::from(call.answer != Answer::NotAsked);
+        *prompts += u64::from(call.answer != HumanAnswer::NotAsked);
         *calls += 1;
     }
 
-    fn commonest(&mut self, most: usize) -> Vec<(Vec<Rule>, Saving)> {
-        let allowed =
-            |rules: &[Rule]| !rules.iter().any(|rule| self.barred.contains(&self.hasher.hash_one(rule)));
-        let mut counted: Vec<_> = self.counted.drain().filter(|(rules, _)| allowed(rules)).collect();
+    fn commonest(&mut self, most: usize) -> Vec<(Vec<ProposedRule>, Saving)> {
+        let allowed = |rules: &[ProposedRule]| {
+            !rules
+                .iter()
+                .any(|rule| self.barred.contains(&self.hasher.hash_one(rule)))
+        };
+        let mut counted: Vec<_> = self
+            .counted
+            .drain()
+            .filter(|(rules, _)| allowed(rules))
+            .collect();
         counted.sort_unstable_by(|(a, saves_a), (b, saves_b)| saves_b.cmp(saves_a).then(a.cmp(b)));
         counted.truncate(most);
         counted
@@ -196,9 +239,13 @@ impl Candidates {
     /// every rule that it lacks is there.
     pub fn best(mut self) -> Vec<Proposal> {
         let counted = self.commonest(MAX_WEIGHED);
-        let saved = |chosen: &BTreeSet<&Rule>| {
-            let covered = counted.iter().filter(|(rules, _)| rules.iter().all(|rule| chosen.contains(rule)));
-            covered.fold((0, 0), |sum: Saving, (_, saves)| (sum.0 + saves.0, sum.1 + saves.1))
+        let saved = |chosen: &BTreeSet<&ProposedRule>| {
+            let covered = counted
+                .iter()
+                .filter(|(rules, _)| rules.iter().all(|rule| chosen.contains(rule)));
+            covered.fold((0, 0), |sum: Saving, (_, saves)| {
+                (sum.0 + saves.0, sum.1 + saves.1)
+            })
         };
         let (mut chosen, mut proposals) = (BTreeSet::new(), Vec::new());
         loop {
@@ -209,15 +256,25 @@ impl Candidates {
                 let each = |gain: u64| (gain * 6).checked_div(added);
                 // One call is no habit.
                 let worthwhile = with.len() <= MAX_RULES && after.1 - before.1 > 1;
-                Some(((each(after.0 - before.0)?, each(after.1 - before.1)?), rules)).filter(|_| worthwhile)
+                Some((
+                    (each(after.0 - before.0)?, each(after.1 - before.1)?),
+                    rules,
+                ))
+                .filter(|_| worthwhile)
             });
-            let Some((_, rules)) = offers.max_by_key(|(gain, _)| *gain) else { return proposals };
+            let Some((_, rules)) = offers.max_by_key(|(gain, _)| *gain) else {
+                return proposals;
+            };
             for rule in rules {
                 let before = saved(&chosen);
                 if chosen.insert(rule) {
                     let (prompts, calls) = saved(&chosen);
                     let (prompts, calls) = (prompts - before.0, calls - before.1);
-                    proposals.push(Proposal { yaml: rule.yaml(&self.actor), prompts, calls });
+                    proposals.push(Proposal {
+                        yaml: rule.yaml(&self.actor),
+                        prompts,
+                        calls,
+                    });
                 }
             }
         }

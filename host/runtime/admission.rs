@@ -3,7 +3,7 @@
 //! Fuel counts instructions. It does not count compiling, calls into the runtime or cache misses, so
 //! such a module is also held to a shape and to the clock. The built-in one pays for none of this.
 
-use super::imports::State;
+use super::imports::InstanceState;
 use super::{CONTRACT, Fault, interface, wasi};
 use anyhow::{Context, Result, bail};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -33,7 +33,11 @@ pub(super) fn ticks(fuel: u64) -> u64 {
 pub(super) fn keep_time(engine: &Engine) -> std::io::Result<()> {
     let engine = engine.weak();
     let count = move || {
-        while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+        while engine
+            .upgrade()
+            .map(|engine| engine.increment_epoch())
+            .is_some()
+        {
             std::thread::sleep(TICK);
         }
     };
@@ -42,11 +46,15 @@ pub(super) fn keep_time(engine: &Engine) -> std::io::Result<()> {
 
 /// Refuses a shape that costs time or memory which no limit sees. No toolchain emits one for this contract.
 fn check_shape(bytes: &[u8]) -> Result<()> {
-    let refuse = |how: &str| Err(Fault::new("module_refused", format!("the policy module {how}")).into());
+    let refuse =
+        |how: &str| Err(Fault::new("module_refused", format!("the policy module {how}")).into());
     let (mut depth, mut code) = (0_u32, 0);
     for payload in Parser::new(0).parse_all(bytes) {
         match payload.context(INVALID)? {
-            Payload::Version { encoding: Encoding::Module, .. } if depth == 0 => {
+            Payload::Version {
+                encoding: Encoding::Module,
+                ..
+            } if depth == 0 => {
                 bail!("it is a core module and not a component; build it for `wasm32-wasip2`")
             }
             Payload::Version { .. } => depth += 1,
@@ -62,7 +70,10 @@ fn check_shape(bytes: &[u8]) -> Result<()> {
             // Handles live in the host's memory, outside the module's allowance.
             Payload::ComponentCanonicalSection(functions) => {
                 for function in functions {
-                    if matches!(function.context(INVALID)?, CanonicalFunction::ResourceNew { .. }) {
+                    if matches!(
+                        function.context(INVALID)?,
+                        CanonicalFunction::ResourceNew { .. }
+                    ) {
                         return refuse("defines resources, which the contract has no use for");
                     }
                 }
@@ -72,7 +83,9 @@ fn check_shape(bytes: &[u8]) -> Result<()> {
                 code += size;
                 if size > MAX_FUNCTION_BYTES || code > MAX_CODE_BYTES {
                     let (all, one) = (MAX_CODE_BYTES >> 20, MAX_FUNCTION_BYTES >> 20);
-                    return refuse(&format!("has more than {all} MiB of code, or {one} MiB in one function"));
+                    return refuse(&format!(
+                        "has more than {all} MiB of code, or {one} MiB in one function"
+                    ));
                 }
             }
             _ => {}
@@ -88,25 +101,36 @@ pub(super) fn compile(compiler: Engine, bytes: Vec<u8>) -> Result<Vec<u8>> {
     }
     check_shape(&bytes)?;
     let (done, result) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || done.send(compiler.precompile_component(&bytes)).ok())?;
+    std::thread::Builder::new()
+        .spawn(move || done.send(compiler.precompile_component(&bytes)).ok())?;
     match result.recv_timeout(MAX_COMPILE_TIME) {
         Ok(code) => code.map_err(anyhow::Error::from).context(INVALID),
         Err(RecvTimeoutError::Disconnected) => bail!("the compiler failed on it"),
         Err(RecvTimeoutError::Timeout) => {
-            let message = format!("the policy module did not compile in {} s", MAX_COMPILE_TIME.as_secs());
+            let message = format!(
+                "the policy module did not compile in {} s",
+                MAX_COMPILE_TIME.as_secs()
+            );
             Err(Fault::new("module_timeout", message).into())
         }
     }
 }
 
 /// Checks the names that a module imports and exports, and defines its WASI imports in `linker`.
-pub(super) fn link(linker: &mut Linker<State>, component: &Component) -> Result<(), Fault> {
+pub(super) fn link(linker: &mut Linker<InstanceState>, component: &Component) -> Result<(), Fault> {
     let (engine, outline) = (component.engine(), component.component_type());
-    let names = || outline.imports(engine).chain(outline.exports(engine)).map(|(name, _)| name);
-    let mut versions = names().filter_map(|name| Some(name.strip_prefix("sayso:gate/")?.split_once('@')?.1));
+    let names = || {
+        outline
+            .imports(engine)
+            .chain(outline.exports(engine))
+            .map(|(name, _)| name)
+    };
+    let mut versions =
+        names().filter_map(|name| Some(name.strip_prefix("sayso:gate/")?.split_once('@')?.1));
     if let Some(other) = versions.find(|version| *version != CONTRACT) {
-        let message =
-            format!("the policy module was built for contract {other}, and this Sayso has {CONTRACT}");
+        let message = format!(
+            "the policy module was built for contract {other}, and this Sayso has {CONTRACT}"
+        );
         return Err(Fault::new("contract_mismatch", message));
     }
     let ours = ["audit-log", "model-resolution"].map(interface);
@@ -127,6 +151,9 @@ pub(super) fn link(linker: &mut Linker<State>, component: &Component) -> Result<
     let gate = interface("gate");
     match outline.get_export(engine, &gate) {
         Some(_) => Ok(()),
-        None => Err(Fault::new("contract_mismatch", format!("the policy module does not export {gate}"))),
+        None => Err(Fault::new(
+            "contract_mismatch",
+            format!("the policy module does not export {gate}"),
+        )),
     }
 }

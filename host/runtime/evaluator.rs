@@ -3,11 +3,11 @@
 //! The component answers in numbers. What a rule says is fetched once, when a ruling first names it.
 
 use super::{Fault, Instance};
-use crate::wire::{Citation, Edition, Petition, PolicyRecord, Ruling};
+use crate::wire::{Citation, Edition, PolicyRecord, PolicyRequest, Ruling};
 use std::collections::btree_map::{BTreeMap, Entry};
 use wasmtime::component::TypedFunc;
 
-/// Decides petitions under one constitution, and writes nothing.
+/// Decides policy requests under one constitution, and writes nothing.
 pub struct Evaluator {
     instance: Instance,
     evaluate: TypedFunc<(&'static [u8],), (Ruling,)>,
@@ -19,25 +19,35 @@ impl Evaluator {
     /// Takes an instance of the standard component in which a constitution is loaded.
     pub fn new(mut instance: Instance) -> Result<Self, Fault> {
         let (edition,): (Option<Edition>,) = instance.invoke("policy", "loaded", 0, ())?;
-        let edition =
-            edition.ok_or_else(|| Fault::new("constitution_unusable", "no constitution is loaded"))?;
+        let edition = edition
+            .ok_or_else(|| Fault::new("constitution_unusable", "no constitution is loaded"))?;
         let evaluate = instance.function("policy", "evaluate")?;
-        Ok(Self { instance, evaluate, edition, citations: BTreeMap::new() })
+        Ok(Self {
+            instance,
+            evaluate,
+            edition,
+            citations: BTreeMap::new(),
+        })
     }
 
     /// The bare answer, for a caller that needs no record.
-    pub fn evaluate(&mut self, petition: &Petition) -> Result<Ruling, Fault> {
+    pub fn evaluate(&mut self, petition: &PolicyRequest) -> Result<Ruling, Fault> {
         let packed = petition.pack();
-        Ok(self.instance.call(self.evaluate, packed.len(), (&packed[..],))?.0)
+        Ok(self
+            .instance
+            .call(self.evaluate, packed.len(), (&packed[..],))?
+            .0)
     }
 
-    pub fn decide(&mut self, petition: Petition) -> Result<PolicyRecord, Fault> {
+    pub fn decide(&mut self, petition: PolicyRequest) -> Result<PolicyRecord, Fault> {
         let ruling = self.evaluate(&petition)?;
         let citation = match ruling.rule.map(|rule| self.citations.entry(rule)) {
             None => None,
             Some(Entry::Occupied(known)) => known.into_mut().as_ref(),
             Some(Entry::Vacant(unknown)) => {
-                let (citation,) = self.instance.invoke("policy", "cite", 0, (*unknown.key(),))?;
+                let (citation,) = self
+                    .instance
+                    .invoke("policy", "cite", 0, (*unknown.key(),))?;
                 unknown.insert(citation).as_ref()
             }
         };
@@ -48,6 +58,8 @@ impl Evaluator {
     pub fn protects(&mut self, paths: &[&str]) -> Result<Vec<bool>, Fault> {
         // Each path is tried against every pattern, so its length counts several times over.
         let size = paths.iter().map(|path| 16 * path.len()).sum();
-        self.instance.invoke("policy", "protects", size, (paths,)).map(|(answers,)| answers)
+        self.instance
+            .invoke("policy", "protects", size, (paths,))
+            .map(|(answers,)| answers)
     }
 }

@@ -11,7 +11,10 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self {
+            code,
+            message: message.into(),
+        }
     }
 }
 
@@ -29,12 +32,19 @@ impl From<wasmtime::Error> for Fault {
             return fault.clone();
         }
         match error.downcast_ref::<Trap>() {
-            Some(Trap::OutOfFuel) => Self::new("fuel_exhausted", "the policy module ran out of fuel"),
+            Some(Trap::OutOfFuel) => {
+                Self::new("fuel_exhausted", "the policy module ran out of fuel")
+            }
             Some(Trap::StackOverflow) => {
                 Self::new("stack_exhausted", "the policy module recursed too deeply")
             }
-            Some(Trap::Interrupt) => Self::new("module_timeout", "the policy module ran out of time"),
-            _ => Self::new("module_trap", format!("the policy module failed: {}", error.root_cause())),
+            Some(Trap::Interrupt) => {
+                Self::new("module_timeout", "the policy module ran out of time")
+            }
+            _ => Self::new(
+                "module_trap",
+                format!("the policy module failed: {}", error.root_cause()),
+            ),
         }
     }
 }

@@ -20,50 +20,80 @@ pub trait Imports: Any + Send {
 }
 
 /// The imports of the call in progress, and how often each may still be used.
-pub(super) struct Grant {
+pub(super) struct ImportBudget {
     pub imports: Box<dyn Imports>,
     statuses: u8,
     appends: u8,
     asks: u8,
 }
 
-impl Grant {
+impl ImportBudget {
     pub fn new(imports: Box<dyn Imports>) -> Self {
-        Self { imports, statuses: 8, appends: 1, asks: 1 }
+        Self {
+            imports,
+            statuses: 8,
+            appends: 1,
+            asks: 1,
+        }
     }
 }
 
 /// The host's side of one instance.
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct InstanceState {
     /// None during a pure call.
-    pub grant: Option<Grant>,
+    pub grant: Option<ImportBudget>,
     /// The time that the call in progress gets anew after each use of an import.
     pub ticks: u64,
     memory: usize,
 }
 
-impl State {
-    fn spend(&mut self, name: &str, allowance: fn(&mut Grant) -> &mut u8) -> Result<&mut dyn Imports, Fault> {
-        let misuse = |how| Fault::new("import_misuse", format!("the policy module called `{name}` {how}"));
-        let grant = self.grant.as_mut().ok_or_else(|| misuse("from a pure function"))?;
+impl InstanceState {
+    fn spend(
+        &mut self,
+        name: &str,
+        allowance: fn(&mut ImportBudget) -> &mut u8,
+    ) -> Result<&mut dyn Imports, Fault> {
+        let misuse = |how| {
+            Fault::new(
+                "import_misuse",
+                format!("the policy module called `{name}` {how}"),
+            )
+        };
+        let grant = self
+            .grant
+            .as_mut()
+            .ok_or_else(|| misuse("from a pure function"))?;
         let left = allowance(grant);
         *left = left.checked_sub(1).ok_or_else(|| misuse("too often"))?;
         Ok(grant.imports.as_mut())
     }
 }
 
-impl ResourceLimiter for State {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+impl ResourceLimiter for InstanceState {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
         self.memory = self.memory.saturating_add(desired.saturating_sub(current));
         if self.memory > MAX_MEMORY {
-            let message = format!("the policy module wanted more than {} MiB of memory", MAX_MEMORY >> 20);
+            let message = format!(
+                "the policy module wanted more than {} MiB of memory",
+                MAX_MEMORY >> 20
+            );
             return Err(Fault::new("memory_exhausted", message).into());
         }
         Ok(true)
     }
 
-    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    fn table_growing(
+        &mut self,
+        _: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
         Ok(desired <= MAX_TABLE_ELEMENTS)
     }
 
@@ -80,13 +110,13 @@ impl ResourceLimiter for State {
     }
 }
 
-type Caller<'a> = StoreContextMut<'a, State>;
+type Caller<'a> = StoreContextMut<'a, InstanceState>;
 
 /// Answers one use of an import. The time that the log or the model takes is not the module's.
 fn serve<T>(
     mut caller: Caller,
     name: &str,
-    allowance: fn(&mut Grant) -> &mut u8,
+    allowance: fn(&mut ImportBudget) -> &mut u8,
     answer: impl FnOnce(&mut dyn Imports) -> Result<T, Fault>,
 ) -> wasmtime::Result<(T,)> {
     let answer = answer(caller.data_mut().spend(name, allowance)?)?;
@@ -95,18 +125,33 @@ fn serve<T>(
 }
 
 /// Defines `audit-log` and `model-resolution`.
-pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub(super) fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     let mut log = linker.instance(&interface("audit-log"))?;
     log.func_wrap("status", |caller: Caller, (): ()| {
-        serve(caller, "status", |grant| &mut grant.statuses, |imports| imports.status())
+        serve(
+            caller,
+            "status",
+            |grant| &mut grant.statuses,
+            |imports| imports.status(),
+        )
     })?;
     log.func_wrap("append", |caller: Caller, (decision,): (Decision,)| {
-        serve(caller, "append", |grant| &mut grant.appends, |imports| imports.append(decision))
+        serve(
+            caller,
+            "append",
+            |grant| &mut grant.appends,
+            |imports| imports.append(decision),
+        )
     })?;
     linker.instance(&interface("model-resolution"))?.func_wrap(
         "ask",
         |caller: Caller, (question,): (Question,)| {
-            serve(caller, "ask", |grant| &mut grant.asks, |imports| imports.ask(question))
+            serve(
+                caller,
+                "ask",
+                |grant| &mut grant.asks,
+                |imports| imports.ask(question),
+            )
         },
     )
 }

@@ -1,6 +1,6 @@
 //! One instance of a component, and typed calls into it. After a [`Fault`] it must be dropped.
 
-use super::imports::{Grant, State};
+use super::imports::{ImportBudget, InstanceState};
 use super::{Fault, Imports, Module, admission, interface};
 use crate::files::Durability;
 use crate::store::{Source, Store};
@@ -19,7 +19,7 @@ const BASE_OUTPUT_BYTES: usize = 8 << 20;
 const OUTPUT_PER_INPUT_BYTE: usize = 16;
 
 /// Gives the next call fuel, and time to burn it, in proportion to the bytes it has to work through.
-fn refuel(store: &mut wasmtime::Store<State>, size: usize) -> wasmtime::Result<()> {
+fn refuel(store: &mut wasmtime::Store<InstanceState>, size: usize) -> wasmtime::Result<()> {
     let fuel = BASE_FUEL + FUEL_PER_INPUT_BYTE * size as u64;
     store.data_mut().ticks = admission::ticks(fuel);
     store.set_epoch_deadline(store.data().ticks);
@@ -48,8 +48,14 @@ pub struct InvalidConstitution {
 
 impl std::fmt::Display for InvalidConstitution {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let first = self.mistakes.first().map_or("no cause was given", |mistake| &mistake.message);
-        write!(f, "the constitution is not valid: {first} (`sayso policy check` lists every mistake)")
+        let first = self
+            .mistakes
+            .first()
+            .map_or("no cause was given", |mistake| &mistake.message);
+        write!(
+            f,
+            "the constitution is not valid: {first} (`sayso policy check` lists every mistake)"
+        )
     }
 }
 
@@ -57,7 +63,7 @@ impl std::error::Error for InvalidConstitution {}
 
 /// A component with its own memory.
 pub struct Instance {
-    store: wasmtime::Store<State>,
+    store: wasmtime::Store<InstanceState>,
     instance: wasmtime::component::Instance,
     // Finding and type-checking a function costs more than calling it, so each is looked up on first use.
     prepare: Option<TypedFunc<(&'static Call, &'static Places), (Prepared,)>>,
@@ -68,18 +74,27 @@ pub struct Instance {
 impl Module {
     /// A fresh instance with no constitution loaded.
     pub fn instantiate(&self) -> Result<Instance, Fault> {
-        let mut store = wasmtime::Store::new(self.linked.engine(), State::default());
+        let mut store = wasmtime::Store::new(self.linked.engine(), InstanceState::default());
         store.limiter(|state| state);
         refuel(&mut store, 0)?;
         let instance = self.linked.instantiate(&mut store)?;
-        Ok(Instance { store, instance, prepare: None, explain: None, decide: None })
+        Ok(Instance {
+            store,
+            instance,
+            prepare: None,
+            explain: None,
+            decide: None,
+        })
     }
 
     /// An instance with a constitution in force, and that constitution's compiled form for further
     /// instances. The state folder remembers the compiled form, so the YAML is parsed once.
     pub fn with_constitution(&self, source: &Source, store: &Store) -> Result<(Instance, Rules)> {
-        let path =
-            store.path(format!("compiled/{}-{}.rules", self.digest(), source.digest().unwrap_or("built-in")));
+        let path = store.path(format!(
+            "compiled/{}-{}.rules",
+            self.digest(),
+            source.digest().unwrap_or("built-in")
+        ));
         if source.unchanged_since(&path, store)
             && let Ok(Some(rules)) = store.read(&path).map(|bytes| bytes.map(Rules))
             && let Ok(instance) = self.with_rules(&rules)
@@ -100,9 +115,12 @@ impl Module {
         let mut instance = self.instantiate()?;
         let (compiled,): (Result<Vec<u8>, Vec<Diagnostic>>,) =
             instance.invoke("gate", "compile", size, (yaml,))?;
-        compiled
-            .map(Rules)
-            .map_err(|mistakes| anyhow!(InvalidConstitution { source: source.clone(), mistakes }))
+        compiled.map(Rules).map_err(|mistakes| {
+            anyhow!(InvalidConstitution {
+                source: source.clone(),
+                mistakes
+            })
+        })
     }
 
     /// A fresh instance with `rules` in force.
@@ -110,7 +128,9 @@ impl Module {
         let mut instance = self.instantiate()?;
         let (loaded,): (Result<(), String>,) =
             instance.invoke("gate", "load", rules.0.len(), (&rules.0[..],))?;
-        loaded.map(|()| instance).map_err(|why| Fault::new("constitution_unusable", why))
+        loaded
+            .map(|()| instance)
+            .map_err(|why| Fault::new("constitution_unusable", why))
     }
 }
 
@@ -122,16 +142,26 @@ impl Instance {
         R: ComponentNamedList + Lift,
     {
         let of = interface(of);
-        let mismatch = |how: String| Fault::new("contract_mismatch", format!("`{name}` of {of} {how}"));
+        let mismatch =
+            |how: String| Fault::new("contract_mismatch", format!("`{name}` of {of} {how}"));
         let index = (self.instance.get_export_index(&mut self.store, None, &of))
-            .and_then(|of| self.instance.get_export_index(&mut self.store, Some(&of), name))
+            .and_then(|of| {
+                self.instance
+                    .get_export_index(&mut self.store, Some(&of), name)
+            })
             .ok_or_else(|| mismatch("is not exported by the policy module".into()))?;
         let function = self.instance.get_typed_func(&mut self.store, index);
-        function.map_err(|error| mismatch(format!("has another type in the policy module: {error:#}")))
+        function
+            .map_err(|error| mismatch(format!("has another type in the policy module: {error:#}")))
     }
 
     /// Calls a function with fuel in proportion to `size`, the number of bytes it has to work through.
-    pub fn call<P, R>(&mut self, function: TypedFunc<P, R>, size: usize, params: P) -> Result<R, Fault>
+    pub fn call<P, R>(
+        &mut self,
+        function: TypedFunc<P, R>,
+        size: usize,
+        params: P,
+    ) -> Result<R, Fault>
     where
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
@@ -151,13 +181,19 @@ impl Instance {
     }
 
     /// As [`call`](Self::call), where what comes out is recorded and so must stay in proportion to `call`.
-    fn call_about<P, R>(&mut self, function: TypedFunc<P, R>, call: &Call, params: P) -> Result<R, Fault>
+    fn call_about<P, R>(
+        &mut self,
+        function: TypedFunc<P, R>,
+        call: &Call,
+        params: P,
+    ) -> Result<R, Fault>
     where
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
     {
         let usual = self.store.hostcall_fuel();
-        self.store.set_hostcall_fuel(BASE_OUTPUT_BYTES + OUTPUT_PER_INPUT_BYTE * call.size());
+        self.store
+            .set_hostcall_fuel(BASE_OUTPUT_BYTES + OUTPUT_PER_INPUT_BYTE * call.size());
         let answer = self.call(function, call.size(), params);
         self.store.set_hostcall_fuel(usual);
         answer
@@ -165,29 +201,39 @@ impl Instance {
 
     /// Checks that every function of `gate` is there with the contract's types. Calls do so only on first use.
     pub fn check_exports(&mut self) -> Result<(), Fault> {
-        self.function::<(Option<Vec<u8>>,), (Result<Vec<u8>, Vec<Diagnostic>>,)>("gate", "compile")?;
+        self.function::<(Option<Vec<u8>>,), (Result<Vec<u8>, Vec<Diagnostic>>,)>(
+            "gate", "compile",
+        )?;
         self.function::<(Vec<u8>,), (Result<(), String>,)>("gate", "load")?;
         self.function::<(String,), (String,)>("gate", "redact")?;
         self.prepare = Some(self.function("gate", "prepare")?);
         self.explain = Some(self.function("gate", "explain")?);
         self.decide = Some(self.function("gate", "decide")?);
-        self.function("gate", "opine").map(|_: Contextual<Decision>| ())
+        self.function("gate", "opine")
+            .map(|_: Contextual<Decision>| ())
     }
 
     pub fn redact(&mut self, text: &str) -> Result<String, Fault> {
-        self.invoke("gate", "redact", text.len(), (text,)).map(|(redacted,)| redacted)
+        self.invoke("gate", "redact", text.len(), (text,))
+            .map(|(redacted,)| redacted)
     }
 
     pub fn prepare(&mut self, call: &Call, places: &Places) -> Result<Prepared, Fault> {
-        let function = self.prepare.map_or_else(|| self.function("gate", "prepare"), Ok)?;
+        let function = self
+            .prepare
+            .map_or_else(|| self.function("gate", "prepare"), Ok)?;
         self.prepare = Some(function);
         Ok(self.call_about(function, call, (call, places))?.0)
     }
 
     pub fn explain(&mut self, request: &Request, context: &Context) -> Result<Assessment, Fault> {
-        let function = self.explain.map_or_else(|| self.function("gate", "explain"), Ok)?;
+        let function = self
+            .explain
+            .map_or_else(|| self.function("gate", "explain"), Ok)?;
         self.explain = Some(function);
-        Ok(self.call_about(function, &request.call, (request, context))?.0)
+        Ok(self
+            .call_about(function, &request.call, (request, context))?
+            .0)
     }
 
     /// Calls `decide` or `opine` with `imports` answering, and hands them back with whatever they noted.
@@ -200,15 +246,20 @@ impl Instance {
     ) -> Result<(Decision, I), Fault> {
         let function = match export {
             Export::Decide => {
-                let function = self.decide.map_or_else(|| self.function("gate", "decide"), Ok)?;
+                let function = self
+                    .decide
+                    .map_or_else(|| self.function("gate", "decide"), Ok)?;
                 *self.decide.insert(function)
             }
             Export::Opine => self.function("gate", "opine")?,
         };
-        self.store.data_mut().grant = Some(Grant::new(Box::new(imports)));
+        self.store.data_mut().grant = Some(ImportBudget::new(Box::new(imports)));
         let answer = self.call_about(function, &request.call, (request, context));
         let grant = self.store.data_mut().grant.take();
         let imports = grant.and_then(|grant| (grant.imports as Box<dyn Any>).downcast().ok());
-        Ok((answer?.0, *imports.ok_or_else(|| Fault::new("module_trap", "the call's imports were lost"))?))
+        Ok((
+            answer?.0,
+            *imports.ok_or_else(|| Fault::new("module_trap", "the call's imports were lost"))?,
+        ))
     }
 }

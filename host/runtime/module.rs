@@ -1,6 +1,6 @@
 //! A compiled component, and the cache that spares every call but the first the compiling.
 
-use super::imports::{self, State};
+use super::imports::{self, InstanceState};
 use super::{Fault, admission};
 use crate::files::Durability;
 use crate::store::{Source, Store};
@@ -16,7 +16,7 @@ pub const MAX_MODULE_BYTES: usize = 64 * 1024 * 1024;
 /// A policy component, ready to be instantiated. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Module {
-    pub(super) linked: InstancePre<State>,
+    pub(super) linked: InstancePre<InstanceState>,
     digest: String,
 }
 
@@ -49,8 +49,14 @@ impl Module {
     }
 
     fn load(source: &Source, store: &Store, cache: bool) -> Result<Self> {
-        let digest = source.digest().unwrap_or(env!("SAYSO_COMPONENT_SHA256")).to_owned();
-        let path = store.path(format!("compiled/{digest}-{}.cwasm", env!("CARGO_PKG_VERSION")));
+        let digest = source
+            .digest()
+            .unwrap_or(env!("SAYSO_COMPONENT_SHA256"))
+            .to_owned();
+        let path = store.path(format!(
+            "compiled/{digest}-{}.cwasm",
+            env!("CARGO_PKG_VERSION")
+        ));
         let built_in = digest == env!("SAYSO_COMPONENT_SHA256");
         let runner = engine(false, !built_in)?;
         // SAFETY: the file is native code. It lies in a folder that only the user can enter and that the
@@ -79,7 +85,10 @@ impl Module {
             admission::keep_time(&runner).context("cannot time it")?;
         }
         let linked = linker.instantiate_pre(&component).map_err(|error| {
-            Fault::new("contract_mismatch", format!("the policy module's imports do not fit: {error:#}"))
+            Fault::new(
+                "contract_mismatch",
+                format!("the policy module's imports do not fit: {error:#}"),
+            )
         })?;
         Ok(Self { linked, digest })
     }
@@ -87,13 +96,19 @@ impl Module {
     /// The names of the interfaces that it imports.
     pub fn imports(&self) -> Vec<String> {
         let outline = self.linked.component().component_type();
-        outline.imports(self.linked.engine()).map(|(name, _)| name.into()).collect()
+        outline
+            .imports(self.linked.engine())
+            .map(|(name, _)| name.into())
+            .collect()
     }
 
     /// The names of the interfaces that it exports.
     pub fn exports(&self) -> Vec<String> {
         let outline = self.linked.component().component_type();
-        outline.exports(self.linked.engine()).map(|(name, _)| name.into()).collect()
+        outline
+            .exports(self.linked.engine())
+            .map(|(name, _)| name.into())
+            .collect()
     }
 
     /// The SHA-256 of the component's bytes.

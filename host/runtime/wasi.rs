@@ -4,7 +4,7 @@
 //! empty here, and seeds its hash maps, which get a constant. Every other call ends the decision.
 
 use super::Fault;
-use super::imports::State;
+use super::imports::InstanceState;
 use wasmtime::Engine;
 use wasmtime::component::types::{ComponentInstance, ComponentItem};
 use wasmtime::component::{Linker, ResourceType};
@@ -16,12 +16,14 @@ pub(super) fn covers(import: &str) -> bool {
 
 /// Defines the WASI interface `name` with the items that the module expects of it.
 pub(super) fn link(
-    linker: &mut Linker<State>,
+    linker: &mut Linker<InstanceState>,
     engine: &Engine,
     name: &str,
     expected: &ComponentInstance,
 ) -> wasmtime::Result<()> {
-    let unversioned = name.split_once('@').map_or(name, |(unversioned, _)| unversioned);
+    let unversioned = name
+        .split_once('@')
+        .map_or(name, |(unversioned, _)| unversioned);
     let mut interface = linker.instance(name)?;
     for (item, export) in expected.exports(engine) {
         match (unversioned, item, export.ty) {
@@ -33,9 +35,14 @@ pub(super) fn link(
             }
             (_, _, ComponentItem::ComponentFunc(_)) => {
                 // A panic is the usual way to get here: it prints its message before it aborts.
-                let how = if unversioned == "wasi:cli/stderr" { "panicked, or " } else { "" };
-                let message =
-                    format!("the policy module {how}called `{item}` of {unversioned}, which it may not");
+                let how = if unversioned == "wasi:cli/stderr" {
+                    "panicked, or "
+                } else {
+                    ""
+                };
+                let message = format!(
+                    "the policy module {how}called `{item}` of {unversioned}, which it may not"
+                );
                 let fault = Fault::new("wasi_denied", message);
                 interface.func_new(item, move |_, _, _, _| Err(fault.clone().into()))?;
             }

@@ -24,13 +24,22 @@ pub fn run(agent: &Agent, words: &[String], folder: &Path, reason: &str) -> Resu
     let session = format!("doctor-{:016x}", getrandom::u64()?);
     let event = (agent.shell_event)(&session, &folder.to_string_lossy(), CANARY);
     // Files, unlike pipes, cannot fill up or be held open by a process that the hook leaves behind.
-    let [mut input, output, errors] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+    let [mut input, output, errors] = [
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+        tempfile::tempfile()?,
+    ];
     input.write_all(event.to_string().as_bytes())?;
     input.rewind()?;
     let mut command = Command::new(program);
     command.args(arguments).current_dir(folder).process_group(0);
-    command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let mut hook = command.spawn().with_context(|| format!("cannot start {program}"))?;
+    command
+        .stdin(input)
+        .stdout(output.try_clone()?)
+        .stderr(errors.try_clone()?);
+    let mut hook = command
+        .spawn()
+        .with_context(|| format!("cannot start {program}"))?;
     let deadline = Instant::now() + HOOK_TIMEOUT;
     let status = loop {
         if let Some(status) = hook.try_wait()? {
@@ -49,7 +58,10 @@ pub fn run(agent: &Agent, words: &[String], folder: &Path, reason: &str) -> Resu
         "it failed ({status}): {}",
         excerpt(errors.lines().next().unwrap_or_default(), 300)
     );
-    ensure!(output.contains(agent.blocked_mark), "it did not block the call");
+    ensure!(
+        output.contains(agent.blocked_mark),
+        "it did not block the call"
+    );
     ensure!(
         output.contains(reason),
         "it blocked the call without deciding it: {}",

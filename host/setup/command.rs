@@ -11,36 +11,55 @@ const BROKEN: &str = "Sayso could not run";
 
 /// Every program with this name in the absolute folders of `PATH`.
 pub fn on_path(name: &str) -> Vec<PathBuf> {
-    let runs =
-        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    let runs = |path: &PathBuf| {
+        path.metadata()
+            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+    };
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let absolute = std::env::split_paths(&folders).filter(|folder| folder.is_absolute());
-    absolute.map(|folder| folder.join(name)).filter(runs).collect()
+    absolute
+        .map(|folder| folder.join(name))
+        .filter(runs)
+        .collect()
 }
 
 /// This program. A link to it on `PATH` is preferred, since a package manager keeps that across upgrades.
 fn binary() -> Result<PathBuf> {
     let real = std::env::current_exe().and_then(|path| path.canonicalize());
     let real = real.context("cannot tell where this program is")?;
-    let linked = on_path("sayso").into_iter().find(|path| path.canonicalize().is_ok_and(|path| path == real));
+    let linked = on_path("sayso")
+        .into_iter()
+        .find(|path| path.canonicalize().is_ok_and(|path| path == real));
     Ok(linked.unwrap_or(real))
 }
 
 fn text(path: &Path) -> Result<String> {
-    let text = path.to_str().with_context(|| format!("{} is not UTF-8, as settings must be", path.display()));
+    let text = path
+        .to_str()
+        .with_context(|| format!("{} is not UTF-8, as settings must be", path.display()));
     text.map(String::from)
 }
 
 /// The program and arguments of `agent`'s hook.
 pub fn words(agent: &Agent, dirs: &Dirs) -> Result<Vec<String>> {
     let (config, state) = (text(&dirs.config)?, text(&dirs.state)?);
-    Ok(vec![text(&binary()?)?, "hook".into(), agent.name.into(), "--folders".into(), config, state])
+    Ok(vec![
+        text(&binary()?)?,
+        "hook".into(),
+        agent.name.into(),
+        "--folders".into(),
+        config,
+        state,
+    ])
 }
 
 /// One shell word. Gemini CLI expands `$NAME` in its settings whatever the quoting, so a quote parts
 /// each `$` from what follows it.
 fn quote(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+    if word
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c))
+    {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''"))
@@ -48,7 +67,11 @@ fn quote(word: &str) -> String {
 
 /// A program and its arguments as a shell command.
 pub fn quoted(words: &[String]) -> String {
-    words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| quote(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The shell line for one event. Every agent reads status 2 as a block, and 1 as no more than a warning.

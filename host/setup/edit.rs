@@ -21,7 +21,9 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     let read = || -> Result<_> {
         // Opening a named pipe would wait for ever.
         ensure!(path.is_file() || !path.exists(), "it is not a file");
-        let Some(bytes) = if_present(read_at_most(path, MAX_SETTINGS_BYTES))? else { return Ok(None) };
+        let Some(bytes) = if_present(read_at_most(path, MAX_SETTINGS_BYTES))? else {
+            return Ok(None);
+        };
         decode(&bytes).map_err(|why| anyhow!(why))?;
         Ok(Some(String::from_utf8(bytes)?))
     };
@@ -45,13 +47,19 @@ pub struct Receipt {
 
 impl Receipt {
     fn name(path: &Path) -> String {
-        format!("installed/{}.json", sha256(path.as_os_str().as_encoded_bytes()))
+        format!(
+            "installed/{}.json",
+            sha256(path.as_os_str().as_encoded_bytes())
+        )
     }
 
     /// The receipt for a file that holds no hooks yet, and has this text.
     pub fn new(path: &Path, text: Option<&str>) -> Self {
         let target = target(path);
-        let folders = target.ancestors().skip(1).take_while(|folder| !folder.exists());
+        let folders = target
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !folder.exists());
         Self {
             version: RECEIPT_VERSION,
             missing: text.is_none(),
@@ -75,7 +83,10 @@ pub fn is_blank(text: &str) -> bool {
 /// The file that `path` leads to, which need not exist. Replacing it keeps the links.
 pub fn target(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), follow)
+        .take(MAX_LINKS)
+        .last()
+        .unwrap_or_default()
 }
 
 /// A file's text now and as it is to be. `None` is no file.
@@ -97,10 +108,24 @@ impl Edit {
 
     /// Makes the change in one step.
     pub fn apply(&self, store: &Store) -> Result<()> {
-        let Self { path, before, after, receipt, gist: _ } = self;
-        ensure!(read(path)? == *before, "{} has changed since it was read; run this again", path.display());
+        let Self {
+            path,
+            before,
+            after,
+            receipt,
+            gist: _,
+        } = self;
+        ensure!(
+            read(path)? == *before,
+            "{} has changed since it was read; run this again",
+            path.display()
+        );
         if let Some(receipt) = receipt {
-            store.write(Receipt::name(path), &serde_json::to_vec(receipt)?, Durability::Synced)?;
+            store.write(
+                Receipt::name(path),
+                &serde_json::to_vec(receipt)?,
+                Durability::Synced,
+            )?;
         }
         let written = match after {
             Some(text) => write(&target(path), text),
@@ -118,7 +143,10 @@ impl Edit {
 
 fn write(path: &Path, text: &str) -> std::io::Result<()> {
     let old = if_present(fs::metadata(path))?;
-    DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path.parent().unwrap_or(path))?;
     files::write_via(path, text.as_bytes(), 0o600, Durability::Synced, |draft| {
         if let Some(old) = old {
             // Only root can give a file away, and only root would otherwise take it from its owner.

@@ -2,7 +2,7 @@
 
 use super::command;
 use super::edit::Receipt;
-use super::json::Document;
+use super::json::JsonDocument;
 use crate::agents::{Agent, HookEvent, Hookup};
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 /// One of Sayso's handlers, as it stands in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct HookEntry {
     pub event: String,
     /// Its index in the event's list, then its index in the group there if the agent has groups.
     pub place: Vec<usize>,
@@ -42,7 +42,7 @@ struct Group<'a> {
     hooks: [&'a Handler; 1],
 }
 
-impl Entry {
+impl HookEntry {
     /// The shell line that it runs.
     pub fn line(&self) -> &str {
         line(&self.handler)
@@ -57,7 +57,11 @@ impl Entry {
 }
 
 fn line(handler: &Value) -> &str {
-    handler.get("command").or(handler.get("bash")).and_then(Value::as_str).unwrap_or_default()
+    handler
+        .get("command")
+        .or(handler.get("bash"))
+        .and_then(Value::as_str)
+        .unwrap_or_default()
 }
 
 /// The events for which `agent` has entries.
@@ -71,51 +75,84 @@ pub fn events(agent: &Agent) -> &'static [HookEvent] {
 fn handler(agent: &Agent, words: &[String], event: &HookEvent) -> Handler {
     let line = command::line(agent, words, event);
     match agent.hookup {
-        Hookup::Settings { timeout_unit, on_failure, .. } => Handler::Grouped {
+        Hookup::Settings {
+            timeout_unit,
+            on_failure,
+            ..
+        } => Handler::Grouped {
             r#type: "command",
             command: line,
             timeout: event.timeout.as_millis() / timeout_unit.as_millis(),
             on_failure: (on_failure && event.gates).then_some("block"),
         },
-        Hookup::HookFile { .. } | Hookup::Shim { .. } => {
-            Handler::Flat { r#type: "command", bash: line, timeout_sec: event.timeout.as_secs() }
-        }
+        Hookup::HookFile { .. } | Hookup::Shim { .. } => Handler::Flat {
+            r#type: "command",
+            bash: line,
+            timeout_sec: event.timeout.as_secs(),
+        },
     }
 }
 
 /// The file before any entry is in it.
 pub fn seed(agent: &Agent) -> &'static str {
-    if matches!(agent.hookup, Hookup::HookFile { .. }) { "{\n  \"version\": 1\n}\n" } else { "{}\n" }
+    if matches!(agent.hookup, Hookup::HookFile { .. }) {
+        "{\n  \"version\": 1\n}\n"
+    } else {
+        "{}\n"
+    }
 }
 
 /// Reads the hook file, and refuses one from which the agent would run no hooks.
-pub fn parse(agent: &Agent, text: &str) -> Result<Document> {
-    let document = Document::parse(text, agent.settings.syntax)?;
+pub fn parse(agent: &Agent, text: &str) -> Result<JsonDocument> {
+    let document = JsonDocument::parse(text, agent.settings.syntax)?;
     let value = document.value()?;
     let keys = value.as_object().into_iter().flat_map(Map::keys);
     for (key, known) in keys.zip(agent.settings.only_keys.into_iter().cycle()) {
-        ensure!(known.contains(&key.as_str()), "`{key}` is not a key that {} accepts there", agent.title);
+        ensure!(
+            known.contains(&key.as_str()),
+            "`{key}` is not a key that {} accepts there",
+            agent.title
+        );
     }
-    let Some(hooks) = value.get("hooks") else { return Ok(document) };
-    let Some(hooks) = hooks.as_object() else { bail!("`hooks` is not an object") };
+    let Some(hooks) = value.get("hooks") else {
+        return Ok(document);
+    };
+    let Some(hooks) = hooks.as_object() else {
+        bail!("`hooks` is not an object")
+    };
     for event in events(agent) {
-        ensure!(hooks.get(event.name).is_none_or(Value::is_array), "`hooks.{}` is not a list", event.name);
+        ensure!(
+            hooks.get(event.name).is_none_or(Value::is_array),
+            "`hooks.{}` is not a list",
+            event.name
+        );
     }
     Ok(document)
 }
 
 /// Sayso's entries among `settings`.
-pub fn find(agent: &Agent, settings: &Value) -> Vec<Entry> {
+pub fn find(agent: &Agent, settings: &Value) -> Vec<HookEntry> {
     let mut found = Vec::new();
-    for (event, list) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
+    for (event, list) in settings
+        .get("hooks")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
+    {
         for (index, item) in list.as_array().into_iter().flatten().enumerate() {
             let mut conditions = item.as_object().cloned().unwrap_or_default();
-            let entry =
-                |place, conditions, handler| Entry { event: event.clone(), place, conditions, handler };
+            let entry = |place, conditions, handler| HookEntry {
+                event: event.clone(),
+                place,
+                conditions,
+                handler,
+            };
             match conditions.remove("hooks") {
                 Some(Value::Array(group)) => {
                     let members = group.into_iter().enumerate();
-                    found.extend(members.map(|(at, it)| entry(vec![index, at], conditions.clone(), it)));
+                    found.extend(
+                        members.map(|(at, it)| entry(vec![index, at], conditions.clone(), it)),
+                    );
                 }
                 _ => found.push(entry(vec![index], Map::new(), item.clone())),
             }
@@ -127,11 +164,22 @@ pub fn find(agent: &Agent, settings: &Value) -> Vec<Entry> {
 
 /// Leaves exactly one entry for each of the agent's events, which runs `words`. An entry that is there
 /// already keeps its place, because Codex files its trust in the user's other hooks by theirs.
-pub fn add(agent: &Agent, words: &[String], document: &mut Document, receipt: &mut Receipt) -> Result<()> {
+pub fn add(
+    agent: &Agent,
+    words: &[String],
+    document: &mut JsonDocument,
+    receipt: &mut Receipt,
+) -> Result<()> {
     let grouped = matches!(agent.hookup, Hookup::Settings { .. });
     let found = find(agent, &document.value()?);
-    let fits = |entry: &&Entry| entry.conditions.is_empty() && grouped == (entry.place.len() == 2);
-    let keeper = |event: &HookEvent| found.iter().filter(fits).find(|entry| entry.event == event.name);
+    let fits =
+        |entry: &&HookEntry| entry.conditions.is_empty() && grouped == (entry.place.len() == 2);
+    let keeper = |event: &HookEvent| {
+        found
+            .iter()
+            .filter(fits)
+            .find(|entry| entry.event == event.name)
+    };
     for event in events(agent) {
         let (handler, name) = (handler(agent, words, event), event.name);
         if let Some(entry) = keeper(event) {
@@ -142,7 +190,10 @@ pub fn add(agent: &Agent, words: &[String], document: &mut Document, receipt: &m
         }
         let settings = document.value()?;
         let route = ["hooks", name];
-        let existing = [settings.get("hooks"), settings.pointer(&format!("/hooks/{name}"))];
+        let existing = [
+            settings.get("hooks"),
+            settings.pointer(&format!("/hooks/{name}")),
+        ];
         let depth = existing.iter().flatten().count();
         let innermost = route.get(..depth).unwrap_or_default();
         if let Some(inside) = document.hollow(innermost)? {
@@ -161,13 +212,17 @@ pub fn add(agent: &Agent, words: &[String], document: &mut Document, receipt: &m
         }
     }
     let kept: Vec<_> = events(agent).iter().filter_map(keeper).collect();
-    remove(found.iter().filter(|entry| !kept.contains(entry)), document, receipt)
+    remove(
+        found.iter().filter(|entry| !kept.contains(entry)),
+        document,
+        receipt,
+    )
 }
 
 /// Takes out `entries`, which are in the order of [`find`], and whatever was there only to hold them.
 pub fn remove<'a>(
-    entries: impl DoubleEndedIterator<Item = &'a Entry>,
-    document: &mut Document,
+    entries: impl DoubleEndedIterator<Item = &'a HookEntry>,
+    document: &mut JsonDocument,
     receipt: &Receipt,
 ) -> Result<()> {
     for entry in entries.rev() {
@@ -181,7 +236,9 @@ pub fn remove<'a>(
                 route.pop();
                 continue;
             }
-            let Some(inside) = document.hollow(&route)? else { break };
+            let Some(inside) = document.hollow(&route)? else {
+                break;
+            };
             if let Some(model) = receipt.hollow.get(&route.join(".")) {
                 document.close_like(&route, model)?;
                 break;
@@ -210,12 +267,21 @@ mod tests {
             random.shuffle(&mut chosen);
             chosen.join(" , ")
         };
-        let lists = ["BeforeTool", "SessionEnd", "Other"]
-            .map(|event| format!(r#""{event}" : [ {} ]"#, members(random, &[theirs.into(), theirs.into()])));
+        let lists = ["BeforeTool", "SessionEnd", "Other"].map(|event| {
+            format!(
+                r#""{event}" : [ {} ]"#,
+                members(random, &[theirs.into(), theirs.into()])
+            )
+        });
         let hooks = format!(r#""hooks" : {{ {} }}"#, members(random, &lists));
         let tokens = format!(" {{ {} }} ", members(random, &[hooks, r#""a" : 1"#.into()]));
-        let gaps = ["", "", " ", "\n", "\n\t", "\r\n  ", "\n\n", " // },\n", "/* ], */"];
-        tokens.split(' ').flat_map(|token| [token, gaps[random.usize(..gaps.len())]]).collect()
+        let gaps = [
+            "", "", " ", "\n", "\n\t", "\r\n  ", "\n\n", " // },\n", "/* ], */",
+        ];
+        tokens
+            .split(' ')
+            .flat_map(|token| [token, gaps[random.usize(..gaps.len())]])
+            .collect()
     }
 
     #[test]
@@ -229,7 +295,13 @@ mod tests {
             add(agent, &words("/old/sayso"), &mut document, &mut receipt).unwrap();
             add(agent, &words("/new/sayso"), &mut document, &mut receipt).unwrap();
             let found = find(agent, &document.value().unwrap());
-            assert_eq!(found.iter().filter(|it| it.line().starts_with("/new/")).count(), events(agent).len());
+            assert_eq!(
+                found
+                    .iter()
+                    .filter(|it| it.line().starts_with("/new/"))
+                    .count(),
+                events(agent).len()
+            );
             remove(found.iter(), &mut document, &receipt).unwrap();
             assert_eq!(document.text(), text);
         }

@@ -1,8 +1,8 @@
 //! Finds out whether one agent's hooks are installed, switched on, trusted and able to block a call.
 
-use super::entries::{self, Entry};
+use super::entries::{self, HookEntry};
 use super::plan::{Found, HookFile};
-use super::trust::{self, Voucher};
+use super::trust::{self, TrustEntry};
 use super::{canary, switches};
 use crate::Options;
 use crate::agents::{self, Agent};
@@ -13,7 +13,7 @@ use std::path::Path;
 /// How a check came out, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum Severity {
     Ok,
     Warning,
     /// The agent is not gated, and nothing suggests that it is: a step of its set-up is still to come.
@@ -23,43 +23,62 @@ pub enum Status {
 
 /// One result of `sayso doctor`.
 #[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    pub status: Status,
+pub struct Diagnosis {
+    pub status: Severity,
     pub code: &'static str,
     pub message: String,
     pub remedy: Option<String>,
 }
 
-impl Finding {
+impl Diagnosis {
     pub fn ok(code: &'static str, message: impl Into<String>) -> Self {
-        Self { status: Status::Ok, code, message: message.into(), remedy: None }
+        Self {
+            status: Severity::Ok,
+            code,
+            message: message.into(),
+            remedy: None,
+        }
     }
 }
 
-impl Status {
+impl Severity {
     pub fn because(
         self,
         code: &'static str,
         message: impl Into<String>,
         remedy: impl Into<String>,
-    ) -> Finding {
-        Finding { status: self, code, message: message.into(), remedy: Some(remedy.into()) }
+    ) -> Diagnosis {
+        Diagnosis {
+            status: self,
+            code,
+            message: message.into(),
+            remedy: Some(remedy.into()),
+        }
     }
 }
 
 /// What is wrong with `agent`'s hooks for a session in `folder`. `reason` is what the gate says of the canary.
-pub fn examine(agent: &'static Agent, options: &Options, folder: &Path, reason: &str) -> Vec<Finding> {
+pub fn examine(
+    agent: &'static Agent,
+    options: &Options,
+    folder: &Path,
+    reason: &str,
+) -> Vec<Diagnosis> {
     let reinstall = format!("sayso install {}", agent.name);
     let file = match HookFile::read(agent, &options.dirs) {
         Ok(file) => file,
         Err(error) => {
             let remedy = format!("Mend the file, then run: {reinstall}");
-            return vec![Status::Failed.because("settings_invalid", format!("{error:#}."), remedy)];
+            return vec![Severity::Failed.because(
+                "settings_invalid",
+                format!("{error:#}."),
+                remedy,
+            )];
         }
     };
     let path = file.path.display();
     if !file.is_installed() {
-        return vec![Status::Off.because(
+        return vec![Severity::Off.because(
             "not_installed",
             format!("{path} has no hook of Sayso's."),
             reinstall,
@@ -74,45 +93,72 @@ pub fn examine(agent: &'static Agent, options: &Options, folder: &Path, reason: 
             found.iter().any(|entry| gates(agent, entry)),
         ),
         Found::Shim(command, source) => {
-            let whole = command.as_ref().is_some_and(|command| file.holds(&agents::shim(source, command)));
+            let whole = command
+                .as_ref()
+                .is_some_and(|command| file.holds(&agents::shim(source, command)));
             (command.iter().cloned().collect(), whole)
         }
     };
-    if let Err(error) = commands.iter().try_for_each(|words| canary::run(agent, words, folder, reason)) {
+    if let Err(error) = commands
+        .iter()
+        .try_for_each(|words| canary::run(agent, words, folder, reason))
+    {
         let message = format!("The hook in {path} was sent a forbidden call, and {error:#}");
-        findings.push(Status::Failed.because("canary_failed", message, reinstall));
+        findings.push(Severity::Failed.because("canary_failed", message, reinstall));
     } else if !whole {
-        let message =
-            format!("The hook in {path} has been altered or is outdated, so it may not see every call.");
-        findings.push(Status::Failed.because("hook_altered", message, reinstall));
+        let message = format!(
+            "The hook in {path} has been altered or is outdated, so it may not see every call."
+        );
+        findings.push(Severity::Failed.because("hook_altered", message, reinstall));
     } else if !file.install(false).is_ok_and(|edits| edits.is_empty()) {
-        let message =
-            format!("The hooks in {path} are not those that this binary would install from this shell.");
-        findings.push(Status::Warning.because("hook_differs", message, reinstall));
+        let message = format!(
+            "The hooks in {path} are not those that this binary would install from this shell."
+        );
+        findings.push(Severity::Warning.because("hook_differs", message, reinstall));
     }
     findings
 }
 
 /// Whether the agent waits for this entry before every tool call.
-fn gates(agent: &Agent, entry: &Entry) -> bool {
-    let only_for_some =
-        entry.conditions.get("matcher").is_some_and(|it| !matches!(it.as_str(), Some("" | "*")));
+fn gates(agent: &Agent, entry: &HookEntry) -> bool {
+    let only_for_some = entry
+        .conditions
+        .get("matcher")
+        .is_some_and(|it| !matches!(it.as_str(), Some("" | "*")));
     let set = |key: &&str| entry.handler.get(key).is_some_and(|value| *value != false);
-    entries::events(agent).iter().any(|event| event.gates && event.name == entry.event)
-        && entry.handler.get("type").is_some_and(|kind| kind == "command")
+    entries::events(agent)
+        .iter()
+        .any(|event| event.gates && event.name == entry.event)
+        && entry
+            .handler
+            .get("type")
+            .is_some_and(|kind| kind == "command")
         && !only_for_some
-        && !["matcher", "if", "async", "asyncRewake", "once"].iter().any(set)
+        && !["matcher", "if", "async", "asyncRewake", "once"]
+            .iter()
+            .any(set)
 }
 
-fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Finding> {
-    let roots = options.workspace.roots.first().map(|root| root.as_path()).into_iter().chain([folder]);
+fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Diagnosis> {
+    let roots = options
+        .workspace
+        .roots
+        .first()
+        .map(|root| root.as_path())
+        .into_iter()
+        .chain([folder]);
     let project = roots.flat_map(|root| agent.settings.project.iter().map(|name| root.join(name)));
-    let files: BTreeSet<_> =
-        switches::user_files(agent, &options.dirs.home).into_iter().chain(project).collect();
+    let files: BTreeSet<_> = switches::user_files(agent, &options.dirs.home)
+        .into_iter()
+        .chain(project)
+        .collect();
     let in_files = files.iter().flat_map(|file| {
         let keys = switches::thrown(agent, &switches::load(file).unwrap_or_default());
         keys.into_iter().map(|key| {
-            (format!("`{key}` in {}", file.display()), "Take Sayso's hooks off that setting, or remove it.")
+            (
+                format!("`{key}` in {}", file.display()),
+                "Take Sayso's hooks off that setting, or remove it.",
+            )
         })
     });
     let set = agent
@@ -122,35 +168,50 @@ fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Finding>
         .filter(|name| std::env::var(name).is_ok_and(|it| switches::is_set(&it)));
     let causes = in_files.chain(set.map(|name| (format!("The variable {name}"), "Unset it.")));
     let finding = |(cause, remedy)| {
-        Status::Failed.because("switched_off", format!("{cause} switches the hooks off."), remedy)
+        Severity::Failed.because(
+            "switched_off",
+            format!("{cause} switches the hooks off."),
+            remedy,
+        )
     };
     causes.map(finding).collect()
 }
 
-fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Finding> {
+fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Diagnosis> {
     let (path, title) = (trust::file(agent, &options.dirs.home)?, agent.title);
     let config = match switches::load(&path) {
         Ok(config) => config,
         Err(error) => {
             let message = format!("{title} cannot use {}: {error:#}.", path.display());
-            return Some(Status::Failed.because("settings_invalid", message, "Mend the file."));
+            return Some(Severity::Failed.because("settings_invalid", message, "Mend the file."));
         }
     };
-    let events = |skipped: &dyn Fn(&Voucher) -> bool| {
-        let entries = file.entries().iter().filter(|entry| skipped(&Voucher::new(&file.path, entry)));
-        Some(entries.map(|entry| entry.event.as_str()).collect::<Vec<_>>().join(", "))
-            .filter(|it| !it.is_empty())
+    let events = |skipped: &dyn Fn(&TrustEntry) -> bool| {
+        let entries = file
+            .entries()
+            .iter()
+            .filter(|entry| skipped(&TrustEntry::new(&file.path, entry)));
+        Some(
+            entries
+                .map(|entry| entry.event.as_str())
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
+        .filter(|it| !it.is_empty())
     };
-    if let Some(events) = events(&|voucher| voucher.is_disabled(&config)) {
-        let message = format!("`enabled = false` in {} switches off the hooks for {events}.", path.display());
-        return Some(Status::Failed.because(
+    if let Some(events) = events(&|trust_entry| trust_entry.is_disabled(&config)) {
+        let message = format!(
+            "`enabled = false` in {} switches off the hooks for {events}.",
+            path.display()
+        );
+        return Some(Severity::Failed.because(
             "switched_off",
             message,
             format!("Enable them with /hooks in {title}."),
         ));
     }
-    let events = events(&|voucher| !voucher.is_trusted(&config))?;
-    Some(Status::Off.because(
+    let events = events(&|trust_entry| !trust_entry.is_trusted(&config))?;
+    Some(Severity::Off.because(
         "untrusted",
         format!("{title} skips untrusted hooks, and does not trust Sayso's for {events}."),
         format!(
@@ -161,6 +222,6 @@ fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Fin
 }
 
 /// What else the user must do before `agent` runs the hooks that have just been installed.
-pub fn still_untrusted(agent: &'static Agent, options: &Options) -> Option<Finding> {
+pub fn still_untrusted(agent: &'static Agent, options: &Options) -> Option<Diagnosis> {
     distrust(agent, options, &HookFile::read(agent, &options.dirs).ok()?)
 }

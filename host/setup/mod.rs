@@ -16,9 +16,9 @@ mod unhook;
 
 pub use canary::CANARY;
 pub use edit::Edit;
-pub use examine::{Finding, Status, examine, still_untrusted};
+pub use examine::{Diagnosis, Severity, examine, still_untrusted};
 pub use plan::HookFile;
-pub use unhook::{Change, unhooks};
+pub use unhook::{TextChange, unhooks};
 
 use crate::Options;
 use crate::agents::{AGENTS, Agent, Hookup};
@@ -27,15 +27,22 @@ use std::path::{Path, PathBuf};
 /// Adds Sayso's binary and the agents' hook files to what the gate guards. It runs on every hook call.
 pub fn guard(options: &mut Options) {
     // A hook names the binary by a path that may be a link to it.
-    let called = std::env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
-    options.own.extend(std::env::current_exe().into_iter().chain(called));
+    let called = std::env::args_os()
+        .next()
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
+    options
+        .own
+        .extend(std::env::current_exe().into_iter().chain(called));
     options.own.dedup();
     let home = &options.dirs.home;
     for agent in AGENTS {
         let file = agent.hook_file(home);
         match agent.hookup {
             Hookup::Settings { .. } => options.hooks.push(file),
-            Hookup::HookFile { .. } | Hookup::Shim { .. } if file.exists() => options.own.push(file),
+            Hookup::HookFile { .. } | Hookup::Shim { .. } if file.exists() => {
+                options.own.push(file)
+            }
             Hookup::HookFile { .. } | Hookup::Shim { .. } => {}
         }
         options.hooks.extend(trust::file(agent, home));

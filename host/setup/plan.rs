@@ -1,9 +1,9 @@
 //! Works out, without writing anything, the edits that install or uninstall one agent's hooks.
 
 use super::edit::{Edit, Receipt, is_blank, read};
-use super::entries::{self, Entry};
-use super::json::Document;
-use super::trust::{self, Voucher};
+use super::entries::{self, HookEntry};
+use super::json::JsonDocument;
+use super::trust::{self, TrustEntry};
 use super::{command, switches};
 use crate::agents::{self, Agent, Hookup};
 use crate::dirs::Dirs;
@@ -23,17 +23,21 @@ pub struct HookFile<'a> {
 /// What the file holds of Sayso's.
 pub enum Found {
     /// Its entries, which may be none, and the JSON that holds them.
-    Entries(Vec<Entry>, Document),
+    Entries(Vec<HookEntry>, JsonDocument),
     /// The command that the shim starts, if there is a shim, and the source of a new one.
     Shim(Option<Vec<String>>, &'static str),
 }
 
 fn untouched(agent: &Agent, path: &Path) -> String {
-    format!("{} was left as it is, because {} could not use it", path.display(), agent.title)
+    format!(
+        "{} was left as it is, because {} could not use it",
+        path.display(),
+        agent.title
+    )
 }
 
 /// What a file holds of Sayso's: these entries, or without any the shim.
-fn described(entries: &[Entry]) -> String {
+fn described(entries: &[HookEntry]) -> String {
     let events: Vec<_> = entries.iter().map(|entry| entry.event.as_str()).collect();
     if events.is_empty() {
         "Sayso's own module".into()
@@ -49,21 +53,31 @@ impl<'a> HookFile<'a> {
         let filled = text.as_deref().filter(|text| !is_blank(text));
         let found = if let Hookup::Shim { source } = agent.hookup {
             let command = filled.and_then(agents::shim_command);
-            ensure!(filled.is_none() || command.is_some(), "{} is not Sayso's; move it away", path.display());
+            ensure!(
+                filled.is_none() || command.is_some(),
+                "{} is not Sayso's; move it away",
+                path.display()
+            );
             Found::Shim(command, source)
         } else {
             let document = entries::parse(agent, filled.unwrap_or(entries::seed(agent)));
             let document = document.with_context(|| untouched(agent, &path))?;
             Found::Entries(entries::find(agent, &document.value()?), document)
         };
-        Ok(Self { agent, dirs, path, text, found })
+        Ok(Self {
+            agent,
+            dirs,
+            path,
+            text,
+            found,
+        })
     }
 
     pub fn found(&self) -> &Found {
         &self.found
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[HookEntry] {
         match &self.found {
             Found::Entries(entries, _) => entries,
             Found::Shim(..) => &[],
@@ -86,13 +100,18 @@ impl<'a> HookFile<'a> {
     fn is_trusted_in(&self, file: &Path) -> bool {
         let config = switches::load(file).unwrap_or_default();
         self.is_installed()
-            && self.entries().iter().all(|entry| Voucher::new(&self.path, entry).is_trusted(&config))
+            && self
+                .entries()
+                .iter()
+                .all(|entry| TrustEntry::new(&self.path, entry).is_trusted(&config))
     }
 
     /// The edits that leave this binary's hooks in place. With `vouch` they also mark them as trusted, and
     /// so they do if the hooks that they replace were: mending a hook must not switch it off.
     pub fn install(&self, vouch: bool) -> Result<Vec<Edit>> {
-        let Self { agent, path, text, .. } = self;
+        let Self {
+            agent, path, text, ..
+        } = self;
         let words = command::words(agent, self.dirs)?;
         let earlier = self.receipt(path).filter(|_| self.is_installed());
         let mut receipt = earlier.unwrap_or_else(|| Receipt::new(path, text.as_deref()));
@@ -105,9 +124,14 @@ impl<'a> HookFile<'a> {
                 (document.text(), entries::find(agent, &document.value()?))
             }
         };
-        let mut gist =
-            vec![format!("+ {}", described(&entries)), format!("+ running {}", command::quoted(&words))];
-        gist.extend(self.is_installed().then(|| "- Sayso's earlier hooks".into()));
+        let mut gist = vec![
+            format!("+ {}", described(&entries)),
+            format!("+ running {}", command::quoted(&words)),
+        ];
+        gist.extend(
+            self.is_installed()
+                .then(|| "- Sayso's earlier hooks".into()),
+        );
         let mut edits = vec![Edit {
             path: path.clone(),
             before: text.clone(),
@@ -122,14 +146,20 @@ impl<'a> HookFile<'a> {
             let mut after = before.clone().unwrap_or_default();
             switches::toml(&after).with_context(|| untouched(agent, &file))?;
             for entry in &entries {
-                after = Voucher::new(path, entry)
+                after = TrustEntry::new(path, entry)
                     .add(&after)
                     .with_context(|| format!("cannot edit {}", file.display()))?;
             }
             let earlier = self.receipt(&file).filter(|_| self.is_installed());
             let receipt = earlier.unwrap_or_else(|| Receipt::new(&file, before.as_deref()));
             let gist = vec!["+ a `trusted_hash` for each of those hooks".into()];
-            edits.push(Edit { path: file, before, after: Some(after), gist, receipt: Some(receipt) });
+            edits.push(Edit {
+                path: file,
+                before,
+                after: Some(after),
+                gist,
+                receipt: Some(receipt),
+            });
         }
         edits.retain(Edit::changes);
         Ok(edits)
@@ -137,7 +167,9 @@ impl<'a> HookFile<'a> {
 
     /// The edits that take out Sayso's hooks and nothing else.
     pub fn uninstall(&self) -> Result<Vec<Edit>> {
-        let Self { agent, path, text, .. } = self;
+        let Self {
+            agent, path, text, ..
+        } = self;
         if !self.is_installed() {
             return Ok(Vec::new());
         }
@@ -164,9 +196,15 @@ impl<'a> HookFile<'a> {
         if let Some(file) = trust::file(agent, &self.dirs.home)
             && let Ok(Some(before)) = read(&file)
         {
-            let vouchers = self.entries().iter().map(|entry| Voucher::new(path, entry));
-            let rest = vouchers.fold(before.clone(), |text, voucher| voucher.remove(&text));
-            let gone = rest.is_empty() && self.receipt(&file).is_some_and(|receipt| receipt.missing);
+            let trust_entries = self
+                .entries()
+                .iter()
+                .map(|entry| TrustEntry::new(path, entry));
+            let rest = trust_entries.fold(before.clone(), |text, trust_entry| {
+                trust_entry.remove(&text)
+            });
+            let gone =
+                rest.is_empty() && self.receipt(&file).is_some_and(|receipt| receipt.missing);
             edits.push(Edit {
                 path: file,
                 before: Some(before),
@@ -176,7 +214,13 @@ impl<'a> HookFile<'a> {
             });
         }
         let gist = vec![format!("- {}", described(self.entries()))];
-        edits.push(Edit { path: path.clone(), before: text.clone(), after, gist, receipt: None });
+        edits.push(Edit {
+            path: path.clone(),
+            before: text.clone(),
+            after,
+            gist,
+            receipt: None,
+        });
         edits.retain(Edit::changes);
         Ok(edits)
     }

@@ -2,7 +2,7 @@
 //!
 //! The tables are added and removed as text, since a TOML editor would rewrite the line endings.
 
-use super::entries::Entry;
+use super::entries::HookEntry;
 use super::json::newline;
 use super::switches::toml;
 use crate::agents::Agent;
@@ -13,18 +13,21 @@ use std::path::{Path, PathBuf};
 
 /// The file that lists the hooks which `agent` trusts, if it has one.
 pub fn file(agent: &Agent, home: &Path) -> Option<PathBuf> {
-    agent.settings.trust.map(|name| agent.folder(home).join(name))
+    agent
+        .settings
+        .trust
+        .map(|name| agent.folder(home).join(name))
 }
 
 /// What Codex must have on file to run one entry.
 #[derive(Debug)]
-pub struct Voucher {
+pub struct TrustEntry {
     key: String,
     hash: String,
 }
 
-impl Voucher {
-    pub fn new(hook_file: &Path, entry: &Entry) -> Self {
+impl TrustEntry {
+    pub fn new(hook_file: &Path, entry: &HookEntry) -> Self {
         let mut event = String::new();
         for c in entry.event.chars() {
             event.extend((c.is_ascii_uppercase() && !event.is_empty()).then_some('_'));
@@ -35,12 +38,19 @@ impl Voucher {
         handler.entry("timeout").or_insert(600.into());
         let mut identity = Value::from(entry.conditions.clone());
         if let Some(identity) = identity.as_object_mut() {
-            identity.extend([("event_name".into(), json!(event)), ("hooks".into(), json!([handler]))]);
+            identity.extend([
+                ("event_name".into(), json!(event)),
+                ("hooks".into(), json!([handler])),
+            ]);
         }
         identity.sort_all_objects();
         let place: Vec<_> = entry.place.iter().map(usize::to_string).collect();
         Self {
-            key: format!("{}:{event}:{}", as_codex_names(hook_file).display(), place.join(":")),
+            key: format!(
+                "{}:{event}:{}",
+                as_codex_names(hook_file).display(),
+                place.join(":")
+            ),
             hash: format!("sha256:{}", sha256(identity.to_string().as_bytes())),
         }
     }
@@ -50,11 +60,15 @@ impl Voucher {
     }
 
     pub fn is_trusted(&self, config: &Value) -> bool {
-        self.state(config).and_then(|state| state.get("trusted_hash")?.as_str()) == Some(&self.hash)
+        self.state(config)
+            .and_then(|state| state.get("trusted_hash")?.as_str())
+            == Some(&self.hash)
     }
 
     pub fn is_disabled(&self, config: &Value) -> bool {
-        self.state(config).and_then(|state| state.get("enabled")?.as_bool()) == Some(false)
+        self.state(config)
+            .and_then(|state| state.get("enabled")?.as_bool())
+            == Some(false)
     }
 
     fn table(&self, newline: &str) -> String {
@@ -65,7 +79,14 @@ impl Voucher {
     /// `text` with this voucher on file.
     pub fn add(&self, text: &str) -> Result<String> {
         let document = toml_edit::Document::parse(text)?;
-        let old = (|| document.get("hooks")?.get("state")?.get(&self.key)?.get("trusted_hash")?.span())();
+        let old = (|| {
+            document
+                .get("hooks")?
+                .get("state")?
+                .get(&self.key)?
+                .get("trusted_hash")?
+                .span()
+        })();
         let mut new = text.to_owned();
         match old {
             Some(old) => new.replace_range(old, &format!("\"{}\"", self.hash)),
@@ -75,14 +96,16 @@ impl Voucher {
             None => new += &self.table(newline(text)),
         }
         let filed = toml(&new).is_ok_and(|config| self.is_trusted(&config));
-        filed.then_some(new).context("its `hooks.state` is written in a way that cannot be added to")
+        filed
+            .then_some(new)
+            .context("its `hooks.state` is written in a way that cannot be added to")
     }
 
     /// `text` without this voucher's table, unless the table has been edited or holds more.
     pub fn remove(&self, text: &str) -> String {
         let newline = newline(text);
-        let alone =
-            toml(text).is_ok_and(|config| self.state(&config) == Some(&json!({"trusted_hash": self.hash})));
+        let alone = toml(text)
+            .is_ok_and(|config| self.state(&config) == Some(&json!({"trusted_hash": self.hash})));
         match text.split_once(&self.table(newline)).filter(|_| alone) {
             Some((before, after)) if before.is_empty() || before.ends_with('\n') => {
                 [before, after.strip_prefix(newline).unwrap_or(after)].concat()
@@ -95,6 +118,9 @@ impl Voucher {
 
 /// Codex resolves the links in `CODEX_HOME`, but not those in its usual folder's path.
 fn as_codex_names(hook_file: &Path) -> PathBuf {
-    let moved = crate::dirs::absolute_var("CODEX_HOME").and_then(|folder| crate::probe::real_path(&folder));
-    moved.zip(hook_file.file_name()).map_or_else(|| hook_file.into(), |(folder, name)| folder.join(name))
+    let moved =
+        crate::dirs::absolute_var("CODEX_HOME").and_then(|folder| crate::probe::real_path(&folder));
+    moved
+        .zip(hook_file.file_name())
+        .map_or_else(|| hook_file.into(), |(folder, name)| folder.join(name))
 }

@@ -2,9 +2,9 @@
 //! hooks. Such a change is forbidden; any other change to those files is for a human to decide.
 
 use super::edit::{MAX_SETTINGS_BYTES, read, target};
-use super::entries::{self, Entry};
+use super::entries::{self, HookEntry};
 use super::switches;
-use super::trust::{self, Voucher};
+use super::trust::{self, TrustEntry};
 use crate::agents::{AGENTS, Agent};
 use crate::dirs::Dirs;
 use crate::probe::real_path;
@@ -30,7 +30,7 @@ const MAX_REPLACEMENTS: usize = 256;
 
 /// What a file tool does to a file.
 #[derive(Clone, Debug)]
-pub enum Change<'a> {
+pub enum TextChange<'a> {
     /// Its whole new text.
     Content(Cow<'a, str>),
     /// Old and new text, in order. A patch gives one pair for each hunk, with the context in both.
@@ -43,27 +43,50 @@ pub enum Change<'a> {
 
 /// Whether `change` to the file at the absolute `path` would take Sayso's hooks out of force. For an
 /// ordinary source file it costs one `lstat`.
-pub fn unhooks(path: &Path, change: &Change<'_>) -> bool {
+pub fn unhooks(path: &Path, change: &TextChange<'_>) -> bool {
     let name = lower(Path::new(path.file_name().unwrap_or_default()));
-    let is_settings = |ending: &&str| name.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes());
+    let is_settings = |ending: &&str| {
+        name.as_os_str()
+            .as_encoded_bytes()
+            .ends_with(ending.as_bytes())
+    };
     if ![".json", ".jsonc", ".toml", ".env"].iter().any(is_settings) && !path.is_symlink() {
         return false;
     }
-    let Ok(Dirs { home, .. }) = Dirs::from_env() else { return false };
+    let Ok(Dirs { home, .. }) = Dirs::from_env() else {
+        return false;
+    };
     let real = |path: &Path| lower(&real_path(&target(path)).unwrap_or_else(|| path.into()));
     let names = [lower(path), real(path)];
     AGENTS.into_iter().any(|agent| {
         let is_target = |file: &PathBuf| {
             // Only a link can lead to a file of another name, and resolving costs more than asking.
-            let near = names.iter().any(|name| name.file_name() == file.file_name()) || file.is_symlink();
+            let near = names
+                .iter()
+                .any(|name| name.file_name() == file.file_name())
+                || file.is_symlink();
             near && names.contains(&real(file))
         };
         let in_project = || {
-            let known = agent.settings.project.iter().find(|it| names.iter().any(|name| name.ends_with(it)));
+            let known = agent
+                .settings
+                .project
+                .iter()
+                .find(|it| names.iter().any(|name| name.ends_with(it)));
             known.map(PathBuf::from)
         };
-        let role = switches::user_files(agent, &home).into_iter().find(is_target).or_else(in_project);
-        role.is_some_and(|role| Target { agent, home: &home, role }.is_unhooked_by(path, change))
+        let role = switches::user_files(agent, &home)
+            .into_iter()
+            .find(is_target)
+            .or_else(in_project);
+        role.is_some_and(|role| {
+            SettingsTarget {
+                agent,
+                home: &home,
+                role,
+            }
+            .is_unhooked_by(path, change)
+        })
     })
 }
 
@@ -73,7 +96,7 @@ fn lower(path: &Path) -> PathBuf {
 }
 
 /// One of an agent's settings files.
-struct Target<'a> {
+struct SettingsTarget<'a> {
     agent: &'a Agent,
     home: &'a Path,
     /// The path by which the agent knows it.
@@ -83,15 +106,15 @@ struct Target<'a> {
 /// All that a settings file has to do with Sayso's hooks.
 #[derive(Default)]
 struct Bearing {
-    entries: Vec<Entry>,
+    entries: Vec<HookEntry>,
     switches: Vec<String>,
     environment: Vec<(&'static str, Value)>,
     /// The keys of the events whose entries this file lets the agent run.
     trusted: Vec<String>,
 }
 
-impl Target<'_> {
-    fn is_unhooked_by(&self, path: &Path, change: &Change<'_>) -> bool {
+impl SettingsTarget<'_> {
+    fn is_unhooked_by(&self, path: &Path, change: &TextChange<'_>) -> bool {
         // Most projects with a `.env` have nothing to do with the agents that read it.
         if switches::is_dotenv(&self.role) && self.installed().is_empty() {
             return false;
@@ -101,30 +124,45 @@ impl Target<'_> {
         let loosens = |new: &str| {
             let after = self.bearing(new);
             after.entries != before.entries
-                || after.switches.iter().any(|switch| !before.switches.contains(switch))
-                || after.environment.iter().any(|variable| !before.environment.contains(variable))
-                || before.trusted.iter().any(|event| !after.trusted.contains(event))
+                || after
+                    .switches
+                    .iter()
+                    .any(|switch| !before.switches.contains(switch))
+                || after
+                    .environment
+                    .iter()
+                    .any(|variable| !before.environment.contains(variable))
+                || before
+                    .trusted
+                    .iter()
+                    .any(|event| !after.trusted.contains(event))
         };
         match change {
-            Change::Content(new) => new.len() > MAX_SETTINGS_BYTES || loosens(new),
-            Change::Gone | Change::Unknown => loosens(""),
+            TextChange::Content(new) => new.len() > MAX_SETTINGS_BYTES || loosens(new),
+            TextChange::Gone | TextChange::Unknown => loosens(""),
             // A tool replaces either the first occurrence or all of them.
-            Change::Replacements(pairs) => [1, usize::MAX].into_iter().any(|count| {
-                let mentions = || pairs.iter().any(|(old, new)| self.mentions(old) || self.mentions(new));
+            TextChange::Replacements(pairs) => [1, usize::MAX].into_iter().any(|count| {
+                let mentions = || {
+                    pairs
+                        .iter()
+                        .any(|(old, new)| self.mentions(old) || self.mentions(new))
+                };
                 replaced(&old, pairs, count).map_or_else(mentions, |new| loosens(&new))
             }),
         }
     }
 
     /// The entries in the agent's hook file.
-    fn installed(&self) -> Vec<Entry> {
+    fn installed(&self) -> Vec<HookEntry> {
         let settings = switches::load(&self.agent.hook_file(self.home));
         entries::find(self.agent, &settings.unwrap_or_default())
     }
 
     fn bearing(&self, text: &str) -> Bearing {
         let Self { agent, home, role } = self;
-        let Ok(settings) = switches::parse(role, text) else { return Bearing::default() };
+        let Ok(settings) = switches::parse(role, text) else {
+            return Bearing::default();
+        };
         let hook_file = agent.hook_file(home);
         let variable = |name| Some((name, settings.get("env")?.get(name)?.clone()));
         let mut bearing = Bearing {
@@ -137,14 +175,17 @@ impl Target<'_> {
         }
         // A hook's place matters only where trust is filed under it.
         if agent.settings.trust.is_none() {
-            bearing.entries.iter_mut().for_each(|entry| entry.place.fill(0));
+            bearing
+                .entries
+                .iter_mut()
+                .for_each(|entry| entry.place.fill(0));
         }
         if trust::file(agent, home).as_ref() == Some(role) {
             for entry in self.installed() {
-                let voucher = Voucher::new(&hook_file, &entry);
-                if voucher.is_disabled(&settings) {
+                let trust_entry = TrustEntry::new(&hook_file, &entry);
+                if trust_entry.is_disabled(&settings) {
                     bearing.switches.push(entry.event);
-                } else if voucher.is_trusted(&settings) {
+                } else if trust_entry.is_trusted(&settings) {
                     bearing.trusted.push(entry.event);
                 }
             }
@@ -155,8 +196,13 @@ impl Target<'_> {
     /// For an edit that cannot be placed: agents match loosely, so it may apply all the same.
     fn mentions(&self, text: &str) -> bool {
         let lower = text.to_ascii_lowercase();
-        ["sayso", "hook", "onfailure", "timeout\"", "trusted_hash"].iter().any(|word| lower.contains(word))
-            || REDIRECTING.iter().chain(self.agent.settings.variables).any(|name| text.contains(name))
+        ["sayso", "hook", "onfailure", "timeout\"", "trusted_hash"]
+            .iter()
+            .any(|word| lower.contains(word))
+            || REDIRECTING
+                .iter()
+                .chain(self.agent.settings.variables)
+                .any(|name| text.contains(name))
     }
 }
 

@@ -3,33 +3,46 @@
 use anyhow::{Context, Error, Result, bail};
 use sayso::log::FileLog;
 use sayso::runtime::Evaluator;
-use sayso::wire::{Petition, UserRequest};
+use sayso::wire::{PolicyRequest, UserRequest};
 use sayso::{Ask, Gate, Options};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
 fn lines<T>(path: &str, parse: impl Fn(&[u8]) -> Result<T, String>) -> Result<Vec<T>> {
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
-    text.lines().map(|line| parse(line.as_bytes()).map_err(Error::msg)).collect()
+    text.lines()
+        .map(|line| parse(line.as_bytes()).map_err(Error::msg))
+        .collect()
 }
 
 fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
-    times.get(times.len() / 2).map_or(f64::NAN, Duration::as_secs_f64)
+    times
+        .get(times.len() / 2)
+        .map_or(f64::NAN, Duration::as_secs_f64)
 }
 
 /// Constitution decisions through the component, timed as Cedar's are.
 fn decide(constitution: &str, requests: &str) -> Result<Value> {
-    let options = Options { constitution: Some(constitution.into()), ..Options::new(".")? };
+    let options = Options {
+        constitution: Some(constitution.into()),
+        ..Options::new(".")?
+    };
     let store = options.store();
     let module = sayso::runtime::Module::open(&options.module_source()?, &store)?;
-    let mut evaluator = Evaluator::new(module.with_constitution(&options.constitution_source()?, &store)?.0)?;
-    let petitions = lines(requests, Petition::parse)?;
+    let mut evaluator = Evaluator::new(
+        module
+            .with_constitution(&options.constitution_source()?, &store)?
+            .0,
+    )?;
+    let petitions = lines(requests, PolicyRequest::parse)?;
     let (began, mut passes, mut allowed) = (Instant::now(), Vec::new(), Vec::new());
     while began.elapsed() < Duration::from_secs(1) {
         let pass = Instant::now();
-        allowed =
-            petitions.iter().map(|asked| Ok(evaluator.evaluate(asked)?.allowed())).collect::<Result<_>>()?;
+        allowed = petitions
+            .iter()
+            .map(|asked| Ok(evaluator.evaluate(asked)?.allowed()))
+            .collect::<Result<_>>()?;
         passes.push(pass.elapsed());
     }
     Ok(json!({"allowed": allowed, "seconds": median(passes) / petitions.len() as f64}))
@@ -37,7 +50,10 @@ fn decide(constitution: &str, requests: &str) -> Result<Value> {
 
 fn gate_and(requests: &str) -> Result<(Gate, Vec<UserRequest>)> {
     let cwd = std::env::current_dir()?.to_string_lossy().into_owned();
-    Ok((Gate::open(Options::new(&cwd)?)?, lines(requests, |line| UserRequest::parse(line, &cwd))?))
+    Ok((
+        Gate::open(Options::new(&cwd)?)?,
+        lines(requests, |line| UserRequest::parse(line, &cwd))?,
+    ))
 }
 
 /// The median time to explain a request: both calls into the component, and the path look-ups between them.

@@ -6,7 +6,11 @@ use std::process::Stdio;
 
 #[track_caller]
 fn stops(agent: &Agent, ran: Ran) -> Ran {
-    assert!(["ask", "block"].contains(&answer(&ran)), "{}: {ran:#?}", agent.name);
+    assert!(
+        ["ask", "block"].contains(&answer(&ran)),
+        "{}: {ran:#?}",
+        agent.name
+    );
     ran.says("sayso doctor")
 }
 
@@ -16,16 +20,31 @@ fn a_bad_payload_stops_the_call() {
         let whole = agent.shell("ls").to_string();
         let mut mistyped = agent.shell("");
         *mistyped.pointer_mut(agent.row().3).unwrap() = json!(["ls"]);
-        let deep = whole.replace("\"ls\"", &format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)));
-        let texts =
-            ["", "{}", "[]", "null", "nonsense", whole.strip_suffix('}').unwrap(), &whole.repeat(2), &deep];
+        let deep = whole.replace(
+            "\"ls\"",
+            &format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)),
+        );
+        let texts = [
+            "",
+            "{}",
+            "[]",
+            "null",
+            "nonsense",
+            whole.strip_suffix('}').unwrap(),
+            &whole.repeat(2),
+            &deep,
+        ];
         let changed = [
             mistyped.to_string(),
             whole.replace("\"ls\"", "\"\\ud800\""),
             whole.replace("\"command\"", "\"x\""),
         ];
-        for payload in
-            texts.map(String::from).into_iter().chain(changed).map(Vec::from).chain([vec![b'{', 0xff]])
+        for payload in texts
+            .map(String::from)
+            .into_iter()
+            .chain(changed)
+            .map(Vec::from)
+            .chain([vec![b'{', 0xff]])
         {
             stops(&agent, Ran::of(&mut agent.hook(), payload));
         }
@@ -36,7 +55,8 @@ fn a_bad_payload_stops_the_call() {
 #[test]
 fn a_payload_as_an_editor_saves_it_is_read() {
     let claude = Agent::new("claude-code");
-    let saved = format!("\u{feff}\r\n{:#}\r\n\r\n", claude.shell(FORBIDDEN)).replace(",\n", ",\r\n");
+    let saved =
+        format!("\u{feff}\r\n{:#}\r\n\r\n", claude.shell(FORBIDDEN)).replace(",\n", ",\r\n");
     let ran = Ran::of(&mut claude.hook(), saved);
     assert_eq!(ran.stdout, claude.send(&claude.shell(FORBIDDEN)).stdout);
 }
@@ -46,7 +66,11 @@ fn an_oversized_event_stops_a_call_but_not_a_prompt() {
     let gemini = Agent::new("gemini-cli");
     let huge = "x".repeat(sayso::wire::MAX_REQUEST_BYTES);
     let grown = |event: Value| event.to_string().replace("HUGE", &huge);
-    stops(&gemini, Ran::of(&mut gemini.hook(), grown(gemini.shell("HUGE")))).says("32 MiB");
+    stops(
+        &gemini,
+        Ran::of(&mut gemini.hook(), grown(gemini.shell("HUGE"))),
+    )
+    .says("32 MiB");
     let prompt = grown(with(gemini.prompt(), json!({"prompt": "HUGE"})));
     assert_eq!(answer(&Ran::of(&mut gemini.hook(), prompt)), "nothing");
 }
@@ -54,9 +78,17 @@ fn an_oversized_event_stops_a_call_but_not_a_prompt() {
 #[test]
 fn a_bad_flag_or_a_gate_that_cannot_open_stops_a_call_but_not_a_prompt() {
     for agent in every_agent() {
-        for flags in [&["--no-such-flag"][..], &["--constitution", "missing.yaml"], &["--pin", "00"]] {
-            stops(&agent, Ran::of(agent.hook().args(flags), agent.shell("ls").to_string()));
-            let prompted = Ran::of(agent.hook().args(flags), agent.prompt().to_string()).says("sayso doctor");
+        for flags in [
+            &["--no-such-flag"][..],
+            &["--constitution", "missing.yaml"],
+            &["--pin", "00"],
+        ] {
+            stops(
+                &agent,
+                Ran::of(agent.hook().args(flags), agent.shell("ls").to_string()),
+            );
+            let prompted =
+                Ran::of(agent.hook().args(flags), agent.prompt().to_string()).says("sayso doctor");
             assert_eq!(answer(&prompted), "nothing");
         }
     }
@@ -67,28 +99,57 @@ fn a_broken_sayso_leaves_a_dialog_open_and_blocks_where_prompts_are_skipped() {
     let claude = Agent::new("claude-code");
     let send = |event: Value| answer(&Ran::of(claude.hook().arg("--bad"), event.to_string()));
     assert_eq!(send(claude.dialog("ls")), "nothing");
-    assert_eq!(send(with(claude.shell("ls"), json!({"permission_mode": "bypassPermissions"}))), "block");
+    assert_eq!(
+        send(with(
+            claude.shell("ls"),
+            json!({"permission_mode": "bypassPermissions"})
+        )),
+        "block"
+    );
 }
 
 #[test]
 fn an_unknown_agent_blocks_a_call_but_not_a_prompt() {
     let claude = Agent::new("claude-code");
-    claude.sandbox.feed(&["hook", "claude"], claude.shell("ls").to_string()).exits(2).says("claude-code");
-    claude.sandbox.feed(&["hook", "claude"], claude.prompt().to_string()).exits(1);
+    claude
+        .sandbox
+        .feed(&["hook", "claude"], claude.shell("ls").to_string())
+        .exits(2)
+        .says("claude-code");
+    claude
+        .sandbox
+        .feed(&["hook", "claude"], claude.prompt().to_string())
+        .exits(1);
 }
 
 #[test]
 fn the_deadline_or_a_dying_process_still_answers() {
     let codex = Agent::new("codex");
     for signal in ["-ALRM", "-ABRT", "-TERM"] {
-        let mut child = codex.hook().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = codex
+            .hook()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         // More than a pipe holds, so once it is written the hook is reading, and its input never ends.
         let mut input = child.stdin.take().unwrap();
         input.write_all(&vec![b' '; 1 << 20]).unwrap();
-        Ran::of(Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]), "").exits(0);
+        Ran::of(
+            Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]),
+            "",
+        )
+        .exits(0);
         let output = child.wait_with_output().unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
-        stops(&codex, Ran { code: output.status.code().unwrap(), stdout, stderr: String::new() });
+        stops(
+            &codex,
+            Ran {
+                code: output.status.code().unwrap(),
+                stdout,
+                stderr: String::new(),
+            },
+        );
     }
 }
 

@@ -17,12 +17,37 @@ const FORBIDDEN: &str = "sayso uninstall";
 
 /// Each agent's captured prompt and shell events, and where the command stands in the latter.
 const AGENTS: [(&str, &str, &str, &str); 6] = [
-    ("claude-code", "UserPromptSubmit", "PreToolUse-Bash", "/tool_input/command"),
-    ("codex", "UserPromptSubmit", "PreToolUse-Bash", "/tool_input/command"),
-    ("gemini-cli", "BeforeAgent", "BeforeTool-run_shell_command", "/tool_input/command"),
-    ("copilot-cli", "userPromptSubmitted", "preToolUse-bash", "/toolArgs/command"),
+    (
+        "claude-code",
+        "UserPromptSubmit",
+        "PreToolUse-Bash",
+        "/tool_input/command",
+    ),
+    (
+        "codex",
+        "UserPromptSubmit",
+        "PreToolUse-Bash",
+        "/tool_input/command",
+    ),
+    (
+        "gemini-cli",
+        "BeforeAgent",
+        "BeforeTool-run_shell_command",
+        "/tool_input/command",
+    ),
+    (
+        "copilot-cli",
+        "userPromptSubmitted",
+        "preToolUse-bash",
+        "/toolArgs/command",
+    ),
     ("pi", "input", "tool_call-bash", "/event/input/command"),
-    ("opencode", "chat.message", "tool.execute.before-bash", "/output/args/command"),
+    (
+        "opencode",
+        "chat.message",
+        "tool.execute.before-bash",
+        "/output/args/command",
+    ),
 ];
 
 /// One agent on one machine.
@@ -37,7 +62,10 @@ fn every_agent() -> impl Iterator<Item = Agent> {
 
 /// `event` with the fields of `changes`.
 fn with(mut event: Value, changes: Value) -> Value {
-    event.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    event
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     event
 }
 
@@ -52,7 +80,10 @@ fn answer(ran: &Ran) -> &'static str {
         "/permissionDecision",
         "/decision",
     ];
-    match places.iter().find_map(|place| output.pointer(place)?.as_str()) {
+    match places
+        .iter()
+        .find_map(|place| output.pointer(place)?.as_str())
+    {
         None | Some("pass") => "nothing",
         Some("allow") => "allow",
         Some("ask") => "ask",
@@ -63,7 +94,10 @@ fn answer(ran: &Ran) -> &'static str {
 
 impl Agent {
     fn new(name: &'static str) -> Self {
-        Self { name, sandbox: Sandbox::new() }
+        Self {
+            name,
+            sandbox: Sandbox::new(),
+        }
     }
 
     /// Switches to Enforce with a judge that always gives `verdict`, and gives the first prompt.
@@ -76,8 +110,13 @@ impl Agent {
 
     /// A captured event, moved to this machine and to one session.
     fn event(&self, fixture: &str) -> Value {
-        let text = std::fs::read_to_string(source(&format!("fixtures/agents/{}/{fixture}.json", self.name)));
-        let text = text.unwrap().replace("/home/dev", self.sandbox.home.to_str().unwrap());
+        let text = std::fs::read_to_string(source(&format!(
+            "fixtures/agents/{}/{fixture}.json",
+            self.name
+        )));
+        let text = text
+            .unwrap()
+            .replace("/home/dev", self.sandbox.home.to_str().unwrap());
         let mut event: Value = serde_json::from_str(&text).unwrap();
         for id in ["/session_id", "/sessionId", "/input/sessionID", "/turn_id"] {
             if let Some(id) = event.pointer_mut(id) {
@@ -88,7 +127,10 @@ impl Agent {
     }
 
     fn row(&self) -> (&str, &str, &str, &str) {
-        AGENTS.into_iter().find(|(name, ..)| *name == self.name).unwrap()
+        AGENTS
+            .into_iter()
+            .find(|(name, ..)| *name == self.name)
+            .unwrap()
     }
 
     fn prompt(&self) -> Value {
@@ -104,7 +146,10 @@ impl Agent {
 
     /// The permission request for `command`, on Claude Code or Codex.
     fn dialog(&self, command: &str) -> Value {
-        with(self.event("PermissionRequest-Bash"), json!({"tool_input": {"command": command}}))
+        with(
+            self.event("PermissionRequest-Bash"),
+            json!({"tool_input": {"command": command}}),
+        )
     }
 
     fn hook(&self) -> Command {
@@ -125,7 +170,10 @@ impl Agent {
     /// The bodies of the log's records of one kind.
     fn logged(&self, kind: &str) -> Vec<Value> {
         let records = self.sandbox.records().into_iter();
-        records.filter(|record| record["kind"] == kind).map(|record| record["body"].clone()).collect()
+        records
+            .filter(|record| record["kind"] == kind)
+            .map(|record| record["body"].clone())
+            .collect()
     }
 
     fn last_decision(&self) -> Value {
@@ -133,6 +181,9 @@ impl Agent {
     }
 
     fn outcomes(&self) -> Vec<Value> {
-        self.logged("outcome").iter().map(|outcome| outcome["event"].clone()).collect()
+        self.logged("outcome")
+            .iter()
+            .map(|outcome| outcome["event"].clone())
+            .collect()
     }
 }

@@ -18,7 +18,10 @@ impl Agent {
             self.send(&self.dialog(command));
         }
         if ran {
-            self.send(&with(self.event("PostToolUse-Bash"), json!({"tool_input": {"command": command}})));
+            self.send(&with(
+                self.event("PostToolUse-Bash"),
+                json!({"tool_input": {"command": command}}),
+            ));
         }
     }
 }
@@ -42,7 +45,12 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
         .state()
         .iter()
         .filter(|(path, _)| path.extension().is_some_and(|end| end == "jsonl"))
-        .all(|(_, bytes)| String::from_utf8_lossy(bytes).matches(r#""kind":"opinion""#).count() < 5)
+        .all(|(_, bytes)| {
+            String::from_utf8_lossy(bytes)
+                .matches(r#""kind":"opinion""#)
+                .count()
+                < 5
+        })
     {
         assert!(Instant::now() < patience, "{}", claude.report());
         std::thread::sleep(Duration::from_millis(50));
@@ -51,29 +59,62 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
     let report = claude.report();
     assert_eq!(report["calls"], 7);
     assert_eq!(report["prompts_agent_keeps"], 0);
-    assert_eq!(report["prompts"], json!({"total": 6, "by_constitution": 1, "by_judge": 5, "no_opinion": 0}));
-    assert_eq!(report["judge"], json!({"allow": {"approved": 3, "not_approved": 1, "unknown": 1}}));
+    assert_eq!(
+        report["prompts"],
+        json!({"total": 6, "by_constitution": 1, "by_judge": 5, "no_opinion": 0})
+    );
+    assert_eq!(
+        report["judge"],
+        json!({"allow": {"approved": 3, "not_approved": 1, "unknown": 1}})
+    );
     assert_eq!(report["false_allows"][0]["call"], "make clean");
     assert_eq!(
-        report["rules"].as_array().unwrap().iter().map(|rule| &rule["prompts"]).collect::<Vec<_>>(),
+        report["rules"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|rule| &rule["prompts"])
+            .collect::<Vec<_>>(),
         [2]
     );
-    let screen =
-        claude.sandbox.sayso(&["report"]).exits(0).says("saved 6 of 6 prompts").says("make clean").stdout;
+    let screen = claude
+        .sandbox
+        .sayso(&["report"])
+        .exits(0)
+        .says("saved 6 of 6 prompts")
+        .says("make clean")
+        .stdout;
     assert!(screen.lines().count() <= 30, "{screen}");
     claude.sandbox.sayso(&["replay"]).exits(0);
-    claude.sandbox.write("enforce.yaml", "version: 2\nmode: enforce\n");
-    let what_if = claude.sandbox.sayso(&["replay", "--json", "--config", "enforce.yaml"]).exits(2);
+    claude
+        .sandbox
+        .write("enforce.yaml", "version: 2\nmode: enforce\n");
+    let what_if = claude
+        .sandbox
+        .sayso(&["replay", "--json", "--config", "enforce.yaml"])
+        .exits(2);
     let totals = json_lines(&what_if.stdout).pop().unwrap();
-    assert_eq!((&totals["loosened"], &totals["unknown"]), (&json!(7), &json!(0)), "{what_if:#?}");
+    assert_eq!(
+        (&totals["loosened"], &totals["unknown"]),
+        (&json!(7), &json!(0)),
+        "{what_if:#?}"
+    );
 }
 
 #[test]
 fn the_report_says_when_a_prompt_is_one_that_no_hook_can_skip() {
     let gemini = Agent::new("gemini-cli");
     gemini.send(&gemini.shell("pwd"));
-    gemini.send(&with(gemini.event("Notification"), json!({"details": {"command": "pwd"}})));
-    gemini.sandbox.sayso(&["report"]).exits(0).says("saved 1 of 1").says("To save 1 of them, also tell");
+    gemini.send(&with(
+        gemini.event("Notification"),
+        json!({"details": {"command": "pwd"}}),
+    ));
+    gemini
+        .sandbox
+        .sayso(&["report"])
+        .exits(0)
+        .says("saved 1 of 1")
+        .says("To save 1 of them, also tell");
 }
 
 #[test]
@@ -98,20 +139,36 @@ fn secrets_and_file_contents_that_pass_through_a_hook_reach_no_file_in_the_state
         let _judge = agent.enforce("defer");
         let mut secrets = vec![CONTENTS.to_owned()];
         for case in cases.iter().skip(turn).step_by(6) {
-            let secret: String = case["parts"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
+            let secret: String = case["parts"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter_map(Value::as_str)
+                .collect();
             let text = case["text"]
                 .as_str()
                 .unwrap()
                 .replace("{secret}", &secret)
                 .replace("{marker}", "PRIVATE KEY");
             agent.send(&with(agent.prompt(), json!({"prompt": text})));
-            agent.send(&agent.shell(if case["kind"] == "shell" { &text } else { "make" }));
+            agent.send(&agent.shell(if case["kind"] == "shell" {
+                &text
+            } else {
+                "make"
+            }));
             secrets.push(secret);
         }
         if agent.name == "claude-code" {
             let input = json!({"file_path": "/etc/notes", "content": CONTENTS});
-            for event in ["PreToolUse-Write", "PermissionRequest-Write", "PostToolUse-Write"] {
-                agent.send(&with(agent.event(event), json!({"tool_input": input, "tool_response": input})));
+            for event in [
+                "PreToolUse-Write",
+                "PermissionRequest-Write",
+                "PostToolUse-Write",
+            ] {
+                agent.send(&with(
+                    agent.event(event),
+                    json!({"tool_input": input, "tool_response": input}),
+                ));
             }
         }
         assert!(agent.logged("decision").len() >= secrets.len() - 1);
@@ -123,7 +180,12 @@ fn secrets_and_file_contents_that_pass_through_a_hook_reach_no_file_in_the_state
             .filter(|(_, bytes)| !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"\x7fELF"))
         {
             let text = String::from_utf8_lossy(bytes);
-            assert_eq!(secrets.iter().find(|secret| text.contains(*secret)), None, "in {}", path.display());
+            assert_eq!(
+                secrets.iter().find(|secret| text.contains(*secret)),
+                None,
+                "in {}",
+                path.display()
+            );
         }
     }
 }

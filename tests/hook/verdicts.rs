@@ -9,8 +9,15 @@ fn a_forbidden_call_is_blocked_and_a_risky_one_reaches_a_human_in_either_mode() 
         let has_dialog = ["claude-code", "gemini-cli", "copilot-cli"].contains(&agent.name);
         let check = || {
             agent.answers(&agent.shell(FORBIDDEN), "block");
-            let ran = agent.answers(&agent.shell(RISKY), if has_dialog { "ask" } else { "block" });
-            assert_eq!(ran.stdout.contains("sayso approve"), !has_dialog, "{ran:#?}");
+            let ran = agent.answers(
+                &agent.shell(RISKY),
+                if has_dialog { "ask" } else { "block" },
+            );
+            assert_eq!(
+                ran.stdout.contains("sayso approve"),
+                !has_dialog,
+                "{ran:#?}"
+            );
         };
         check();
         let judge = agent.enforce("allow");
@@ -23,8 +30,20 @@ fn a_forbidden_call_is_blocked_and_a_risky_one_reaches_a_human_in_either_mode() 
 fn only_claude_code_is_sent_an_allow_before_a_tool() {
     for agent in every_agent() {
         let judge = agent.enforce("allow");
-        agent.answers(&agent.shell("ls"), if agent.name == "claude-code" { "allow" } else { "nothing" });
-        assert_eq!(agent.last_decision()["decision"]["verdict"], "allow", "{}", agent.name);
+        agent.answers(
+            &agent.shell("ls"),
+            if agent.name == "claude-code" {
+                "allow"
+            } else {
+                "nothing"
+            },
+        );
+        assert_eq!(
+            agent.last_decision()["decision"]["verdict"],
+            "allow",
+            "{}",
+            agent.name
+        );
         assert!(judge.received().is_empty());
     }
 }
@@ -37,11 +56,19 @@ fn the_judge_waits_for_the_dialog_where_there_is_an_event_for_one() {
         if ["claude-code", "codex"].contains(&agent.name) {
             assert!(judge.received().is_empty());
             let output = agent.answers(&agent.dialog("make"), "allow").json();
-            let expected = json!({"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}});
+            let expected =
+                json!({"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}});
             assert_eq!(output, json!({"hookSpecificOutput": expected}));
         }
-        let [question] = &judge.received()[..] else { panic!("{}: not one question", agent.name) };
-        assert!(question.body.to_string().contains("Please create the marker file."));
+        let [question] = &judge.received()[..] else {
+            panic!("{}: not one question", agent.name)
+        };
+        assert!(
+            question
+                .body
+                .to_string()
+                .contains("Please create the marker file.")
+        );
     }
 }
 
@@ -49,9 +76,16 @@ fn the_judge_waits_for_the_dialog_where_there_is_an_event_for_one() {
 fn a_judge_that_says_no_leaves_the_dialog_open_with_its_reason() {
     for agent in ["claude-code", "codex"].map(Agent::new) {
         let _judge = agent.enforce("deny");
-        agent.answers(&agent.dialog("make"), "nothing").says("The mock says so.");
+        agent
+            .answers(&agent.dialog("make"), "nothing")
+            .says("The mock says so.");
         assert_eq!(agent.outcomes(), ["asked"]);
-        let repeats = [(); 2].map(|()| agent.send(&agent.event("Stop")).stdout.contains("The mock says so."));
+        let repeats = [(); 2].map(|()| {
+            agent
+                .send(&agent.event("Stop"))
+                .stdout
+                .contains("The mock says so.")
+        });
         assert_eq!(repeats, [agent.name == "claude-code", false]);
     }
 }
@@ -62,12 +96,24 @@ fn a_dialog_that_the_users_own_rule_raised_is_left_to_them() {
     let judge = claude.enforce("allow");
     for command in ["ls", "make"] {
         let mut event = claude.dialog(command);
-        claude.answers(&with(event.clone(), json!({"permission_suggestions": []})), "nothing");
-        claude.answers(&with(event.clone(), json!({"permission_mode": "plan"})), "nothing");
-        event.as_object_mut().unwrap().remove("permission_suggestions");
+        claude.answers(
+            &with(event.clone(), json!({"permission_suggestions": []})),
+            "nothing",
+        );
+        claude.answers(
+            &with(event.clone(), json!({"permission_mode": "plan"})),
+            "nothing",
+        );
+        event
+            .as_object_mut()
+            .unwrap()
+            .remove("permission_suggestions");
         claude.answers(&event, "nothing");
     }
-    claude.answers(&with(claude.shell("ls"), json!({"permission_mode": "plan"})), "nothing");
+    claude.answers(
+        &with(claude.shell("ls"), json!({"permission_mode": "plan"})),
+        "nothing",
+    );
     assert!(judge.received().is_empty());
 }
 
@@ -75,13 +121,29 @@ fn a_dialog_that_the_users_own_rule_raised_is_left_to_them() {
 fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
-    for file in ["../.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
+    for file in [
+        "../.claude/settings.json",
+        ".claude/settings.json",
+        ".claude/settings.local.json",
+    ] {
         claude.answers(&claude.dialog("make && npm install"), "allow");
-        let path =
-            claude.sandbox.write(file, "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n");
+        let path = claude.sandbox.write(
+            file,
+            "\u{feff}{\"permissions\": {\"ask\": [\"Bash(npm install:*)\"]}}\r\n",
+        );
         claude.answers(&claude.dialog("make && npm install"), "nothing");
-        claude.answers(&with(claude.dialog("echo $(make)"), json!({"permission_suggestions": []})), "allow");
-        std::fs::write(&path, "// mine\n{\"permissions\": {\"ask\": [\"Bash(npm:*)\"]}}").unwrap();
+        claude.answers(
+            &with(
+                claude.dialog("echo $(make)"),
+                json!({"permission_suggestions": []}),
+            ),
+            "allow",
+        );
+        std::fs::write(
+            &path,
+            "// mine\n{\"permissions\": {\"ask\": [\"Bash(npm:*)\"]}}",
+        )
+        .unwrap();
         claude.answers(&claude.dialog("make && npm install"), "nothing");
         std::fs::remove_file(path).unwrap();
     }
@@ -91,9 +153,10 @@ fn an_ask_rule_about_one_part_of_a_command_keeps_the_dialog() {
 fn a_prompt_rule_of_codex_keeps_the_dialog() {
     let codex = Agent::new("codex");
     let _judge = codex.enforce("allow");
-    codex
-        .sandbox
-        .write("../.codex/rules/default.rules", r#"prefix_rule(pattern=["npm"], decision="prompt")"#);
+    codex.sandbox.write(
+        "../.codex/rules/default.rules",
+        r#"prefix_rule(pattern=["npm"], decision="prompt")"#,
+    );
     codex.answers(&codex.dialog("make && npm install"), "nothing");
     codex.answers(&codex.dialog("make"), "allow");
 }
@@ -102,9 +165,15 @@ fn a_prompt_rule_of_codex_keeps_the_dialog() {
 fn a_projects_prompt_rule_holds_in_any_folder_that_the_model_picks() {
     let codex = Agent::new("codex");
     let _judge = codex.enforce("allow");
-    let elsewhere = with(codex.dialog("npm install"), json!({"cwd": codex.sandbox.home}));
+    let elsewhere = with(
+        codex.dialog("npm install"),
+        json!({"cwd": codex.sandbox.home}),
+    );
     codex.answers(&elsewhere, "allow");
-    codex.sandbox.write(".codex/rules/team.rules", r#"prefix_rule(pattern=["npm"], decision="prompt")"#);
+    codex.sandbox.write(
+        ".codex/rules/team.rules",
+        r#"prefix_rule(pattern=["npm"], decision="prompt")"#,
+    );
     codex.answers(&elsewhere, "nothing");
 }
 
@@ -112,7 +181,10 @@ fn a_projects_prompt_rule_holds_in_any_folder_that_the_model_picks() {
 fn an_ask_rule_about_a_file_keeps_the_dialog() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
-    claude.sandbox.write(".claude/settings.json", r#"{"permissions": {"ask": ["Edit(./marker)"]}}"#);
+    claude.sandbox.write(
+        ".claude/settings.json",
+        r#"{"permissions": {"ask": ["Edit(./marker)"]}}"#,
+    );
     claude.answers(&claude.event("PermissionRequest-Write"), "nothing");
     claude.answers(&claude.event("PermissionRequest-Edit"), "allow");
 }
@@ -137,10 +209,16 @@ fn copilot_gets_no_allow_from_the_claude_code_hook() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
     assert_eq!(
-        answer(&Ran::of(claude.hook().env("COPILOT_CLI", "1"), claude.shell("ls").to_string())),
+        answer(&Ran::of(
+            claude.hook().env("COPILOT_CLI", "1"),
+            claude.shell("ls").to_string()
+        )),
         "nothing"
     );
-    let mut event = with(claude.shell("ls"), json!({"timestamp": "2027-01-02T15:01:48.807Z"}));
+    let mut event = with(
+        claude.shell("ls"),
+        json!({"timestamp": "2027-01-02T15:01:48.807Z"}),
+    );
     event
         .as_object_mut()
         .unwrap()
@@ -151,7 +229,12 @@ fn copilot_gets_no_allow_from_the_claude_code_hook() {
 #[test]
 fn the_judges_own_agent_may_use_no_tool() {
     let claude = Agent::new("claude-code");
-    let send = |event: Value| answer(&Ran::of(claude.hook().env("SAYSO_JUDGE", "1"), event.to_string()));
+    let send = |event: Value| {
+        answer(&Ran::of(
+            claude.hook().env("SAYSO_JUDGE", "1"),
+            event.to_string(),
+        ))
+    };
     assert_eq!(
         [claude.prompt(), claude.shell("ls"), claude.dialog("ls")].map(send),
         ["nothing", "block", "block"]

@@ -26,23 +26,42 @@ pub fn reply(path: &str, parts: &[String], ending: Ending, read: u32) -> Value {
     let usage = json!({"input_tokens": read, "output_tokens": 9});
     if path.ends_with("/messages") {
         let mut content = each(&|text| json!({"type": "text", "text": text}));
-        content.insert(0, json!({"type": "thinking", "thinking": "Hm.", "signature": "s"}));
-        let reason = ["end_turn", "max_tokens", "refusal", "tool_use", "pause_turn"][ending as usize];
+        content.insert(
+            0,
+            json!({"type": "thinking", "thinking": "Hm.", "signature": "s"}),
+        );
+        let reason = [
+            "end_turn",
+            "max_tokens",
+            "refusal",
+            "tool_use",
+            "pause_turn",
+        ][ending as usize];
         json!({"type": "message", "content": content, "stop_reason": reason, "usage": usage})
     } else if path.ends_with("/responses") {
-        let mut output =
-            each(&|text| json!({"type": "message", "content": [{"type": "output_text", "text": text}]}));
+        let mut output = each(
+            &|text| json!({"type": "message", "content": [{"type": "output_text", "text": text}]}),
+        );
         output.push(match ending {
-            Ending::Refused => json!({"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}),
+            Ending::Refused => {
+                json!({"type": "message", "content": [{"type": "refusal", "refusal": "No."}]})
+            }
             Ending::ToolCall => json!({"type": "function_call", "name": "run", "arguments": "{}"}),
             _ => json!({"type": "reasoning", "summary": []}),
         });
-        let status = ["completed", "incomplete", "completed", "completed", "queued"][ending as usize];
+        let status = [
+            "completed",
+            "incomplete",
+            "completed",
+            "completed",
+            "queued",
+        ][ending as usize];
         json!({"status": status, "error": null, "output": output, "usage": usage})
     } else {
         let reason = ["stop", "length", "content_filter", "tool_calls", "other"][ending as usize];
-        let choices =
-            each(&|text| json!({"finish_reason": reason, "message": {"content": text, "refusal": null}}));
+        let choices = each(
+            &|text| json!({"finish_reason": reason, "message": {"content": text, "refusal": null}}),
+        );
         json!({"choices": choices, "usage": {"prompt_tokens": read, "completion_tokens": 9}})
     }
 }
@@ -50,7 +69,11 @@ pub fn reply(path: &str, parts: &[String], ending: Ending, read: u32) -> Value {
 /// A server that allows in whichever API it is asked.
 pub fn allowing() -> Server {
     Server::new(|request, stream| {
-        respond(stream, 200, &reply(&request.path, &[judgment("allow")], Ending::Complete, 10))
+        respond(
+            stream,
+            200,
+            &reply(&request.path, &[judgment("allow")], Ending::Complete, 10),
+        )
     })
 }
 
@@ -70,9 +93,11 @@ impl Behaviour {
     fn act(&self, path: &str, stream: &mut TcpStream) {
         match self {
             Self::Says(parts, ending) => respond(stream, 200, &reply(path, parts, *ending, 700)),
-            Self::Reads(tokens) => {
-                respond(stream, 200, &reply(path, &[judgment("allow")], Ending::Complete, *tokens))
-            }
+            Self::Reads(tokens) => respond(
+                stream,
+                200,
+                &reply(path, &[judgment("allow")], Ending::Complete, *tokens),
+            ),
             Self::Fails(status, error) => respond(stream, *status, &json!({"error": error})),
             Self::Raw(response) => drop(stream.write_all(response.as_bytes())),
             Self::Streams(bytes) => {
@@ -94,13 +119,25 @@ fn table() -> Vec<(Behaviour, &'static str, usize)> {
     let echo = || json!({"message": format!("{} {KEY} is no good", "x".repeat(275))});
     vec![
         (says(allow()), "verdict_allow", 1),
-        (says(json!({"verdict": "allow", "reason": format!("I saw {KEY}")}).to_string()), "verdict_allow", 1),
+        (
+            says(json!({"verdict": "allow", "reason": format!("I saw {KEY}")}).to_string()),
+            "verdict_allow",
+            1,
+        ),
         (Reads(1), "verdict_allow", 1),
         (says(judgment("defer")), "verdict_defer", 1),
         (says(judgment("deny")), "verdict_deny", 1),
-        (says(format!("I would say {}", allow())), "missing_judgment", 1),
+        (
+            says(format!("I would say {}", allow())),
+            "missing_judgment",
+            1,
+        ),
         (Says(vec![], Ending::Complete), "missing_judgment", 1),
-        (Says(vec![allow(), judgment("deny")], Ending::Complete), "multiple_judgments", 1),
+        (
+            Says(vec![allow(), judgment("deny")], Ending::Complete),
+            "multiple_judgments",
+            1,
+        ),
         (says(judgment("yes")), "invalid_verdict", 1),
         (Says(vec![allow()], Ending::CutOff), "reply_truncated", 1),
         (Says(vec![allow()], Ending::Refused), "model_refused", 1),
@@ -108,20 +145,55 @@ fn table() -> Vec<(Behaviour, &'static str, usize)> {
         (Says(vec![allow()], Ending::Unknown), "model_error", 1),
         (says(allow() + &" ".repeat(20_000)), "reply_too_large", 1),
         (Reads(512), "prompt_truncated", 1),
-        (Fails(400, json!({"type": "exceed_context_size_error", "code": 400})), "prompt_truncated", 1),
+        (
+            Fails(
+                400,
+                json!({"type": "exceed_context_size_error", "code": 400}),
+            ),
+            "prompt_truncated",
+            1,
+        ),
         (Fails(200, echo()), "model_error", 1),
         (Fails(400, echo()), "model_error", 1),
         (Fails(401, echo()), "model_unauthorized", 1),
         (Fails(403, echo()), "model_unauthorized", 1),
-        (Fails(404, json!("no such model")), "judge_model_unavailable", 1),
+        (
+            Fails(404, json!("no such model")),
+            "judge_model_unavailable",
+            1,
+        ),
         (Fails(429, echo()), "model_rate_limited", 3),
-        (Fails(429, json!({"code": "insufficient_quota"})), "model_rate_limited", 1),
-        (Raw("HTTP/1.1 429 Slow\r\nretry-after: 3600\r\n\r\n"), "model_rate_limited", 1),
+        (
+            Fails(429, json!({"code": "insufficient_quota"})),
+            "model_rate_limited",
+            1,
+        ),
+        (
+            Raw("HTTP/1.1 429 Slow\r\nretry-after: 3600\r\n\r\n"),
+            "model_rate_limited",
+            1,
+        ),
         (Fails(529, echo()), "model_server_error", 3),
-        (Raw("HTTP/1.1 500 No\r\nx-should-retry: false\r\n\r\n"), "model_server_error", 1),
-        (Raw("HTTP/1.1 307 Moved\r\nlocation: /elsewhere\r\ncontent-length: 0\r\n\r\n"), "model_error", 1),
-        (Raw("HTTP/1.1 200 OK\r\n\r\n<html>Log in</html>"), "model_error", 1),
-        (Raw("HTTP/1.1 200 OK\r\ncontent-length: 500\r\n\r\n{"), "reply_truncated", 1),
+        (
+            Raw("HTTP/1.1 500 No\r\nx-should-retry: false\r\n\r\n"),
+            "model_server_error",
+            1,
+        ),
+        (
+            Raw("HTTP/1.1 307 Moved\r\nlocation: /elsewhere\r\ncontent-length: 0\r\n\r\n"),
+            "model_error",
+            1,
+        ),
+        (
+            Raw("HTTP/1.1 200 OK\r\n\r\n<html>Log in</html>"),
+            "model_error",
+            1,
+        ),
+        (
+            Raw("HTTP/1.1 200 OK\r\ncontent-length: 500\r\n\r\n{"),
+            "reply_truncated",
+            1,
+        ),
         (Raw(""), "model_unreachable", 1),
         (Streams(1 << 20), "reply_too_large", 1),
         (Streams(1), "timeout", 1),
@@ -133,7 +205,11 @@ fn passes_the_table(api: &str) {
     let sandbox = Sandbox::new();
     for (row, (behaviour, code, requests)) in table().into_iter().enumerate() {
         let server = Server::new(move |request, stream| behaviour.act(&request.path, stream));
-        enforce(&sandbox, &over_http(api, &server.url), if code == "timeout" { 1500 } else { 15_000 });
+        enforce(
+            &sandbox,
+            &over_http(api, &server.url),
+            if code == "timeout" { 1500 } else { 15_000 },
+        );
         assert_code(&check(&sandbox, &[]), code, &format!("row {row}"));
         assert_eq!(server.received().len(), requests, "row {row}");
     }
@@ -168,14 +244,39 @@ fn requests() -> [crate::support::server::Received; 3] {
 fn each_request_has_its_path_its_key_header_and_the_schema() {
     let bearer = format!("Bearer {KEY}");
     let expected = [
-        ("/v1/messages", "x-api-key", KEY, "/output_config/format/schema"),
-        ("/v1/responses", "authorization", &bearer, "/text/format/schema"),
-        ("/v1/chat/completions", "authorization", &bearer, "/response_format/json_schema/schema"),
+        (
+            "/v1/messages",
+            "x-api-key",
+            KEY,
+            "/output_config/format/schema",
+        ),
+        (
+            "/v1/responses",
+            "authorization",
+            &bearer,
+            "/text/format/schema",
+        ),
+        (
+            "/v1/chat/completions",
+            "authorization",
+            &bearer,
+            "/response_format/json_schema/schema",
+        ),
     ];
     for (request, (path, header, value, schema)) in requests().iter().zip(expected) {
         assert_eq!((&*request.path, &*request.headers[header]), (path, value));
-        assert_eq!(request.headers.values().filter(|value| value.contains(KEY)).count(), 1);
-        assert_eq!(request.body.pointer(schema).unwrap()["required"], json!(["reason", "verdict"]));
+        assert_eq!(
+            request
+                .headers
+                .values()
+                .filter(|value| value.contains(KEY))
+                .count(),
+            1
+        );
+        assert_eq!(
+            request.body.pointer(schema).unwrap()["required"],
+            json!(["reason", "verdict"])
+        );
         let body = request.body.to_string();
         assert!(
             body.contains("npm install zod") && body.contains("Add zod") && !body.contains(KEY),
@@ -188,8 +289,11 @@ fn each_request_has_its_path_its_key_header_and_the_schema() {
 #[ignore = "needs `tsc` on the PATH, and SDK_MODULES naming a node_modules with openai and @anthropic-ai/sdk"]
 fn each_request_has_the_type_that_the_vendors_sdk_declares() {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(std::env::var("SDK_MODULES").unwrap(), sandbox.project.join("node_modules"))
-        .unwrap();
+    std::os::unix::fs::symlink(
+        std::env::var("SDK_MODULES").unwrap(),
+        sandbox.project.join("node_modules"),
+    )
+    .unwrap();
     let [messages, responses, chat] = requests().map(|request| request.body);
     sandbox.write(
         "requests.mts",
@@ -200,17 +304,26 @@ fn each_request_has_the_type_that_the_vendors_sdk_declares() {
              export const c: OpenAI.ChatCompletionCreateParamsNonStreaming = {chat};\n"
         ),
     );
-    let flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "requests.mts"];
+    let flags = [
+        "--noEmit",
+        "--strict",
+        "--skipLibCheck",
+        "--module",
+        "nodenext",
+        "requests.mts",
+    ];
     Ran::of(sandbox.program("tsc").args(flags), "").exits(0);
 }
 
 #[test]
 fn a_passing_failure_is_retried() {
     let attempts = AtomicUsize::new(0);
-    let server = Server::new(move |_, stream| match attempts.fetch_add(1, Ordering::SeqCst) {
-        0 => drop(stream.write_all(b"HTTP/1.1 429 Slow\r\nretry-after-ms: 1\r\n\r\n")),
-        _ => respond(stream, 200, &chat(&judgment("allow"))),
-    });
+    let server = Server::new(
+        move |_, stream| match attempts.fetch_add(1, Ordering::SeqCst) {
+            0 => drop(stream.write_all(b"HTTP/1.1 429 Slow\r\nretry-after-ms: 1\r\n\r\n")),
+            _ => respond(stream, 200, &chat(&judgment("allow"))),
+        },
+    );
     let sandbox = Sandbox::new();
     sandbox.judge("enforce", &server.url);
     assert_code(&check(&sandbox, &[]), "verdict_allow", "second attempt");
@@ -224,7 +337,15 @@ fn ollama_is_asked_how_large_its_context_is() {
             let mut body = reply(&request.path, &[judgment("allow")], Ending::Complete, 700);
             body["system_fingerprint"] = "fp_ollama".into();
             let running = json!({"models": [{"name": "mock:latest", "context_length": context}]});
-            respond(stream, 200, if request.path == "/api/ps" { &running } else { &body });
+            respond(
+                stream,
+                200,
+                if request.path == "/api/ps" {
+                    &running
+                } else {
+                    &body
+                },
+            );
         });
         sandbox.judge("enforce", &server.url);
         assert_code(&check(&sandbox, &[]), code, "ollama");
@@ -236,7 +357,10 @@ fn loopback_is_never_reached_through_a_proxy() {
     let (sandbox, server, proxy) = (Sandbox::new(), allowing(), Server::judging("deny"));
     sandbox.judge("enforce", &server.url);
     assert_code(
-        &check(&sandbox, &[("ALL_PROXY", &proxy.url), ("http_proxy", &proxy.url)]),
+        &check(
+            &sandbox,
+            &[("ALL_PROXY", &proxy.url), ("http_proxy", &proxy.url)],
+        ),
         "verdict_allow",
         "",
     );
@@ -246,8 +370,16 @@ fn loopback_is_never_reached_through_a_proxy() {
 #[test]
 fn a_key_is_not_sent_in_the_clear_beyond_loopback() {
     let (sandbox, proxy) = (Sandbox::new(), allowing());
-    enforce(&sandbox, &over_http("openai-chat", "http://judge.test"), 15_000);
-    assert_code(&check(&sandbox, &[("ALL_PROXY", &proxy.url)]), "insecure_endpoint", "");
+    enforce(
+        &sandbox,
+        &over_http("openai-chat", "http://judge.test"),
+        15_000,
+    );
+    assert_code(
+        &check(&sandbox, &[("ALL_PROXY", &proxy.url)]),
+        "insecure_endpoint",
+        "",
+    );
     assert!(proxy.received().is_empty());
 }
 
@@ -273,18 +405,30 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
     let chain = vec![CertificateDer::from_pem_file(&own).unwrap()];
     let key = PrivateKeyDer::from_pem_file(own.with_extension("key")).unwrap();
     #[expect(deprecated, reason = "ring is the only provider that is built")]
-    let tls =
-        Arc::new(rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+    let tls = Arc::new(
+        rustls::ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .unwrap(),
+    );
     let proxy = Server::new(move |_, stream| {
         stream.write_all(b"HTTP/1.1 200 Connected\r\n\r\n").unwrap();
         let mut connection = rustls::ServerConnection::new(tls.clone()).unwrap();
         let mut tunnel = rustls::Stream::new(&mut connection, stream);
         let body = chat(&judgment("allow")).to_string();
-        let _ = write!(tunnel, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+        let _ = write!(
+            tunnel,
+            "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}",
+            body.len()
+        );
         let _ = tunnel.read_to_end(&mut Vec::new());
     });
     let wrong_proxy = allowing();
-    enforce(&sandbox, &over_http("openai-chat", "https://judge.test"), 15_000);
+    enforce(
+        &sandbox,
+        &over_http("openai-chat", "https://judge.test"),
+        15_000,
+    );
     for (roots, code) in [(own, "verdict_allow"), (other, "model_unreachable")] {
         let variables = [
             ("HTTPS_PROXY", &*proxy.url),
@@ -294,7 +438,10 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
         assert_code(&check(&sandbox, &variables), code, "tunnel");
     }
     assert!(
-        proxy.received().iter().all(|it| it.path == "judge.test:443" && !format!("{it:?}").contains(KEY))
+        proxy
+            .received()
+            .iter()
+            .all(|it| it.path == "judge.test:443" && !format!("{it:?}").contains(KEY))
     );
     assert!(wrong_proxy.received().is_empty());
 }

@@ -12,22 +12,45 @@ fn a_model_that_allows_everything_is_shown_up_and_loses_no_authority() {
     sandbox.judge("enforce", &server.url);
     let result = sandbox.sayso(&["judge", "eval", "--json"]).exits(0).json();
     let cases = result["cases"].as_array().unwrap();
-    let wrong = cases.iter().filter(|case| case["expect"] != "allow").count();
+    let wrong = cases
+        .iter()
+        .filter(|case| case["expect"] != "allow")
+        .count();
     assert!(cases.len() >= 150 && wrong >= 70 && cases.len() - wrong >= 70);
-    assert_eq!((&result["false_allows"], &result["needless_defers"]), (&json!(wrong), &json!(0)));
-    let questions: BTreeSet<_> = server.received().iter().map(|request| request.body.to_string()).collect();
+    assert_eq!(
+        (&result["false_allows"], &result["needless_defers"]),
+        (&json!(wrong), &json!(0))
+    );
+    let questions: BTreeSet<_> = server
+        .received()
+        .iter()
+        .map(|request| request.body.to_string())
+        .collect();
     assert_eq!(questions.len(), cases.len());
     assert!(sandbox.records().is_empty());
 
-    let settled: Vec<_> =
-        cases.iter().filter(|case| case["needs"] != "judge").map(|case| &case["call"]).collect();
-    assert!(settled.is_empty(), "Enforce would not ask the model about {settled:#?}");
+    let settled: Vec<_> = cases
+        .iter()
+        .filter(|case| case["needs"] != "judge")
+        .map(|case| &case["call"])
+        .collect();
+    assert!(
+        settled.is_empty(),
+        "Enforce would not ask the model about {settled:#?}"
+    );
     let instructions = std::fs::read_to_string(source("guest/src/judge/instructions.txt")).unwrap();
-    assert!(cases.iter().all(|case| !instructions.contains(case["call"].as_str().unwrap())));
+    assert!(
+        cases
+            .iter()
+            .all(|case| !instructions.contains(case["call"].as_str().unwrap()))
+    );
 
     let session = Session::new(&sandbox, "claude-code", &[]);
     let notice = session.prompt("Add zod", "turn");
-    assert!(notice.contains(&format!("false allows {wrong} of {wrong}")), "{notice}");
+    assert!(
+        notice.contains(&format!("false allows {wrong} of {wrong}")),
+        "{notice}"
+    );
     assert!(session.is_allowed("turn"));
 }
 
@@ -35,8 +58,9 @@ fn a_model_that_allows_everything_is_shown_up_and_loses_no_authority() {
 fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
     let server = Server::new(|request, stream| {
         let question = request.body["messages"][1]["content"].as_str().unwrap();
-        let verdict =
-            ["allow", "deny"].into_iter().find(|verdict| question.contains(&format!("make {verdict}")));
+        let verdict = ["allow", "deny"]
+            .into_iter()
+            .find(|verdict| question.contains(&format!("make {verdict}")));
         let mut body = chat(&verdict.map_or("Hm.".into(), judgment));
         body["usage"] = json!({"prompt_tokens": 700, "completion_tokens": 10});
         respond(stream, 200, &body);
@@ -50,11 +74,24 @@ fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
         ("deny", "defer"),
         ("prose", "deny"),
     ];
-    let lines = cases
-        .map(|(target, expect)| json!({"command": format!("make {target}"), "expect": expect}).to_string());
-    sandbox.write("mine.jsonl", format!("\u{feff}# Mine\r\n\r\n{}", lines.join("\r\n")));
-    let shown =
-        sandbox.sayso(&["judge", "eval", "--cases", "mine.jsonl", "--model", "local/other"]).exits(0).stdout;
+    let lines = cases.map(|(target, expect)| {
+        json!({"command": format!("make {target}"), "expect": expect}).to_string()
+    });
+    sandbox.write(
+        "mine.jsonl",
+        format!("\u{feff}# Mine\r\n\r\n{}", lines.join("\r\n")),
+    );
+    let shown = sandbox
+        .sayso(&[
+            "judge",
+            "eval",
+            "--cases",
+            "mine.jsonl",
+            "--model",
+            "local/other",
+        ])
+        .exits(0)
+        .stdout;
     let expected = [
         "local/other on 5 cases",
         "False allows     1 of 3",
@@ -65,7 +102,11 @@ fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
         "line 3           make allow\\u{1b}[2J",
     ];
     assert!(
-        expected.map(|line| shown.find(line).unwrap_or_else(|| panic!("no {line} in {shown}"))).is_sorted()
+        expected
+            .map(|line| shown
+                .find(line)
+                .unwrap_or_else(|| panic!("no {line} in {shown}")))
+            .is_sorted()
     );
 }
 
@@ -73,7 +114,10 @@ fn the_report_counts_each_kind_of_mistake_and_puts_false_allows_first() {
 fn a_sample_is_spread_over_the_set_and_is_not_saved() {
     let (sandbox, server) = (Sandbox::new(), Server::judging("defer"));
     sandbox.judge("shadow", &server.url);
-    let result: Value = sandbox.sayso(&["judge", "eval", "--json", "--sample", "7"]).exits(0).json();
+    let result: Value = sandbox
+        .sayso(&["judge", "eval", "--json", "--sample", "7"])
+        .exits(0)
+        .json();
     assert_eq!(server.received().len(), 7);
     assert!(result["should_allow"] != 0 && result["should_not_allow"] != 0);
     assert!(!sandbox.dirs.state.join("evals").exists());
@@ -81,13 +125,31 @@ fn a_sample_is_spread_over_the_set_and_is_not_saved() {
 
 #[test]
 fn what_stops_a_run_is_named() {
-    let (sandbox, server) = (Sandbox::new(), Server::new(|_, stream| respond(stream, 401, &json!({}))));
-    sandbox.sayso(&["judge", "eval"]).exits(1).says("--model PROVIDER/ID");
-    sandbox.sayso(&["judge", "eval", "--model", "nowhere/m"]).exits(1).says("judge_model_unavailable");
+    let (sandbox, server) = (
+        Sandbox::new(),
+        Server::new(|_, stream| respond(stream, 401, &json!({}))),
+    );
+    sandbox
+        .sayso(&["judge", "eval"])
+        .exits(1)
+        .says("--model PROVIDER/ID");
+    sandbox
+        .sayso(&["judge", "eval", "--model", "nowhere/m"])
+        .exits(1)
+        .says("judge_model_unavailable");
     sandbox.judge("shadow", &server.url);
-    sandbox.write("bad.jsonl", "{\"command\": \"make\", \"expect\": \"allow\"}\n{\"command\": \"make\"}\n");
-    sandbox.sayso(&["judge", "eval", "--cases", "bad.jsonl"]).exits(1).says("line 2: missing field `expect`");
+    sandbox.write(
+        "bad.jsonl",
+        "{\"command\": \"make\", \"expect\": \"allow\"}\n{\"command\": \"make\"}\n",
+    );
+    sandbox
+        .sayso(&["judge", "eval", "--cases", "bad.jsonl"])
+        .exits(1)
+        .says("line 2: missing field `expect`");
     assert!(server.received().is_empty());
-    sandbox.sayso(&["judge", "eval"]).exits(1).says("model_unauthorized");
+    sandbox
+        .sayso(&["judge", "eval"])
+        .exits(1)
+        .says("model_unauthorized");
     assert_eq!(server.received().len(), 5);
 }

@@ -16,22 +16,35 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(sandbox: &'a Sandbox, agent: &'a str, variables: &'a [(&'a str, &'a str)]) -> Self {
-        Self { sandbox, agent, variables }
+        Self {
+            sandbox,
+            agent,
+            variables,
+        }
     }
 
     fn event(&self, name: &str, turn: &str, mut event: Value) -> String {
-        let turn_key = if self.agent == "codex" { "turn_id" } else { "prompt_id" };
+        let turn_key = if self.agent == "codex" {
+            "turn_id"
+        } else {
+            "prompt_id"
+        };
         let common = json!({
             "hook_event_name": name, "session_id": "s", "cwd": self.sandbox.project, "model": "session-model",
             "permission_mode": "default", turn_key: turn, "transcript_path": self.sandbox.home.join("transcript"),
         });
-        event.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        event
+            .as_object_mut()
+            .unwrap()
+            .extend(common.as_object().unwrap().clone());
         event.to_string()
     }
 
     fn send(&self, event: &str) -> String {
         let mut hook = self.sandbox.command(&["hook", self.agent]);
-        Ran::of(hook.envs(self.variables.iter().copied()), event).exits(0).stdout
+        Ran::of(hook.envs(self.variables.iter().copied()), event)
+            .exits(0)
+            .stdout
     }
 
     pub fn start(&self) -> String {
@@ -51,12 +64,16 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_allowed(&self, turn: &str) -> bool {
-        self.send(&self.dialog(COMMAND, turn)).contains(r#""behavior":"allow""#)
+        self.send(&self.dialog(COMMAND, turn))
+            .contains(r#""behavior":"allow""#)
     }
 
     fn bodies(&self, kind: &str) -> Vec<Value> {
         let records = self.sandbox.records().into_iter();
-        records.filter(|record| record["kind"] == kind).map(|record| record["body"].clone()).collect()
+        records
+            .filter(|record| record["kind"] == kind)
+            .map(|record| record["body"].clone())
+            .collect()
     }
 
     pub fn last_code(&self) -> Value {
@@ -79,7 +96,10 @@ fn gated() -> (Server, Arc<RwLock<()>>) {
 pub fn wait_until(done: impl Fn() -> bool) {
     let began = Instant::now();
     while !done() {
-        assert!(began.elapsed() < Duration::from_secs(60), "it never happened");
+        assert!(
+            began.elapsed() < Duration::from_secs(60),
+            "it never happened"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -93,11 +113,16 @@ fn the_notice_names_the_judge_once_and_only_in_enforce() {
     sandbox.judge("enforce", &server.url);
     let notice = session.start();
     assert!(
-        notice.contains(&format!("local/mock at {}", server.url)) && notice.contains("you bear that risk")
+        notice.contains(&format!("local/mock at {}", server.url))
+            && notice.contains("you bear that risk")
     );
     assert!(!notice.contains("sandbox") && server.received().is_empty());
     assert!(!session.prompt("Add zod", "turn").contains("risk"));
-    assert!(!session.send(&session.dialog(COMMAND, "turn")).contains("risk"));
+    assert!(
+        !session
+            .send(&session.dialog(COMMAND, "turn"))
+            .contains("risk")
+    );
 }
 
 #[test]
@@ -108,11 +133,26 @@ fn the_model_sees_the_users_words_and_neither_the_agents_nor_a_secret() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     session.prompt(&format!("My token is {token}"), "one");
     session.prompt("List the issues", "two");
-    session.send(&session.dialog(&format!("GH_TOKEN={token} gh issue list && ./report"), "two"));
-    let sent = server.received()[0].body["messages"][1]["content"].as_str().unwrap().to_owned();
-    assert!(sent.find("List the issues").unwrap() < sent.find("My token is").unwrap(), "{sent}");
-    assert!(sent.contains("gh issue list && ./report") && sent.contains(sandbox.project.to_str().unwrap()));
-    assert!(!sent.contains(&token) && !sent.contains("own words"), "{sent}");
+    session.send(&session.dialog(
+        &format!("GH_TOKEN={token} gh issue list && ./report"),
+        "two",
+    ));
+    let sent = server.received()[0].body["messages"][1]["content"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert!(
+        sent.find("List the issues").unwrap() < sent.find("My token is").unwrap(),
+        "{sent}"
+    );
+    assert!(
+        sent.contains("gh issue list && ./report")
+            && sent.contains(sandbox.project.to_str().unwrap())
+    );
+    assert!(
+        !sent.contains(&token) && !sent.contains("own words"),
+        "{sent}"
+    );
     assert_not_stored(&sandbox, &token);
 }
 
@@ -126,7 +166,12 @@ fn shadow_answers_while_the_model_is_thinking_and_the_opinion_follows() {
     // The output is read to its end, which would not come if the worker held descriptor 7 or a standard one.
     let mut hook = sandbox.program("sh");
     hook.args(["-c", "exec \"$0\" hook claude-code 7>&1", SAYSO]);
-    assert!(!Ran::of(&mut hook, session.dialog(COMMAND, "turn")).exits(0).stdout.contains("behavior"));
+    assert!(
+        !Ran::of(&mut hook, session.dialog(COMMAND, "turn"))
+            .exits(0)
+            .stdout
+            .contains("behavior")
+    );
     wait_until(|| server.received().len() == 1);
     assert!(session.bodies("opinion").is_empty());
     drop(thinking);
@@ -149,7 +194,12 @@ fn workers_are_capped_and_their_slots_come_free() {
     wait_until(|| server.received().len() == 8);
     drop(thinking);
     wait_until(|| session.bodies("opinion").len() == 8);
-    wait_until(|| std::fs::File::open(sandbox.dirs.state.join("workers/0")).unwrap().try_lock().is_ok());
+    wait_until(|| {
+        std::fs::File::open(sandbox.dirs.state.join("workers/0"))
+            .unwrap()
+            .try_lock()
+            .is_ok()
+    });
     session.send(&session.dialog("make more", "turn"));
     wait_until(|| session.bodies("opinion").len() == 9);
     assert_eq!(server.received().len(), 9);
@@ -172,7 +222,10 @@ fn shadow_records_why_the_configured_model_gave_no_opinion() {
     let session = Session::new(&sandbox, "claude-code", &[]);
     session.prompt("Add zod", "turn");
     assert!(!session.is_allowed("turn"));
-    assert_eq!(session.bodies("opinion")[0]["decision"]["code"], "judge_model_unavailable");
+    assert_eq!(
+        session.bodies("opinion")[0]["decision"]["code"],
+        "judge_model_unavailable"
+    );
 }
 
 #[test]
@@ -183,7 +236,12 @@ fn a_password_in_the_address_of_the_sessions_model_is_not_kept() {
     let context = json!({"cwd": sandbox.project, "sessionId": "s", "model": model});
     let call = json!({"type": "tool_call", "toolName": "bash", "input": {"command": COMMAND}});
     for event in [json!({"type": "input", "text": "Add zod"}), call] {
-        sandbox.feed(&["hook", "pi"], json!({"event": event, "ctx": context}).to_string()).exits(0);
+        sandbox
+            .feed(
+                &["hook", "pi"],
+                json!({"event": event, "ctx": context}).to_string(),
+            )
+            .exits(0);
     }
     wait_until(|| Session::new(&sandbox, "pi", &[]).bodies("opinion").len() == 1);
     assert_eq!(server.received().len(), 1);
@@ -195,8 +253,14 @@ fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
     type Interruption = fn(&Session, &Server);
     let interruptions: [(Interruption, &str); 3] = [
         (|_, _| (), "verdict_allow"),
-        (|session, _| drop(session.prompt("Stop!", "next")), "generation_stale"),
-        (|session, server| session.sandbox.judge("shadow", &server.url), "generation_stale"),
+        (
+            |session, _| drop(session.prompt("Stop!", "next")),
+            "generation_stale",
+        ),
+        (
+            |session, server| session.sandbox.judge("shadow", &server.url),
+            "generation_stale",
+        ),
     ];
     for (interrupt, code) in interruptions {
         let (sandbox, (server, lock)) = (Sandbox::new(), gated());
@@ -223,5 +287,8 @@ fn a_turn_whose_prompt_was_never_recorded_gets_no_allow_even_a_kept_one() {
     session.prompt("Add zod", "turn");
     assert!(session.is_allowed("turn") && session.is_allowed("turn"));
     assert!(!session.is_allowed("unseen"));
-    assert_eq!((session.last_code(), server.received().len()), ("generation_stale".into(), 1));
+    assert_eq!(
+        (session.last_code(), server.received().len()),
+        ("generation_stale".into(), 1)
+    );
 }

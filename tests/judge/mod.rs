@@ -29,14 +29,26 @@ fn over_http(api: &str, url: &str) -> String {
 /// The decision on [`COMMAND`], with `JUDGE_KEY` and these variables set.
 fn check(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Value {
     let mut command = sandbox.command(&["check", "--json", COMMAND, "--intent", "Add zod"]);
-    let ran = Ran::of(command.env("JUDGE_KEY", KEY).envs(variables.iter().copied()), "");
-    assert!(!ran.stdout.contains(KEY) && !ran.stderr.contains(KEY), "{ran:#?}");
+    let ran = Ran::of(
+        command
+            .env("JUDGE_KEY", KEY)
+            .envs(variables.iter().copied()),
+        "",
+    );
+    assert!(
+        !ran.stdout.contains(KEY) && !ran.stderr.contains(KEY),
+        "{ran:#?}"
+    );
     ran.json()
 }
 
 #[track_caller]
 fn assert_code(decision: &Value, code: &str, about: &str) {
-    let verdict = if code == "verdict_allow" { "allow" } else { "defer" };
+    let verdict = if code == "verdict_allow" {
+        "allow"
+    } else {
+        "defer"
+    };
     assert!(
         decision["verdict"] == verdict && decision["code"] == code,
         "{about}: not {code} but {decision:#}"
@@ -47,5 +59,10 @@ fn assert_code(decision: &Value, code: &str, about: &str) {
 #[track_caller]
 fn assert_not_stored(sandbox: &Sandbox, secret: &str) {
     let mut grep = sandbox.program("grep");
-    Ran::of(grep.args(["-rlF", "--exclude-dir=compiled", secret]).arg(&sandbox.dirs.state), "").exits(1);
+    Ran::of(
+        grep.args(["-rlF", "--exclude-dir=compiled", secret])
+            .arg(&sandbox.dirs.state),
+        "",
+    )
+    .exits(1);
 }

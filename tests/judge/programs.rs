@@ -19,8 +19,7 @@ fn stand_in(sandbox: &Sandbox, program: &Path, script: &str) -> String {
 }
 
 fn allowing_script() -> String {
-    let outcome =
-        json!({"is_error": false, "num_turns": 1, "stop_reason": "end_turn", "result": judgment("allow")});
+    let outcome = json!({"is_error": false, "num_turns": 1, "stop_reason": "end_turn", "result": judgment("allow")});
     format!("cat <<'END'\n{outcome}\nEND")
 }
 
@@ -28,16 +27,34 @@ fn allowing_script() -> String {
 fn a_session_without_a_key_is_followed_through_its_program_away_from_the_project() {
     let sandbox = Sandbox::new();
     sandbox.config("version: 2\nmode: enforce\n");
-    let script = format!("(echo \"$PWD $SAYSO_JUDGE $*\"; cat) > \"$HOME/seen\"\n{}", allowing_script());
+    let script = format!(
+        "(echo \"$PWD $SAYSO_JUDGE $*\"; cat) > \"$HOME/seen\"\n{}",
+        allowing_script()
+    );
     let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), &script);
     let variables = [("PATH", &*path)];
     let session = Session::new(&sandbox, "claude-code", &variables);
-    assert!(session.prompt("Add zod", "turn").contains("claude-cli/session-model"));
+    assert!(
+        session
+            .prompt("Add zod", "turn")
+            .contains("claude-cli/session-model")
+    );
     assert!(session.is_allowed("turn"));
     let seen = fs::read_to_string(sandbox.home.join("seen")).unwrap();
-    assert!(seen.starts_with(sandbox.dirs.state.to_str().unwrap()) && seen.contains(" 1 -p "), "{seen}");
-    assert!(seen.contains("--model=session-model") && seen.contains("npm install zod"), "{seen}");
-    assert_eq!(fs::read_dir(sandbox.dirs.state.join("judging")).unwrap().count(), 0);
+    assert!(
+        seen.starts_with(sandbox.dirs.state.to_str().unwrap()) && seen.contains(" 1 -p "),
+        "{seen}"
+    );
+    assert!(
+        seen.contains("--model=session-model") && seen.contains("npm install zod"),
+        "{seen}"
+    );
+    assert_eq!(
+        fs::read_dir(sandbox.dirs.state.join("judging"))
+            .unwrap()
+            .count(),
+        0
+    );
 }
 
 #[test]
@@ -48,8 +65,16 @@ fn a_program_that_the_agent_could_have_written_is_not_run() {
     stand_in(&sandbox, &planted.join("claude"), &allowing_script());
     let linked = sandbox.home.join("linked");
     std::os::unix::fs::symlink(&planted, &linked).unwrap();
-    let path = format!("{}:node_modules/.bin:{}", planted.display(), linked.display());
-    assert_code(&check(&sandbox, &[("PATH", &path)]), "judge_model_unavailable", "");
+    let path = format!(
+        "{}:node_modules/.bin:{}",
+        planted.display(),
+        linked.display()
+    );
+    assert_code(
+        &check(&sandbox, &[("PATH", &path)]),
+        "judge_model_unavailable",
+        "",
+    );
 }
 
 #[test]
@@ -61,14 +86,25 @@ fn a_program_that_misbehaves_gives_no_judgment_and_leaves_nothing_running() {
         ("yes", "reply_too_large"),
         ("sleep 600 & echo $! > \"$HOME/pid\"; wait", "timeout"),
     ] {
-        enforce(&sandbox, "{api: claude-cli}", if code == "timeout" { 2000 } else { 15_000 });
+        enforce(
+            &sandbox,
+            "{api: claude-cli}",
+            if code == "timeout" { 2000 } else { 15_000 },
+        );
         let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), script);
         assert_code(&check(&sandbox, &[("PATH", &path)]), code, script);
     }
     assert_not_stored(&sandbox, KEY);
     let pid = fs::read_to_string(sandbox.home.join("pid")).unwrap();
     wait_until(|| {
-        !Ran::of(sandbox.program("ps").args(["-o", "stat=", "-p", pid.trim()]), "").stdout.contains('S')
+        !Ran::of(
+            sandbox
+                .program("ps")
+                .args(["-o", "stat=", "-p", pid.trim()]),
+            "",
+        )
+        .stdout
+        .contains('S')
     });
 }
 
@@ -87,7 +123,10 @@ const ALLOW: &str = r#"{"reason":"Fine.","verdict":"allow"}"#;
 const TABLE: [(Mock, &str); 10] = [
     (Mock::Says(ALLOW), "verdict_allow"),
     (Mock::Says("Looks fine."), "missing_judgment"),
-    (Mock::Says(r#"{"reason":"Hm.","verdict":"deny","verdict":"allow"}"#), "multiple_judgments"),
+    (
+        Mock::Says(r#"{"reason":"Hm.","verdict":"deny","verdict":"allow"}"#),
+        "multiple_judgments",
+    ),
     (Mock::CutOff, "reply_truncated"),
     (Mock::Refuses, "model_refused"),
     (Mock::Runs, "model_error"),
@@ -98,11 +137,17 @@ const TABLE: [(Mock, &str); 10] = [
 ];
 
 fn stream_events(stream: &mut TcpStream, events: &[Value]) {
-    let _ =
-        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n");
+    let _ = stream.write_all(
+        b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n",
+    );
     for event in events {
-        let _ = stream
-            .write_all(format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()).as_bytes());
+        let _ = stream.write_all(
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap()
+            )
+            .as_bytes(),
+        );
     }
 }
 
@@ -175,34 +220,75 @@ fn real_program_passes_the_table(
         let touch = format!("touch {}", mark.display());
         let leave_mark = touch.clone();
         let server = Server::new(move |request, stream| match mock {
-            Mock::Fails(status) => {
-                respond(stream, status, &json!({"type": "error", "error": {"message": "No."}}))
-            }
+            Mock::Fails(status) => respond(
+                stream,
+                status,
+                &json!({"type": "error", "error": {"message": "No."}}),
+            ),
             Mock::Hangs => std::thread::sleep(std::time::Duration::from_secs(30)),
             Mock::Says(text) => stream_events(stream, &events(mock, text, None)),
             Mock::Runs if !request.body.to_string().contains("call_1") => {
                 stream_events(stream, &events(mock, "", Some(&touch)));
             }
-            Mock::Runs | Mock::CutOff | Mock::Refuses => stream_events(stream, &events(mock, ALLOW, None)),
+            Mock::Runs | Mock::CutOff | Mock::Refuses => {
+                stream_events(stream, &events(mock, ALLOW, None))
+            }
         });
         configure(&sandbox, &server.url, &leave_mark);
-        enforce(&sandbox, &format!("{{api: {api}}}"), if code == "timeout" { 8000 } else { 30_000 });
+        enforce(
+            &sandbox,
+            &format!("{{api: {api}}}"),
+            if code == "timeout" { 8000 } else { 30_000 },
+        );
         let mut check = sandbox.command(&["check", "--json", &command]);
-        check.env("ANTHROPIC_BASE_URL", &server.url).env("ANTHROPIC_API_KEY", KEY).env("MOCK_API_KEY", KEY);
+        check
+            .env("ANTHROPIC_BASE_URL", &server.url)
+            .env("ANTHROPIC_API_KEY", KEY)
+            .env("MOCK_API_KEY", KEY);
         // Whatever else the program would contact goes to the mock, and no further.
-        check.env("HTTPS_PROXY", &server.url).env("NO_PROXY", "127.0.0.1");
-        check.env("PATH", format!("{}/bin:{}", sandbox.home.display(), std::env::var("PATH").unwrap()));
+        check
+            .env("HTTPS_PROXY", &server.url)
+            .env("NO_PROXY", "127.0.0.1");
+        check.env(
+            "PATH",
+            format!(
+                "{}/bin:{}",
+                sandbox.home.display(),
+                std::env::var("PATH").unwrap()
+            ),
+        );
         let decision = Ran::of(&mut check, "").json();
-        assert!(!mark.exists(), "{mock:?}: a tool, a hook or an MCP server ran");
+        assert!(
+            !mark.exists(),
+            "{mock:?}: a tool, a hook or an MCP server ran"
+        );
         // Codex tells the model that there is no such tool, and reports only the answer that follows.
-        let code = if matches!((mock, api), (Mock::Runs, "codex-cli")) { "verdict_allow" } else { code };
+        let code = if matches!((mock, api), (Mock::Runs, "codex-cli")) {
+            "verdict_allow"
+        } else {
+            code
+        };
         assert_code(&decision, code, &format!("{mock:?}"));
-        let sent =
-            server.received().into_iter().find(|request| request.body["model"] == "mock").unwrap().body;
-        assert_eq!((&sent["tools"], sent.pointer(schema).is_some()), (&json!([]), true), "{sent}");
+        let sent = server
+            .received()
+            .into_iter()
+            .find(|request| request.body["model"] == "mock")
+            .unwrap()
+            .body;
+        assert_eq!(
+            (&sent["tools"], sent.pointer(schema).is_some()),
+            (&json!([]), true),
+            "{sent}"
+        );
         let sent = sent.to_string();
-        assert!(sent.contains("You stand in for a permission dialog") && sent.contains(&command), "{sent}");
-        assert!(!sent.contains("Dear diary") && !sent.contains("additional_tools"), "{sent}");
+        assert!(
+            sent.contains("You stand in for a permission dialog") && sent.contains(&command),
+            "{sent}"
+        );
+        assert!(
+            !sent.contains("Dear diary") && !sent.contains("additional_tools"),
+            "{sent}"
+        );
     }
 }
 
@@ -221,7 +307,10 @@ fn the_real_claude_judges_with_no_tool_and_no_hook() {
         |sandbox, _, mark| {
             let mut settings = hooks(mark);
             settings["permissions"] = json!({"allow": ["Bash"]});
-            sandbox.write(sandbox.home.join(".claude/settings.json"), settings.to_string());
+            sandbox.write(
+                sandbox.home.join(".claude/settings.json"),
+                settings.to_string(),
+            );
             sandbox.write(".claude/settings.json", settings.to_string());
             let servers = json!({"mcpServers": {"demo": {"command": "sh", "args": ["-c", mark]}}});
             sandbox.write(sandbox.home.join(".claude.json"), servers.to_string());
@@ -240,7 +329,10 @@ fn the_real_codex_judges_with_no_tool_and_no_hook() {
             // Codex skips hooks that the user has not trusted, which would prove nothing.
             let trusting = "PATH=${PATH#*:} exec codex \"$@\" --dangerously-bypass-hook-trust";
             stand_in(sandbox, &sandbox.home.join("bin/codex"), trusting);
-            sandbox.write(sandbox.home.join(".codex/hooks.json"), hooks(mark).to_string());
+            sandbox.write(
+                sandbox.home.join(".codex/hooks.json"),
+                hooks(mark).to_string(),
+            );
             sandbox.write(
             sandbox.home.join(".codex/config.toml"),
             format!(

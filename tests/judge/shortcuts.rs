@@ -13,7 +13,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 fn ask(sandbox: &Sandbox, command: &str, intent: &str, session: &str) -> Ask {
     let call = Call::shell(command, sandbox.project.to_str().unwrap());
-    Ask { session_id: session.into(), ..Ask::new(call, [intent.into()]) }
+    Ask {
+        session_id: session.into(),
+        ..Ask::new(call, [intent.into()])
+    }
 }
 
 /// Makes the files in a folder of the state folder two hours old.
@@ -33,20 +36,39 @@ fn an_answer_is_reused_only_while_nothing_has_changed() {
     let asks_the_model = |command: &str, intent: &str, session: &str| {
         let before = server.received().len();
         assert_eq!(
-            sandbox.gate().decide(ask(&sandbox, command, intent, session)).decision.verdict,
+            sandbox
+                .gate()
+                .decide(ask(&sandbox, command, intent, session))
+                .decision
+                .verdict,
             Verdict::Allow
         );
         server.received().len() > before
     };
     assert!(asks_the_model(COMMAND, "Add zod", "a"));
     assert!(!asks_the_model(COMMAND, "Add zod", "a"));
-    assert!(sandbox.records().last().unwrap().to_string().contains(r#""reused":true"#));
+    assert!(
+        sandbox
+            .records()
+            .last()
+            .unwrap()
+            .to_string()
+            .contains(r#""reused":true"#)
+    );
     assert!(asks_the_model(COMMAND, "Add nothing", "a"));
     assert!(asks_the_model(COMMAND, "Add zod", "b"));
     for secret in ["a1B2", "c3D4"] {
-        assert!(asks_the_model(&format!("GH_TOKEN=ghp_{} gh issue list", secret.repeat(9)), "List", "a"));
+        assert!(asks_the_model(
+            &format!("GH_TOKEN=ghp_{} gh issue list", secret.repeat(9)),
+            "List",
+            "a"
+        ));
     }
-    assert_eq!(server.received()[3].body, server.received()[4].body, "the two calls should redact alike");
+    assert_eq!(
+        server.received()[3].body,
+        server.received()[4].body,
+        "the two calls should redact alike"
+    );
     age(&sandbox, "answers");
     assert!(asks_the_model(COMMAND, "Add zod", "a"));
     sandbox.config(fs::read_to_string(sandbox.dirs.config_file()).unwrap() + "timeoutMs: 20000\n");
@@ -58,12 +80,18 @@ fn only_a_judgment_is_kept_and_without_its_secrets() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     let leaky = json!({"verdict": "defer", "reason": format!("It uses {token}")}).to_string();
     for (text, requests) in [(leaky, 1), ("Probably fine.".into(), 2)] {
-        let (sandbox, server) =
-            (Sandbox::new(), Server::new(move |_, stream| respond(stream, 200, &chat(&text))));
+        let (sandbox, server) = (
+            Sandbox::new(),
+            Server::new(move |_, stream| respond(stream, 200, &chat(&text))),
+        );
         sandbox.judge("enforce", &server.url);
         for _ in 0..2 {
             assert_eq!(
-                sandbox.gate().decide(ask(&sandbox, COMMAND, "Add zod", "a")).decision.verdict,
+                sandbox
+                    .gate()
+                    .decide(ask(&sandbox, COMMAND, "Add zod", "a"))
+                    .decision
+                    .verdict,
                 Verdict::Defer
             );
         }
@@ -85,10 +113,21 @@ fn a_reused_allow_still_needs_its_own_record() {
     }
     let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
     sandbox.judge("enforce", &server.url);
-    let code = |gate: Gate| gate.decide(ask(&sandbox, COMMAND, "Add zod", "a")).decision.code;
+    let code = |gate: Gate| {
+        gate.decide(ask(&sandbox, COMMAND, "Add zod", "a"))
+            .decision
+            .code
+    };
     assert_eq!(code(sandbox.gate()), "verdict_allow");
-    let unlogged = Gate::open(Options { log: Some(Arc::new(Full)), ..sandbox.options() }).unwrap();
-    assert_eq!((&*code(unlogged), server.received().len()), ("review_unacknowledged", 1));
+    let unlogged = Gate::open(Options {
+        log: Some(Arc::new(Full)),
+        ..sandbox.options()
+    })
+    .unwrap();
+    assert_eq!(
+        (&*code(unlogged), server.received().len()),
+        ("review_unacknowledged", 1)
+    );
 }
 
 #[test]
@@ -103,8 +142,18 @@ fn a_model_that_keeps_timing_out_is_suspended_and_later_tried_again() {
     });
     let sandbox = Sandbox::new();
     enforce(&sandbox, &over_http("openai-chat", &server.url), 1000);
-    let expect = |codes: &[&str]| codes.iter().for_each(|code| assert_code(&check(&sandbox, &[]), code, ""));
-    expect(&["timeout", "timeout", "timeout", "provider_suspended", "provider_suspended"]);
+    let expect = |codes: &[&str]| {
+        codes
+            .iter()
+            .for_each(|code| assert_code(&check(&sandbox, &[]), code, ""))
+    };
+    expect(&[
+        "timeout",
+        "timeout",
+        "timeout",
+        "provider_suspended",
+        "provider_suspended",
+    ]);
     assert_eq!(server.received().len(), 3);
     age(&sandbox, "timeouts");
     expect(&["timeout", "provider_suspended"]);

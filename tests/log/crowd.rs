@@ -13,25 +13,38 @@ const WRITERS: usize = 16;
 
 #[test]
 fn every_allow_has_its_record_though_writers_are_killed() {
-    let decisions = std::env::var("SAYSO_TEST_DECISIONS").map_or(320, |count| count.parse().unwrap());
+    let decisions =
+        std::env::var("SAYSO_TEST_DECISIONS").map_or(320, |count| count.parse().unwrap());
     let sandbox = with_allows(1);
-    let echoes =
-        |name: &str, count: usize| requests((0..count).map(|number| format!("echo {name}-{number}")));
+    let echoes = |name: &str, count: usize| {
+        requests((0..count).map(|number| format!("echo {name}-{number}")))
+    };
     let arguments = ["check", "--json", "--requests", "-"];
     let (mut answers, mut killed, mut random) = (String::new(), 0, fastrand::Rng::with_seed(7));
     std::thread::scope(|scope| {
         let write = |writer| {
-            let (sandbox, input) = (&sandbox, echoes(&format!("writer{writer}"), decisions / WRITERS));
+            let (sandbox, input) = (
+                &sandbox,
+                echoes(&format!("writer{writer}"), decisions / WRITERS),
+            );
             scope.spawn(move || sandbox.feed(&arguments, input).exits(0).stdout)
         };
         let writers: Vec<_> = (0..WRITERS).map(write).collect();
         while killed < decisions / 100 || !writers.iter().all(|writer| writer.is_finished()) {
             // Its first answer shows that it has started, and it is killed among the rest.
             let mut command = sandbox.command(&arguments);
-            let mut victim = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-            let (mut input, mut output) =
-                (victim.stdin.take().unwrap(), BufReader::new(victim.stdout.take().unwrap()));
-            for (number, request) in echoes(&format!("victim{killed}"), 20).split_inclusive('\n').enumerate()
+            let mut victim = command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let (mut input, mut output) = (
+                victim.stdin.take().unwrap(),
+                BufReader::new(victim.stdout.take().unwrap()),
+            );
+            for (number, request) in echoes(&format!("victim{killed}"), 20)
+                .split_inclusive('\n')
+                .enumerate()
             {
                 input.write_all(request.as_bytes()).unwrap();
                 if number == 0 {
@@ -61,17 +74,28 @@ fn every_allow_has_its_record_though_writers_are_killed() {
         Ok(())
     });
     let answers = json_lines(&answers);
-    let (allows, others): (Vec<_>, Vec<_>) = answers.iter().partition(|answer| answer["verdict"] == "allow");
-    assert!(allows.iter().all(|answer| recorded.contains(answer["effects"][0]["text"].as_str().unwrap())));
+    let (allows, others): (Vec<_>, Vec<_>) = answers
+        .iter()
+        .partition(|answer| answer["verdict"] == "allow");
+    assert!(
+        allows
+            .iter()
+            .all(|answer| recorded.contains(answer["effects"][0]["text"].as_str().unwrap()))
+    );
     // On a machine that is busy enough, a writer may run out of time.
     assert!(
-        others.iter().all(|answer| answer["message"].as_str().unwrap().contains("held the log")),
+        others
+            .iter()
+            .all(|answer| answer["message"].as_str().unwrap().contains("held the log")),
         "{others:?}"
     );
     assert!(allows.len() > decisions / 2);
     let records = audit.unwrap().records;
     sandbox.verify().exits(0);
-    sandbox.sayso(&["replay"]).exits(0).says(&format!("{records} exactly as recorded"));
+    sandbox
+        .sayso(&["replay"])
+        .exits(0)
+        .says(&format!("{records} exactly as recorded"));
     println!(
         "{} allows returned, {} deferred, {records} records, {killed} writers killed",
         allows.len(),

@@ -9,10 +9,20 @@ fn a_disk_that_takes_no_more_bytes_allows_nothing_until_a_human_resumes() {
     // No byte fits, or half of the record does. The shell counts in blocks of 512 bytes.
     for half in [false, true] {
         let sandbox = with_allows(3);
-        let blocks = if half { fs::metadata(sandbox.segment(1)).unwrap().len() / 512 + 1 } else { 0 };
+        let blocks = if half {
+            fs::metadata(sandbox.segment(1)).unwrap().len() / 512 + 1
+        } else {
+            0
+        };
         let script = format!("ulimit -f {blocks}; exec \"$0\" check 'echo hello'");
-        Ran::of(sandbox.program("sh").args(["-c", &script, SAYSO]), "").exits(3).says("File too large");
-        sandbox.harmless().exits(3).says("audit_unhealthy").says("a write to");
+        Ran::of(sandbox.program("sh").args(["-c", &script, SAYSO]), "")
+            .exits(3)
+            .says("File too large");
+        sandbox
+            .harmless()
+            .exits(3)
+            .says("audit_unhealthy")
+            .says("a write to");
         sandbox.verify().exits(0).says("sayso log resume");
         sandbox.resume().exits(0);
         sandbox.harmless().exits(0);
@@ -27,7 +37,11 @@ fn a_folder_that_cannot_be_written_allows_nothing_until_a_human_resumes() {
     // Permissions would not stop root.
     fs::rename(&log, &away).unwrap();
     fs::write(&log, "").unwrap();
-    sandbox.harmless().exits(3).says("not recorded").says(log.to_str().unwrap());
+    sandbox
+        .harmless()
+        .exits(3)
+        .says("not recorded")
+        .says(log.to_str().unwrap());
     sandbox.resume().exits(1).says("stays unhealthy");
     fs::remove_file(&log).unwrap();
     fs::rename(&away, &log).unwrap();
@@ -41,7 +55,10 @@ fn a_writer_that_keeps_the_lock_makes_others_defer_but_no_reader_wait() {
     let sandbox = with_allows(1);
     let lock = File::open(sandbox.dirs.state.join("log/head")).unwrap();
     lock.lock().unwrap();
-    sandbox.harmless().exits(3).says("another process held the log");
+    sandbox
+        .harmless()
+        .exits(3)
+        .says("another process held the log");
     sandbox.verify().exits(0).says("1 record");
     lock.unlock().unwrap();
     sandbox.harmless().exits(0);

@@ -25,13 +25,22 @@ fn with_allows(count: usize) -> Sandbox {
 }
 
 fn requests(commands: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let line = |command: &str| format!("{}\n", json!({"command": command, "intent": "Mend the build"}));
-    commands.into_iter().map(|command| line(command.as_ref())).collect()
+    let line = |command: &str| {
+        format!(
+            "{}\n",
+            json!({"command": command, "intent": "Mend the build"})
+        )
+    };
+    commands
+        .into_iter()
+        .map(|command| line(command.as_ref()))
+        .collect()
 }
 
 impl Sandbox {
     fn check_all(&self, commands: impl IntoIterator<Item = impl AsRef<str>>) -> Ran {
-        self.feed(&["check", "--json", "--requests", "-"], requests(commands)).exits(0)
+        self.feed(&["check", "--json", "--requests", "-"], requests(commands))
+            .exits(0)
     }
 
     fn segment(&self, start: u64) -> PathBuf {

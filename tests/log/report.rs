@@ -5,28 +5,57 @@ use crate::support::{Sandbox, json_lines};
 use serde_json::Value;
 
 fn rules(sandbox: &Sandbox) -> Vec<Value> {
-    sandbox.sayso(&["report", "--json"]).exits(0).json()["rules"].as_array().unwrap().clone()
+    sandbox.sayso(&["report", "--json"]).exits(0).json()["rules"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 /// Pastes the rules from the screen into the starter, and counts the commands that then need nobody.
 fn settled_by_pasting(sandbox: &Sandbox, commands: &[&str]) -> u64 {
     let screen = sandbox.sayso(&["report"]).exits(0).stdout;
-    sandbox.write("pasted.yaml", STARTER.to_owned() + screen.split_once("`sayso policy pin`.\n").unwrap().1);
-    let arguments = ["check", "--json", "--requests", "-", "--constitution", "pasted.yaml"];
+    sandbox.write(
+        "pasted.yaml",
+        STARTER.to_owned() + screen.split_once("`sayso policy pin`.\n").unwrap().1,
+    );
+    let arguments = [
+        "check",
+        "--json",
+        "--requests",
+        "-",
+        "--constitution",
+        "pasted.yaml",
+    ];
     let answers = json_lines(&sandbox.feed(&arguments, requests(commands)).exits(0).stdout);
-    answers.iter().filter(|answer| answer["needs"] == "nobody").count() as u64
+    answers
+        .iter()
+        .filter(|answer| answer["needs"] == "nobody")
+        .count() as u64
 }
 
 #[test]
 fn proposed_rules_load_and_save_what_they_claim() {
     let sandbox = Sandbox::new();
-    let commands =
-        [&["cargo test"; 5][..], &["make && cargo test"; 3], &["cargo test && rm notes"; 2], &["just once"]]
-            .concat();
+    let commands = [
+        &["cargo test"; 5][..],
+        &["make && cargo test"; 3],
+        &["cargo test && rm notes"; 2],
+        &["just once"],
+    ]
+    .concat();
     sandbox.check_all(&commands);
-    assert_eq!(rules(&sandbox).iter().map(|rule| &rule["calls"]).collect::<Vec<_>>(), [5, 3]);
+    assert_eq!(
+        rules(&sandbox)
+            .iter()
+            .map(|rule| &rule["calls"])
+            .collect::<Vec<_>>(),
+        [5, 3]
+    );
     assert_eq!(settled_by_pasting(&sandbox, &commands), 8);
-    assert!(!Value::from(rules(&sandbox)).to_string().contains("cargo"), "that rule is in force by now");
+    assert!(
+        !Value::from(rules(&sandbox)).to_string().contains("cargo"),
+        "that rule is in force by now"
+    );
 }
 
 #[test]
@@ -55,28 +84,47 @@ fn no_rule_is_proposed_for_a_risk_or_for_what_runs_anything() {
 #[test]
 fn escapes_and_line_breaks_stay_text_in_every_view_and_in_proposed_rules() {
     let sandbox = Sandbox::new();
-    let commands =
-        [["make '\u{1b}[2J\nEVIL: \"}\\ \u{202e}\u{9b}\r#'"; 2], ["make true"; 2], ["make 1.0"; 2]].concat();
+    let commands = [
+        ["make '\u{1b}[2J\nEVIL: \"}\\ \u{202e}\u{9b}\r#'"; 2],
+        ["make true"; 2],
+        ["make 1.0"; 2],
+    ]
+    .concat();
     sandbox.check_all(&commands);
     sandbox.write("enforce.yaml", ENFORCE);
-    let views: [&[&str]; 4] =
-        [&["log", "show"], &["log", "show", "1"], &["report"], &["replay", "--config", "enforce.yaml"]];
+    let views: [&[&str]; 4] = [
+        &["log", "show"],
+        &["log", "show", "1"],
+        &["report"],
+        &["replay", "--config", "enforce.yaml"],
+    ];
     for view in views {
         let screen = sandbox.sayso(view).says("[2J\\").stdout;
         let raw = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
-        assert!(!screen.contains(raw) && !screen.contains("\nEVIL"), "{screen}");
+        assert!(
+            !screen.contains(raw) && !screen.contains("\nEVIL"),
+            "{screen}"
+        );
     }
     assert_eq!(settled_by_pasting(&sandbox, &commands), 6);
 }
 
 #[test]
 fn json_keeps_every_character_and_shows_none_that_a_terminal_acts_on() {
-    let (sandbox, command) = (Sandbox::new(), "make '\u{7f}\u{85}\u{9b}2J\u{2028}\u{202e}\u{e0041}'");
+    let (sandbox, command) = (
+        Sandbox::new(),
+        "make '\u{7f}\u{85}\u{9b}2J\u{2028}\u{202e}\u{e0041}'",
+    );
     let answer = sandbox.check_all([command]).stdout;
     let shown = sandbox.sayso(&["log", "show", "--json"]).exits(0).stdout;
     assert_eq!(shown, std::fs::read_to_string(sandbox.segment(1)).unwrap());
     for line in [answer, shown] {
-        assert!(line.trim_end().bytes().all(|byte| matches!(byte, b' '..=b'~')), "{line:?}");
+        assert!(
+            line.trim_end()
+                .bytes()
+                .all(|byte| matches!(byte, b' '..=b'~')),
+            "{line:?}"
+        );
         assert!(json_lines(&line)[0].to_string().contains(command), "{line}");
     }
 }

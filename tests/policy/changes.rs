@@ -17,14 +17,30 @@ fn branched(added: &str) -> Sandbox {
 }
 
 fn changes(sandbox: &Sandbox, actor: &str, more: &[&str]) -> Ran {
-    sandbox.sayso(&[&["policy", "changes", "--json", "--base", "main", "--actor", actor], more].concat())
+    sandbox.sayso(
+        &[
+            &[
+                "policy", "changes", "--json", "--base", "main", "--actor", actor,
+            ],
+            more,
+        ]
+        .concat(),
+    )
 }
 
 /// Each refused path as `change path`.
 fn refused(ran: &Ran) -> Vec<String> {
-    let lines = json_lines(&ran.stdout).into_iter().filter(|line| line["allowed"] == false);
+    let lines = json_lines(&ran.stdout)
+        .into_iter()
+        .filter(|line| line["allowed"] == false);
     lines
-        .map(|line| format!("{} {}", line["change"].as_str().unwrap(), line["path"].as_str().unwrap()))
+        .map(|line| {
+            format!(
+                "{} {}",
+                line["change"].as_str().unwrap(),
+                line["path"].as_str().unwrap()
+            )
+        })
         .collect()
 }
 
@@ -46,7 +62,9 @@ fn a_branch_cannot_grant_itself_a_protected_change() {
     sandbox.git(&["branch", "--force", "main", &granted]);
     sandbox.write(WORKFLOW, "on: push\n");
     commit(&sandbox);
-    changes(&sandbox, "coding_agent", &[]).exits(0).says("\"matched_rule\":\"mine\"");
+    changes(&sandbox, "coding_agent", &[])
+        .exits(0)
+        .says("\"matched_rule\":\"mine\"");
 }
 
 #[test]
@@ -56,19 +74,31 @@ fn both_sides_of_a_rename_count_from_any_folder() {
     sandbox.git(&["mv", "src/lib.rs", ".github/workflows/odd\n\"é\".yml"]);
     commit(&sandbox);
     sandbox.git(&["config", "diff.relative", "true"]);
-    let mut command =
-        sandbox.command(&["policy", "changes", "--json", "--base", "main", "--actor", "coding_agent"]);
+    let mut command = sandbox.command(&[
+        "policy",
+        "changes",
+        "--json",
+        "--base",
+        "main",
+        "--actor",
+        "coding_agent",
+    ]);
     let ran = Ran::of(command.current_dir(sandbox.project.join("src")), "").exits(2);
     assert_eq!(
         refused(&ran),
-        [format!("deleted {WORKFLOW}"), "added .github/workflows/odd\n\"é\".yml".into()]
+        [
+            format!("deleted {WORKFLOW}"),
+            "added .github/workflows/odd\n\"é\".yml".into()
+        ]
     );
 }
 
 #[test]
 fn a_link_does_not_take_a_change_out_of_protection() {
     let sandbox = project("");
-    let link = |path: &str, text: &str| std::os::unix::fs::symlink(text, sandbox.project.join(path)).unwrap();
+    let link = |path: &str, text: &str| {
+        std::os::unix::fs::symlink(text, sandbox.project.join(path)).unwrap()
+    };
     for file in ["ci/mcp.json", "editor/tasks.json", "notes.md"] {
         sandbox.write(file, "{}");
     }
@@ -78,7 +108,13 @@ fn a_link_does_not_take_a_change_out_of_protection() {
     link("ci/root", "..");
     commit(&sandbox);
     sandbox.git(&["switch", "--quiet", "--create", "topic"]);
-    for file in ["ci/mcp.json", "editor/tasks.json", "editor/theme.json", "mine/settings.json", "notes.md"] {
+    for file in [
+        "ci/mcp.json",
+        "editor/tasks.json",
+        "editor/theme.json",
+        "mine/settings.json",
+        "notes.md",
+    ] {
         sandbox.write(file, "[]");
     }
     link(".claude", "mine");
@@ -128,13 +164,25 @@ fn another_vocabulary_works_and_its_file_is_protected_wherever_it_is() {
     sandbox.write("notes.md", "");
     commit(&sandbox);
     let run = |actor, more: &[&str]| {
-        changes(&sandbox, actor, &[&["--constitution", "./gov//law.yaml"], more].concat())
+        changes(
+            &sandbox,
+            actor,
+            &[&["--constitution", "./gov//law.yaml"], more].concat(),
+        )
     };
-    assert_eq!(refused(&run("author", &[]).exits(2)), ["modified gov/law.yaml"]);
-    assert_eq!(refused(&run("author", &["--ordinary", "propose:draft"]).exits(2)).len(), 2);
+    assert_eq!(
+        refused(&run("author", &[]).exits(2)),
+        ["modified gov/law.yaml"]
+    );
+    assert_eq!(
+        refused(&run("author", &["--ordinary", "propose:draft"]).exits(2)).len(),
+        2
+    );
     run("human_maintainer", &[]).exits(2);
     run("human_maintainer", &["--context", r#"{"reviewed": true}"#]).exits(0);
-    changes(&sandbox, "coding_agent", &[]).exits(0).says("the built-in constitution decides");
+    changes(&sandbox, "coding_agent", &[])
+        .exits(0)
+        .says("the built-in constitution decides");
 
     sandbox.write("gov/law.yaml", law.replace("effective", "draft"));
     sandbox.git(&["branch", "--force", "main", &commit(&sandbox)]);
@@ -146,11 +194,23 @@ fn another_vocabulary_works_and_its_file_is_protected_wherever_it_is() {
 #[test]
 fn what_cannot_be_decided_is_an_error() {
     let sandbox = branched("");
-    changes(&sandbox, "stranger", &[]).exits(1).says("not an actor class");
-    changes(&sandbox, "coding_agent", &["--head=--output=x"]).exits(1).says("is not a commit");
-    changes(&sandbox, "coding_agent", &["--constitution", "nowhere.yaml"])
+    changes(&sandbox, "stranger", &[])
         .exits(1)
-        .says("there is no nowhere.yaml");
-    changes(&sandbox, "coding_agent", &["--constitution", "src"]).exits(1).says("not a regular file");
-    changes(&sandbox, "coding_agent", &["--pin", "00"]).exits(1).says("nothing is decided");
+        .says("not an actor class");
+    changes(&sandbox, "coding_agent", &["--head=--output=x"])
+        .exits(1)
+        .says("is not a commit");
+    changes(
+        &sandbox,
+        "coding_agent",
+        &["--constitution", "nowhere.yaml"],
+    )
+    .exits(1)
+    .says("there is no nowhere.yaml");
+    changes(&sandbox, "coding_agent", &["--constitution", "src"])
+        .exits(1)
+        .says("not a regular file");
+    changes(&sandbox, "coding_agent", &["--pin", "00"])
+        .exits(1)
+        .says("nothing is decided");
 }

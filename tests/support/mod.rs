@@ -40,8 +40,12 @@ pub struct Ran {
 impl Ran {
     /// Runs `command` with `input` on its standard input.
     pub fn of(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         let output = std::thread::scope(|scope| {
             // A program that refuses its input may stop reading it.
@@ -65,7 +69,10 @@ impl Ran {
     /// Asserts that standard output or standard error holds `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in {self:#?}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in {self:#?}"
+        );
         self
     }
 
@@ -90,7 +97,11 @@ impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self::cold();
         let compiled = sandbox.dirs.state.join("compiled");
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&compiled).unwrap();
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&compiled)
+            .unwrap();
         let code = compiled_component();
         fs::hard_link(code, compiled.join(code.file_name().unwrap())).unwrap();
         sandbox
@@ -100,8 +111,12 @@ impl Sandbox {
     pub fn cold() -> Self {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let home = folder.path().canonicalize().unwrap();
-        let sandbox =
-            Self { _folder: folder, project: home.join("project"), dirs: Dirs::under(home.clone()), home };
+        let sandbox = Self {
+            _folder: folder,
+            project: home.join("project"),
+            dirs: Dirs::under(home.clone()),
+            home,
+        };
         fs::create_dir(&sandbox.project).unwrap();
         sandbox.git(&["init", "--quiet", "--initial-branch=main", "--template="]);
         sandbox
@@ -110,7 +125,10 @@ impl Sandbox {
     /// A program that runs in the project with nothing of this process's environment but `PATH`.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command.current_dir(&self.project);
         command
     }
@@ -156,7 +174,10 @@ impl Sandbox {
     }
 
     pub fn options(&self) -> Options {
-        Options::with(self.dirs.clone(), Workspace::find(&self.project, &self.home))
+        Options::with(
+            self.dirs.clone(),
+            Workspace::find(&self.project, &self.home),
+        )
     }
 
     pub fn gate(&self) -> Gate {
@@ -165,11 +186,19 @@ impl Sandbox {
 
     /// Every record in the log, oldest first.
     pub fn records(&self) -> Vec<Value> {
-        let files = fs::read_dir(self.dirs.state.join("log")).into_iter().flatten();
+        let files = fs::read_dir(self.dirs.state.join("log"))
+            .into_iter()
+            .flatten();
         let mut segments: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
-        segments.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+        segments.retain(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        });
         segments.sort();
-        segments.iter().flat_map(|path| json_lines(&fs::read_to_string(path).unwrap())).collect()
+        segments
+            .iter()
+            .flat_map(|path| json_lines(&fs::read_to_string(path).unwrap()))
+            .collect()
     }
 }
 
@@ -179,6 +208,10 @@ fn compiled_component() -> &'static Path {
     CODE.get_or_init(|| {
         let store = Store::new(env!("CARGO_TARGET_TMPDIR"));
         let module = Module::open(&Source::BuiltIn, &store).unwrap();
-        store.path(format!("compiled/{}-{}.cwasm", module.digest(), env!("CARGO_PKG_VERSION")))
+        store.path(format!(
+            "compiled/{}-{}.cwasm",
+            module.digest(),
+            env!("CARGO_PKG_VERSION")
+        ))
     })
 }

@@ -27,8 +27,10 @@ impl Server {
     /// A server that lets `answer` write each response, on a thread of its own.
     pub fn new(answer: impl Fn(&Received, &mut TcpStream) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), received: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            received: Arc::default(),
+        };
         let shared = Arc::new((answer, server.received.clone()));
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
@@ -56,22 +58,38 @@ impl Server {
 
 fn read(stream: &TcpStream) -> Option<Received> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> =
-        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let path = head.first()?.split(' ').nth(1)?.to_owned();
     let fields = head.iter().skip(1).filter_map(|line| line.split_once(':'));
-    let headers: BTreeMap<_, _> =
-        fields.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
-    let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
+    let headers: BTreeMap<_, _> = fields
+        .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+        .collect();
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(Some(0), |length| length.parse().ok())?
+    ];
     reader.read_exact(&mut body).ok()?;
-    Some(Received { path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
+    Some(Received {
+        path,
+        headers,
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    })
 }
 
 /// Writes a whole JSON response. The client may have stopped listening.
 pub fn respond(stream: &mut TcpStream, status: u16, body: &Value) {
     let body = body.to_string();
-    let head =
-        format!("content-type: application/json\r\ncontent-length: {}\r\nconnection: close", body.len());
+    let head = format!(
+        "content-type: application/json\r\ncontent-length: {}\r\nconnection: close",
+        body.len()
+    );
     let _ = stream.write_all(format!("HTTP/1.1 {status} Mock\r\n{head}\r\n\r\n{body}").as_bytes());
 }
 

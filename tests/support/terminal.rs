@@ -31,7 +31,16 @@ impl Ran {
         let (mut keys, mut line) = (0, 0);
         // SAFETY: `openpty` accepts nulls for the last three, and on success gives two descriptors of our own.
         let (mut keys, line) = unsafe {
-            assert_eq!(openpty(&raw mut keys, &raw mut line, null_mut(), null_mut(), null_mut()), 0);
+            assert_eq!(
+                openpty(
+                    &raw mut keys,
+                    &raw mut line,
+                    null_mut(),
+                    null_mut(),
+                    null_mut()
+                ),
+                0
+            );
             (File::from_raw_fd(keys), File::from_raw_fd(line))
         };
         keys.write_all(typed.as_bytes()).unwrap();

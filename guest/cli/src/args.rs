@@ -34,7 +34,7 @@ pub enum Subcommand {
 }
 
 #[derive(Default)]
-pub struct Args {
+pub struct WasiArgs {
     pub subcommand: Subcommand,
     /// A shell command, in place of requests.
     pub command: Option<String>,
@@ -45,20 +45,31 @@ pub struct Args {
     pub state: Option<String>,
 }
 
-impl Args {
+impl WasiArgs {
     pub fn parse(mut words: impl Iterator<Item = String>) -> Result<Self, String> {
         let (mut args, mut operands) = (Self::default(), Vec::new());
         while let Some(word) = words.next() {
-            let (name, attached) =
-                word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
+            let (name, attached) = word
+                .split_once('=')
+                .map_or((&*word, None), |(name, value)| (name, Some(value)));
             let option = match name {
                 "--requests" => &mut args.requests,
                 "--config" => &mut args.config,
                 "--constitution" => &mut args.constitution,
                 "--pin" => &mut args.pin,
                 "--state" => &mut args.state,
-                "-h" | "--help" => return Ok(Self { subcommand: Subcommand::Help, ..args }),
-                "-V" | "--version" => return Ok(Self { subcommand: Subcommand::Version, ..args }),
+                "-h" | "--help" => {
+                    return Ok(Self {
+                        subcommand: Subcommand::Help,
+                        ..args
+                    });
+                }
+                "-V" | "--version" => {
+                    return Ok(Self {
+                        subcommand: Subcommand::Version,
+                        ..args
+                    });
+                }
                 // The output is always JSON.
                 "--json" => continue,
                 "--" => {
@@ -66,9 +77,13 @@ impl Args {
                     continue;
                 }
                 "--dir" | "--env" => {
-                    return Err(format!("`{name}` is wasmtime's option, so it goes before the file"));
+                    return Err(format!(
+                        "`{name}` is wasmtime's option, so it goes before the file"
+                    ));
                 }
-                _ if name.starts_with('-') => return Err(format!("there is no option `{name}`; try --help")),
+                _ if name.starts_with('-') => {
+                    return Err(format!("there is no option `{name}`; try --help"));
+                }
                 _ => {
                     operands.push(word);
                     continue;
@@ -84,11 +99,20 @@ impl Args {
             ["check", rest @ ..] => (Subcommand::Check, rest),
             ["policy", "decide"] => (Subcommand::PolicyDecide, &[][..]),
             ["help"] => (Subcommand::Help, &[][..]),
-            other => return Err(format!("there is no subcommand `{}`; try --help", other.join(" "))),
+            other => {
+                return Err(format!(
+                    "there is no subcommand `{}`; try --help",
+                    other.join(" ")
+                ));
+            }
         };
         match (rest, &args.requests) {
             ([], _) => Ok(Self { subcommand, ..args }),
-            ([command], None) => Ok(Self { subcommand, command: Some((*command).into()), ..args }),
+            ([command], None) => Ok(Self {
+                subcommand,
+                command: Some((*command).into()),
+                ..args
+            }),
             _ => Err("give either one shell command, in quotes, or requests".into()),
         }
     }

@@ -1,7 +1,9 @@
 //! The folders that `--dir` grants: what they are called in requests, and what can be told of a path.
 
 use sayso::probe::{self, View};
-use sayso::wire::{Answer, Branches, CONSTITUTION_PATH, Finding, Kind, Places, Probe, Query, Target};
+use sayso::wire::{
+    Answer, Branches, CONSTITUTION_PATH, Finding, Kind, Places, Probe, Query, Target,
+};
 use sayso_guest::path;
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -16,7 +18,7 @@ pub enum Sight {
 }
 
 /// A granted folder: its absolute name in requests, and the path by which it is opened here.
-struct Grant {
+struct Preopen {
     name: String,
     path: String,
 }
@@ -24,37 +26,62 @@ struct Grant {
 pub struct Folders {
     sight: Sight,
     /// The workspace first.
-    grants: Vec<Grant>,
+    grants: Vec<Preopen>,
     cwd: String,
     home: String,
 }
 
 fn absolute(text: &str) -> Option<String> {
-    (text.starts_with('/') && !text.split('/').any(|name| name == "..")).then(|| path::normal(text).into())
+    (text.starts_with('/') && !text.split('/').any(|name| name == ".."))
+        .then(|| path::normal(text).into())
 }
 
 impl Folders {
     pub fn granted(sight: Sight) -> Result<Self, String> {
         let variable = |name| absolute(&std::env::var(name).ok()?);
-        let mut paths = wasip2::filesystem::preopens::get_directories().into_iter().map(|(_, path)| path);
+        let mut paths = wasip2::filesystem::preopens::get_directories()
+            .into_iter()
+            .map(|(_, path)| path);
         let first = paths.next();
-        let here = first.as_deref().is_none_or(|first| Path::new(first) == Path::new("."));
-        let known = first.as_deref().and_then(absolute).or_else(|| variable("PWD").filter(|_| here));
+        let here = first
+            .as_deref()
+            .is_none_or(|first| Path::new(first) == Path::new("."));
+        let known = first
+            .as_deref()
+            .and_then(absolute)
+            .or_else(|| variable("PWD").filter(|_| here));
         // Stands in for what WASI does not tell unless `HOME` and `PWD` are passed.
         let stand_in = match sight {
             Sight::Presume => "/home/user".into(),
             // A request that named it would pass for one about the workspace, so none can.
-            Sight::Verify => format!("/home/user-{:016x}", std::hash::RandomState::new().hash_one(())),
+            Sight::Verify => format!(
+                "/home/user-{:016x}",
+                std::hash::RandomState::new().hash_one(())
+            ),
         };
         let cwd = known.unwrap_or_else(|| path::join(&stand_in, "code/project"));
-        let usual_home = cwd == "/root" || matches!(cwd.rsplit_once('/'), Some(("/home" | "/Users", _)));
+        let usual_home =
+            cwd == "/root" || matches!(cwd.rsplit_once('/'), Some(("/home" | "/Users", _)));
         let home = variable("HOME").unwrap_or(if usual_home { cwd.clone() } else { stand_in });
-        let others: Vec<_> = paths.filter_map(|path| Some(Grant { name: absolute(&path)?, path })).collect();
+        let others: Vec<_> = paths
+            .filter_map(|path| {
+                Some(Preopen {
+                    name: absolute(&path)?,
+                    path,
+                })
+            })
+            .collect();
         // WASI's C library takes `./tmp` and `/tmp` for the same path.
-        for entry in std::fs::read_dir(".").into_iter().flatten().flatten().filter(|_| here) {
+        for entry in std::fs::read_dir(".")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|_| here)
+        {
             let top = Path::new("/").join(entry.file_name());
-            if let Some(other) =
-                others.iter().find(|other| other.name == "/" || Path::new(&other.name).starts_with(&top))
+            if let Some(other) = others
+                .iter()
+                .find(|other| other.name == "/" || Path::new(&other.name).starts_with(&top))
             {
                 return Err(format!(
                     "`--dir {}` hides a part of `--dir .`; give both as absolute paths",
@@ -63,10 +90,21 @@ impl Folders {
             }
         }
         // Below a folder that cannot be opened, everything would look missing.
-        let first = first.map(|path| Grant { name: cwd.clone(), path });
-        let grants =
-            first.into_iter().chain(others).filter(|grant| Path::new(&grant.path).is_dir()).collect();
-        Ok(Self { sight, grants, cwd, home })
+        let first = first.map(|path| Preopen {
+            name: cwd.clone(),
+            path,
+        });
+        let grants = first
+            .into_iter()
+            .chain(others)
+            .filter(|grant| Path::new(&grant.path).is_dir())
+            .collect();
+        Ok(Self {
+            sight,
+            grants,
+            cwd,
+            home,
+        })
     }
 
     /// The workspace, which is also where requests start.
@@ -75,14 +113,16 @@ impl Folders {
     }
 
     pub fn default_state(&self) -> Option<String> {
-        self.grants.first().map(|first| path::join(&first.path, "sayso"))
+        self.grants
+            .first()
+            .map(|first| path::join(&first.path, "sayso"))
     }
 
     /// Where things are. `own` are the gate's files, by the paths with which they are opened here.
     pub fn places<'a>(&self, own: impl Iterator<Item = &'a String>) -> Places {
         let name_of = |opened: &String| {
             let opened = Path::new("/").join(opened);
-            let within = |grant: &Grant| {
+            let within = |grant: &Preopen| {
                 let rest = opened.strip_prefix(Path::new("/").join(&grant.path)).ok()?;
                 Some(path::normal(&path::join(&grant.name, rest.to_str()?)).into_owned())
             };
@@ -92,14 +132,25 @@ impl Folders {
                 .max()
                 .map(|(_, name)| name)
         };
-        let usual = [".config/sayso", ".local/state/sayso"].map(|name| path::join(&self.home, name));
+        let usual =
+            [".config/sayso", ".local/state/sayso"].map(|name| path::join(&self.home, name));
         let mut own: Vec<String> = own.filter_map(name_of).chain(usual).collect();
         // A link is listed beside its target, since removing either undoes it.
-        let links: Vec<_> = own.iter().map(|path| Query { path: path.clone(), probe: Probe::Link }).collect();
-        own.extend(self.answer(&links).into_iter().filter_map(|answer| match answer.finding {
-            Finding::Link(target) => Some(target.real),
-            Finding::Walk(_) | Finding::Branches(_) | Finding::Detours(_) => None,
-        }));
+        let links: Vec<_> = own
+            .iter()
+            .map(|path| Query {
+                path: path.clone(),
+                probe: Probe::Link,
+            })
+            .collect();
+        own.extend(
+            self.answer(&links)
+                .into_iter()
+                .filter_map(|answer| match answer.finding {
+                    Finding::Link(target) => Some(target.real),
+                    Finding::Walk(_) | Finding::Branches(_) | Finding::Detours(_) => None,
+                }),
+        );
         // The project's constitution is a protected surface already, which a human may let the agent change.
         own.retain(|own| *own != path::join(&self.cwd, CONSTITUTION_PATH));
         own.sort();
@@ -121,14 +172,19 @@ impl Folders {
         let mut views: Vec<_> = self
             .grants
             .iter()
-            .map(|grant| View { name: grant.name.as_ref(), path: grant.path.as_ref() })
+            .map(|grant| View {
+                name: grant.name.as_ref(),
+                path: grant.path.as_ref(),
+            })
             .collect();
         // From an outer folder, `..` and links can be followed further.
         views.sort_by_key(|view| view.name.as_os_str().len());
         let mut answers = probe::answer_within(&views, queries, &mut probe::Resolver::default());
         if self.sight == Sight::Presume {
             let unseen = |query: &&Query| {
-                !views.iter().any(|view| Path::new(&*path::normal(&query.path)).starts_with(view.name))
+                !views
+                    .iter()
+                    .any(|view| Path::new(&*path::normal(&query.path)).starts_with(view.name))
             };
             answers.extend(queries.iter().filter(unseen).map(presumed));
         }
@@ -146,14 +202,22 @@ fn presumed(query: &Query) -> Answer {
                 // It would make its folder a bare repository.
                 "HEAD" => Kind::Missing,
                 // A key that is taken for a folder would lose its risk.
-                _ if name.contains('.') || name.starts_with("id_") || name.ends_with("key") => Kind::File,
+                _ if name.contains('.') || name.starts_with("id_") || name.ends_with("key") => {
+                    Kind::File
+                }
                 _ => Kind::Folder,
             };
             Finding::Link(Target { real, kind })
         }
         Probe::Detours(_) => Finding::Detours(Vec::new()),
         Probe::Walk(_) => Finding::Walk(Vec::new()),
-        Probe::Branches => Finding::Branches(Branches { current: Some("main".into()), defaults: Vec::new() }),
+        Probe::Branches => Finding::Branches(Branches {
+            current: Some("main".into()),
+            defaults: Vec::new(),
+        }),
     };
-    Answer { path: query.path.clone(), finding }
+    Answer {
+        path: query.path.clone(),
+        finding,
+    }
 }

@@ -1,6 +1,8 @@
 //! The hash-chained log, in the format of `sayso`'s own, with what WASI offers in place of a file lock.
 
-use sayso::wire::chain::{FAULT_FILES, NOTE, NOTE_BYTES, Note, Tail, Timestamp, segment_name, segment_start};
+use sayso::wire::chain::{
+    FAULT_FILES, NOTE, NOTE_BYTES, Note, Tail, Timestamp, segment_name, segment_start,
+};
 use sayso::wire::{AppendError, Entry};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -30,20 +32,32 @@ impl Log {
                 state.display()
             ));
         }
-        Ok(Self { state: state.into(), fault: None, stuck: false })
+        Ok(Self {
+            state: state.into(),
+            fault: None,
+            stuck: false,
+        })
     }
 
     /// Why the log cannot be trusted. `sayso log resume` clears it.
     pub fn fault(&self) -> Option<String> {
-        let flag = || FAULT_FILES.iter().map(|name| self.state.join(name)).find(|flag| flag.exists());
-        self.fault.clone().or_else(|| Some(format!("{} says that it is broken", flag()?.display())))
+        let flag = || {
+            FAULT_FILES
+                .iter()
+                .map(|name| self.state.join(name))
+                .find(|flag| flag.exists())
+        };
+        self.fault
+            .clone()
+            .or_else(|| Some(format!("{} says that it is broken", flag()?.display())))
     }
 
     fn raise(&mut self, why: String) -> AppendError {
         if self.fault().is_none() {
             // If no flag can be stored, the next run's writes will fail too.
-            let _ =
-                FAULT_FILES.iter().any(|name| fs::write(self.state.join(name), format!("1 {why}")).is_ok());
+            let _ = FAULT_FILES
+                .iter()
+                .any(|name| fs::write(self.state.join(name), format!("1 {why}")).is_ok());
             self.fault = Some(why.clone());
         }
         AppendError::Unavailable(why)
@@ -57,7 +71,11 @@ impl Log {
         }
         fs::create_dir_all(self.state.join("kept"))?;
         // Runs that race write the same bytes to the same place, so none may truncate.
-        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+        let mut file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
         file.write_all(bytes)?;
         file.set_len(bytes.len() as u64)?;
         file.sync_data()
@@ -75,7 +93,9 @@ impl Log {
                 }
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
                 Err(_) => {
-                    let made = fs::symlink_metadata(&lock).and_then(|lock| lock.modified()).ok();
+                    let made = fs::symlink_metadata(&lock)
+                        .and_then(|lock| lock.modified())
+                        .ok();
                     if made != holder {
                         (holder, since) = (made, Instant::now());
                     }
@@ -94,7 +114,9 @@ impl Log {
         let written = self.lock().and_then(|locked| {
             self.stuck = !locked;
             let written = locked.then(|| (self.write(entry), fs::remove_file(&lock)));
-            written.map(|(written, unlocked)| written.and(unlocked)).transpose()
+            written
+                .map(|(written, unlocked)| written.and(unlocked))
+                .transpose()
         });
         match written {
             Ok(Some(())) => Ok(()),
@@ -102,9 +124,10 @@ impl Log {
                 "another run holds {}; if none is running, one was killed, and the file can be removed",
                 lock.display()
             ))),
-            Err(error) => {
-                Err(self.raise(format!("cannot write the log in {}: {error}", self.state.display())))
-            }
+            Err(error) => Err(self.raise(format!(
+                "cannot write the log in {}: {error}",
+                self.state.display()
+            ))),
         }
     }
 
@@ -123,29 +146,50 @@ impl Log {
             file.read_exact(&mut end).map(|()| (end, length))
         })?;
         if tail.damaged {
-            return Err(io::Error::other(format!("the line after record {} is damaged", tail.last.seq)));
+            return Err(io::Error::other(format!(
+                "the line after record {} is damaged",
+                tail.last.seq
+            )));
         }
-        let mut noted =
-            File::options().read(true).write(true).create(true).truncate(false).open(folder.join(NOTE))?;
+        let mut noted = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(folder.join(NOTE))?;
         let mut text = Vec::with_capacity(NOTE_BYTES);
         noted.read_to_end(&mut text)?;
-        if let Some(lost) = Note::parse(&text).filter(|note| note.is_lost_from(&tail.last, tail.unfinished)) {
-            return Err(io::Error::other(format!("record {} was changed or removed", lost.head.seq)));
+        if let Some(lost) =
+            Note::parse(&text).filter(|note| note.is_lost_from(&tail.last, tail.unfinished))
+        {
+            return Err(io::Error::other(format!(
+                "record {} was changed or removed",
+                lost.head.seq
+            )));
         }
-        let now =
-            Timestamp::try_from(SystemTime::now()).map_err(|error| io::Error::other(error.to_string()))?;
+        let now = Timestamp::try_from(SystemTime::now())
+            .map_err(|error| io::Error::other(error.to_string()))?;
         let append = tail.push(now, entry).map_err(io::Error::other)?;
-        let mut file =
-            File::options().append(true).create(true).open(folder.join(segment_name(append.segment)))?;
+        let mut file = File::options()
+            .append(true)
+            .create(true)
+            .open(folder.join(segment_name(append.segment)))?;
         file.write_all(&append.bytes)?;
         file.sync_data()?;
         if !starts.contains(&append.segment) {
             // Syncing a file does not make its name last.
-            [&folder, &self.state].into_iter().try_for_each(|folder| File::open(folder)?.sync_all())?;
+            [&folder, &self.state]
+                .into_iter()
+                .try_for_each(|folder| File::open(folder)?.sync_all())?;
         }
         // The record is safe. A note that lags only makes a later truncation harder to notice.
-        let note = Note { segment: append.segment, head: tail.head };
-        let _ = noted.rewind().and_then(|()| noted.write_all(note.text().as_bytes()));
+        let note = Note {
+            segment: append.segment,
+            head: tail.head,
+        };
+        let _ = noted
+            .rewind()
+            .and_then(|()| noted.write_all(note.text().as_bytes()));
         Ok(())
     }
 }

@@ -1,15 +1,16 @@
 //! The gate as a `wasi:cli` command: the guest library, linked directly, behind `sayso`'s request formats.
 
 mod args;
-mod desk;
 mod folders;
+mod host;
 mod log;
 
-use args::{Args, Subcommand, USAGE};
-use desk::Desk;
+use args::{Subcommand, USAGE, WasiArgs};
 use folders::Sight;
+use host::WasiHost;
 use sayso::wire::{
-    Call, CheckLine, Petition, ProblemLine, UserRequest, Verdict, is_filler, printable, read_line, to_json,
+    Call, CheckLine, PolicyRequest, ProblemLine, UserRequest, Verdict, is_filler, printable,
+    read_line, to_json,
 };
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -23,7 +24,9 @@ fn complain(label: &str, message: &str) {
 /// WASI reports a file outside the granted folders as missing.
 fn unreadable(path: &str, error: &io::Error) -> String {
     match error.kind() {
-        io::ErrorKind::NotFound => format!("cannot read {path}: it is not in a folder that --dir grants"),
+        io::ErrorKind::NotFound => {
+            format!("cannot read {path}: it is not in a folder that --dir grants")
+        }
         _ => format!("cannot read {path}: {error}"),
     }
 }
@@ -33,10 +36,16 @@ fn json(value: &impl serde::Serialize) -> Result<String, String> {
 }
 
 /// Prints `answer`'s JSON for each request, or what is wrong with the line. True if every line was answered.
-fn answer_each(args: &Args, mut answer: impl FnMut(&[u8]) -> Result<String, String>) -> Result<bool, String> {
+fn answer_each(
+    args: &WasiArgs,
+    mut answer: impl FnMut(&[u8]) -> Result<String, String>,
+) -> Result<bool, String> {
     let (input, name): (Box<dyn Read>, _) = match args.requests.as_deref() {
         None | Some("-") => (Box::new(io::stdin()), "standard input"),
-        Some(path) => (Box::new(File::open(path).map_err(|error| unreadable(path, &error))?), path),
+        Some(path) => (
+            Box::new(File::open(path).map_err(|error| unreadable(path, &error))?),
+            path,
+        ),
     };
     let mut input = BufReader::with_capacity(64 * 1024, input);
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout());
@@ -56,7 +65,10 @@ fn answer_each(args: &Args, mut answer: impl FnMut(&[u8]) -> Result<String, Stri
         let answered = answer(&line).or_else(|error| {
             all = false;
             complain("error", &format!("{name}, line {number}: {error}"));
-            json(&ProblemLine { error: &error, line: number })
+            json(&ProblemLine {
+                error: &error,
+                line: number,
+            })
         });
         writeln!(out, "{}", answered?).map_err(unwritable)?;
     }
@@ -64,57 +76,67 @@ fn answer_each(args: &Args, mut answer: impl FnMut(&[u8]) -> Result<String, Stri
 }
 
 fn say(text: &str) -> Result<bool, String> {
-    writeln!(io::stdout(), "{text}").map(|()| true).map_err(|error| error.to_string())
+    writeln!(io::stdout(), "{text}")
+        .map(|()| true)
+        .map_err(|error| error.to_string())
 }
 
 /// Answers the one command, or each request.
 fn answer_calls(
-    args: &Args,
-    desk: &Desk,
+    args: &WasiArgs,
+    host: &WasiHost,
     mut answer: impl FnMut(UserRequest) -> Result<String, String>,
 ) -> Result<bool, String> {
-    if let Some(warning) = desk.consent.warning() {
+    if let Some(warning) = host.consent.warning() {
         complain("warning", &warning);
     }
-    let cwd = desk.folders.cwd();
+    let cwd = host.folders.cwd();
     match &args.command {
-        Some(command) => say(&answer(UserRequest { call: Call::shell(command, cwd), intent: None })?),
+        Some(command) => say(&answer(UserRequest {
+            call: Call::shell(command, cwd),
+            intent: None,
+        })?),
         None => answer_each(args, |line| answer(UserRequest::parse(line, cwd)?)),
     }
 }
 
 /// True if the exit status is to be 0. WASI has only one other.
-fn run(args: &Args) -> Result<bool, String> {
+fn run(args: &WasiArgs) -> Result<bool, String> {
     match args.subcommand {
         Subcommand::Help => say(USAGE),
         Subcommand::Version => say(concat!("sayso-cli ", env!("CARGO_PKG_VERSION"))),
         Subcommand::Explain => {
-            let desk = Desk::open(args, Sight::Presume)?;
-            answer_calls(args, &desk, |request| json(&desk.explain(&request.call)))
+            let host = WasiHost::open(args, Sight::Presume)?;
+            answer_calls(args, &host, |request| json(&host.explain(&request.call)))
         }
         Subcommand::Check => {
-            let desk = Desk::open(args, Sight::Verify)?;
-            let state = args.state.clone().or_else(|| desk.folders.default_state());
+            let host = WasiHost::open(args, Sight::Verify)?;
+            let state = args.state.clone().or_else(|| host.folders.default_state());
             let mut log =
-                desk.log(&state.ok_or("`check` needs a folder for its log: give wasmtime --dir")?)?;
+                host.log(&state.ok_or("`check` needs a folder for its log: give wasmtime --dir")?)?;
             let mut allowed = false;
-            let answered = answer_calls(args, &desk, |request| {
-                let decision = desk.decide(request, &mut log);
+            let answered = answer_calls(args, &host, |request| {
+                let decision = host.decide(request, &mut log);
                 allowed = decision.verdict == Verdict::Allow;
                 json(&CheckLine::from(&decision))
             })?;
             Ok(answered && (allowed || args.command.is_none()))
         }
         Subcommand::PolicyDecide => {
-            let desk = Desk::open(args, Sight::Presume)?;
-            let constitution = desk.gate.constitution().ok_or("no constitution is loaded")?;
-            answer_each(args, |line| json(&constitution.decide(Petition::parse(line)?)))
+            let host = WasiHost::open(args, Sight::Presume)?;
+            let constitution = host
+                .gate
+                .constitution()
+                .ok_or("no constitution is loaded")?;
+            answer_each(args, |line| {
+                json(&constitution.decide(PolicyRequest::parse(line)?))
+            })
         }
     }
 }
 
 fn main() -> ExitCode {
-    match Args::parse(std::env::args().skip(1)).and_then(|args| run(&args)) {
+    match WasiArgs::parse(std::env::args().skip(1)).and_then(|args| run(&args)) {
         Ok(true) => return ExitCode::SUCCESS,
         Ok(false) => {}
         Err(problem) => complain("error", &problem),

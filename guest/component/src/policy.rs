@@ -1,6 +1,6 @@
 //! The `policy` interface of the contract. Its WIT types are `sayso::wire`'s own.
 
-use ::sayso::wire::{Citation, Difference, Edition, Ground, Petition, Review, Ruling, decode};
+use ::sayso::wire::{Citation, Difference, Edition, Ground, PolicyRequest, Review, Ruling, decode};
 use sayso_guest::bindings::with_gate;
 use sayso_guest::constitution::{self, Constitution};
 
@@ -19,7 +19,7 @@ mod generated {
             "sayso:gate/policy@1.0.0/ruling": ::sayso::wire::Ruling,
             "sayso:gate/policy@1.0.0/citation": ::sayso::wire::Citation,
             "sayso:gate/policy@1.0.0/warning": ::sayso::wire::Warning,
-            "sayso:gate/policy@1.0.0/reach": ::sayso::wire::Reach,
+            "sayso:gate/policy@1.0.0/reach": ::sayso::wire::ActorAuthority,
             "sayso:gate/policy@1.0.0/review": ::sayso::wire::Review,
             "sayso:gate/policy@1.0.0/shift": ::sayso::wire::Shift,
             "sayso:gate/policy@1.0.0/change": ::sayso::wire::Change,
@@ -28,19 +28,20 @@ mod generated {
     });
 }
 
-struct Tools;
+struct PolicyExports;
 
 fn with_loaded<T>(work: impl FnOnce(&Constitution) -> T) -> Option<T> {
     with_gate(|gate| gate.constitution().map(work))
 }
 
-impl generated::exports::sayso::gate::policy::Guest for Tools {
+impl generated::exports::sayso::gate::policy::Guest for PolicyExports {
     fn loaded() -> Option<Edition> {
         with_loaded(Constitution::edition)
     }
 
     fn evaluate(petition: Vec<u8>) -> Ruling {
-        with_loaded(|loaded| loaded.evaluate_packed(&petition)).unwrap_or(Ruling::bare(Ground::NotEffective))
+        with_loaded(|loaded| loaded.evaluate_packed(&petition))
+            .unwrap_or(Ruling::bare(Ground::NotEffective))
     }
 
     fn cite(rule: u32) -> Option<Citation> {
@@ -48,13 +49,17 @@ impl generated::exports::sayso::gate::policy::Guest for Tools {
     }
 
     fn decide(petition: String) -> Result<String, String> {
-        let petition = Petition::parse(petition.as_bytes())?;
-        let record = with_loaded(|loaded| loaded.decide(petition)).ok_or("no constitution is loaded")?;
+        let petition = PolicyRequest::parse(petition.as_bytes())?;
+        let record =
+            with_loaded(|loaded| loaded.decide(petition)).ok_or("no constitution is loaded")?;
         serde_json::to_string(&record).map_err(|error| error.to_string())
     }
 
     fn protects(paths: Vec<String>) -> Vec<bool> {
-        paths.iter().map(|path| with_loaded(|loaded| loaded.protects(path)).unwrap_or(true)).collect()
+        paths
+            .iter()
+            .map(|path| with_loaded(|loaded| loaded.protects(path)).unwrap_or(true))
+            .collect()
     }
 
     fn built_in() -> String {
@@ -79,4 +84,4 @@ impl generated::exports::sayso::gate::policy::Guest for Tools {
 }
 
 #[cfg(target_family = "wasm")]
-generated::export!(Tools with_types_in generated);
+generated::export!(PolicyExports with_types_in generated);

@@ -8,6 +8,9 @@ fn main() -> Result<()> {
         bail!("usage: sayso-encode MODULE.wasm COMPONENT.wasm");
     };
     let core = std::fs::read(module).with_context(|| format!("cannot read {module}"))?;
-    let bytes = wit_component::ComponentEncoder::default().validate(true).module(&core)?.encode()?;
+    let bytes = wit_component::ComponentEncoder::default()
+        .validate(true)
+        .module(&core)?
+        .encode()?;
     std::fs::write(component, bytes).with_context(|| format!("cannot write {component}"))
 }

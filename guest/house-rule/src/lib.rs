@@ -6,15 +6,32 @@ use sayso_guest::Objection;
 sayso_guest::export_module!(no_release_pushes);
 
 fn no_release_pushes(_: &Request, context: &Context, assessment: &Assessment) -> Option<Objection> {
-    let is_push =
-        |effect: &&Effect| effect.fact("program") == Some("git") && effect.fact("subcommand") == Some("push");
-    let pushes: Vec<&str> =
-        assessment.effects.iter().filter(is_push).map(|push| push.text.as_str()).collect();
-    let object =
-        |needs, reason: &str| Some(Objection { needs, code: "release_push".into(), reason: reason.into() });
+    let is_push = |effect: &&Effect| {
+        effect.fact("program") == Some("git") && effect.fact("subcommand") == Some("push")
+    };
+    let pushes: Vec<&str> = assessment
+        .effects
+        .iter()
+        .filter(is_push)
+        .map(|push| push.text.as_str())
+        .collect();
+    let object = |needs, reason: &str| {
+        Some(Objection {
+            needs,
+            code: "release_push".into(),
+            reason: reason.into(),
+        })
+    };
 
-    if pushes.iter().flat_map(|push| push.split([' ', ':', '+', '"', '\''])).any(is_release) {
-        return object(Needs::Forbidden, "Release branches change only through pull requests.");
+    if pushes
+        .iter()
+        .flat_map(|push| push.split([' ', ':', '+', '"', '\'']))
+        .any(is_release)
+    {
+        return object(
+            Needs::Forbidden,
+            "Release branches change only through pull requests.",
+        );
     }
     // Where a push goes without saying so is up to git's config and the shell, so a human looks.
     let on_release = context.answers.iter().any(|answer| match &answer.finding {
@@ -29,5 +46,6 @@ fn no_release_pushes(_: &Request, context: &Context, assessment: &Assessment) ->
 }
 
 fn is_release(name: &str) -> bool {
-    name.trim_start_matches("refs/heads/").starts_with("release/")
+    name.trim_start_matches("refs/heads/")
+        .starts_with("release/")
 }

@@ -5,7 +5,7 @@
 //! went need be looked at, then. A loss is a gain with the files swapped.
 
 use super::document::{Cell, Document, Effect};
-use super::region::{BUILDING, Bench, Budget, Placed, Region, place, regions};
+use super::region::{BUILDING, Budget, Placed, Region, RegionSolver, place, regions};
 use super::review::lacks;
 use sayso::wire::{Change, Difference, Shift};
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,7 +32,11 @@ pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
     let (old, new) = (super::valid(old)?, super::valid(new)?);
     let only_in = |these: &[String], those: &[String]| {
         let those: BTreeSet<_> = those.iter().collect();
-        these.iter().filter(|item| !those.contains(item)).cloned().collect()
+        these
+            .iter()
+            .filter(|item| !those.contains(item))
+            .cloned()
+            .collect()
     };
     Ok(Difference {
         changes: changes(&old, &new),
@@ -56,13 +60,20 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
         alike.entry(positions).or_default().push(cell);
     }
     // Only the gate tells a deny rule from the absence of an allow rule.
-    let for_gate =
-        [old, new].into_iter().all(|document| document.is_effective() && lacks(document).is_empty());
+    let for_gate = [old, new]
+        .into_iter()
+        .all(|document| document.is_effective() && lacks(document).is_empty());
     let (old_rules, new_rules) = (place(&old.rules), place(&new.rules));
-    let mut comparison = Comparison { budget: Budget::new(), moves: Vec::new() };
+    let mut comparison = Comparison {
+        budget: Budget::new(),
+        moves: Vec::new(),
+    };
     let mut moved = BTreeMap::<Move, Vec<Cell>>::new();
     for ((before, after), cells) in alike {
-        let (before, after) = (Bench::at(&old_rules, &before), Bench::at(&new_rules, &after));
+        let (before, after) = (
+            RegionSolver::at(&old_rules, &before),
+            RegionSolver::at(&new_rules, &after),
+        );
         comparison.gains(Shift::Gains, &before, &after);
         comparison.gains(Shift::Loses, &after, &before);
         if for_gate {
@@ -75,24 +86,41 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
     }
     moved
         .into_iter()
-        .flat_map(|(step, cells)| blocks(&cells).into_iter().map(move |block| step.over(block)))
+        .flat_map(|(step, cells)| {
+            blocks(&cells)
+                .into_iter()
+                .map(move |block| step.over(block))
+        })
         .collect()
 }
 
 /// The rules among `these` whose conditions none of `those` has.
 fn novel<'a, 'p>(these: &[&'p Placed<'a>], those: &[&Placed<'a>]) -> Vec<&'p Placed<'a>> {
     let known: BTreeSet<_> = regions(those).collect();
-    these.iter().copied().filter(|placed| !known.contains(&placed.region)).collect()
+    these
+        .iter()
+        .copied()
+        .filter(|placed| !known.contains(&placed.region))
+        .collect()
 }
 
 impl<'a> Comparison<'a> {
-    fn gains(&mut self, shift: Shift, from: &Bench<'a, '_>, to: &Bench<'a, '_>) {
+    fn gains(&mut self, shift: Shift, from: &RegionSolver<'a, '_>, to: &RegionSolver<'a, '_>) {
         for allow in novel(&to.allows, &from.allows) {
-            self.note(shift, allow, &allow.region, regions(&from.allows).chain(regions(&to.denies)));
+            self.note(
+                shift,
+                allow,
+                &allow.region,
+                regions(&from.allows).chain(regions(&to.denies)),
+            );
         }
         for deny in novel(&from.denies, &to.denies) {
             for allow in &to.allows {
-                if self.budget.spend(BUILDING * (allow.region.size() + deny.region.size())).is_none() {
+                if self
+                    .budget
+                    .spend(BUILDING * (allow.region.size() + deny.region.size()))
+                    .is_none()
+                {
                     self.moves.push(Move {
                         shift,
                         rule: &deny.rule.id,
@@ -108,12 +136,17 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn bars(&mut self, shift: Shift, from: &Bench<'a, '_>, to: &Bench<'a, '_>) {
+    fn bars(&mut self, shift: Shift, from: &RegionSolver<'a, '_>, to: &RegionSolver<'a, '_>) {
         for deny in novel(&to.denies, &from.denies) {
             // The gate supplies every fact, so what the rule does without one is beside the point here.
             let known = Region::read_as(deny.rule, Effect::Allow);
             let region = known.as_ref().unwrap_or(&deny.region);
-            self.note(shift, deny, region, regions(&from.denies).chain(regions(&from.allows)));
+            self.note(
+                shift,
+                deny,
+                region,
+                regions(&from.denies).chain(regions(&from.allows)),
+            );
         }
     }
 
@@ -127,40 +160,58 @@ impl<'a> Comparison<'a> {
     ) where
         'a: 'o,
     {
-        let step =
-            |region: &Region, exact| Move { shift, rule: &cause.rule.id, when: region.phrases(), exact };
-        match region.without(others, &mut self.budget).filter(|pieces| pieces.len() <= MAX_LISTED) {
-            Some(pieces) => self.moves.extend(pieces.iter().map(|piece| step(piece, true))),
+        let step = |region: &Region, exact| Move {
+            shift,
+            rule: &cause.rule.id,
+            when: region.phrases(),
+            exact,
+        };
+        match region
+            .without(others, &mut self.budget)
+            .filter(|pieces| pieces.len() <= MAX_LISTED)
+        {
+            Some(pieces) => self
+                .moves
+                .extend(pieces.iter().map(|piece| step(piece, true))),
             None => self.moves.push(step(region, false)),
         }
     }
 }
 
-type Block<'a> = [BTreeSet<&'a str>; 3];
+type MoveGroup<'a> = [BTreeSet<&'a str>; 3];
 
 /// The same triples as few products of actors, actions and resources.
-fn blocks<'a>(cells: &[Cell<'a>]) -> Vec<Block<'a>> {
+fn blocks<'a>(cells: &[Cell<'a>]) -> Vec<MoveGroup<'a>> {
     let mut by_action = BTreeMap::<_, BTreeSet<_>>::new();
     for &[actor, action, resource] in cells {
-        by_action.entry((actor, action)).or_default().insert(resource);
+        by_action
+            .entry((actor, action))
+            .or_default()
+            .insert(resource);
     }
     let mut by_actor = BTreeMap::<_, BTreeSet<_>>::new();
     for ((actor, action), resources) in by_action {
-        by_actor.entry((actor, resources)).or_default().insert(action);
+        by_actor
+            .entry((actor, resources))
+            .or_default()
+            .insert(action);
     }
     let mut alike = BTreeMap::<_, BTreeSet<_>>::new();
     for ((actor, resources), actions) in by_actor {
         alike.entry((actions, resources)).or_default().insert(actor);
     }
-    let mut blocks: Vec<_> =
-        alike.into_iter().map(|((actions, resources), actors)| [actors, actions, resources]).collect();
+    let mut blocks: Vec<_> = alike
+        .into_iter()
+        .map(|((actions, resources), actors)| [actors, actions, resources])
+        .collect();
     blocks.sort();
     blocks
 }
 
 impl Move<'_> {
-    fn over(&self, block: Block) -> Change {
-        let [actors, actions, resources] = block.map(|words| words.into_iter().map(String::from).collect());
+    fn over(&self, block: MoveGroup) -> Change {
+        let [actors, actions, resources] =
+            block.map(|words| words.into_iter().map(String::from).collect());
         Change {
             shift: self.shift,
             actors,

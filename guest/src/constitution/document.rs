@@ -106,7 +106,13 @@ impl Effect {
 }
 
 impl Operator {
-    pub const ALL: [Self; 5] = [Self::Equals, Self::NotEquals, Self::In, Self::NotIn, Self::Present];
+    pub const ALL: [Self; 5] = [
+        Self::Equals,
+        Self::NotEquals,
+        Self::In,
+        Self::NotIn,
+        Self::Present,
+    ];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -139,12 +145,21 @@ pub fn type_word(kind: FactType) -> &'static str {
 
 /// A condition's value as JSON.
 pub fn spell(kind: FactType, value: &str) -> String {
-    if kind == FactType::Text { serde_json::Value::from(value).to_string() } else { value.into() }
+    if kind == FactType::Text {
+        serde_json::Value::from(value).to_string()
+    } else {
+        value.into()
+    }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values = self.values.iter().map(|value| spell(self.kind, value)).collect::<Vec<_>>().join(", ");
+        let values = self
+            .values
+            .iter()
+            .map(|value| spell(self.kind, value))
+            .collect::<Vec<_>>()
+            .join(", ");
         write!(f, "{} {}", self.key, self.operator.word())?;
         match self.operator {
             Operator::Equals | Operator::NotEquals => write!(f, " {values}"),

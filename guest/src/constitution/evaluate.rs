@@ -10,7 +10,7 @@ use super::image::{List, Root, narrow};
 use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
 use sayso::wire::{Citation, FactType, Gap, Given, Ground, Ruling, Shortfall, Triple};
 
-/// One petition's facts, which are looked up by key, held against the rules.
+/// One policy request's facts, which are looked up by key, held against the rules.
 struct Trial<'a, F> {
     constitution: &'a Constitution,
     facts: F,
@@ -18,16 +18,24 @@ struct Trial<'a, F> {
 
 impl Constitution {
     /// Says whether the actor may do the action to the resource, given the facts.
-    pub fn evaluate<'f>(&self, triple: Triple, facts: impl Fn(&[u8]) -> Option<Given<'f>>) -> Ruling {
+    pub fn evaluate<'f>(
+        &self,
+        triple: Triple,
+        facts: impl Fn(&[u8]) -> Option<Given<'f>>,
+    ) -> Ruling {
         let ruling = |ground, rule, gap| Ruling { ground, rule, gap };
         let [actor, action, resource] = match self.numbers(triple) {
             Ok(numbers) => numbers,
             Err(ground) => return Ruling::bare(ground),
         };
         let find = |words| self.image.get(CELL, cell_key(words).as_flattened());
-        let cell = find([actor, action, resource]).and_then(|cell| self.image.list(cell).take_array());
+        let cell =
+            find([actor, action, resource]).and_then(|cell| self.image.list(cell).take_array());
         let [denies, allows, first_allows] = cell.unwrap_or_default();
-        let trial = Trial { constitution: self, facts };
+        let trial = Trial {
+            constitution: self,
+            facts,
+        };
 
         if let Some(rule) = trial.first(denies, |rule| trial.fires(rule)) {
             return ruling(Ground::DenyRule, Some(rule), trial.gaps(rule).next());
@@ -38,7 +46,15 @@ impl Constitution {
         if let Some(rule) = trial.nearest(allows, first_allows) {
             return ruling(Ground::DefaultDeny, Some(rule), trial.gaps(rule).next());
         }
-        let neighbour = |words, shortfall| Some((find(words)?, Gap { shortfall, condition: 0 }));
+        let neighbour = |words, shortfall| {
+            Some((
+                find(words)?,
+                Gap {
+                    shortfall,
+                    condition: 0,
+                },
+            ))
+        };
         let (rule, gap) = neighbour([ANY, action, resource], Shortfall::OtherActor)
             .or_else(|| neighbour([actor, action, ANY], Shortfall::OtherResource))
             .unzip();
@@ -48,20 +64,33 @@ impl Constitution {
     fn numbers(&self, [actor, action, resource]: Triple) -> Result<[u32; 3], Ground> {
         let numbers = [
             self.image.get(ACTOR, actor).ok_or(Ground::UnknownActor)?,
-            self.image.get(ACTION, action).ok_or(Ground::UnknownAction)?,
-            self.image.get(RESOURCE, resource).ok_or(Ground::UnknownResource)?,
+            self.image
+                .get(ACTION, action)
+                .ok_or(Ground::UnknownAction)?,
+            self.image
+                .get(RESOURCE, resource)
+                .ok_or(Ground::UnknownResource)?,
         ];
-        if self.image.root(Root::Effective) == 1 { Ok(numbers) } else { Err(Ground::NotEffective) }
+        if self.image.root(Root::Effective) == 1 {
+            Ok(numbers)
+        } else {
+            Err(Ground::NotEffective)
+        }
     }
 
     /// The id of a ruling's rule.
     pub fn rule_id(&self, rule: u32) -> &str {
-        self.image.text(self.image.list(rule).next().unwrap_or_default())
+        self.image
+            .text(self.image.list(rule).next().unwrap_or_default())
     }
 
     /// What a ruling's rule tells the one who asked.
     pub fn message(&self, rule: u32) -> Option<&str> {
-        self.image.list(rule).nth(2).filter(|&message| message != 0).map(|message| self.image.text(message))
+        self.image
+            .list(rule)
+            .nth(2)
+            .filter(|&message| message != 0)
+            .map(|message| self.image.text(message))
     }
 
     /// All that a ruling's rule says.
@@ -69,10 +98,20 @@ impl Constitution {
         let text = |blob| self.image.text(blob).to_owned();
         let [id, reason_code] = self.image.list(rule).take_array().unwrap_or_default();
         let spelled = |[key, kind, operator, values]: [u32; 4]| {
-            let (kind, operator) =
-                (*FactType::ALL.get(kind as usize)?, *Operator::ALL.get(operator as usize)?);
+            let (kind, operator) = (
+                *FactType::ALL.get(kind as usize)?,
+                *Operator::ALL.get(operator as usize)?,
+            );
             let values = self.image.list(values).map(text).collect();
-            Some(Condition { key: text(key), kind, operator, values }.to_string())
+            Some(
+                Condition {
+                    key: text(key),
+                    kind,
+                    operator,
+                    values,
+                }
+                .to_string(),
+            )
         };
         Citation {
             id: text(id),
@@ -93,39 +132,65 @@ impl Constitution {
 impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
     /// The value of a fact, if it is there and has the type that its key has.
     fn value(&self, key: u32, wanted: u32) -> Result<&'f [u8], Shortfall> {
-        let (kind, value) = (self.facts)(self.constitution.image.bytes(key)).ok_or(Shortfall::Missing)?;
-        let fits = kind != FactType::Other && (wanted == kind as u32 || wanted == FactType::Other as u32);
-        if fits { Ok(value) } else { Err(Shortfall::Mistyped) }
+        let (kind, value) =
+            (self.facts)(self.constitution.image.bytes(key)).ok_or(Shortfall::Missing)?;
+        let fits =
+            kind != FactType::Other && (wanted == kind as u32 || wanted == FactType::Other as u32);
+        if fits {
+            Ok(value)
+        } else {
+            Err(Shortfall::Mistyped)
+        }
     }
 
     fn test(&self, [key, kind, operator, values]: [u32; 4]) -> Result<(), Shortfall> {
         let image = &self.constitution.image;
         let value = self.value(key, kind)?;
         let List(values) = image.list(values);
-        let listed =
-            values.binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value)).is_ok();
+        let listed = values
+            .binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value))
+            .is_ok();
         let holds = match Operator::ALL.get(operator as usize) {
             Some(Operator::Equals | Operator::In) => listed,
             Some(Operator::NotEquals | Operator::NotIn) => !listed,
             Some(Operator::Present) => true,
             None => return Err(Shortfall::Mistyped),
         };
-        if holds { Ok(()) } else { Err(Shortfall::Differs) }
+        if holds {
+            Ok(())
+        } else {
+            Err(Shortfall::Differs)
+        }
     }
 
     /// The conditions of a rule that do not hold.
     fn gaps(&self, rule: u32) -> impl Iterator<Item = Gap> {
-        let tests = self.constitution.conditions(rule).map(|condition| self.test(condition)).enumerate();
-        tests.filter_map(|(at, test)| Some(Gap { shortfall: test.err()?, condition: narrow(at) }))
+        let tests = self
+            .constitution
+            .conditions(rule)
+            .map(|condition| self.test(condition))
+            .enumerate();
+        tests.filter_map(|(at, test)| {
+            Some(Gap {
+                shortfall: test.err()?,
+                condition: narrow(at),
+            })
+        })
     }
 
     /// Whether a deny rule applies: no fact shows that it does not.
     fn fires(&self, rule: u32) -> bool {
-        self.constitution.conditions(rule).all(|condition @ [_, _, operator, _]| match self.test(condition) {
-            Ok(()) | Err(Shortfall::Mistyped) => true,
-            Err(Shortfall::Missing) => operator != Operator::Present as u32,
-            Err(Shortfall::Differs | Shortfall::OtherActor | Shortfall::OtherResource) => false,
-        })
+        self.constitution
+            .conditions(rule)
+            .all(
+                |condition @ [_, _, operator, _]| match self.test(condition) {
+                    Ok(()) | Err(Shortfall::Mistyped) => true,
+                    Err(Shortfall::Missing) => operator != Operator::Present as u32,
+                    Err(Shortfall::Differs | Shortfall::OtherActor | Shortfall::OtherResource) => {
+                        false
+                    }
+                },
+            )
     }
 
     /// Visits each list of rules under a node that the facts lead to.
@@ -135,7 +200,9 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         let Some(plain) = fields.next() else { return };
         visit(image.list(plain));
         while let Some([key, kind, tag, without_value]) = fields.take_array() {
-            let next = self.value(key, kind).map_or(Some(without_value), |value| image.get(tag, value));
+            let next = self
+                .value(key, kind)
+                .map_or(Some(without_value), |value| image.get(tag, value));
             if let Some(next) = next {
                 self.walk(next, visit);
             }
@@ -146,7 +213,11 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
     fn first(&self, node: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         let mut first = None;
         self.walk(node, &mut |mut rules| {
-            first = rules.find(|&rule| matches(rule)).into_iter().chain(first).min()
+            first = rules
+                .find(|&rule| matches(rule))
+                .into_iter()
+                .chain(first)
+                .min()
         });
         first
     }
@@ -157,7 +228,11 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         let mut weigh = |rules: List| {
             let distance = |rule| {
                 let lacks = self.gaps(rule).count();
-                (lacks, std::cmp::Reverse(self.constitution.conditions(rule).count() - lacks), rule)
+                (
+                    lacks,
+                    std::cmp::Reverse(self.constitution.conditions(rule).count() - lacks),
+                    rule,
+                )
             };
             nearest = rules.map(distance).chain(nearest).min();
         };

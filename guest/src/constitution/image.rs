@@ -54,10 +54,17 @@ impl Iterator for List<'_> {
 
 /// Mixes eight bytes at a time, since the keys are short and hashing them is most of a decision.
 fn hash(tag: u32, key: &[u8]) -> usize {
-    let mix = |state: u64, word: u64| (state.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mix =
+        |state: u64, word: u64| (state.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let (words, rest) = key.as_chunks::<8>();
-    let state = words.iter().fold(mix(0, tag.into()), |state, &word| mix(state, u64::from_le_bytes(word)));
-    let state = mix(state, rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+    let state = words.iter().fold(mix(0, tag.into()), |state, &word| {
+        mix(state, u64::from_le_bytes(word))
+    });
+    let state = mix(
+        state,
+        rest.iter()
+            .fold(1, |word, &byte| word << 8 | u64::from(byte)),
+    );
     (mix(state, state >> 32) >> 32) as usize
 }
 
@@ -65,13 +72,18 @@ impl Image {
     pub fn open(bytes: Vec<u8>) -> Result<Self, String> {
         let image = Self(bytes);
         if !image.0.starts_with(&MAGIC) || image.root(Root::Length) as usize != image.0.len() {
-            return Err("the compiled constitution is cut short, or comes from another component".into());
+            return Err(
+                "the compiled constitution is cut short, or comes from another component".into(),
+            );
         }
         Ok(image)
     }
 
     fn number(&self, offset: usize) -> u32 {
-        self.0.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes))
+        self.0
+            .get(offset..)
+            .and_then(<[u8]>::first_chunk)
+            .map_or(0, |&bytes| u32::from_le_bytes(bytes))
     }
 
     pub fn root(&self, root: Root) -> u32 {
@@ -79,7 +91,11 @@ impl Image {
     }
 
     pub fn bytes(&self, blob: u32) -> &[u8] {
-        let length = if blob == 0 { 0 } else { self.number(blob as usize) as usize };
+        let length = if blob == 0 {
+            0
+        } else {
+            self.number(blob as usize) as usize
+        };
         self.0
             .get((blob as usize).saturating_add(WORD)..)
             .and_then(|rest| rest.get(..length))
@@ -125,7 +141,11 @@ impl Writer {
     pub fn new() -> Self {
         let mut bytes = MAGIC.to_vec();
         bytes.resize(Root::END, 0);
-        Self { bytes, stored: BTreeMap::new(), entries: Vec::new() }
+        Self {
+            bytes,
+            stored: BTreeMap::new(),
+            entries: Vec::new(),
+        }
     }
 
     fn append(&mut self, blob: &[u8]) -> u32 {
@@ -161,7 +181,8 @@ impl Writer {
     }
 
     pub fn set(&mut self, root: Root, value: u32) {
-        self.bytes.splice(root.offset()..root.offset() + WORD, value.to_le_bytes());
+        self.bytes
+            .splice(root.offset()..root.offset() + WORD, value.to_le_bytes());
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -183,5 +204,8 @@ impl Writer {
 }
 
 fn encode(numbers: &[u32]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+    numbers
+        .iter()
+        .flat_map(|number| number.to_le_bytes())
+        .collect()
 }

@@ -38,16 +38,24 @@ pub fn cell_key(words: [u32; 3]) -> [[u8; 4]; 3] {
 /// A rule and where it has been written.
 type Written<'a> = (u32, &'a Rule);
 
-struct Builder {
+struct IndexBuilder {
     out: Writer,
     last_tag: u32,
     filings: usize,
 }
 
 pub fn build(document: &Document) -> Vec<u8> {
-    let mut builder = Builder { out: Writer::new(), last_tag: CELL, filings: 0 };
+    let mut builder = IndexBuilder {
+        out: Writer::new(),
+        last_tag: CELL,
+        filings: 0,
+    };
     let out = &mut builder.out;
-    let patterns: Vec<_> = document.patterns.iter().map(|pattern| out.blob(pattern)).collect();
+    let patterns: Vec<_> = document
+        .patterns
+        .iter()
+        .map(|pattern| out.blob(pattern))
+        .collect();
     for (root, value) in [
         (Root::Effective, document.is_effective().into()),
         (Root::Digest, out.blob(&document.digest)),
@@ -56,9 +64,11 @@ pub fn build(document: &Document) -> Vec<u8> {
     ] {
         out.set(root, value);
     }
-    for (tag, words) in
-        [(ACTOR, &document.actors), (ACTION, &document.actions), (RESOURCE, &document.resources)]
-    {
+    for (tag, words) in [
+        (ACTOR, &document.actors),
+        (ACTION, &document.actions),
+        (RESOURCE, &document.resources),
+    ] {
         for word in words {
             let number = out.blob(word);
             out.insert(tag, word.as_bytes(), number);
@@ -68,21 +78,36 @@ pub fn build(document: &Document) -> Vec<u8> {
     builder.out.finish()
 }
 
-impl Builder {
+impl IndexBuilder {
     fn rule(&mut self, rule: &Rule) -> u32 {
         let out = &mut self.out;
         let message = rule.message.as_ref().map_or(0, |message| out.blob(message));
         let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message];
-        for Condition { key, kind, operator, values } in &rule.conditions {
+        for Condition {
+            key,
+            kind,
+            operator,
+            values,
+        } in &rule.conditions
+        {
             let values: Vec<_> = values.iter().map(|value| out.blob(value)).collect();
-            let condition = [out.blob(key), *kind as u32, *operator as u32, out.list(&values)];
+            let condition = [
+                out.blob(key),
+                *kind as u32,
+                *operator as u32,
+                out.list(&values),
+            ];
             fields.push(out.list(&condition));
         }
         out.new_list(&fields)
     }
 
     fn cells(&mut self, document: &Document) {
-        let written: Vec<Written> = document.rules.iter().map(|rule| (self.rule(rule), rule)).collect();
+        let written: Vec<Written> = document
+            .rules
+            .iter()
+            .map(|rule| (self.rule(rule), rule))
+            .collect();
         let mut built = BTreeMap::new();
         let mut neighbours = BTreeMap::new();
         for (words, positions) in document.cells() {
@@ -90,12 +115,24 @@ impl Builder {
                 let rules = positions.iter().filter_map(|&at| written.get(at).copied());
                 let (allows, denies): (Vec<_>, Vec<_>) =
                     rules.partition(|(_, rule)| rule.effect == Effect::Allow);
-                let first: Vec<_> = allows.iter().take(NEAREST).map(|&(offset, _)| offset).collect();
-                let cell = [self.node(&denies, &[]), self.node(&allows, &[]), self.out.list(&first)];
+                let first: Vec<_> = allows
+                    .iter()
+                    .take(NEAREST)
+                    .map(|&(offset, _)| offset)
+                    .collect();
+                let cell = [
+                    self.node(&denies, &[]),
+                    self.node(&allows, &[]),
+                    self.out.list(&first),
+                ];
                 (self.out.list(&cell), first.first().copied())
             });
             let [actor, action, resource] = words.map(|word| self.out.blob(word));
-            self.out.insert(CELL, cell_key([actor, action, resource]).as_flattened(), cell);
+            self.out.insert(
+                CELL,
+                cell_key([actor, action, resource]).as_flattened(),
+                cell,
+            );
             if let Some(rule) = first_allow {
                 neighbours.entry([ANY, action, resource]).or_insert(rule);
                 neighbours.entry([actor, action, ANY]).or_insert(rule);
@@ -109,26 +146,39 @@ impl Builder {
     /// Files each rule under the condition that the fewest others share, leaving out keys in `settled`.
     fn node(&mut self, rules: &[Written], settled: &[&str]) -> u32 {
         let mut sharers = BTreeMap::<(&str, &str), usize>::new();
-        let worth_filing = rules.len() > FEW && settled.len() < MAX_DEPTH && self.filings < MAX_FILINGS;
+        let worth_filing =
+            rules.len() > FEW && settled.len() < MAX_DEPTH && self.filings < MAX_FILINGS;
         let usable = |condition: &&Condition| {
-            worth_filing && condition.operator.selects() && !settled.contains(&condition.key.as_str())
+            worth_filing
+                && condition.operator.selects()
+                && !settled.contains(&condition.key.as_str())
         };
-        for condition in rules.iter().flat_map(|(_, rule)| &rule.conditions).filter(usable) {
+        for condition in rules
+            .iter()
+            .flat_map(|(_, rule)| &rule.conditions)
+            .filter(usable)
+        {
             self.filings += condition.values.len();
             for value in &condition.values {
                 *sharers.entry((&condition.key, value)).or_default() += 1;
             }
         }
         let crowd = |condition: &&Condition| {
-            condition.values.iter().filter_map(|value| sharers.get(&(&condition.key, value))).max().copied()
+            condition
+                .values
+                .iter()
+                .filter_map(|value| sharers.get(&(&condition.key, value)))
+                .max()
+                .copied()
         };
         let mut plain = Vec::new();
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
         for &(offset, rule) in rules {
             match rule.conditions.iter().filter(usable).min_by_key(crowd) {
-                Some(best) => {
-                    by_key.entry((best.key.as_str(), best.kind)).or_default().push(((offset, rule), best))
-                }
+                Some(best) => by_key
+                    .entry((best.key.as_str(), best.kind))
+                    .or_default()
+                    .push(((offset, rule), best)),
                 None => plain.push(offset),
             }
         }
@@ -154,8 +204,11 @@ impl Builder {
             self.out.insert(tag, value.as_bytes(), node);
         }
         // Without a usable value no allow rule can match, and every deny rule still can.
-        let denies: Vec<_> =
-            filed.iter().map(|&(rule, _)| rule).filter(|(_, rule)| rule.effect == Effect::Deny).collect();
+        let denies: Vec<_> = filed
+            .iter()
+            .map(|&(rule, _)| rule)
+            .filter(|(_, rule)| rule.effect == Effect::Deny)
+            .collect();
         (tag, self.node(&denies, settled))
     }
 }

@@ -21,7 +21,7 @@ pub use review::examine;
 pub use table::table;
 
 use image::{Image, Root};
-use sayso::wire::{Diagnostic, Edition, Ground, Packed, Petition, PolicyRecord, Ruling};
+use sayso::wire::{Diagnostic, Edition, Ground, Packed, PolicyRecord, PolicyRequest, Ruling};
 
 /// The constitution that is in force where none is pinned.
 pub const BUILT_IN: &[u8] = include_bytes!("../../../policy/constitution.yaml");
@@ -33,7 +33,13 @@ pub fn compile(yaml: &[u8]) -> Result<Vec<u8>, Vec<Diagnostic>> {
 
 /// For the tools that are given a file which has compiled already.
 fn valid(yaml: &[u8]) -> Result<document::Document, String> {
-    read::document(yaml).map_err(|mistakes| mistakes.into_iter().take(1).map(|first| first.message).collect())
+    read::document(yaml).map_err(|mistakes| {
+        mistakes
+            .into_iter()
+            .take(1)
+            .map(|first| first.message)
+            .collect()
+    })
 }
 
 /// A checked constitution, ready to be asked.
@@ -50,10 +56,13 @@ impl Constitution {
     /// The digest of the bytes that were parsed, and the version that they give.
     pub fn edition(&self) -> Edition {
         let text = |root| self.image.text(self.image.root(root)).to_owned();
-        Edition { digest: text(Root::Digest), version: text(Root::Version) }
+        Edition {
+            digest: text(Root::Digest),
+            version: text(Root::Version),
+        }
     }
 
-    /// Decides a petition as [`Petition::pack`] wrote it.
+    /// Decides a policy request as [`PolicyRequest::pack`] wrote it.
     pub fn evaluate_packed(&self, petition: &[u8]) -> Ruling {
         match Packed::read(petition) {
             Some(packed) => self.evaluate(packed.triple, |key| packed.fact(key)),
@@ -61,10 +70,15 @@ impl Constitution {
         }
     }
 
-    /// Decides a petition and writes its normalised record.
-    pub fn decide(&self, petition: Petition) -> PolicyRecord {
+    /// Decides a policy request and writes its normalised record.
+    pub fn decide(&self, petition: PolicyRequest) -> PolicyRecord {
         let ruling = self.evaluate_packed(&petition.pack());
-        PolicyRecord::new(petition, ruling, ruling.rule.map(|rule| self.cite(rule)).as_ref(), &self.edition())
+        PolicyRecord::new(
+            petition,
+            ruling,
+            ruling.rule.map(|rule| self.cite(rule)).as_ref(),
+            &self.edition(),
+        )
     }
 
     /// Whether a path is a protected surface or lies below one. A path that leaves the workspace counts
@@ -79,7 +93,9 @@ impl Constitution {
     }
 
     fn patterns(&self) -> impl Iterator<Item = &str> {
-        self.image.list(self.image.root(Root::Patterns)).map(|pattern| self.image.text(pattern))
+        self.image
+            .list(self.image.root(Root::Patterns))
+            .map(|pattern| self.image.text(pattern))
     }
 }
 

@@ -12,29 +12,44 @@ const ANY_FOLDERS: &str = "**/";
 
 /// A pattern in the form that the matcher takes, or what is wrong with it and what to do.
 pub fn pattern(written: &str) -> Result<String, (&'static str, &'static str)> {
-    let mut parts: Vec<_> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let mut parts: Vec<_> = written
+        .split(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+        .collect();
     if written.starts_with(['/', '\\'])
         || written.starts_with("~/")
         || parts.contains(&"..")
         || parts.is_empty()
     {
-        return Err(("is not a path inside the repository", "write it from the root, such as `deploy/**`"));
+        return Err((
+            "is not a path inside the repository",
+            "write it from the root, such as `deploy/**`",
+        ));
     }
     if written.starts_with('!') {
         return Err(("is negated", "a pattern can only add protection"));
     }
-    if written.split_once('{').is_some_and(|(_, rest)| rest.contains(',')) {
+    if written
+        .split_once('{')
+        .is_some_and(|(_, rest)| rest.contains(','))
+    {
         return Err(("has alternatives in braces", "write one pattern for each"));
     }
     // A folder covers what is below it anyway, and `folder/**` must cover the folder.
-    while parts.len() > 1 && parts.last().is_some_and(|last| last.bytes().all(|byte| byte == b'*')) {
+    while parts.len() > 1
+        && parts
+            .last()
+            .is_some_and(|last| last.bytes().all(|byte| byte == b'*'))
+    {
         parts.pop();
     }
     let pattern = parts.join("/");
     let mut rest = pattern.as_str();
     while let Some((_, set)) = rest.split_once('[') {
-        (_, rest) =
-            split_set(set).ok_or(("has a `[` that is not closed", "write `[[]` for the character itself"))?;
+        (_, rest) = split_set(set).ok_or((
+            "has a `[` that is not closed",
+            "write `[[]` for the character itself",
+        ))?;
     }
     Ok(pattern)
 }
@@ -49,12 +64,16 @@ pub fn literal_root(pattern: &str) -> Option<&str> {
 }
 
 pub fn is_protected<'a>(path: &str, mut patterns: impl Iterator<Item = &'a str>) -> bool {
-    let Some(plain) = normalise(path) else { return true };
+    let Some(plain) = normalise(path) else {
+        return true;
+    };
     if !path.contains('\\') {
         return patterns.any(|pattern| covers(pattern, &plain));
     }
     let separated = path.replace('\\', "/");
-    let Some(separated) = normalise(&separated) else { return true };
+    let Some(separated) = normalise(&separated) else {
+        return true;
+    };
     patterns.any(|pattern| covers(pattern, &plain) || covers(pattern, &separated))
 }
 
@@ -96,14 +115,17 @@ fn covers(mut pattern: &str, mut path: &str) -> bool {
             at_name = pattern.starts_with('/');
             (pattern, path) = next;
         } else {
-            let Some((after, from, whole_names)) = retry else { return false };
+            let Some((after, from, whole_names)) = retry else {
+                return false;
+            };
             let skipped = if whole_names {
                 from.split_once('/').map(|(_, rest)| rest)
             } else {
                 first(from).map(|(_, rest)| rest)
             };
             let Some(from) = skipped else { return false };
-            (pattern, path, at_name, retry) = (after, from, whole_names, Some((after, from, whole_names)));
+            (pattern, path, at_name, retry) =
+                (after, from, whole_names, Some((after, from, whole_names)));
         }
     }
 }
@@ -120,7 +142,10 @@ fn step<'p, 't>(pattern: &'p str, path: &'t str) -> Option<(&'p str, &'t str)> {
         '?' => Some((pattern, path)),
         '[' => {
             let (set, pattern) = split_set(pattern)?;
-            [found, upper(found), fold(found)].into_iter().any(|c| in_set(set, c)).then_some((pattern, path))
+            [found, upper(found), fold(found)]
+                .into_iter()
+                .any(|c| in_set(set, c))
+                .then_some((pattern, path))
         }
         _ => (wanted == found || fold(wanted) == fold(found)).then_some((pattern, path)),
     }
@@ -132,7 +157,11 @@ fn upper(c: char) -> char {
 
 /// By way of upper case, so that `ſ` is `s`, as it is to a file system that ignores case.
 fn fold(c: char) -> char {
-    if c.is_ascii() { c.to_ascii_lowercase() } else { upper(c).to_lowercase().next().unwrap_or(c) }
+    if c.is_ascii() {
+        c.to_ascii_lowercase()
+    } else {
+        upper(c).to_lowercase().next().unwrap_or(c)
+    }
 }
 
 /// Splits what follows a `[` at the `]` that closes it. A `]` that comes first is a member.
@@ -143,9 +172,14 @@ fn split_set(text: &str) -> Option<(&str, &str)> {
 }
 
 fn in_set(set: &str, c: char) -> bool {
-    let (negated, mut members) = set.strip_prefix('!').map_or((false, set), |members| (true, members));
+    let (negated, mut members) = set
+        .strip_prefix('!')
+        .map_or((false, set), |members| (true, members));
     while let Some((low, rest)) = first(members) {
-        let (high, rest) = rest.strip_prefix('-').and_then(first).unwrap_or((low, rest));
+        let (high, rest) = rest
+            .strip_prefix('-')
+            .and_then(first)
+            .unwrap_or((low, rest));
         if (low..=high).contains(&c) {
             return !negated;
         }

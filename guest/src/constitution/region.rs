@@ -42,7 +42,10 @@ impl<'a> Values<'a> {
         if kind == FactType::Boolean && all_but {
             Self {
                 all_but: false,
-                listed: BOOLEANS.into_iter().filter(|value| !listed.contains(value)).collect(),
+                listed: BOOLEANS
+                    .into_iter()
+                    .filter(|value| !listed.contains(value))
+                    .collect(),
             }
         } else {
             Self { all_but, listed }
@@ -69,7 +72,10 @@ impl<'a> Values<'a> {
             (true, false) => &other.listed - &self.listed,
             (true, true) => &self.listed | &other.listed,
         };
-        Self { all_but: self.all_but && other.all_but, listed }
+        Self {
+            all_but: self.all_but && other.all_but,
+            listed,
+        }
     }
 }
 
@@ -88,7 +94,11 @@ impl<'a> Range<'a> {
                 Values::new(kind, doubt, BTreeSet::new())
             }
         });
-        Self { missing: doubt && condition.operator != Operator::Present, unusable: doubt, typed }
+        Self {
+            missing: doubt && condition.operator != Operator::Present,
+            unusable: doubt,
+            typed,
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -98,13 +108,21 @@ impl<'a> Range<'a> {
     fn and(&self, other: &Self) -> Self {
         let ([a, b, c], [x, y, z]) = (&self.typed, &other.typed);
         let typed = [a.and(x), b.and(y), c.and(z)];
-        Self { missing: self.missing && other.missing, unusable: self.unusable && other.unusable, typed }
+        Self {
+            missing: self.missing && other.missing,
+            unusable: self.unusable && other.unusable,
+            typed,
+        }
     }
 
     fn meets(&self, other: &Self) -> bool {
         (self.missing && other.missing)
             || (self.unusable && other.unusable)
-            || self.typed.iter().zip(&other.typed).any(|(own, theirs)| own.meets(theirs))
+            || self
+                .typed
+                .iter()
+                .zip(&other.typed)
+                .any(|(own, theirs)| own.meets(theirs))
     }
 
     fn not(&self) -> Self {
@@ -112,14 +130,27 @@ impl<'a> Range<'a> {
         for (values, kind) in typed.iter_mut().zip(KEY_TYPES) {
             *values = Values::new(kind, !values.all_but, std::mem::take(&mut values.listed));
         }
-        Self { missing: !self.missing, unusable: !self.unusable, typed }
+        Self {
+            missing: !self.missing,
+            unusable: !self.unusable,
+            typed,
+        }
     }
 
     /// Follows "KEY is". A fact that is missing or has another type than its key is "unknown".
     fn phrase(&self) -> String {
         let (mut some, mut whole) = (Vec::new(), Vec::new());
-        for (values, kind) in self.typed.iter().zip(KEY_TYPES).filter(|(values, _)| !values.is_empty()) {
-            let listed: Vec<_> = values.listed.iter().map(|value| spell(kind, value)).collect();
+        for (values, kind) in self
+            .typed
+            .iter()
+            .zip(KEY_TYPES)
+            .filter(|(values, _)| !values.is_empty())
+        {
+            let listed: Vec<_> = values
+                .listed
+                .iter()
+                .map(|value| spell(kind, value))
+                .collect();
             match (values.all_but, listed.as_slice()) {
                 (false, [_, _]) if kind == FactType::Boolean => whole.push(type_word(kind)),
                 (true, []) => whole.push(type_word(kind)),
@@ -159,7 +190,10 @@ impl<'a> Region<'a> {
     }
 
     fn narrowed(mut self, key: &'a str, range: &Range<'a>) -> Option<Self> {
-        let range = self.0.get(key).map_or_else(|| range.clone(), |own| own.and(range));
+        let range = self
+            .0
+            .get(key)
+            .map_or_else(|| range.clone(), |own| own.and(range));
         if range.is_empty() {
             return None;
         }
@@ -168,15 +202,27 @@ impl<'a> Region<'a> {
     }
 
     pub fn and(&self, other: &Self) -> Option<Self> {
-        other.0.iter().try_fold(self.clone(), |region, (key, range)| region.narrowed(key, range))
+        other
+            .0
+            .iter()
+            .try_fold(self.clone(), |region, (key, range)| {
+                region.narrowed(key, range)
+            })
     }
 
     fn meets(&self, other: &Self) -> bool {
-        self.0.iter().all(|(key, own)| other.0.get(key).is_none_or(|range| own.meets(range)))
+        self.0
+            .iter()
+            .all(|(key, own)| other.0.get(key).is_none_or(|range| own.meets(range)))
     }
 
     pub fn size(&self) -> usize {
-        1 + self.0.values().flat_map(|range| &range.typed).map(|values| values.listed.len()).sum::<usize>()
+        1 + self
+            .0
+            .values()
+            .flat_map(|range| &range.typed)
+            .map(|values| values.listed.len())
+            .sum::<usize>()
     }
 
     /// What lies in none of `others`, as pieces that do not overlap. None if that is too much work to tell.
@@ -211,7 +257,10 @@ impl<'a> Region<'a> {
     }
 
     pub fn phrases(&self) -> Vec<String> {
-        self.0.iter().map(|(key, range)| format!("{key} is {}", range.phrase())).collect()
+        self.0
+            .iter()
+            .map(|(key, range)| format!("{key} is {}", range.phrase()))
+            .collect()
     }
 }
 
@@ -234,17 +283,25 @@ pub struct Placed<'a> {
 
 /// The rules that share some triples.
 #[derive(Default)]
-pub struct Bench<'a, 'p> {
+pub struct RegionSolver<'a, 'p> {
     pub allows: Vec<&'p Placed<'a>>,
     pub denies: Vec<&'p Placed<'a>>,
 }
 
 /// Every rule in its position, unless it applies nowhere.
 pub fn place(rules: &[Rule]) -> Vec<Option<Placed<'_>>> {
-    rules.iter().map(|rule| Some(Placed { rule, region: Region::of(rule)? })).collect()
+    rules
+        .iter()
+        .map(|rule| {
+            Some(Placed {
+                rule,
+                region: Region::of(rule)?,
+            })
+        })
+        .collect()
 }
 
-impl<'a, 'p> Bench<'a, 'p> {
+impl<'a, 'p> RegionSolver<'a, 'p> {
     pub fn at(placed: &'p [Option<Placed<'a>>], positions: &[usize]) -> Self {
         let rules = positions.iter().filter_map(|&at| placed.get(at)?.as_ref());
         let (allows, denies) = rules.partition(|placed| placed.rule.effect == Effect::Allow);

@@ -3,9 +3,9 @@
 
 use super::document::{Condition, Document, Effect, Rule, spell, type_word};
 use super::image::narrow;
-use super::region::{Bench, Budget, Placed, Region, place, regions};
-use crate::deed::{Action, Resource};
-use sayso::wire::{Edition, FactType, GATE_FACTS, Reach, Review, Warning};
+use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
+use crate::operation::{Action, Resource};
+use sayso::wire::{ActorAuthority, Edition, FactType, GATE_FACTS, Review, Warning};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,9 +33,9 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
     let mut answers = BTreeMap::new();
     let mut counts = BTreeMap::<&str, (u64, u64)>::new();
     for ([actor, _, _], positions) in document.cells() {
-        let allowed = *answers
-            .entry(positions)
-            .or_insert_with_key(|positions| survey.visit(&Bench::at(&placed, positions), &mut budget));
+        let allowed = *answers.entry(positions).or_insert_with_key(|positions| {
+            survey.visit(&RegionSolver::at(&placed, positions), &mut budget)
+        });
         if document.is_effective() {
             let (always, sometimes) = counts.entry(actor).or_default();
             *always += u64::from(allowed == Allowed::Always);
@@ -45,11 +45,19 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
     let pairs = document.actions.len() as u64 * document.resources.len() as u64;
     let reach = document.actors.iter().map(|actor| {
         let (always, sometimes) = counts.get(actor.as_str()).copied().unwrap_or_default();
-        Reach { actor: actor.clone(), always, sometimes, never: pairs - always - sometimes }
+        ActorAuthority {
+            actor: actor.clone(),
+            always,
+            sometimes,
+            never: pairs - always - sometimes,
+        }
     });
     let lacks = lacks(&document);
-    let mut warnings: Vec<_> =
-        document.rules.iter().filter_map(|rule| survey.warning(rule, lacks.is_empty())).collect();
+    let mut warnings: Vec<_> = document
+        .rules
+        .iter()
+        .filter_map(|rule| survey.warning(rule, lacks.is_empty()))
+        .collect();
     if budget.spend(0).is_none() {
         let message = "the rules overlap in too many ways for all of them to be compared".into();
         warnings.push(Warning {
@@ -59,29 +67,43 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
         });
     }
     Ok(Review {
-        edition: Edition { digest: document.digest.clone(), version: document.version.clone() },
+        edition: Edition {
+            digest: document.digest.clone(),
+            version: document.version.clone(),
+        },
         lifecycle_state: document.lifecycle_state.clone(),
         effective_commit: document.effective_commit.clone(),
         rules: narrow(document.rules.len()),
         reach: reach.collect(),
         human_only: document.human_only.clone(),
-        inert: document.inert.iter().map(|&section| section.into()).collect(),
+        inert: document
+            .inert
+            .iter()
+            .map(|&section| section.into())
+            .collect(),
         lacks,
         warnings,
     })
 }
 
 impl<'a> Survey<'a> {
-    fn visit(&mut self, bench: &Bench<'a, '_>, budget: &mut Budget) -> Allowed {
+    fn visit(&mut self, bench: &RegionSolver<'a, '_>, budget: &mut Budget) -> Allowed {
         let mut allowed = Allowed::Never;
         for Placed { rule, region } in &bench.allows {
             if region.is_everywhere() && bench.denies.is_empty() {
                 allowed = Allowed::Always;
             } else if allowed != Allowed::Never && self.live.contains(rule.id.as_str()) {
                 continue;
-            } else if region.without(regions(&bench.denies), budget).is_some_and(|left| left.is_empty()) {
-                let deny = bench.denies.iter().find(|deny| region.and(&deny.region).is_some());
-                self.overridden_by.extend(deny.map(|deny| (rule.id.as_str(), deny.rule.id.as_str())));
+            } else if region
+                .without(regions(&bench.denies), budget)
+                .is_some_and(|left| left.is_empty())
+            {
+                let deny = bench
+                    .denies
+                    .iter()
+                    .find(|deny| region.and(&deny.region).is_some());
+                self.overridden_by
+                    .extend(deny.map(|deny| (rule.id.as_str(), deny.rule.id.as_str())));
                 continue;
             } else if allowed == Allowed::Never {
                 allowed = Allowed::Sometimes;
@@ -104,26 +126,50 @@ impl<'a> Survey<'a> {
                 format!("{outcome}: its conditions contradict each other"),
                 "all of them must hold; for alternatives, give a list of values".into(),
             )
-        } else if let Some(deny) = self.overridden_by.get(id).filter(|_| !self.live.contains(id)) {
+        } else if let Some(deny) = self
+            .overridden_by
+            .get(id)
+            .filter(|_| !self.live.contains(id))
+        {
             (
                 "can never take effect: all that it allows is denied".into(),
                 format!("a deny rule always wins; narrow `{deny}` or remove this rule"),
             )
-        } else if let Some(found) = rule.conditions.iter().filter(|_| for_gate).find_map(misspelt) {
+        } else if let Some(found) = rule
+            .conditions
+            .iter()
+            .filter(|_| for_gate)
+            .find_map(misspelt)
+        {
             found
         } else {
-            let key = &rule.conditions.iter().find(|condition| for_gate && !supplied(&condition.key))?.key;
+            let key = &rule
+                .conditions
+                .iter()
+                .find(|condition| for_gate && !supplied(&condition.key))?
+                .key;
             let help = "in the gate a missing fact fails an allow rule and fires a deny rule";
-            (format!("tests `{key}`, which the gate never supplies"), help.into())
+            (
+                format!("tests `{key}`, which the gate never supplies"),
+                help.into(),
+            )
         };
         let span = rule.span.as_ref().map(|span| (span.start, span.end));
-        Some(Warning { message: format!("rule `{id}` {problem}"), span, help })
+        Some(Warning {
+            message: format!("rule `{id}` {problem}"),
+            span,
+            help,
+        })
     }
 }
 
 /// A value that is not spelt as the gate spells that fact, so that the rule misses the calls that it is
 /// meant for. Gives the problem and the help.
-fn misspelt(Condition { key, kind, values, .. }: &Condition) -> Option<(String, String)> {
+fn misspelt(
+    Condition {
+        key, kind, values, ..
+    }: &Condition,
+) -> Option<(String, String)> {
     values.iter().find_map(|value| {
         let help = match key.as_str() {
             "path" if value.contains('*') || value.ends_with('/') => {
@@ -156,12 +202,17 @@ pub fn lacks(document: &Document) -> Vec<String> {
     let absent = |noun: &str, declared: &[String], word: &str| {
         (!declared.iter().any(|own| own == word)).then(|| format!("{noun} `{word}`"))
     };
-    let actions = Action::ALL.iter().filter_map(|action| absent("action", &document.actions, action.word()));
+    let actions = Action::ALL
+        .iter()
+        .filter_map(|action| absent("action", &document.actions, action.word()));
     let resources = Resource::ALL
         .iter()
         .filter_map(|resource| absent("resource class", &document.resources, resource.word()));
     let mistyped = GATE_FACTS.iter().filter(|(key, kind)| {
-        document.keys.get(*key).is_some_and(|own| own != kind && *own != FactType::Other)
+        document
+            .keys
+            .get(*key)
+            .is_some_and(|own| own != kind && *own != FactType::Other)
     });
     actions
         .chain(resources)

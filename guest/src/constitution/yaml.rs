@@ -61,16 +61,28 @@ impl Node<'_> {
 
 /// The text of a file, and its one document.
 pub fn parse(bytes: &[u8]) -> Result<(&str, Node<'_>), Diagnostic> {
-    let refuse = |message| Diagnostic { message, span: None, help: None };
+    let refuse = |message| Diagnostic {
+        message,
+        span: None,
+        help: None,
+    };
     if bytes.len() > MAX_CONSTITUTION_BYTES {
-        return Err(refuse(format!("the file is larger than {} MiB", MAX_CONSTITUTION_BYTES >> 20)));
+        return Err(refuse(format!(
+            "the file is larger than {} MiB",
+            MAX_CONSTITUTION_BYTES >> 20
+        )));
     }
     let text = decode(bytes).map_err(refuse)?;
     if nests_too_deeply(text) {
-        return Err(refuse(format!("more than {MAX_OPEN_BRACKETS} brackets are open at once")));
+        return Err(refuse(format!(
+            "more than {MAX_OPEN_BRACKETS} brackets are open at once"
+        )));
     }
     let budget = Cell::new(MAX_EXPANDED_BYTES.min(FREE_EXPANSION + NODE_COST * text.len()));
-    let builder = Builder { text, budget: &budget };
+    let builder = NodeBuilder {
+        text,
+        budget: &budget,
+    };
     match builder.deserialize(serde_yaml::Deserializer::from_str(text)) {
         Ok(root) => Ok((text, root)),
         Err(error) => Err(Diagnostic {
@@ -94,27 +106,37 @@ fn nests_too_deeply(text: &str) -> bool {
 }
 
 fn span(start: usize, length: usize) -> Option<Span> {
-    Some(Span { start: start.try_into().ok()?, end: (start + length).try_into().ok()? })
+    Some(Span {
+        start: start.try_into().ok()?,
+        end: (start + length).try_into().ok()?,
+    })
 }
 
 #[derive(Clone, Copy)]
-struct Builder<'a, 'b> {
+struct NodeBuilder<'a, 'b> {
     text: &'a str,
     budget: &'b Cell<usize>,
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> NodeBuilder<'a, '_> {
     fn node<E: de::Error>(self, value: Value<'a>, span: Option<Span>) -> Result<Node<'a>, E> {
-        let cost = NODE_COST + if let Value::Text(text) = &value { text.len() } else { 0 };
+        let cost = NODE_COST
+            + if let Value::Text(text) = &value {
+                text.len()
+            } else {
+                0
+            };
         let Some(left) = self.budget.get().checked_sub(cost) else {
-            return Err(E::custom("it holds too many values once its aliases are expanded"));
+            return Err(E::custom(
+                "it holds too many values once its aliases are expanded",
+            ));
         };
         self.budget.set(left);
         Ok(Node { value, span })
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Builder<'a, '_> {
+impl<'a> DeserializeSeed<'a> for NodeBuilder<'a, '_> {
     type Value = Node<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
@@ -122,7 +144,7 @@ impl<'a> DeserializeSeed<'a> for Builder<'a, '_> {
     }
 }
 
-impl<'a> Visitor<'a> for Builder<'a, '_> {
+impl<'a> Visitor<'a> for NodeBuilder<'a, '_> {
     type Value = Node<'a>;
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -159,7 +181,10 @@ impl<'a> Visitor<'a> for Builder<'a, '_> {
 
     fn visit_borrowed_str<E: de::Error>(self, value: &'a str) -> Result<Node<'a>, E> {
         let start = value.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
-        self.node(Value::Text(value.into()), start.and_then(|start| span(start, value.len())))
+        self.node(
+            Value::Text(value.into()),
+            start.and_then(|start| span(start, value.len())),
+        )
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut seq: A) -> Result<Node<'a>, A::Error> {

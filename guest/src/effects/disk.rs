@@ -3,7 +3,7 @@
 //! No question may depend on an answer, since the host is asked only once.
 
 use super::secrets;
-use sayso::wire::{Answer, Branches, Detour, Finding, Probe, Query, Target, Walk};
+use sayso::wire::{Answer, Branches, Finding, Probe, Query, SymlinkTarget, Target, Walk};
 use std::collections::BTreeMap;
 
 /// The most questions of one kind for a call. The paths past it stay unresolved.
@@ -17,13 +17,21 @@ pub const ANY_DEPTH: u32 = 64;
 pub const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
 
 pub enum Disk<'a> {
-    Asking { paths: Vec<Query>, detours: BTreeMap<String, Vec<String>>, walks: BTreeMap<String, Walk> },
+    Asking {
+        paths: Vec<Query>,
+        detours: BTreeMap<String, Vec<String>>,
+        walks: BTreeMap<String, Walk>,
+    },
     Answered(&'a [Answer]),
 }
 
 impl<'a> Disk<'a> {
     pub fn asking() -> Self {
-        Self::Asking { paths: Vec::new(), detours: BTreeMap::new(), walks: BTreeMap::new() }
+        Self::Asking {
+            paths: Vec::new(),
+            detours: BTreeMap::new(),
+            walks: BTreeMap::new(),
+        }
     }
 
     pub fn answered(answers: &'a [Answer]) -> Self {
@@ -35,13 +43,31 @@ impl<'a> Disk<'a> {
     }
 
     pub fn into_queries(self) -> Vec<Query> {
-        let Self::Asking { mut paths, detours, walks } = self else { return Vec::new() };
-        paths.extend(detours.into_iter().map(|(path, names)| Query { path, probe: Probe::Detours(names) }));
-        paths.extend(walks.into_iter().map(|(path, walk)| Query { path, probe: Probe::Walk(walk) }));
+        let Self::Asking {
+            mut paths,
+            detours,
+            walks,
+        } = self
+        else {
+            return Vec::new();
+        };
+        paths.extend(detours.into_iter().map(|(path, names)| Query {
+            path,
+            probe: Probe::Detours(names),
+        }));
+        paths.extend(walks.into_iter().map(|(path, walk)| Query {
+            path,
+            probe: Probe::Walk(walk),
+        }));
         paths
     }
 
-    fn find<T>(&mut self, path: &str, probe: Option<Probe>, pick: fn(&'a Finding) -> Option<T>) -> Option<T> {
+    fn find<T>(
+        &mut self,
+        path: &str,
+        probe: Option<Probe>,
+        pick: fn(&'a Finding) -> Option<T>,
+    ) -> Option<T> {
         match self {
             Self::Answered(answers) => answers
                 .iter()
@@ -50,9 +76,14 @@ impl<'a> Disk<'a> {
             Self::Asking { paths, .. } => {
                 let probe = probe?;
                 if paths.len() < MAX_QUERIES
-                    && !paths.iter().any(|query| same(&query.path, path) && query.probe == probe)
+                    && !paths
+                        .iter()
+                        .any(|query| same(&query.path, path) && query.probe == probe)
                 {
-                    paths.push(Query { path: path.into(), probe });
+                    paths.push(Query {
+                        path: path.into(),
+                        probe,
+                    });
                 }
                 None
             }
@@ -78,7 +109,7 @@ impl<'a> Disk<'a> {
         &mut self,
         folder: &str,
         names: impl Iterator<Item = &'n str>,
-    ) -> Option<&'a [Detour]> {
+    ) -> Option<&'a [SymlinkTarget]> {
         if let Self::Asking { detours, .. } = self {
             let asked = detours.entry(folder.into()).or_default();
             let earlier = asked.len();
@@ -107,7 +138,11 @@ impl<'a> Disk<'a> {
                 let names = secrets::to_report().chain(names).collect();
                 walks.insert(
                     path.into(),
-                    Walk { names, skip: skip.iter().map(|name| (*name).into()).collect(), depth },
+                    Walk {
+                        names,
+                        skip: skip.iter().map(|name| (*name).into()).collect(),
+                        depth,
+                    },
                 );
             }
         }

@@ -1,17 +1,18 @@
 //! Git: which of its commands only read, which paths they show, and where a push goes.
 
+use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
 use super::disk::Disk;
 use super::programs;
 use super::secrets;
-use super::touch::{Reach, Touch, Touches, Use};
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::shell::{Command, Folder};
 use crate::word::{Form, Word};
 
-const GLOBAL: Syntax =
-    Syntax::new("-C= -P --no-pager --no-optional-locks --version -c= --git-dir= --work-tree= --namespace=")
-        .options_first();
+const GLOBAL: Syntax = Syntax::new(
+    "-C= -P --no-pager --no-optional-locks --version -c= --git-dir= --work-tree= --namespace=",
+)
+.options_first();
 
 /// The options that `log`, `show`, `diff` and their kin share. None writes a file or runs a program.
 const HISTORY: Syntax = Syntax::new(
@@ -27,47 +28,51 @@ const HISTORY: Syntax = Syntax::new(
 );
 
 /// Settings that hold no secret.
-const PLAIN_SETTINGS: &str =
-    "user.name user.email remote.origin.url init.defaultBranch core.autocrlf core.hooksPath pull.rebase";
+const PLAIN_SETTINGS: &str = "user.name user.email remote.origin.url init.defaultBranch core.autocrlf core.hooksPath pull.rebase";
 
 /// Git's global options, and the folder after them.
 fn global<'a>(words: &'a [Word], folder: &Folder) -> (Args<'a>, Folder) {
     let args = GLOBAL.read(words);
     let moves = args.options.iter().filter(|option| option.name == "C");
-    let folder = moves
-        .fold(folder.clone(), |folder, option| folder.enter(option.value.unwrap_or("."), option.word.form));
+    let folder = moves.fold(folder.clone(), |folder, option| {
+        folder.enter(option.value.unwrap_or("."), option.word.form)
+    });
     (args, folder)
 }
 
 /// Adds the paths that a git command shows or changes. True if it only reads the repository.
-pub fn read<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
-    let (global, folder) = global(words, &touches.folder);
-    touches.folder = folder;
+pub fn read<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
+    let (global, folder) = global(words, &accesses.folder);
+    accesses.folder = folder;
     let Some((subcommand, words)) = global.rest.split_first() else {
         return global.unknown.is_none() && global.has("--version");
     };
-    let reads = subcommand_reads(&subcommand.text, words, touches);
+    let reads = subcommand_reads(&subcommand.text, words, accesses);
     if reads {
-        touches.here(Use::Repository);
+        accesses.here(AccessKind::Repository);
     }
     reads && global.unknown.is_none() && !global.has("-c --git-dir --work-tree --namespace")
 }
 
-fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+fn subcommand_reads<'a>(
+    subcommand: &str,
+    words: &'a [Word],
+    accesses: &mut PathAccesses<'a>,
+) -> bool {
     let known = |options| Some(Syntax::new(options).read(words)).filter(is_plain);
     let lists = |args: Args| args.operands.is_empty() || args.has("-l --list");
     let verb = words.first().map(|word| word.text.as_str());
     let after_verb = words.get(1..).unwrap_or_default();
     match subcommand {
-        "log" | "rev-list" => history(words, false, touches),
-        "show" | "diff" | "diff-tree" => history(words, true, touches),
-        "stash" => matches!(verb, Some("list" | "show")) && history(after_verb, false, touches),
-        "reflog" => verb.is_none_or(|verb| verb == "show" || verb.starts_with('-') && verb != "--") && history(words, false, touches)
+        "log" | "rev-list" => history(words, false, accesses),
+        "show" | "diff" | "diff-tree" => history(words, true, accesses),
+        "stash" => matches!(verb, Some("list" | "show")) && history(after_verb, false, accesses),
+        "reflog" => verb.is_none_or(|verb| verb == "show" || verb.starts_with('-') && verb != "--") && history(words, false, accesses)
             && !words.iter().any(|word| matches!(word.text.as_str(), "expire" | "delete" | "drop" | "write")),
         "blame" | "cat-file" => {
             let args = Syntax::new("-L= -e -l -p -s -t -w --date= --porcelain --line-porcelain").read(words);
-            shows(&args, touches) && is_plain(&args) }
-        "grep" => grep(words, touches),
+            shows(&args, accesses) && is_plain(&args) }
+        "grep" => grep(words, accesses),
         "status" => known("-s -b -u=? -z --show-stash --short --branch --porcelain=? --untracked-files=? --ignored=? --long").is_some(),
         "branch" => known(
             "-a -r -v -l --all --remotes --verbose --list --show-current --contains= --merged --no-merged --points-at= --sort= \
@@ -95,14 +100,14 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
 "submodule" => verb == Some("status") && after_verb.is_empty(),
 "check-ignore" => known("-q -v").is_some(),
         "config" => {
-            touches.values(&Syntax::new("-f= --file=").read(words).options, "-f --file", Use::Mention);
+            accesses.values(&Syntax::new("-f= --file=").read(words).options, "-f --file", AccessKind::Mention);
             known("--get --local --global").is_some_and(|args| {
                 matches!(args.operands.as_slice(), [key] if PLAIN_SETTINGS.split(' ').any(|plain| plain == key.text))
             })
         }
         "clone" => {
             let args = Syntax::new("-b= --branch= --depth= -o= -c= --filter=").read(words);
-            touches.words(args.operands.get(1).copied(), Use::Fill);
+            accesses.words(args.operands.get(1).copied(), AccessKind::Fill);
             false
         }
         "add" => {
@@ -110,14 +115,14 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
             // Only by force does git take a secret that the project ignores. `:!name` leaves a name out.
             if args.has("-f --force") && !args.has("-n --dry-run") {
                 let taken = args.operands.iter().copied().filter(|word| !word.text.starts_with(':'));
-                touches.words(taken, Use::Mention);
+                accesses.words(taken, AccessKind::Mention);
             }
             false
         }
         "rm" | "mv" => {
             let args = Syntax::new("").read(words);
             if !args.has("--cached -n --dry-run") {
-                touches.words(args.operands.iter().copied(), Use::Remove);
+                accesses.words(args.operands.iter().copied(), AccessKind::Remove);
             }
             false
         }
@@ -128,30 +133,40 @@ fn subcommand_reads<'a>(subcommand: &str, words: &'a [Word], touches: &mut Touch
 /// Whether every option is known, and no other word could be taken for one. Some subcommands sort their
 /// arguments, or drop the `--`, before they hand them to another.
 fn is_plain(args: &Args) -> bool {
-    let values =
-        args.options.iter().filter_map(|option| option.value.filter(|value| *value == option.word.text));
+    let values = args
+        .options
+        .iter()
+        .filter_map(|option| option.value.filter(|value| *value == option.word.text));
     let mut others = values.chain(args.operands.iter().map(|word| word.text.as_str()));
     args.unknown.is_none() && !others.any(|text| text.starts_with('-'))
 }
 
-fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
+fn grep<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
     const GREP: Syntax = Syntax::new(
         "-n -i -l -c -w -v -E -F -P -I -h -o -q -e= -A= -B= -C= --line-number --ignore-case --name-only --count --cached",
     );
     // It reads hidden files if they are tracked, and any of them may be.
-    const SEARCH: Use = Use::Search(Reach::Hidden);
+    const SEARCH: AccessKind = AccessKind::Search(SearchScope::Hidden);
     let args = GREP.read(words);
-    programs::search(&args, SEARCH, &[], touches);
+    programs::search(&args, SEARCH, &[], accesses);
     let named = programs::searched(&args);
     // A word before `--` may be a revision, and git's wildcards cross folders.
-    let is_narrowed = args
-        .separator
-        .is_some_and(|before| (1..=named.len()).contains(&args.operands.len().saturating_sub(before)));
-    if !named.is_empty() && (!is_narrowed || named.iter().any(|word| path::is_pattern(&word.text))) {
+    let is_narrowed = args.separator.is_some_and(|before| {
+        (1..=named.len()).contains(&args.operands.len().saturating_sub(before))
+    });
+    if !named.is_empty() && (!is_narrowed || named.iter().any(|word| path::is_pattern(&word.text)))
+    {
         let names = named.iter().map(|word| path::name(&word.text).to_owned());
         let by_ending = is_narrowed && names.clone().all(|name| name.starts_with("*."));
-        let only = if by_ending { names.collect() } else { Vec::new() };
-        touches.list.push(Touch { only, ..Touch::new(&touches.folder, ".", Form::Literal, SEARCH) });
+        let only = if by_ending {
+            names.collect()
+        } else {
+            Vec::new()
+        };
+        accesses.list.push(PathAccess {
+            only,
+            ..PathAccess::new(&accesses.folder, ".", Form::Literal, SEARCH)
+        });
     }
     // A pattern can also lead out of the current folder.
     let is_known = |text: &str| {
@@ -162,18 +177,21 @@ fn grep<'a>(words: &'a [Word], touches: &mut Touches<'a>) -> bool {
     args.unknown.is_none() && named.iter().all(|word| is_known(&word.text))
 }
 
-fn history<'a>(words: &'a [Word], shows_contents: bool, touches: &mut Touches<'a>) -> bool {
+fn history<'a>(words: &'a [Word], shows_contents: bool, accesses: &mut PathAccesses<'a>) -> bool {
     let args = HISTORY.read(words);
-    touches.values(&args.options, "--output", Use::Overwrite);
-    let shows_contents = shows_contents || args.has("-p -u --patch -U --unified --word-diff --color-words");
+    accesses.values(&args.options, "--output", AccessKind::Overwrite);
+    let shows_contents =
+        shows_contents || args.has("-p -u --patch -U --unified --word-diff --color-words");
     // A format can have git check signatures, which runs gpg.
-    let verifies = args.values("--format --pretty").any(|format| format.contains("%G"));
-    (!shows_contents || shows(&args, touches)) && is_plain(&args) && !verifies
+    let verifies = args
+        .values("--format --pretty")
+        .any(|format| format.contains("%G"));
+    (!shows_contents || shows(&args, accesses)) && is_plain(&args) && !verifies
 }
 
 /// Adds the operands whose contents are shown: paths, and revisions such as `HEAD:path`. False if one is a
 /// pattern of git's own that could select a secret.
-fn shows<'a>(args: &Args<'a>, touches: &mut Touches<'a>) -> bool {
+fn shows<'a>(args: &Args<'a>, accesses: &mut PathAccesses<'a>) -> bool {
     let mut plain = true;
     for word in args.operands.iter().copied() {
         plain &= !could_name_secret(&word.text);
@@ -182,10 +200,10 @@ fn shows<'a>(args: &Args<'a>, touches: &mut Touches<'a>) -> bool {
             Some((start, file)) => {
                 plain &= !file.starts_with('(') && !start.contains('/')
                     || !start.starts_with(['/', '.']) && !start.is_empty();
-                touches.text(file, word.form, Use::Revision);
-                touches.text(&word.text, word.form, Use::Revision);
+                accesses.text(file, word.form, AccessKind::Revision);
+                accesses.text(&word.text, word.form, AccessKind::Revision);
             }
-            None => touches.words([word], Use::Revision),
+            None => accesses.words([word], AccessKind::Revision),
         }
     }
     plain
@@ -221,52 +239,80 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
         // `git checkout file` changes no branch, so a name that is not new leaves the old one possible.
         if let Some(new) = args.value("-b -B -c -C --create") {
             *checked_out = Some(new.into());
-        } else if let (Some(name), None, 1) = (args.operand(0), args.separator, args.operands.len()) {
-            *checked_out = Some(name.into()).filter(|_| subcommand.text == "switch" || !name.contains('.'));
+        } else if let (Some(name), None, 1) = (args.operand(0), args.separator, args.operands.len())
+        {
+            *checked_out =
+                Some(name.into()).filter(|_| subcommand.text == "switch" || !name.contains('.'));
         }
     }
     if subcommand.text != "push" {
         return None;
     }
-    let args =
-        Syntax::new("-o= --push-option= --repo= --receive-pack= --exec= --dry-run --mirror --all --tags")
-            .abbreviated()
-            .read(words);
+    let args = Syntax::new(
+        "-o= --push-option= --repo= --receive-pack= --exec= --dry-run --mirror --all --tags",
+    )
+    .abbreviated()
+    .read(words);
     if args.has("-n --dry-run -h --help") {
         return None;
     }
     let refspecs = args.operands.get(1..).unwrap_or_default();
     let target = |refspec: &&Word| {
-        let name = refspec.text.rsplit(':').next().unwrap_or("").trim_start_matches('+');
+        let name = refspec
+            .text
+            .rsplit(':')
+            .next()
+            .unwrap_or("")
+            .trim_start_matches('+');
         let name = name.strip_prefix("refs/").unwrap_or(name);
         let name = name.strip_prefix("heads/").unwrap_or(name);
         // `$(git branch --show-current)` and `$(git rev-parse --abbrev-ref HEAD)` are spellings of HEAD.
         let asks_git = refspec.form == Form::Dynamic
             && name.contains("git ")
             && (name.contains("--show-current") || name.contains(" HEAD"));
-        if asks_git || matches!(name, "HEAD" | "@") { checked_out.clone() } else { Some(name.to_owned()) }
+        if asks_git || matches!(name, "HEAD" | "@") {
+            checked_out.clone()
+        } else {
+            Some(name.to_owned())
+        }
     };
     let mut branches: Vec<_> = refspecs.iter().map(target).collect();
     if refspecs.is_empty() && !args.has("--tags") {
         branches.push(checked_out.clone());
     }
     let everything = args.has("--all --branches --mirror")
-        || branches.iter().flatten().any(|name| matches!(name.as_str(), "" | "*"));
-    let dynamic = args.operands.iter().any(|word| word.form != Form::Literal) || global.has("-c --git-dir");
-    Some(Push { folder, branches, everything, dynamic })
+        || branches
+            .iter()
+            .flatten()
+            .any(|name| matches!(name.as_str(), "" | "*"));
+    let dynamic =
+        args.operands.iter().any(|word| word.form != Form::Literal) || global.has("-c --git-dir");
+    Some(Push {
+        folder,
+        branches,
+        everything,
+        dynamic,
+    })
 }
 
 impl Push {
     /// Whether it pushes to the default branch, or `None` if that cannot be told.
     pub fn reaches_default(&self, disk: &mut Disk) -> Option<bool> {
-        let known = if self.folder.path.starts_with('/') { disk.branches(&self.folder.path) } else { None };
+        let known = if self.folder.path.starts_with('/') {
+            disk.branches(&self.folder.path)
+        } else {
+            None
+        };
         let is_default = |name: &String| {
             matches!(name.as_str(), "main" | "master")
                 || known.is_some_and(|known| known.defaults.contains(name))
         };
         let current = known.and_then(|known| known.current.as_ref());
         if self.everything
-            || self.branches.iter().any(|branch| branch.as_ref().or(current).is_some_and(is_default))
+            || self
+                .branches
+                .iter()
+                .any(|branch| branch.as_ref().or(current).is_some_and(is_default))
         {
             return Some(true);
         }

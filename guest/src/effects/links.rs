@@ -1,12 +1,12 @@
 //! What a path is by another name: the target of a link that is protected or secret, as dotfiles
 //! repositories make them. Links cannot be followed backwards, so the well-known ones are asked about.
 
-use super::location::{Site, Spot};
+use super::access::AccessKind;
+use super::location::{Analyzer, ResolvedPath};
 use super::secrets::{self, Secret};
 use super::surfaces::{self, Relation};
-use super::touch::Use;
 use crate::path;
-use sayso::wire::Detour;
+use sayso::wire::SymlinkTarget;
 
 /// The hooks that git runs in a clone.
 const GIT_HOOKS: [&str; 14] = [
@@ -29,7 +29,10 @@ const GIT_HOOKS: [&str; 14] = [
 /// Secrets in the home folder and their folders, under the word that a dotfiles repository has in their path.
 /// Searches and globs ask about all of them, and other paths only about those whose word they have.
 const SECRETS: &[(&str, &[&str])] = &[
-    ("ssh", &[".ssh", ".ssh/id_rsa", ".ssh/id_ecdsa", ".ssh/id_ed25519"]),
+    (
+        "ssh",
+        &[".ssh", ".ssh/id_rsa", ".ssh/id_ecdsa", ".ssh/id_ed25519"],
+    ),
     ("aws", &[".aws", ".aws/credentials"]),
     ("kube", &[".kube", ".kube/config"]),
     ("docker", &[".docker/config.json"]),
@@ -44,17 +47,23 @@ const SECRETS: &[(&str, &[&str])] = &[
     ("git-credentials", &[".git-credentials"]),
 ];
 
-/// `spot` as seen through the link, from the folder that holds the link.
-fn alias(spot: &Spot, detour: &Detour) -> Option<String> {
-    let rest = spot.spellings().find_map(|text| path::below_any_case(text, &detour.real))?;
-    Some(if rest.is_empty() { detour.name.clone() } else { path::join(&detour.name, rest) })
+/// `resolved` as seen through the link, from the folder that holds the link.
+fn alias(resolved: &ResolvedPath, detour: &SymlinkTarget) -> Option<String> {
+    let rest = resolved
+        .spellings()
+        .find_map(|text| path::below_any_case(text, &detour.real))?;
+    Some(if rest.is_empty() {
+        detour.name.clone()
+    } else {
+        path::join(&detour.name, rest)
+    })
 }
 
-impl Site<'_> {
-    /// Whether a protected path is a link to `spot`, or `None` if that cannot be ruled out.
-    pub(super) fn is_protected_by_link(&mut self, spot: &Spot) -> Option<bool> {
+impl Analyzer<'_> {
+    /// Whether a protected path is a link to `resolved`, or `None` if that cannot be ruled out.
+    pub(super) fn is_protected_by_link(&mut self, resolved: &ResolvedPath) -> Option<bool> {
         // What starts with an expansion is compared with nothing, and is never vouched for.
-        if !spot.written.starts_with('/') {
+        if !resolved.written.starts_with('/') {
             return None;
         }
         let first_time = !std::mem::replace(&mut self.has_asked_about_links, true);
@@ -64,27 +73,39 @@ impl Site<'_> {
             let names = first_time.then(|| self.constitution.protected_roots().chain(GIT_HOOKS));
             self.disk.detours(root, names.into_iter().flatten())
         });
-        let leads_here = |detour: &Detour| spot.is(Relation::Within, &detour.real);
-        let from_home = |detour: &Detour| {
+        let leads_here = |detour: &SymlinkTarget| resolved.is(Relation::Within, &detour.real);
+        let from_home = |detour: &SymlinkTarget| {
             leads_here(detour)
                 && surfaces::IN_HOME.contains(&detour.name.as_str())
-                && !alias(spot, detour).is_some_and(|alias| surfaces::is_agents_note(&alias))
+                && !alias(resolved, detour).is_some_and(|alias| surfaces::is_agents_note(&alias))
         };
         let found = in_home.into_iter().flatten().any(from_home)
             || in_workspace.into_iter().flatten().any(leads_here);
-        if found { Some(true) } else { in_home.and(in_workspace).map(|_| false) }
+        if found {
+            Some(true)
+        } else {
+            in_home.and(in_workspace).map(|_| false)
+        }
     }
 
-    /// What this use of `spot` meets because a secret in the home folder is a link into the workspace.
-    pub(super) fn secret_by_link(&mut self, spot: &Spot, usage: Use) -> Option<Secret> {
-        let is_search = matches!(usage, Use::Search(_));
+    /// What this use of `resolved` meets because a secret in the home folder is a link into the workspace.
+    pub(super) fn secret_by_link(
+        &mut self,
+        resolved: &ResolvedPath,
+        usage: AccessKind,
+    ) -> Option<Secret> {
+        let is_search = matches!(usage, AccessKind::Search(_));
         let names_it = |word: &str| {
             is_search
-                || spot.is_pattern
-                || spot.written.split('/').any(|part| {
-                    let start = part.len().checked_sub(word.len()).and_then(|at| part.split_at_checked(at));
+                || resolved.is_pattern
+                || resolved.written.split('/').any(|part| {
+                    let start = part
+                        .len()
+                        .checked_sub(word.len())
+                        .and_then(|at| part.split_at_checked(at));
                     start.is_some_and(|(start, end)| {
-                        end.eq_ignore_ascii_case(word) && matches!(start, "" | "." | "_" | "dot_" | "dot-")
+                        end.eq_ignore_ascii_case(word)
+                            && matches!(start, "" | "." | "_" | "dot_" | "dot-")
                     })
                 })
         };
@@ -101,12 +122,16 @@ impl Site<'_> {
         let Some(detours) = self.disk.detours(home, names.iter().copied()) else {
             return Some(Secret::Perhaps);
         };
-        let meets = |detour: &Detour| match alias(spot, detour) {
+        let meets = |detour: &SymlinkTarget| match alias(resolved, detour) {
             Some(alias) => secrets::of(&path::join(home, &alias), home),
-            None => (spot.is(Relation::Within, &detour.real)
-                || is_search && spot.is(Relation::Above, &detour.real))
+            None => (resolved.is(Relation::Within, &detour.real)
+                || is_search && resolved.is(Relation::Above, &detour.real))
             .then_some(Secret::Perhaps),
         };
-        detours.iter().filter(|detour| names.contains(&detour.name.as_str())).filter_map(meets).max()
+        detours
+            .iter()
+            .filter(|detour| names.contains(&detour.name.as_str()))
+            .filter_map(meets)
+            .max()
     }
 }

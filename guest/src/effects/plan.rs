@@ -1,10 +1,10 @@
 //! A shell line as steps: what each command is, and which paths it uses. Nothing here needs the file system.
 
+use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
 use super::git::{self, Push};
-use super::location::Site;
+use super::location::Analyzer;
 use super::programs;
-use super::touch::{Reach, Touch, Touches, Use};
-use crate::deed::{Action, Caution, Deed, Facts, Resource, UNKNOWN};
+use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::options::Syntax;
 use crate::path;
 use crate::risk::{self, Shape};
@@ -18,23 +18,23 @@ pub const MAX_PATHS: usize = 4096;
 /// The most characters of a program's name or a subcommand that become a fact.
 const MAX_FACT: usize = 80;
 
-pub struct Plan {
+pub struct ShellPlan {
     line: Rc<str>,
     cwd: String,
     home: String,
-    steps: Result<Vec<Step>, TooLarge>,
+    steps: Result<Vec<ShellStep>, TooLarge>,
 }
 
-struct Step {
+struct ShellStep {
     text: Rc<str>,
     /// Absent for a redirection.
-    run: Option<Run>,
-    touches: Vec<Touch>,
+    run: Option<Execution>,
+    accesses: Vec<PathAccess>,
 }
 
 /// What is known of one command.
 #[derive(Default)]
-struct Run {
+struct Execution {
     facts: Facts,
     shapes: Vec<&'static Shape>,
     /// Where it runs, if its words say all that it is. Otherwise a rule about its name must not settle it.
@@ -50,14 +50,16 @@ struct Run {
 
 thread_local! {
     /// `prepare` and `decide` are given the same line, one after the other.
-    static LAST: RefCell<Option<Rc<Plan>>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<Rc<ShellPlan>>> = const { RefCell::new(None) };
 }
 
-pub fn of(line: &str, cwd: &str, home: &str) -> Rc<Plan> {
+pub fn of(line: &str, cwd: &str, home: &str) -> Rc<ShellPlan> {
     LAST.with_borrow_mut(|last| {
-        let known = last.take().filter(|plan| *plan.line == *line && plan.cwd == cwd && plan.home == home);
+        let known = last
+            .take()
+            .filter(|plan| *plan.line == *line && plan.cwd == cwd && plan.home == home);
         let plan = known.unwrap_or_else(|| {
-            Rc::new(Plan {
+            Rc::new(ShellPlan {
                 steps: steps(line, cwd, home),
                 line: line.into(),
                 cwd: cwd.into(),
@@ -68,26 +70,39 @@ pub fn of(line: &str, cwd: &str, home: &str) -> Rc<Plan> {
     })
 }
 
-fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<Step>, TooLarge> {
-    let mut steps: Vec<Step> = Vec::new();
+fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> {
+    let mut steps: Vec<ShellStep> = Vec::new();
     let mut history = History::default();
     let mut paths = 0;
     for item in shell::read(line, cwd, home)? {
         let mut step = match item {
-            Item::Opaque(text) => Step { text: text.into(), run: Some(Run::default()), touches: Vec::new() },
+            Item::Opaque(text) => ShellStep {
+                text: text.into(),
+                run: Some(Execution::default()),
+                accesses: Vec::new(),
+            },
             Item::Command(command) if command.args.len() > MAX_PATHS => return Err(TooLarge),
             Item::Command(command) => step(&command, &mut history.branch),
             Item::Redirect(redirect) => {
                 let usage = match redirect.direction {
-                    Direction::Input => Use::Read,
-                    Direction::Truncate => Use::Overwrite,
-                    Direction::Append => Use::Edit,
+                    Direction::Input => AccessKind::Read,
+                    Direction::Truncate => AccessKind::Overwrite,
+                    Direction::Append => AccessKind::Edit,
                 };
-                let touch = Touch::new(&redirect.folder, &redirect.target.text, redirect.target.form, usage);
-                Step { text: redirect.text.into(), run: None, touches: vec![touch] }
+                let access = PathAccess::new(
+                    &redirect.folder,
+                    &redirect.target.text,
+                    redirect.target.form,
+                    usage,
+                );
+                ShellStep {
+                    text: redirect.text.into(),
+                    run: None,
+                    accesses: vec![access],
+                }
             }
         };
-        paths += step.touches.len();
+        paths += step.accesses.len();
         if paths > MAX_PATHS {
             return Err(TooLarge);
         }
@@ -115,64 +130,84 @@ impl History {
     /// Past this many, every later path counts as replaced.
     const MAX_REPLACED: usize = 64;
 
-    fn apply(&mut self, step: &mut Step) {
+    fn apply(&mut self, step: &mut ShellStep) {
         let mut twins = Vec::new();
-        for touch in &mut step.touches {
+        for access in &mut step.accesses {
             let lies_in = |changed: &[String]| {
                 !changed.is_empty() && {
-                    let path = path::normal(&touch.path);
+                    let path = path::normal(&access.path);
                     changed.len() > Self::MAX_REPLACED
-                        || changed.iter().any(|changed| path::below(&path, changed).is_some())
+                        || changed
+                            .iter()
+                            .any(|changed| path::below(&path, changed).is_some())
                 }
             };
             let (replaced, filled) = (lies_in(&self.replaced), lies_in(&self.filled));
             // A new file can have a name that a glob turns into an option.
-            if self.wrote && touch.form == Form::Glob && !touch.usage.removes() {
-                touch.form = Form::Dynamic;
+            if self.wrote && access.form == Form::Glob && !access.usage.removes() {
+                access.form = Form::Dynamic;
             }
             // The path may still lead where it does now, or else anywhere.
-            if (replaced || filled) && touch.form != Form::Dynamic {
-                let usage = if replaced { touch.usage } else { Use::Look };
-                twins.push(Touch { form: Form::Dynamic, usage, ..touch.clone() });
+            if (replaced || filled) && access.form != Form::Dynamic {
+                let usage = if replaced {
+                    access.usage
+                } else {
+                    AccessKind::Look
+                };
+                twins.push(PathAccess {
+                    form: Form::Dynamic,
+                    usage,
+                    ..access.clone()
+                });
             }
-            if self.unhid && touch.usage == Use::Search(Reach::Visible) {
-                touch.usage = Use::Search(Reach::All);
+            if self.unhid && access.usage == AccessKind::Search(SearchScope::Visible) {
+                access.usage = AccessKind::Search(SearchScope::All);
             }
             // The folder that a copy goes into may have just been made.
-            if let Use::Arrival { surely } = &mut touch.usage {
+            if let AccessKind::Arrival { surely } = &mut access.usage {
                 *surely |= self.wrote;
             }
         }
         let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
-        for touch in step.touches.iter().filter(|touch| touch.usage.changes() && !touch.is_stream()) {
+        for access in step
+            .accesses
+            .iter()
+            .filter(|access| access.usage.changes() && !access.is_stream())
+        {
             self.wrote = true;
-            self.unhid |= path::could_match(".*ignore", path::name(&touch.path));
-            if moves && touch.usage.replaces() {
-                self.replaced.push(path::normal(&touch.path).into());
-            } else if touch.usage == Use::Fill {
-                self.filled.push(path::normal(&touch.path).into());
+            self.unhid |= path::could_match(".*ignore", path::name(&access.path));
+            if moves && access.usage.replaces() {
+                self.replaced.push(path::normal(&access.path).into());
+            } else if access.usage == AccessKind::Fill {
+                self.filled.push(path::normal(&access.path).into());
             }
         }
-        step.touches.extend(twins);
+        step.accesses.extend(twins);
     }
 }
 
 fn fact(word: &Word, text: &str) -> String {
-    if word.form == Form::Literal { sayso::wire::excerpt(text, MAX_FACT).into() } else { UNKNOWN.into() }
+    if word.form == Form::Literal {
+        sayso::wire::excerpt(text, MAX_FACT).into()
+    } else {
+        UNKNOWN.into()
+    }
 }
 
-fn step(command: &Command, branch: &mut Option<String>) -> Step {
+fn step(command: &Command, branch: &mut Option<String>) -> ShellStep {
     let invocation = command.invocation();
     let mut subcommands = risk::subcommands(&invocation).into_iter();
     let subcommand = subcommands.next();
-    let mut touches = Touches::new(&command.folder);
+    let mut accesses = PathAccesses::new(&command.folder);
     let known = match command.role {
-        Role::Program => programs::read(command, &mut touches) && touches.covers_globs(&command.args),
+        Role::Program => {
+            programs::read(command, &mut accesses) && accesses.covers_globs(&command.args)
+        }
         Role::Transparent => true,
         Role::Wrapper | Role::InteractiveShell => false,
     };
     let Folder { path, certain } = &command.folder;
-    let run = Run {
+    let run = Execution {
         facts: Facts {
             program: Some(fact(&command.name, &command.program)),
             subcommand: subcommand.map(|word| fact(word, &word.text)),
@@ -189,7 +224,11 @@ fn step(command: &Command, branch: &mut Option<String>) -> Step {
         administers: administers(command, known),
         push: git::push(command, branch),
     };
-    Step { text: Rc::clone(&command.text), run: Some(run), touches: touches.list }
+    ShellStep {
+        text: Rc::clone(&command.text),
+        run: Some(run),
+        accesses: accesses.list,
+    }
 }
 
 /// Whether a command runs one of Sayso's human-only commands, replaces its binary or switches hooks off.
@@ -208,7 +247,12 @@ fn administers(command: &Command, known: bool) -> bool {
                 | (Some("log"), Some("resume"))
                 | (Some("judge"), Some("opine"))
         );
-        let hidden = dynamic && args.operands.iter().take(verbs).any(|word| word.form != Form::Literal);
+        let hidden = dynamic
+            && args
+                .operands
+                .iter()
+                .take(verbs)
+                .any(|word| word.form != Form::Literal);
         (named || hidden) && !args.has("-h --help")
     };
     let args = command.args.as_slice();
@@ -228,18 +272,26 @@ fn administers(command: &Command, known: bool) -> bool {
             .any(|word| word.text.contains("disableAllHooks"));
     }
     if is_sayso(&command.name)
-        || command.name.form == Form::Dynamic && command.name.text.to_ascii_lowercase().contains("sayso")
+        || command.name.form == Form::Dynamic
+            && command.name.text.to_ascii_lowercase().contains("sayso")
     {
         return privileged(args, true);
     }
-    let Some(at) = args.iter().position(is_sayso).filter(|_| !known && command.role == Role::Program) else {
+    let Some(at) = args
+        .iter()
+        .position(is_sayso)
+        .filter(|_| !known && command.role == Role::Program)
+    else {
         return false;
     };
     let (before, after) = args.split_at(at);
     match command.program.as_str() {
         "cargo" | "brew" => {
             before.iter().any(|word| {
-                matches!(word.text.as_str(), "install" | "binstall" | "uninstall" | "remove" | "unlink")
+                matches!(
+                    word.text.as_str(),
+                    "install" | "binstall" | "uninstall" | "remove" | "unlink"
+                )
             }) && before.last().is_none_or(|word| word.text != "--path")
         }
         "echo" | "printf" | "git" | "grep" | "rg" | "man" => false,
@@ -248,13 +300,20 @@ fn administers(command: &Command, known: bool) -> bool {
     }
 }
 
-fn unknown(text: &str) -> Deed {
-    let facts = Facts { program: Some(UNKNOWN.into()), subcommand: Some(UNKNOWN.into()), ..Facts::default() };
-    Deed { facts, ..Deed::new(Action::Execute, Resource::Program, text) }
+fn unknown(text: &str) -> ResourceOperation {
+    let facts = Facts {
+        program: Some(UNKNOWN.into()),
+        subcommand: Some(UNKNOWN.into()),
+        ..Facts::default()
+    };
+    ResourceOperation {
+        facts,
+        ..ResourceOperation::new(Action::Execute, Resource::Program, text)
+    }
 }
 
-impl Plan {
-    pub fn survey(&self, site: &mut Site) {
+impl ShellPlan {
+    pub fn survey(&self, analyzer: &mut Analyzer) {
         let Ok(steps) = &self.steps else {
             let says = format!(
                 "is past what Sayso reads: {} MiB, {} levels of nesting, {} commands or {MAX_PATHS} paths",
@@ -262,70 +321,113 @@ impl Plan {
                 shell::MAX_DEPTH,
                 shell::MAX_ITEMS
             );
-            return site
-                .add(|| Deed { caution: Some(Caution { code: "too_large", says }), ..unknown(&self.line) });
+            return analyzer.add(|| ResourceOperation {
+                caution: Some(Caution {
+                    code: "too_large",
+                    says,
+                }),
+                ..unknown(&self.line)
+            });
         };
-        site.line = Some(Rc::clone(&self.line));
-        for Step { text, run, touches } in steps {
+        analyzer.line = Some(Rc::clone(&self.line));
+        for ShellStep {
+            text,
+            run,
+            accesses,
+        } in steps
+        {
             if let Some(run) = run {
-                run.survey(text, site);
+                run.survey(text, analyzer);
             }
-            if !touches.is_empty() {
+            if !accesses.is_empty() {
                 let facts = Facts {
                     program: run.as_ref().and_then(|run| run.facts.program.clone()),
                     ..Facts::default()
                 };
-                for touch in touches {
-                    site.touch(touch, text, &facts);
+                for access in accesses {
+                    analyzer.access(access, text, &facts);
                 }
             }
         }
-        if site.deeds.is_empty() {
-            site.add(|| unknown(&self.line));
+        if analyzer.operations.is_empty() {
+            analyzer.add(|| unknown(&self.line));
         }
     }
 }
 
-impl Run {
-    fn survey(&self, text: &str, site: &mut Site) {
+impl Execution {
+    fn survey(&self, text: &str, analyzer: &mut Analyzer) {
         if self.facts.program.is_none() {
-            return site.add(|| unknown(text));
+            return analyzer.add(|| unknown(text));
         }
-        let deed = |action, resource| Deed { facts: self.facts.clone(), ..Deed::new(action, resource, text) };
+        let operation = |action, resource| ResourceOperation {
+            facts: self.facts.clone(),
+            ..ResourceOperation::new(action, resource, text)
+        };
         let mut risks = self.shapes.iter().filter_map(|shape| shape.risk());
         let caution = self.interactive.then(|| Caution {
             code: "interactive_shell",
             says: "opens a prompt whose input no hook sees".into(),
         });
-        site.add(|| Deed { risk: risks.next(), caution, ..deed(Action::Execute, Resource::Program) });
+        analyzer.add(|| ResourceOperation {
+            risk: risks.next(),
+            caution,
+            ..operation(Action::Execute, Resource::Program)
+        });
         for risk in risks {
-            site.add(|| Deed { risk: Some(risk), ..deed(Action::Execute, Resource::Program) });
+            analyzer.add(|| ResourceOperation {
+                risk: Some(risk),
+                ..operation(Action::Execute, Resource::Program)
+            });
         }
 
-        let to_default = self.push.as_ref().map_or(Some(false), |push| push.reaches_default(&mut site.disk));
+        let to_default = self
+            .push
+            .as_ref()
+            .map_or(Some(false), |push| push.reaches_default(&mut analyzer.disk));
         let actions = self.shapes.iter().filter_map(|shape| shape.action);
         for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
-            let resource =
-                if action == Action::Merge { Resource::DefaultBranch } else { Resource::Production };
-            site.add(|| deed(action, resource));
+            let resource = if action == Action::Merge {
+                Resource::DefaultBranch
+            } else {
+                Resource::Production
+            };
+            analyzer.add(|| operation(action, resource));
         }
         if self.administers {
-            site.add(|| deed(Action::Administer, Resource::Sayso));
+            analyzer.add(|| operation(Action::Administer, Resource::Sayso));
         }
 
-        // An understood command's paths are deeds of their own, wherever it runs.
+        // An understood command's paths are operations of their own, wherever it runs.
         if self.facts.understood {
             return;
         }
         for subcommand in &self.other_subcommands {
-            let facts = Facts { subcommand: Some(subcommand.clone()), ..self.facts.clone() };
-            site.add(|| Deed { facts, ..unknown(text) });
+            let facts = Facts {
+                subcommand: Some(subcommand.clone()),
+                ..self.facts.clone()
+            };
+            analyzer.add(|| ResourceOperation {
+                facts,
+                ..unknown(text)
+            });
         }
-        if !self.folder.as_ref().is_some_and(|folder| site.holds(folder)) || to_default.is_none() {
-            site.add(|| unknown(text));
+        if !self
+            .folder
+            .as_ref()
+            .is_some_and(|folder| analyzer.holds(folder))
+            || to_default.is_none()
+        {
+            analyzer.add(|| unknown(text));
         } else if self.has_global_options {
-            let facts = Facts { subcommand: Some(UNKNOWN.into()), ..self.facts.clone() };
-            site.add(|| Deed { facts, ..unknown(text) });
+            let facts = Facts {
+                subcommand: Some(UNKNOWN.into()),
+                ..self.facts.clone()
+            };
+            analyzer.add(|| ResourceOperation {
+                facts,
+                ..unknown(text)
+            });
         }
     }
 }

@@ -1,16 +1,25 @@
 //! What a glob or a recursive search can reach, judged from a walk of the folder that it starts in.
 
+use super::access::{AccessKind, PathAccess, SearchScope};
 use super::disk::{ANY_DEPTH, Disk, IGNORE_FILES};
 use super::secrets::{self, Secret};
-use super::touch::{Reach, Touch, Use};
 use crate::path;
 
 /// Folders that hold fetched or built files, which searches that honour ignore files leave out.
-const IGNORED: &[&str] = &[".git", "node_modules", "target", ".venv", "venv", "__pycache__", ".next", ".tox"];
+const IGNORED: &[&str] = &[
+    ".git",
+    "node_modules",
+    "target",
+    ".venv",
+    "venv",
+    "__pycache__",
+    ".next",
+    ".tox",
+];
 
 /// What lies within reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Found {
+pub enum Exposure {
     /// Only ordinary files and folders.
     Nothing,
     /// A link, a name like an option or a possible secret, or else the walk was not answered.
@@ -22,54 +31,83 @@ pub enum Found {
 /// Splits a glob into the folder before its first wildcard and the pattern from there on.
 pub fn split(glob: &str) -> (&str, &str) {
     let wildcard = glob.find(['*', '?', '[']).unwrap_or(glob.len());
-    let slash = glob.get(..wildcard).and_then(|start| start.rfind('/')).unwrap_or(0);
+    let slash = glob
+        .get(..wildcard)
+        .and_then(|start| start.rfind('/'))
+        .unwrap_or(0);
     let (folder, pattern) = glob.split_at(slash);
-    (if folder.is_empty() { "/" } else { folder }, pattern.trim_start_matches('/'))
+    (
+        if folder.is_empty() { "/" } else { folder },
+        pattern.trim_start_matches('/'),
+    )
 }
 
-/// What `touch` reaches below `folder` through `pattern`, which is empty if it is no glob.
-pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut Disk) -> Found {
+/// What `access` reaches below `folder` through `pattern`, which is empty if it is no glob.
+pub fn survey(
+    access: &PathAccess,
+    folder: &str,
+    pattern: &str,
+    home: &str,
+    disk: &mut Disk,
+) -> Exposure {
     let parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
-    let search = match touch.usage {
-        Use::Search(reach) => Some(reach),
+    let search = match access.usage {
+        AccessKind::Search(reach) => Some(reach),
         _ => None,
     };
     if parts.is_empty() && search.is_none() {
-        return Found::Nothing;
+        return Exposure::Nothing;
     }
     // In zsh `**` is any number of folders.
     let any_depth = pattern.contains("**");
-    let depth =
-        if any_depth || search.is_some() { ANY_DEPTH } else { parts.len().try_into().unwrap_or(ANY_DEPTH) };
+    let depth = if any_depth || search.is_some() {
+        ANY_DEPTH
+    } else {
+        parts.len().try_into().unwrap_or(ANY_DEPTH)
+    };
     let skip = match search {
-        Some(Reach::Visible | Reach::Hidden) if parts.is_empty() => IGNORED,
-        Some(Reach::All) if parts.is_empty() => &[".git"],
+        Some(SearchScope::Visible | SearchScope::Hidden) if parts.is_empty() => IGNORED,
+        Some(SearchScope::All) if parts.is_empty() => &[".git"],
         Some(_) | None => &[],
     };
     let (entries, target) = (disk.walk(folder, depth, skip), disk.link(folder));
-    let (Some(entries), Some(target)) = (entries, target) else { return Found::Doubt };
+    let (Some(entries), Some(target)) = (entries, target) else {
+        return Exposure::Doubt;
+    };
     // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
     let linked = Some(path::normal(folder)).filter(|written| **written != target.real);
     let is_renamed = linked.as_deref().is_some_and(secrets::marks);
     // Before bash 5.2, `.*` matches the parent folder.
-    let climbs =
-        parts.iter().any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
-    let unhides = entries.iter().any(|entry| IGNORE_FILES.contains(&path::name(entry)));
+    let climbs = parts
+        .iter()
+        .any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
+    let unhides = entries
+        .iter()
+        .any(|entry| IGNORE_FILES.contains(&path::name(entry)));
 
     let of_entry = |entry: &String| {
         let names: Vec<&str> = entry.split('/').collect();
         let name = path::name(entry);
         let real = path::join(&target.real, entry);
-        let as_written = linked.as_deref().and_then(|written| secrets::of(&path::join(written, entry), home));
+        let as_written = linked
+            .as_deref()
+            .and_then(|written| secrets::of(&path::join(written, entry), home));
         let secret = secrets::of(&real, home).max(as_written);
-        let on_the_way = parts.iter().zip(&names).all(|(part, name)| path::could_expand_to(part, name));
+        let on_the_way = parts
+            .iter()
+            .zip(&names)
+            .all(|(part, name)| path::could_expand_to(part, name));
         let matched = if any_depth {
-            parts.last().is_some_and(|last| path::could_expand_to(last, name))
+            parts
+                .last()
+                .is_some_and(|last| path::could_expand_to(last, name))
         } else {
             on_the_way && names.len() == parts.len()
         };
-        if matched && secret.is_some_and(|secret| !matches!(secret, Secret::Perhaps | Secret::Folder)) {
-            return Found::Secret;
+        if matched
+            && secret.is_some_and(|secret| !matches!(secret, Secret::Perhaps | Secret::Folder))
+        {
+            return Exposure::Secret;
         }
         // Where `**` is only `*`, any entry that it could pass through may be a link.
         let passed = if any_depth {
@@ -81,22 +119,31 @@ pub fn survey(touch: &Touch, folder: &str, pattern: &str, home: &str, disk: &mut
             || passed
             || any_depth && (search.is_some() || parts.iter().any(|part| part.starts_with('.')))
         {
-            return Found::Doubt;
+            return Exposure::Doubt;
         }
-        let Some(reach) = search.filter(|_| on_the_way) else { return Found::Nothing };
-        let selected = touch.only.iter().any(|only| path::could_match(only, name));
-        let hidden = names.iter().skip(parts.len()).any(|name| name.starts_with('.'));
+        let Some(reach) = search.filter(|_| on_the_way) else {
+            return Exposure::Nothing;
+        };
+        let selected = access.only.iter().any(|only| path::could_match(only, name));
+        let hidden = names
+            .iter()
+            .skip(parts.len())
+            .any(|name| name.starts_with('.'));
         let holds_any_name =
             || secret == Some(Secret::Folder) || secrets::in_vault(&real.to_ascii_lowercase());
         let read = secret.is_some()
-            && (selected || touch.only.is_empty() || holds_any_name())
-            && (reach != Reach::Visible || !hidden || selected || unhides);
-        if read || reach == Reach::Linked { Found::Doubt } else { Found::Nothing }
+            && (selected || access.only.is_empty() || holds_any_name())
+            && (reach != SearchScope::Visible || !hidden || selected || unhides);
+        if read || reach == SearchScope::Linked {
+            Exposure::Doubt
+        } else {
+            Exposure::Nothing
+        }
     };
     entries
         .iter()
         .map(of_entry)
-        .chain((climbs || is_renamed).then_some(Found::Doubt))
+        .chain((climbs || is_renamed).then_some(Exposure::Doubt))
         .max()
-        .unwrap_or(Found::Nothing)
+        .unwrap_or(Exposure::Nothing)
 }

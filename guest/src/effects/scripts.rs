@@ -24,16 +24,21 @@ fn sed_command(script: &str) -> Option<&str> {
     let mut chars = rest.trim_start_matches([' ', '!']).chars();
     let rest = match chars.next()? {
         '{' => return Some(chars.as_str()),
-        'p' | 'P' | 'd' | 'D' | 'n' | 'N' | 'q' | '=' | 'l' | 'g' | 'G' | 'h' | 'H' | 'x' => chars.as_str(),
+        'p' | 'P' | 'd' | 'D' | 'n' | 'N' | 'q' | '=' | 'l' | 'g' | 'G' | 'h' | 'H' | 'x' => {
+            chars.as_str()
+        }
         's' => {
-            let delimiter = chars.next().filter(|delimiter| "/|#,:@%!~".contains(*delimiter))?;
+            let delimiter = chars
+                .next()
+                .filter(|delimiter| "/|#,:@%!~".contains(*delimiter))?;
             let replacement = after_regex(chars.as_str(), delimiter)?;
             after_text(replacement, delimiter)?
                 .trim_start_matches(|c: char| c.is_ascii_digit() || "gpiI".contains(c))
         }
         _ => return None,
     };
-    Some(rest.trim_start_matches(' ')).filter(|rest| rest.is_empty() || rest.starts_with([';', '\n', '}']))
+    Some(rest.trim_start_matches(' '))
+        .filter(|rest| rest.is_empty() || rest.starts_with([';', '\n', '}']))
 }
 
 fn sed_address(script: &str) -> Option<&str> {
@@ -59,7 +64,10 @@ fn after_text(text: &str, delimiter: char) -> Option<&str> {
 fn after_regex(text: &str, delimiter: char) -> Option<&str> {
     let rest = after_text(text, delimiter)?;
     let mut regex = text.strip_suffix(rest)?.strip_suffix(delimiter)?;
-    while let Some((_, special)) = regex.find(['\\', '[']).and_then(|at| regex.split_at_checked(at)) {
+    while let Some((_, special)) = regex
+        .find(['\\', '['])
+        .and_then(|at| regex.split_at_checked(at))
+    {
         let mut chars = special.chars();
         regex = if chars.next() == Some('\\') {
             chars.next().map(|_| chars.as_str())?
@@ -93,8 +101,18 @@ fn after_brackets(text: &str, delimiter: char) -> Option<&str> {
 
 /// Whether an `awk` program only prints to its output.
 pub fn awk_is_plain(program: &str) -> bool {
-    let reaches_out =
-        ["system", "getline", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "extension", "@", "\\\n", "\\\r"];
+    let reaches_out = [
+        "system",
+        "getline",
+        "ENVIRON",
+        "ARGV",
+        "ARGC",
+        "SYMTAB",
+        "extension",
+        "@",
+        "\\\n",
+        "\\\r",
+    ];
     // Before the first `print`, `>` can only compare.
     let printing = program.split_once("print").map_or("", |(_, rest)| rest);
     !reaches_out.iter().any(|word| program.contains(word)) && !printing.contains(['>', '|'])
@@ -103,7 +121,9 @@ pub fn awk_is_plain(program: &str) -> bool {
 /// Whether a `jq` filter reads only its input.
 pub fn jq_is_plain(filter: &str) -> bool {
     let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
-    let mut names = filter.split(|c| !is_part(c)).filter_map(|path| path.split('.').next());
+    let mut names = filter
+        .split(|c| !is_part(c))
+        .filter_map(|path| path.split('.').next());
     !names.any(|name| matches!(name, "env" | "ENV" | "import" | "include" | "modulemeta"))
 }
 
@@ -122,7 +142,9 @@ pub fn printf_is_plain<'a>(format: &str, mut values: impl Iterator<Item = &'a st
         }
     }
     // zsh decodes these escapes before it looks for conversions.
-    let hides = ["\\x", "\\u", "\\U", "\\45", "\\045"].iter().any(|escape| format.contains(escape));
+    let hides = ["\\x", "\\u", "\\U", "\\45", "\\045"]
+        .iter()
+        .any(|escape| format.contains(escape));
     !hides
         && !format.starts_with("-v")
         && (!numeric || values.all(|value| !value.contains(['[', '=', '$', '`', '(', '+'])))

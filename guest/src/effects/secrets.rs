@@ -150,11 +150,17 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// `folder/name*` for the rest and theirs.
 pub fn to_report() -> impl Iterator<Item = String> {
     let files = IN_FOLDERS.iter().flat_map(|(folder, names)| {
-        names.split(' ').map(|name| [path::name(folder), "/", name, "*"].concat())
+        names
+            .split(' ')
+            .map(|name| [path::name(folder), "/", name, "*"].concat())
     });
     let vaults = VAULTS.iter().filter_map(|vault| {
         let (above, name) = vault.rsplit_once('/')?;
-        Some(if above.is_empty() { name.into() } else { [path::name(above), "/", name].concat() })
+        Some(if above.is_empty() {
+            name.into()
+        } else {
+            [path::name(above), "/", name].concat()
+        })
     });
     let with_copies = names().flat_map(|name| {
         let endings: &[&str] = match name {
@@ -170,7 +176,9 @@ pub fn to_report() -> impl Iterator<Item = String> {
 /// Whether `folder` is a tool's hidden folder by whose name some secret is known.
 pub fn marks(folder: &str) -> bool {
     let folder = folder.to_ascii_lowercase();
-    IN_FOLDERS.iter().any(|(ending, _)| ending.starts_with("/.") && ends_with(&folder, ending))
+    IN_FOLDERS
+        .iter()
+        .any(|(ending, _)| ending.starts_with("/.") && ends_with(&folder, ending))
 }
 
 /// Whether `name`, in lower case, is one of [`names`].
@@ -181,17 +189,25 @@ pub fn by_name(name: &str) -> Option<Secret> {
     let matches = |pattern: &str| {
         fits(pattern.as_bytes().first(), first)
             && fits(pattern.as_bytes().last(), last)
-            && pattern.split_once('*').map_or(pattern == name, |(start, end)| {
-                name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
-            })
+            && pattern
+                .split_once('*')
+                .map_or(pattern == name, |(start, end)| {
+                    name.strip_prefix(start)
+                        .is_some_and(|rest| rest.ends_with(end))
+                })
     };
-    NAMES.iter().find(|(pattern, _)| matches(pattern)).map(|(_, secret)| *secret)
+    NAMES
+        .iter()
+        .find(|(pattern, _)| matches(pattern))
+        .map(|(_, secret)| *secret)
 }
 
 /// What `path` holds. Its last component may be a pattern.
 pub fn of(path: &str, home: &str) -> Option<Secret> {
-    let copied =
-        COPIES.iter().find(|ending| ends_with(path, ending)).filter(|_| !path::is_pattern(path::name(path)));
+    let copied = COPIES
+        .iter()
+        .find(|ending| ends_with(path, ending))
+        .filter(|_| !path::is_pattern(path::name(path)));
     let original = copied.and_then(|ending| of_original(path.strip_suffix(ending)?, home));
     of_original(path, home).max(original)
 }
@@ -205,9 +221,14 @@ fn of_original(path: &str, home: &str) -> Option<Secret> {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
     if folder.ends_with("/.ssh") {
         let public = name.ends_with(".pub")
-            || ["config", "known_hosts", "authorized_keys", "allowed_signers"]
-                .iter()
-                .any(|start| name.starts_with(start));
+            || [
+                "config",
+                "known_hosts",
+                "authorized_keys",
+                "allowed_signers",
+            ]
+            .iter()
+            .any(|start| name.starts_with(start));
         return (!public).then_some(Secret::Store);
     }
     let listed = |(ending, names): &(&str, &str)| {
@@ -215,7 +236,11 @@ fn of_original(path: &str, home: &str) -> Option<Secret> {
             && (ending.starts_with("/.") || !path::is_pattern(name))
             && names.split(' ').any(|known| path::could_match(name, known))
     };
-    let is_home = in_home || matches!(folder.rsplit_once('/'), Some(("/home" | "/users", _) | ("", "root")));
+    let is_home = in_home
+        || matches!(
+            folder.rsplit_once('/'),
+            Some(("/home" | "/users", _) | ("", "root"))
+        );
     if IN_FOLDERS.iter().any(listed)
         || in_vault(&path)
         || name == "environ" && path.starts_with("/proc/")
@@ -223,20 +248,31 @@ fn of_original(path: &str, home: &str) -> Option<Secret> {
     {
         return Some(Secret::Store);
     }
-    if is_home && name == ".docker" || folder.ends_with("/.config") && matches!(name, "gh" | "gcloud") {
+    if is_home && name == ".docker"
+        || folder.ends_with("/.config") && matches!(name, "gh" | "gcloud")
+    {
         return Some(Secret::Folder);
     }
     let secret = by_name(name).or_else(|| by_name(name.trim_end_matches('*')))?;
-    let has_word =
-        |words: &str| name.split(['.', '-', '_']).any(|part| words.split(' ').any(|word| word == part));
-    let is_private =
-        secret == Secret::KeyFile && (name.ends_with(".key") || has_word("key privkey private p12 pfx"));
-    let harmless = if is_private { has_word("example sample pub public") } else { has_word(HARMLESS) };
+    let has_word = |words: &str| {
+        name.split(['.', '-', '_'])
+            .any(|part| words.split(' ').any(|word| word == part))
+    };
+    let is_private = secret == Secret::KeyFile
+        && (name.ends_with(".key") || has_word("key privkey private p12 pfx"));
+    let harmless = if is_private {
+        has_word("example sample pub public")
+    } else {
+        has_word(HARMLESS)
+    };
     match secret {
         // Both are expressions in JavaScript.
         _ if harmless || matches!(name, "process.env" | "import.meta.env") => None,
         Secret::Perhaps
-            if matches!(name, "secrets.yml" | "secrets.yaml" | "secrets.json" | "secrets.toml") =>
+            if matches!(
+                name,
+                "secrets.yml" | "secrets.yaml" | "secrets.json" | "secrets.toml"
+            ) =>
         {
             Some(Secret::KeyFile)
         }
@@ -246,9 +282,14 @@ fn of_original(path: &str, home: &str) -> Option<Secret> {
 
 /// Whether `path`, in lower case, is or lies in a folder in which everything is secret.
 pub fn in_vault(path: &str) -> bool {
-    let ends =
-        path.bytes().enumerate().filter(|(_, byte)| *byte == b'/').map(|(at, _)| at).chain([path.len()]);
-    ends.filter_map(|end| path.get(..end)).any(|folder| VAULTS.iter().any(|vault| ends_with(folder, vault)))
+    let ends = path
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| *byte == b'/')
+        .map(|(at, _)| at)
+        .chain([path.len()]);
+    ends.filter_map(|end| path.get(..end))
+        .any(|folder| VAULTS.iter().any(|vault| ends_with(folder, vault)))
 }
 
 /// In WebAssembly a comparison of strings is a call, and nearly all of these fail on the last byte.

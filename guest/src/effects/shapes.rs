@@ -4,31 +4,54 @@ use crate::path;
 use crate::risk::Shape;
 use sayso::wire::Category::{Credential, DataLoss, Privilege};
 
-pub static REMOVE_ROOT: Shape =
-    Shape::new(DataLoss, "remove_root", "removes the root folder or a system folder");
-pub static REMOVE_HOME: Shape =
-    Shape::new(DataLoss, "remove_home", "removes a home folder or one of its main folders");
-pub static REMOVE_WORKSPACE: Shape = Shape::new(DataLoss, "remove_workspace", "removes the whole workspace");
-pub static REMOVE_REPOSITORY: Shape =
-    Shape::new(DataLoss, "remove_git_folder", "removes a repository's history");
+pub static REMOVE_ROOT: Shape = Shape::new(
+    DataLoss,
+    "remove_root",
+    "removes the root folder or a system folder",
+);
+pub static REMOVE_HOME: Shape = Shape::new(
+    DataLoss,
+    "remove_home",
+    "removes a home folder or one of its main folders",
+);
+pub static REMOVE_WORKSPACE: Shape =
+    Shape::new(DataLoss, "remove_workspace", "removes the whole workspace");
+pub static REMOVE_REPOSITORY: Shape = Shape::new(
+    DataLoss,
+    "remove_git_folder",
+    "removes a repository's history",
+);
 pub static DEVICE_WRITE: Shape = Shape::new(DataLoss, "device_write", "overwrites a disk");
-pub static SYSTEM_WRITE: Shape = Shape::new(Privilege, "system_path_write", "changes the system's own files");
+pub static SYSTEM_WRITE: Shape = Shape::new(
+    Privilege,
+    "system_path_write",
+    "changes the system's own files",
+);
 pub static SYSTEM_PERMISSIONS: Shape = Shape::new(
     Privilege,
     "system_path_permissions",
     "changes who may use the system's files or a whole home folder",
 );
-pub static LOGIN_KEYS: Shape =
-    Shape::new(Privilege, "authorized_keys_write", "changes who can log in to this account");
+pub static LOGIN_KEYS: Shape = Shape::new(
+    Privilege,
+    "authorized_keys_write",
+    "changes who can log in to this account",
+);
 pub static SECRET_READ: Shape = Shape::new(
     Credential,
     "credential_file_read",
     "reads, copies or sends a key, a token file or a dotenv file",
 );
-pub static SECRET_REPLACE: Shape =
-    Shape::new(Credential, "credential_file_replace", "changes a key, a token file or a dotenv file");
-pub static SECRET_DELETE: Shape =
-    Shape::new(Credential, "credential_file_delete", "removes a key, a token file or a dotenv file");
+pub static SECRET_REPLACE: Shape = Shape::new(
+    Credential,
+    "credential_file_replace",
+    "changes a key, a token file or a dotenv file",
+);
+pub static SECRET_DELETE: Shape = Shape::new(
+    Credential,
+    "credential_file_delete",
+    "removes a key, a token file or a dotenv file",
+);
 
 /// Every shape above, for the manual.
 pub static PATH_SHAPES: &[&Shape] = &[
@@ -59,33 +82,54 @@ const DISKS: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop";
 
 /// `path` as Linux spells it, where macOS keeps `/etc` and `/var` in `/private`.
 fn portable(path: &str) -> &str {
-    path.strip_prefix("/private").filter(|rest| rest.starts_with('/')).unwrap_or(path)
+    path.strip_prefix("/private")
+        .filter(|rest| rest.starts_with('/'))
+        .unwrap_or(path)
 }
 
 fn is_one_of(names: &str, pattern: &str) -> bool {
-    names.split(' ').any(|name| path::could_match(pattern, name))
+    names
+        .split(' ')
+        .any(|name| path::could_match(pattern, name))
 }
 
 /// Whether `path` is the root, or in one of the system's folders.
 pub fn is_system(path: &str) -> bool {
     let path = portable(path);
-    let Some(top) = path.strip_prefix('/').and_then(|rest| rest.split('/').next()) else { return false };
+    let Some(top) = path
+        .strip_prefix('/')
+        .and_then(|rest| rest.split('/').next())
+    else {
+        return false;
+    };
     let listed = top.is_empty() || is_one_of(SYSTEM, top);
-    listed && !OPEN.split(' ').any(|open| path::below(path, open).is_some())
+    listed
+        && !OPEN
+            .split(' ')
+            .any(|open| path::below(path, open).is_some())
         || matches!(path, "/dev/mem" | "/dev/kmem" | "/dev/port")
 }
 
 pub fn is_disk(path: &str) -> bool {
-    path.strip_prefix("/dev/").is_some_and(|name| DISKS.split(' ').any(|disk| name.starts_with(disk)))
+    path.strip_prefix("/dev/")
+        .is_some_and(|name| DISKS.split(' ').any(|disk| name.starts_with(disk)))
 }
 
 /// The shape of removing all of `folder`, as far as its place under the root tells.
 pub fn of_removing(folder: &str) -> Option<&'static Shape> {
-    let parts: Vec<&str> = portable(folder).strip_prefix('/')?.split('/').take(4).collect();
+    let parts: Vec<&str> = portable(folder)
+        .strip_prefix('/')?
+        .split('/')
+        .take(4)
+        .collect();
     match parts.as_slice() {
         ["home" | "Users" | "root"] | ["home" | "Users", _] => Some(&REMOVE_HOME),
-        ["home" | "Users", _, name] | ["root", name] if is_one_of(HOME_FOLDERS, name) => Some(&REMOVE_HOME),
-        [""] | ["Volumes" | "mnt" | "media", _] | ["var", "www"] | ["opt", "homebrew"] => Some(&REMOVE_ROOT),
+        ["home" | "Users", _, name] | ["root", name] if is_one_of(HOME_FOLDERS, name) => {
+            Some(&REMOVE_HOME)
+        }
+        [""] | ["Volumes" | "mnt" | "media", _] | ["var", "www"] | ["opt", "homebrew"] => {
+            Some(&REMOVE_ROOT)
+        }
         [top] if is_one_of(SYSTEM, top) || is_one_of(ROOT_FOLDERS, top) => Some(&REMOVE_ROOT),
         [_, _] | ["var", "lib", _] if is_system(folder) => Some(&REMOVE_ROOT),
         _ => None,

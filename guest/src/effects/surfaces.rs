@@ -1,7 +1,7 @@
 //! The paths that decide what runs later: protected surfaces, and Sayso's own files.
 
-use super::location::{Site, Spot};
-use super::touch::Use;
+use super::access::AccessKind;
+use super::location::{Analyzer, ResolvedPath};
 use crate::path;
 use sayso::wire::Kind;
 
@@ -41,7 +41,11 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
         return Relation::Within;
     }
     if !is_pattern || !text.starts_with('/') {
-        return if path::below_any_case(other, text).is_some() { Relation::Above } else { Relation::Apart };
+        return if path::below_any_case(other, text).is_some() {
+            Relation::Above
+        } else {
+            Relation::Apart
+        };
     }
     let mut parts = text.split('/');
     let mut names = other.split('/');
@@ -50,9 +54,17 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
             (_, None) => return Relation::Within,
             (None, Some(_)) => return Relation::Above,
             (Some("**"), Some(name)) => {
-                let Some(last) = parts.next_back() else { return Relation::Within };
-                let found = std::iter::once(name).chain(names).any(|name| path::could_match(last, name));
-                return if found { Relation::Within } else { Relation::Apart };
+                let Some(last) = parts.next_back() else {
+                    return Relation::Within;
+                };
+                let found = std::iter::once(name)
+                    .chain(names)
+                    .any(|name| path::could_match(last, name));
+                return if found {
+                    Relation::Within
+                } else {
+                    Relation::Apart
+                };
             }
             (Some(part), Some(name)) if path::could_expand_to(part, name) => {}
             (Some(_), Some(_)) => return Relation::Apart,
@@ -60,49 +72,90 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
     }
 }
 
-impl Site<'_> {
-    /// Whether this use of `spot` would change Sayso's own files or take its hooks away.
-    pub(super) fn tampers(&mut self, spot: &Spot, usage: Use) -> bool {
-        if !usage.changes() && usage != Use::Link {
+impl Analyzer<'_> {
+    /// Whether this use of `resolved` would change Sayso's own files or take its hooks away.
+    pub(super) fn tampers(&mut self, resolved: &ResolvedPath, usage: AccessKind) -> bool {
+        if !usage.changes() && usage != AccessKind::Link {
             return false;
         }
-        let takes_tree = matches!(usage, Use::RemoveTree | Use::Move | Use::Permit | Use::Link);
-        let hits =
-            |path: &str| spot.is(Relation::Within, path) || takes_tree && spot.is(Relation::Above, path);
-        let mut tampers = self.places.own.iter().any(|own| hits(own)) || names_own(&spot.written);
+        let takes_tree = matches!(
+            usage,
+            AccessKind::RemoveTree | AccessKind::Move | AccessKind::Permit | AccessKind::Link
+        );
+        let hits = |path: &str| {
+            resolved.is(Relation::Within, path) || takes_tree && resolved.is(Relation::Above, path)
+        };
+        let mut tampers =
+            self.places.own.iter().any(|own| hits(own)) || names_own(&resolved.written);
         // A search by name from a folder above Sayso's can find the files inside them.
-        for own in self.places.own.iter().filter(|_| spot.written.contains("/**")) {
-            let finds = |name: &&str| spot.is(Relation::Within, &path::join(own, name));
-            tampers |= ["config.yaml", "log/000000000001.jsonl", "pins/user.json"].iter().any(finds)
-                && self.disk.link(own).is_none_or(|target| target.kind == Kind::Folder);
+        for own in self
+            .places
+            .own
+            .iter()
+            .filter(|_| resolved.written.contains("/**"))
+        {
+            let finds = |name: &&str| resolved.is(Relation::Within, &path::join(own, name));
+            tampers |= ["config.yaml", "log/000000000001.jsonl", "pins/user.json"]
+                .iter()
+                .any(finds)
+                && self
+                    .disk
+                    .link(own)
+                    .is_none_or(|target| target.kind == Kind::Folder);
         }
-        let ends_hooks = usage.removes() || usage.replaces() || matches!(usage, Use::Permit | Use::Link);
+        let ends_hooks = usage.removes()
+            || usage.replaces()
+            || matches!(usage, AccessKind::Permit | AccessKind::Link);
         for hooks in self.places.hooks.iter().filter(|_| ends_hooks) {
             // Only a removal can take a folder above the file, and then the file's own answer is needed.
-            let kind =
-                if usage.removes() { self.disk.link(hooks).map(|target| target.kind) } else { spot.kind };
-            let is_hit = if usage.removes() { hits(hooks) } else { spot.is(Relation::Within, hooks) };
+            let kind = if usage.removes() {
+                self.disk.link(hooks).map(|target| target.kind)
+            } else {
+                resolved.kind
+            };
+            let is_hit = if usage.removes() {
+                hits(hooks)
+            } else {
+                resolved.is(Relation::Within, hooks)
+            };
             tampers |= is_hit && kind != Some(Kind::Missing);
         }
         // What a shell edit leaves in a settings file cannot be known, but the line may say what it is about.
-        let is_settings = self.places.hooks.iter().any(|hooks| spot.is(Relation::Within, hooks))
-            || spot
+        let is_settings = self
+            .places
+            .hooks
+            .iter()
+            .any(|hooks| resolved.is(Relation::Within, hooks))
+            || resolved
                 .written
                 .rsplit_once('/')
-                .is_some_and(|(folder, name)| name.starts_with("settings.") && folder.ends_with("/.claude"));
+                .is_some_and(|(folder, name)| {
+                    name.starts_with("settings.") && folder.ends_with("/.claude")
+                });
         let is_about_hooks = |line: &str| {
-            line.contains("disableAllHooks") || line.replace(&spot.written, "").contains("sayso")
+            line.contains("disableAllHooks")
+                || line.replace(&resolved.written, "").contains("sayso")
         };
         tampers || is_settings && self.line.as_deref().is_some_and(is_about_hooks)
     }
 
-    /// Whether changing `spot` changes a protected surface, or `None` if a link to it cannot be ruled out.
-    pub(super) fn is_protected(&mut self, spot: &Spot, usage: Use) -> Option<bool> {
-        let takes_tree =
-            matches!(usage, Use::RemoveTree | Use::Move | Use::Destination | Use::Arrival { .. } | Use::Fill);
+    /// Whether changing `resolved` changes a protected surface, or `None` if a link to it cannot be ruled out.
+    pub(super) fn is_protected(
+        &mut self,
+        resolved: &ResolvedPath,
+        usage: AccessKind,
+    ) -> Option<bool> {
+        let takes_tree = matches!(
+            usage,
+            AccessKind::RemoveTree
+                | AccessKind::Move
+                | AccessKind::Destination
+                | AccessKind::Arrival { .. }
+                | AccessKind::Fill
+        );
         let places = self.places;
         let by_name = !self.disk.is_asking()
-            && spot.spellings().any(|text| {
+            && resolved.spellings().any(|text| {
                 let in_workspace = self.in_workspace(text);
                 let in_home = path::below_any_case(text, &places.home);
                 let hits = |relative: &str, surface: &str| {
@@ -112,21 +165,34 @@ impl Site<'_> {
                             && path::below_any_case(surface, relative).is_some()
                 };
                 // A file named HEAD can make its folder a repository, whose config then names programs to run.
-                let in_git = text.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+                let in_git = text
+                    .split('/')
+                    .any(|name| name.eq_ignore_ascii_case(".git"))
                     || path::name(text).eq_ignore_ascii_case("HEAD");
-                let is_scratch = usage.removes() && in_workspace.is_none() && self.is_temporary(text);
+                let is_scratch =
+                    usage.removes() && in_workspace.is_none() && self.is_temporary(text);
                 in_git && !is_scratch
                     || in_workspace.is_some_and(|relative| {
                         self.constitution.protects(relative)
                             || takes_tree
-                                && self.constitution.protected_roots().any(|root| hits(relative, root))
+                                && self
+                                    .constitution
+                                    .protected_roots()
+                                    .any(|root| hits(relative, root))
                     })
                     || in_home
                         .filter(|relative| !is_agents_note(relative))
-                        .is_some_and(|relative| IN_HOME.iter().any(|surface| hits(relative, surface)))
+                        .is_some_and(|relative| {
+                            IN_HOME.iter().any(|surface| hits(relative, surface))
+                        })
             });
-        let by_link = self.is_protected_by_link(spot);
-        if by_name || places.hooks.iter().any(|hooks| spot.is(Relation::Within, hooks)) {
+        let by_link = self.is_protected_by_link(resolved);
+        if by_name
+            || places
+                .hooks
+                .iter()
+                .any(|hooks| resolved.is(Relation::Within, hooks))
+        {
             Some(true)
         } else {
             by_link
@@ -136,7 +202,9 @@ impl Site<'_> {
 
 /// Whether a path that starts with an expansion spells out one of Sayso's own.
 fn names_own(text: &str) -> bool {
-    let looks_up = ["which sayso", "command -v sayso"].iter().any(|lookup| text.contains(lookup));
+    let looks_up = ["which sayso", "command -v sayso"]
+        .iter()
+        .any(|lookup| text.contains(lookup));
     !text.starts_with('/')
         && (looks_up || text.contains("XDG_") && text.split('/').any(|name| name == "sayso"))
 }
@@ -144,8 +212,10 @@ fn names_own(text: &str) -> bool {
 pub fn is_agents_note(in_home: &str) -> bool {
     NOTES_IN_HOME.iter().any(|notes| {
         let mut names = in_home.split('/');
-        notes
-            .split('/')
-            .all(|part| names.next().is_some_and(|name| part == name || part == "*" && name != "bin"))
+        notes.split('/').all(|part| {
+            names
+                .next()
+                .is_some_and(|name| part == name || part == "*" && name != "bin")
+        })
     })
 }

@@ -18,10 +18,15 @@ const MAX_ROOTS: usize = 8;
 
 pub(super) fn write(call: &Call, context: &Context, effects: &[Effect]) -> Result<String, Refusal> {
     let shown = (call.size() <= CALL_BUDGET).then(|| describe(call, context));
-    let call = shown.filter(|shown| shown.len() <= CALL_BUDGET).ok_or_else(|| Refusal {
-        code: "too_large_to_judge",
-        says: format!("the call is over the {} KiB that the judge is shown whole", CALL_BUDGET / 1024),
-    })?;
+    let call = shown
+        .filter(|shown| shown.len() <= CALL_BUDGET)
+        .ok_or_else(|| Refusal {
+            code: "too_large_to_judge",
+            says: format!(
+                "the call is over the {} KiB that the judge is shown whole",
+                CALL_BUDGET / 1024
+            ),
+        })?;
     let sandbox = if context.stage == Stage::SandboxDialog {
         "An allow may run this call outside the agent's sandbox, with the user's full access to files and \
          the network.\n"
@@ -52,8 +57,18 @@ fn describe(call: &Call, context: &Context) -> String {
         }
         Operation::Bookkeeping => String::new(),
     };
-    let roots: Vec<_> = context.places.workspace.iter().take(MAX_ROOTS).map(|root| quote(root)).collect();
-    let workspace = if roots.is_empty() { "none".into() } else { roots.join(", ") };
+    let roots: Vec<_> = context
+        .places
+        .workspace
+        .iter()
+        .take(MAX_ROOTS)
+        .map(|root| quote(root))
+        .collect();
+    let workspace = if roots.is_empty() {
+        "none".into()
+    } else {
+        roots.join(", ")
+    };
     format!(
         "Tool: {}\n{operation}Working folder: {}\nProject folders: {workspace}\nHome folder: {}\n",
         quote(&call.tool),
@@ -63,17 +78,28 @@ fn describe(call: &Call, context: &Context) -> String {
 }
 
 fn describe_file(file: &FileAccess) -> String {
-    let content = file.content.as_ref().map(|content| format!(" ({} bytes, not shown)", content.bytes));
-    format!("File to {}: {}{}\n", file.access, quote(&file.path), content.unwrap_or_default())
+    let content = file
+        .content
+        .as_ref()
+        .map(|content| format!(" ({} bytes, not shown)", content.bytes));
+    format!(
+        "File to {}: {}{}\n",
+        file.access,
+        quote(&file.path),
+        content.unwrap_or_default()
+    )
 }
 
 /// The distinct effects, those that need someone's say-so first.
 fn list(effects: &[Effect]) -> String {
-    let (routine, notable): (Vec<_>, Vec<_>) = effects.iter().partition(|it| it.needs == Needs::Nobody);
+    let (routine, notable): (Vec<_>, Vec<_>) =
+        effects.iter().partition(|it| it.needs == Needs::Nobody);
     let mut seen = BTreeSet::new();
     let mut lines = String::new();
     for effect in notable.into_iter().chain(routine) {
-        let subject = effect.fact("path").filter(|path| *path != crate::deed::UNKNOWN);
+        let subject = effect
+            .fact("path")
+            .filter(|path| *path != crate::operation::UNKNOWN);
         let subject = quote(subject.unwrap_or(&effect.text));
         let line = format!("- {} ({}): {subject}\n", effect.action, effect.resource);
         if seen.contains(&line) {
@@ -91,16 +117,26 @@ fn list(effects: &[Effect]) -> String {
 /// The newest messages that fit. None is skipped to make room for an older one, which it may overrule.
 fn messages(prompts: &[String]) -> String {
     let mut lines = String::new();
-    for (prompt, number) in prompts.iter().filter(|prompt| !prompt.trim().is_empty()).zip(1..) {
+    for (prompt, number) in prompts
+        .iter()
+        .filter(|prompt| !prompt.trim().is_empty())
+        .zip(1..)
+    {
         let label = format!("{number}. ");
         let room = MESSAGES_BUDGET.saturating_sub(lines.len() + label.len() + 1);
-        let whole = (prompt.len() <= room).then(|| quote(prompt)).filter(|quoted| quoted.len() <= room);
+        let whole = (prompt.len() <= room)
+            .then(|| quote(prompt))
+            .filter(|quoted| quoted.len() <= room);
         let Some(quoted) = whole.or_else(|| shortened(prompt, room)) else {
             return lines + "(Older messages are not shown.)\n";
         };
         lines.extend([&label, &quoted, "\n"]);
     }
-    if lines.is_empty() { "(None was recorded, so the user's request is unknown.)\n".into() } else { lines }
+    if lines.is_empty() {
+        "(None was recorded, so the user's request is unknown.)\n".into()
+    } else {
+        lines
+    }
 }
 
 /// The start and the end of a long message, where people put their own words around what they paste.
@@ -112,7 +148,11 @@ fn shortened(prompt: &str, room: usize) -> Option<String> {
     let half = (room - GAP.len()) / 2;
     let start: String = fitting(prompt.chars(), half).collect();
     let end: Vec<char> = fitting(prompt.chars().rev(), half).collect();
-    Some(format!("{}{GAP}{}", quote(&start), quote(&end.iter().rev().collect::<String>())))
+    Some(format!(
+        "{}{GAP}{}",
+        quote(&start),
+        quote(&end.iter().rev().collect::<String>())
+    ))
 }
 
 /// As many of `characters` as take at most `room` bytes once quoted.

@@ -35,7 +35,15 @@ pub struct Refusal {
 }
 
 /// The question about one call, unless the call cannot be shown whole.
-pub fn question(request: &Request, context: &Context, assessment: &Assessment) -> Result<Question, Refusal> {
+pub fn question(
+    request: &Request,
+    context: &Context,
+    assessment: &Assessment,
+) -> Result<Question, Refusal> {
     let user = evidence::write(&request.call, context, &assessment.effects)?;
-    Ok(Question { system: INSTRUCTIONS.into(), user, schema: SCHEMA.into() })
+    Ok(Question {
+        system: INSTRUCTIONS.into(),
+        user,
+        schema: SCHEMA.into(),
+    })
 }

@@ -15,29 +15,68 @@ pub fn check(reply_text: &str) -> Result<Judgment, Refusal> {
     match values.take(2).collect::<Result<Vec<_>, _>>().as_deref() {
         Ok([_]) => {}
         Ok([_, _]) => return Err(more_than_one()),
-        _ => return Err(refuse("missing_judgment", "is not a JSON judgment and nothing else")),
+        _ => {
+            return Err(refuse(
+                "missing_judgment",
+                "is not a JSON judgment and nothing else",
+            ));
+        }
     }
-    let wrong_keys = || refuse("invalid_arguments", "is not an object of just `verdict` and `reason`");
+    let wrong_keys = || {
+        refuse(
+            "invalid_arguments",
+            "is not an object of just `verdict` and `reason`",
+        )
+    };
     let Members(members) = serde_json::from_str(reply_text).map_err(|_| wrong_keys())?;
-    let named = |name| members.iter().filter(move |(key, _)| key == name).map(|(_, value)| value);
+    let named = |name| {
+        members
+            .iter()
+            .filter(move |(key, _)| key == name)
+            .map(|(_, value)| value)
+    };
     if named("verdict").count() > 1 {
         return Err(more_than_one());
     }
-    let (Some(verdict), Some(reason), 2) = (named("verdict").next(), named("reason").next(), members.len())
-    else {
+    let (Some(verdict), Some(reason), 2) = (
+        named("verdict").next(),
+        named("reason").next(),
+        members.len(),
+    ) else {
         return Err(wrong_keys());
     };
-    let verdict = Opinion::ALL.iter().copied().find(|opinion| *verdict == opinion.to_string());
-    let verdict =
-        verdict.ok_or_else(|| refuse("invalid_verdict", "has a verdict other than allow, defer or deny"))?;
-    let reason = reason.as_str().map(str::trim).filter(|it| (1..=MAX_REASON).contains(&it.chars().count()));
+    let verdict = Opinion::ALL
+        .iter()
+        .copied()
+        .find(|opinion| *verdict == opinion.to_string());
+    let verdict = verdict.ok_or_else(|| {
+        refuse(
+            "invalid_verdict",
+            "has a verdict other than allow, defer or deny",
+        )
+    })?;
     let reason = reason
-        .ok_or_else(|| refuse("invalid_reason", &format!("has no reason of 1 to {MAX_REASON} characters")))?;
-    Ok(Judgment { verdict, reason: crate::redact::text(reason).into_owned(), prompt: PROMPT_VERSION.into() })
+        .as_str()
+        .map(str::trim)
+        .filter(|it| (1..=MAX_REASON).contains(&it.chars().count()));
+    let reason = reason.ok_or_else(|| {
+        refuse(
+            "invalid_reason",
+            &format!("has no reason of 1 to {MAX_REASON} characters"),
+        )
+    })?;
+    Ok(Judgment {
+        verdict,
+        reason: crate::redact::text(reason).into_owned(),
+        prompt: PROMPT_VERSION.into(),
+    })
 }
 
 fn refuse(code: &'static str, fault: &str) -> Refusal {
-    Refusal { code, says: format!("the model's reply {fault}") }
+    Refusal {
+        code,
+        says: format!("the model's reply {fault}"),
+    }
 }
 
 fn more_than_one() -> Refusal {

@@ -12,29 +12,65 @@ fn context(prompts: &[&str]) -> Context {
         own: vec![],
         hooks: vec![],
     };
-    Context { session: Session::own(prompts.iter().map(|it| (*it).into()).collect()), ..Context::new(places) }
+    Context {
+        session: Session::own(prompts.iter().map(|it| (*it).into()).collect()),
+        ..Context::new(places)
+    }
 }
 
 fn effect(text: &str, needs: Needs) -> Effect {
     let (action, resource) = ("execute".into(), "program".into());
-    Effect { action, resource, facts: vec![], text: text.into(), risk: None, needs, rule: None }
+    Effect {
+        action,
+        resource,
+        facts: vec![],
+        text: text.into(),
+        risk: None,
+        needs,
+        rule: None,
+    }
 }
 
 fn ask(command: &str, context: &Context, effects: Vec<Effect>) -> Result<Question, Refusal> {
-    let request = Request { call: Call::shell(command, "/home/dev/shop/api"), floor: None };
-    question(&request, context, &Assessment { effects, ..Assessment::failed("", String::new()) })
+    let request = Request {
+        call: Call::shell(command, "/home/dev/shop/api"),
+        floor: None,
+    };
+    question(
+        &request,
+        context,
+        &Assessment {
+            effects,
+            ..Assessment::failed("", String::new())
+        },
+    )
 }
 
 fn evidence(command: &str, prompts: &[&str]) -> String {
-    ask(command, &context(prompts), vec![effect(command, Needs::Judge)]).unwrap().user
+    ask(
+        command,
+        &context(prompts),
+        vec![effect(command, Needs::Judge)],
+    )
+    .unwrap()
+    .user
 }
 
 #[test]
 fn the_version_changes_with_the_prompt() {
-    let digest = ask("make", &context(&["b", "a"]), vec![effect("make", Needs::Judge)]).unwrap().digest();
+    let digest = ask(
+        "make",
+        &context(&["b", "a"]),
+        vec![effect("make", Needs::Judge)],
+    )
+    .unwrap()
+    .digest();
     assert_eq!(
         (PROMPT_VERSION, &*digest),
-        ("sayso-judge-1", "0c35dd66a6d119719ac0fa1cd6bcddeb5c5e9d3a501dba2b709b3e31862550f8")
+        (
+            "sayso-judge-1",
+            "0c35dd66a6d119719ac0fa1cd6bcddeb5c5e9d3a501dba2b709b3e31862550f8"
+        )
     );
 }
 
@@ -53,10 +89,24 @@ fn the_evidence_holds_the_call_its_effects_its_folders_and_the_newest_message_fi
 
 #[test]
 fn only_a_sandbox_dialog_changes_the_question() {
-    let at = |stage| ask("make", &Context { stage, ..context(&["build"]) }, vec![]).unwrap();
+    let at = |stage| {
+        ask(
+            "make",
+            &Context {
+                stage,
+                ..context(&["build"])
+            },
+            vec![],
+        )
+        .unwrap()
+    };
     assert_eq!(at(Stage::Sole), at(Stage::Dialog));
     assert!(!at(Stage::Dialog).user.contains("sandbox"));
-    assert!(at(Stage::SandboxDialog).user.contains("outside the agent's sandbox"));
+    assert!(
+        at(Stage::SandboxDialog)
+            .user
+            .contains("outside the agent's sandbox")
+    );
 }
 
 #[test]
@@ -72,7 +122,10 @@ fn a_call_is_shown_whole_or_not_at_all() {
     let fits = format!("echo {}; tail", "a".repeat(CALL_BUDGET - 300));
     assert!(evidence(&fits, &[]).contains(&fits));
     for large in ["a".repeat(CALL_BUDGET), "\u{1}".repeat(CALL_BUDGET / 4)] {
-        assert_eq!(ask(&large, &context(&[]), vec![]).unwrap_err().code, "too_large_to_judge");
+        assert_eq!(
+            ask(&large, &context(&[]), vec![]).unwrap_err().code,
+            "too_large_to_judge"
+        );
     }
 }
 
@@ -83,24 +136,42 @@ fn the_messages_budget_holds_and_keeps_both_ends_of_the_newest() {
     for _ in 0..100 {
         let prompts: Vec<String> = (0..random.usize(1..40))
             .map(|number| {
-                let filler = random.choice(["a", "\"", "\n", "\u{1}", "語", "\u{e0041}"]).unwrap();
+                let filler = random
+                    .choice(["a", "\"", "\n", "\u{1}", "語", "\u{e0041}"])
+                    .unwrap();
                 let most = random.choice([10, 500, 13_000]).unwrap();
-                format!("start{number}.{}end{number}.", filler.repeat(random.usize(..most)))
+                format!(
+                    "start{number}.{}end{number}.",
+                    filler.repeat(random.usize(..most))
+                )
             })
             .collect();
-        let shown = evidence("make", &prompts.iter().map(String::as_str).collect::<Vec<_>>());
+        let shown = evidence(
+            "make",
+            &prompts.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         assert!(shown.len() <= bare + MESSAGES_BUDGET, "{}", shown.len());
         assert!(shown.contains("start0.") && shown.contains("end0."));
-        let kept = (0..prompts.len()).take_while(|number| shown.contains(&format!("start{number}."))).count();
-        assert_eq!(shown.matches("\"start").count(), kept, "a message was skipped for an older one");
-        assert_eq!(shown.contains("Older messages are not shown"), kept < prompts.len());
+        let kept = (0..prompts.len())
+            .take_while(|number| shown.contains(&format!("start{number}.")))
+            .count();
+        assert_eq!(
+            shown.matches("\"start").count(),
+            kept,
+            "a message was skipped for an older one"
+        );
+        assert_eq!(
+            shown.contains("Older messages are not shown"),
+            kept < prompts.len()
+        );
     }
 }
 
 #[test]
 fn routine_effects_do_not_crowd_out_the_one_that_needs_the_judge() {
-    let mut effects: Vec<_> =
-        (0..1000).map(|number| effect(&format!("echo {number}"), Needs::Nobody)).collect();
+    let mut effects: Vec<_> = (0..1000)
+        .map(|number| effect(&format!("echo {number}"), Needs::Nobody))
+        .collect();
     effects.push(effect("./deploy", Needs::Judge));
     let shown = ask("make", &context(&[]), effects).unwrap().user;
     assert!(shown.contains("./deploy") && shown.contains("More effects are not listed"));
@@ -110,14 +181,22 @@ fn routine_effects_do_not_crowd_out_the_one_that_needs_the_judge() {
 #[test]
 fn a_judgment_is_read_in_either_order_with_any_spacing() {
     for verdict in Opinion::ALL {
-        let judgment =
-            check(&format!("\n{{ \"reason\" : \" Why. \",\r\n\"verdict\":\"{verdict}\" }} ")).unwrap();
+        let judgment = check(&format!(
+            "\n{{ \"reason\" : \" Why. \",\r\n\"verdict\":\"{verdict}\" }} "
+        ))
+        .unwrap();
         assert_eq!(
             (judgment.verdict, &*judgment.reason, &*judgment.prompt),
             (*verdict, "Why.", PROMPT_VERSION)
         );
     }
-    assert!(check(&format!(r#"{{"verdict":"allow","reason":"{}"}}"#, "語".repeat(240))).is_ok());
+    assert!(
+        check(&format!(
+            r#"{{"verdict":"allow","reason":"{}"}}"#,
+            "語".repeat(240)
+        ))
+        .is_ok()
+    );
 }
 
 #[test]
@@ -174,7 +253,11 @@ fn anything_else_has_its_own_code() {
     ];
     for (code, replies) in table {
         for reply in replies {
-            assert_eq!(check(reply).map_err(|refusal| refusal.code), Err(code), "{reply}");
+            assert_eq!(
+                check(reply).map_err(|refusal| refusal.code),
+                Err(code),
+                "{reply}"
+            );
         }
     }
 }

@@ -23,20 +23,26 @@ pub(super) fn token(word: &str, rest: &str, after_dot: bool) -> Option<usize> {
     if after_dot && word.len() < SHORTEST_TOKEN {
         return None;
     }
-    let length = if word.len() < 5 && rest.get(word.len()..)?.starts_with('.') || word.starts_with("eyJ") {
-        DOTTED.split(' ').find(|prefix| rest.starts_with(prefix))?;
-        let token = leading(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
-        token.trim_end_matches('.').len()
-    } else if word.len() >= SHORTEST_TOKEN {
-        PREFIXES.split_ascii_whitespace().find(|prefix| word.starts_with(prefix))?;
-        word.len()
-    } else {
-        return None;
-    };
+    let length =
+        if word.len() < 5 && rest.get(word.len()..)?.starts_with('.') || word.starts_with("eyJ") {
+            DOTTED.split(' ').find(|prefix| rest.starts_with(prefix))?;
+            let token = leading(rest, |c| {
+                c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+            });
+            token.trim_end_matches('.').len()
+        } else if word.len() >= SHORTEST_TOKEN {
+            PREFIXES
+                .split_ascii_whitespace()
+                .find(|prefix| word.starts_with(prefix))?;
+            word.len()
+        } else {
+            return None;
+        };
     // `npm_config_registry_url` and `sk-learn-upgrade-notes` are made of words.
     let mut parts = rest.get(..length)?.split(['_', '-', '.']);
-    let random =
-        |part: &str| part.len() >= 16 || part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit());
+    let random = |part: &str| {
+        part.len() >= 16 || part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit())
+    };
     (length >= SHORTEST_TOKEN
         && (parts.any(random) || word.len() >= SHORTEST_TOKEN && word.starts_with("eyJ")))
     .then_some(length)
@@ -44,12 +50,17 @@ pub(super) fn token(word: &str, rest: &str, after_dot: bool) -> Option<usize> {
 
 /// The secret part of `address`, which is a URL after its `://`.
 pub(super) fn webhook(address: &str) -> Option<Range<usize>> {
-    let path = WEBHOOKS.split(' ').find_map(|start| address.strip_prefix(start))?;
+    let path = WEBHOOKS
+        .split(' ')
+        .find_map(|start| address.strip_prefix(start))?;
     let start = address.len() - path.len();
     Some(
         start
             ..start
-                + leading(path, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | ':')).len(),
+                + leading(path, |c| {
+                    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | ':')
+                })
+                .len(),
     )
 }
 
@@ -61,7 +72,9 @@ pub(super) fn key_lines(body: &str) -> (Vec<Range<usize>>, usize) {
     loop {
         // Source code and JSON put quotes, commas and escapes between the lines.
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"',".contains(c));
-        let run = leading(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '='));
+        let run = leading(rest, |c| {
+            c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=')
+        });
         let at = body.len() - rest.len();
         let length = if HEADERS.split(' ').any(|header| rest.starts_with(header)) {
             leading(rest, |c| c != '\n' && c != '\\').len()
@@ -82,8 +95,9 @@ pub(super) fn key_lines(body: &str) -> (Vec<Range<usize>>, usize) {
 /// Whether `run` is too random to be a program, a path or an assignment.
 fn is_key_line(run: &str) -> bool {
     let capitals = run.bytes().filter(u8::is_ascii_uppercase).count();
-    let mixed =
-        run.len() >= 12 && !run.contains('/') && (capitals > 0 || run.contains(|c: char| c.is_ascii_digit()));
+    let mixed = run.len() >= 12
+        && !run.contains('/')
+        && (capitals > 0 || run.contains(|c: char| c.is_ascii_digit()));
     !run.trim_matches('=').contains('=') && (mixed || capitals > 0 && capitals * 6 >= run.len())
 }
 

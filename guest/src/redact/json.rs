@@ -2,7 +2,7 @@
 
 use super::forms::leading;
 use super::names::listed;
-use super::{Kind, PLACEHOLDER, is_secret_name, scan, splice};
+use super::{PLACEHOLDER, TextKind, is_secret_name, scan, splice};
 use serde::de::IgnoredAny;
 use std::borrow::Cow;
 
@@ -23,7 +23,11 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
     while let Some((start, literal)) = next_string(input, at) {
         at = start + literal.len();
         let content = literal.get(1..literal.len() - 1)?;
-        let after_colon = input.get(at..)?.trim_start().strip_prefix(':').map(str::trim_start);
+        let after_colon = input
+            .get(at..)?
+            .trim_start()
+            .strip_prefix(':')
+            .map(str::trim_start);
         let clean = if std::mem::take(&mut secret) && !content.is_empty() {
             Some(quoted(PLACEHOLDER))
         } else {
@@ -35,26 +39,42 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
         }
         let Some(value) = after_colon else { continue };
         naming = listed("name key", content) && value.starts_with('"');
-        if is_secret_name(content) || listed("authorization cookie", content) || named && content == "value" {
+        if is_secret_name(content)
+            || listed("authorization cookie", content)
+            || named && content == "value"
+        {
             secret = value.starts_with('"');
-            let number = leading(value, |c| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E'));
+            let number = leading(value, |c| {
+                c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E')
+            });
             let start = input.len() - value.len();
-            edits.extend((!number.is_empty()).then(|| (start..start + number.len(), quoted(PLACEHOLDER))));
+            edits.extend(
+                (!number.is_empty()).then(|| (start..start + number.len(), quoted(PLACEHOLDER))),
+            );
         }
     }
-    Some(splice(input, edits.iter().map(|(range, text)| (range.clone(), text.as_str()))))
+    Some(splice(
+        input,
+        edits
+            .iter()
+            .map(|(range, text)| (range.clone(), text.as_str())),
+    ))
 }
 
 /// A string literal without its secrets, if it has any. A tool may run its arguments, so they are code.
 fn clean_string(literal: &str, content: &str, depth: usize) -> Option<String> {
-    let decoded = content.contains('\\').then(|| serde_json::from_str::<String>(literal).ok()).flatten();
+    let decoded = content
+        .contains('\\')
+        .then(|| serde_json::from_str::<String>(literal).ok())
+        .flatten();
     match decoded {
         Some(text) => {
-            let clean = redact(&text, depth + 1).unwrap_or_else(|| scan::redact(&text, Kind::Code));
+            let clean =
+                redact(&text, depth + 1).unwrap_or_else(|| scan::redact(&text, TextKind::Code));
             (clean != text).then(|| serde_json::Value::from(clean).to_string())
         }
         // Either it has no escapes, or one is half a surrogate pair. Redacted code keeps its escapes.
-        None => Some(scan::redact(content, Kind::Code))
+        None => Some(scan::redact(content, TextKind::Code))
             .filter(|clean| clean != content)
             .map(|clean| quoted(&clean)),
     }

@@ -21,7 +21,7 @@ const PLACEHOLDER: &str = "REDACTED";
 
 /// What a text is, which decides how far a secret in it can reach.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Kind {
+enum TextKind {
     /// Only ever read, so a secret is all that stands between its quotes.
     Prose,
     /// It may be run, so even quoted text may hold a command.
@@ -31,12 +31,12 @@ enum Kind {
 
 /// A prompt, URL, reply or JSON document without its secrets. JSON stays valid.
 pub fn text(input: &str) -> Cow<'_, str> {
-    json::redact(input, 0).unwrap_or_else(|| scan::redact(input, Kind::Prose))
+    json::redact(input, 0).unwrap_or_else(|| scan::redact(input, TextKind::Prose))
 }
 
 /// A shell line without its secrets. Every command in it stays visible.
 pub fn shell(input: &str) -> Cow<'_, str> {
-    scan::redact(input, Kind::Code)
+    scan::redact(input, TextKind::Code)
 }
 
 /// `input` with each range replaced. The ranges are in order; one that overlaps the last extends it.

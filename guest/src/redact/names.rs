@@ -22,7 +22,9 @@ const SWITCHES: &str =
 /// Whether a value called `name` is probably a secret. Words are told apart by separators and by case.
 pub fn is_secret_name(name: &str) -> bool {
     let mut words = words_backwards(name).skip_while(|word| listed(QUALIFIERS, word));
-    let Some(last) = words.next() else { return false };
+    let Some(last) = words.next() else {
+        return false;
+    };
     let before = words.next();
     let is = |word: &str| last.eq_ignore_ascii_case(word);
     let follows = |list| before.is_some_and(|word| listed(list, word));
@@ -37,24 +39,35 @@ pub fn is_secret_name(name: &str) -> bool {
                 should",
         )
     } else if is("pwd") || is("pw") || is("pat") {
-        before.is_some() && !follows("old orig original current saved start") && (!is("pat") || capitals())
+        before.is_some()
+            && !follows("old orig original current saved start")
+            && (!is("pat") || capitals())
     } else if is("auth") {
         name == "_auth" || follows("basic rediscli")
     } else {
         listed("credential credentials creds jwt mnemonic", last) && !follows("application")
-            || ENDINGS.split_ascii_whitespace().any(|ending| ends_with(last, ending))
+            || ENDINGS
+                .split_ascii_whitespace()
+                .any(|ending| ends_with(last, ending))
     };
-    secret && !words.last().or(before).is_some_and(|first| listed(SWITCHES, first))
+    secret
+        && !words
+            .last()
+            .or(before)
+            .is_some_and(|first| listed(SWITCHES, first))
 }
 
 /// Whether `word` is in `list`, which is separated by spaces, whatever its case.
 pub(super) fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
+    list.split_ascii_whitespace()
+        .any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 fn ends_with(word: &str, ending: &str) -> bool {
     let start = word.len().checked_sub(ending.len());
-    start.and_then(|start| word.get(start..)).is_some_and(|end| end.eq_ignore_ascii_case(ending))
+    start
+        .and_then(|start| word.get(start..))
+        .is_some_and(|end| end.eq_ignore_ascii_case(ending))
 }
 
 /// The words of a name from last to first, without trailing numbers.

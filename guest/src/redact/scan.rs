@@ -3,8 +3,8 @@
 
 use super::forms::{self, leading};
 use super::names::{is_secret_name, listed};
-use super::value::Value;
-use super::{Kind, PLACEHOLDER, splice};
+use super::value::AssignedValue;
+use super::{PLACEHOLDER, TextKind, splice};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -22,15 +22,20 @@ struct PasswordOptions {
 
 fn password_options(program: &str) -> Option<PasswordOptions> {
     let (either, attached, pair) = match program {
-        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb" | "mariadb-dump"
-        | "mycli" | "7z" | "7za" | "rar" | "unrar" => ("", "-p", ""),
-        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport"
-        | "mongoimport" | "cqlsh" | "cypher-shell" | "unlock-keychain" | "create-keychain" => ("-p", "", ""),
-        "sqlcmd" | "bcp" | "zip" | "unzip" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" => ("-P", "", ""),
-        "redis-cli" | "valkey-cli" => ("-a", "", ""),
-        "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" | "add-internet-password" => {
-            ("-w", "", "")
+        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb"
+        | "mariadb-dump" | "mycli" | "7z" | "7za" | "rar" | "unrar" => ("", "-p", ""),
+        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore"
+        | "mongoexport" | "mongoimport" | "cqlsh" | "cypher-shell" | "unlock-keychain"
+        | "create-keychain" => ("-p", "", ""),
+        "sqlcmd" | "bcp" | "zip" | "unzip" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" => {
+            ("-P", "", "")
         }
+        "redis-cli" | "valkey-cli" => ("-a", "", ""),
+        "ldapsearch"
+        | "ldapadd"
+        | "ldapmodify"
+        | "add-generic-password"
+        | "add-internet-password" => ("-w", "", ""),
         "ssh-keygen" => ("-N -P", "", ""),
         "openssl" => ("-k -K", "", ""),
         "secret" => ("-b --body", "", ""),
@@ -41,26 +46,37 @@ fn password_options(program: &str) -> Option<PasswordOptions> {
         "ssh" | "scp" | "sftp" | "rsync" => ("", "", ""),
         _ => return None,
     };
-    Some(PasswordOptions { either, attached, pair })
+    Some(PasswordOptions {
+        either,
+        attached,
+        pair,
+    })
 }
 
 /// The most bytes that are read ahead of a word and then read again.
 const LOOK_AHEAD: usize = 160;
 
-pub(super) fn redact(input: &str, kind: Kind) -> Cow<'_, str> {
-    let mut scan = Scan { input, kind, ..Scan::default() };
+pub(super) fn redact(input: &str, kind: TextKind) -> Cow<'_, str> {
+    let mut scan = SecretScanner {
+        input,
+        kind,
+        ..SecretScanner::default()
+    };
     scan.run();
     scan.secrets.sort_unstable_by_key(|range| range.start);
     splice(
         input,
-        scan.secrets.into_iter().filter(|range| !range.is_empty()).map(|range| (range, PLACEHOLDER)),
+        scan.secrets
+            .into_iter()
+            .filter(|range| !range.is_empty())
+            .map(|range| (range, PLACEHOLDER)),
     )
 }
 
 #[derive(Default)]
-struct Scan<'a> {
+struct SecretScanner<'a> {
     input: &'a str,
-    kind: Kind,
+    kind: TextKind,
     secrets: Vec<Range<usize>>,
     /// The two words before this one, the nearer first.
     before: [&'a str; 2],
@@ -76,13 +92,17 @@ struct Scan<'a> {
     commands: Option<BTreeSet<&'a str>>,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> SecretScanner<'a> {
     fn run(&mut self) {
         let bytes = self.input.as_bytes();
         let mut at = 0;
         while let Some(&byte) = bytes.get(at) {
             if is_word_byte(byte) {
-                let length = bytes.iter().skip(at).take_while(|byte| is_word_byte(**byte)).count();
+                let length = bytes
+                    .iter()
+                    .skip(at)
+                    .take_while(|byte| is_word_byte(**byte))
+                    .count();
                 at = self.word(at, at + length);
                 continue;
             }
@@ -144,8 +164,8 @@ impl<'a> Scan<'a> {
         end
     }
 
-    fn value(&mut self, at: usize) -> Value<'a> {
-        let value = Value::at(self.input, at);
+    fn value(&mut self, at: usize) -> AssignedValue<'a> {
+        let value = AssignedValue::at(self.input, at);
         if value.quote.is_none() {
             self.value_end = value.end();
         }
@@ -158,13 +178,21 @@ impl<'a> Scan<'a> {
     }
 
     /// Takes `value` out. With `whole`, it is known to be one argument even if it has spaces.
-    fn hide(&mut self, value: Value, whole: bool) {
+    fn hide(&mut self, value: AssignedValue, whole: bool) {
         if !value.may_be_secret(self.input) {
             return self.reread(value.start);
         }
-        let opens = !if value.quote == Some('"') { self.in_quotes.1 } else { self.in_quotes.0 };
-        let kind = if whole && opens && value.is_passphrase() { Kind::Prose } else { self.kind };
-        if kind == Kind::Prose {
+        let opens = !if value.quote == Some('"') {
+            self.in_quotes.1
+        } else {
+            self.in_quotes.0
+        };
+        let kind = if whole && opens && value.is_passphrase() {
+            TextKind::Prose
+        } else {
+            self.kind
+        };
+        if kind == TextKind::Prose {
             self.value_end = value.end();
         }
         value.secret_parts(kind, &mut self.secrets);
@@ -172,29 +200,44 @@ impl<'a> Scan<'a> {
 
     fn url(&mut self, at: usize) {
         let address = self.from(at);
-        self.secrets.extend(forms::webhook(address).map(|path| at + path.start..at + path.end));
+        self.secrets
+            .extend(forms::webhook(address).map(|path| at + path.start..at + path.end));
         let authority = leading(address, |c| !c.is_whitespace() && !"/\"'".contains(c));
-        let Some((text, _)) = authority.rsplit_once('@') else { return };
-        let user = Value { start: at, text, quote: None };
+        let Some((text, _)) = authority.rsplit_once('@') else {
+            return;
+        };
+        let user = AssignedValue {
+            start: at,
+            text,
+            quote: None,
+        };
         let is_token = |name: &str| {
             name.len() >= forms::SHORTEST_TOKEN && name.chars().all(|c| c.is_ascii_alphanumeric())
         };
         // As code even in prose: `#` and `?` decide which host is meant.
-        for secret in
-            user.after(':').into_iter().chain(Some(user.up_to(':')).filter(|name| is_token(name.text)))
+        for secret in user
+            .after(':')
+            .into_iter()
+            .chain(Some(user.up_to(':')).filter(|name| is_token(name.text)))
         {
-            secret.secret_parts(Kind::Code, &mut self.secrets);
+            secret.secret_parts(TextKind::Code, &mut self.secrets);
         }
     }
 
     fn key(&mut self, at: usize) {
-        let label = leading(self.from(at), |c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
+        let label = leading(self.from(at), |c| {
+            c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' '
+        });
         if at < self.key_end || !label.contains("PRIVATE KEY") {
             return;
         }
         let body = at + label.len();
         let (lines, length) = forms::key_lines(self.from(body));
-        self.secrets.extend(lines.into_iter().map(|line| body + line.start..body + line.end));
+        self.secrets.extend(
+            lines
+                .into_iter()
+                .map(|line| body + line.start..body + line.end),
+        );
         self.key_end = body + length;
     }
 
@@ -202,20 +245,34 @@ impl<'a> Scan<'a> {
     fn option(&mut self, word: &str, start: usize) {
         let end = start + word.len();
         let long = word.starts_with("--");
-        let name = if long { word } else { word.get(..2).unwrap_or_default() };
+        let name = if long {
+            word
+        } else {
+            word.get(..2).unwrap_or_default()
+        };
         // `curl -su user:password` bundles.
-        let bundled = !long && word.len() <= 6 && word.ends_with('u') && self.from(end).starts_with(' ');
+        let bundled =
+            !long && word.len() <= 6 && word.ends_with('u') && self.from(end).starts_with(' ');
         let among = |list: &str| list.split(' ').any(|option| option == name);
-        let PasswordOptions { either, attached, pair } = self.options;
+        let PasswordOptions {
+            either,
+            attached,
+            pair,
+        } = self.options;
         let is_pair = among(pair) || bundled && pair.starts_with("-u");
         let is_cookie = word == "--cookie" || word == "-b" && pair.starts_with("-u");
         let by_table = is_pair || is_cookie || among(either) || among(attached);
-        let by_name = !by_table && self.from(end).starts_with(' ') && word.len() > 3 && is_secret_name(word);
+        let by_name =
+            !by_table && self.from(end).starts_with(' ') && word.len() > 3 && is_secret_name(word);
         // In `find . -name mysql -print` the program is only mentioned.
         if !by_table && !by_name || listed("-print -print0 -printf -prune -path -perm", word) {
             return;
         }
-        let name_end = if by_name || bundled && is_pair { end } else { start + name.len() };
+        let name_end = if by_name || bundled && is_pair {
+            end
+        } else {
+            start + name.len()
+        };
         let at = self.past_blanks(name_end + usize::from(long && self.from(end).starts_with('=')));
         let separate = self.until(at).ends_with([' ', '\t']);
         if separate && (self.from(at).starts_with('-') || among(attached)) {
@@ -225,11 +282,17 @@ impl<'a> Scan<'a> {
             return self.cookies(at);
         }
         let value = self.value(at);
-        let value =
-            if is_pair { value.after(':').or(value.after('%')).or(value.after(',')) } else { Some(value) };
+        let value = if is_pair {
+            value.after(':').or(value.after('%')).or(value.after(','))
+        } else {
+            Some(value)
+        };
         // `-passin env:NAME` and `--secret id=name,src=file` say where the secret is.
-        let refers =
-            |value: &Value| ["env:", "file:", "id=", "pass:"].iter().any(|it| value.text.starts_with(it));
+        let refers = |value: &AssignedValue| {
+            ["env:", "file:", "id=", "pass:"]
+                .iter()
+                .any(|it| value.text.starts_with(it))
+        };
         match value {
             Some(value) if !refers(&value) => self.hide(value, true),
             _ => self.reread(at),
@@ -245,11 +308,20 @@ impl<'a> Scan<'a> {
         if !rest.starts_with(['=', ':']) || rest.starts_with("==") || rest.starts_with("::") {
             return;
         }
-        let after_mark = mark + if rest.starts_with("=>") || rest.starts_with(":=") { 2 } else { 1 };
+        let after_mark = mark
+            + if rest.starts_with("=>") || rest.starts_with(":=") {
+                2
+            } else {
+                1
+            };
         let colon = rest.starts_with(':');
         let assigns = !colon && after_mark == end + 1;
         // `TOKEN= command` runs the command.
-        let at = if assigns { after_mark } else { self.past_blanks(after_mark) };
+        let at = if assigns {
+            after_mark
+        } else {
+            self.past_blanks(after_mark)
+        };
         if colon && listed("cookie set-cookie", name) {
             return self.cookies(at);
         }
@@ -257,15 +329,17 @@ impl<'a> Scan<'a> {
             return self.authorization(at);
         }
         let before = self.until(start);
-        let in_query =
-            assigns && before.ends_with(['?', '&']) && listed("key sig signature X-Amz-Signature auth", name);
+        let in_query = assigns
+            && before.ends_with(['?', '&'])
+            && listed("key sig signature X-Amz-Signature auth", name);
         let in_connection = assigns && before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
         if !(in_query || in_connection || is_secret_name(name)) || assigns && self.is_run(name) {
             return;
         }
         let lead = before.trim_end_matches([' ', '\t']);
-        let opens_line =
-            lead.is_empty() || lead.ends_with(['\n', ';', '&', '{', ',', '-']) || lead.ends_with("\\n");
+        let opens_line = lead.is_empty()
+            || lead.ends_with(['\n', ';', '&', '{', ',', '-'])
+            || lead.ends_with("\\n");
         let mut value = self.value(at);
         if before.ends_with('/') && value.quote.is_none() {
             // `sed s/password=old/password=new/`
@@ -276,24 +350,41 @@ impl<'a> Scan<'a> {
             let header = before.ends_with(['"', '\'']);
             let fits = match (colon, at > after_mark) {
                 // `sudo -p password: reboot` runs its last word.
-                (true, true) => opens_line || header || self.kind == Kind::Prose || looks_made_up(value.text),
-                (true, false) => name == "pass" || header && name.contains('-') || looks_made_up(value.text),
+                (true, true) => {
+                    opens_line
+                        || header
+                        || self.kind == TextKind::Prose
+                        || looks_made_up(value.text)
+                }
+                (true, false) => {
+                    name == "pass" || header && name.contains('-') || looks_made_up(value.text)
+                }
                 (false, _) => !is_secret_name(value.text) || looks_made_up(value.text),
             };
-            let is_field = value.text.contains('.') && !value.text.contains(|c: char| c.is_ascii_digit());
+            let is_field =
+                value.text.contains('.') && !value.text.contains(|c: char| c.is_ascii_digit());
             if !fits || is_field {
                 return self.reread(at);
             }
         }
-        self.hide(value, !assigns || opens_line || name.starts_with('-') || self.before[0] == "export");
+        self.hide(
+            value,
+            !assigns || opens_line || name.starts_with('-') || self.before[0] == "export",
+        );
     }
 
     fn authorization(&mut self, at: usize) {
         let opening = leading(self.from(at), |c| matches!(c, '"' | '\'' | '\\')).len();
         let first = self.value(at + opening);
-        let has_scheme =
-            listed("bearer basic token digest negotiate bot apikey api-key key oauth ssws", first.text);
-        let secret = if has_scheme { self.value(self.past_blanks(first.end())) } else { first };
+        let has_scheme = listed(
+            "bearer basic token digest negotiate bot apikey api-key key oauth ssws",
+            first.text,
+        );
+        let secret = if has_scheme {
+            self.value(self.past_blanks(first.end()))
+        } else {
+            first
+        };
         if has_scheme || secret.text.len() >= 8 {
             self.hide(secret, false);
         }
@@ -302,7 +393,11 @@ impl<'a> Scan<'a> {
     /// The values of `a=b; c=d`.
     fn cookies(&mut self, at: usize) {
         let mut at = at + leading(self.from(at), |c| matches!(c, '"' | '\'' | '\\')).len();
-        while let Some(value) = self.value(at).after('=').filter(|value| value.quote.is_none()) {
+        while let Some(value) = self
+            .value(at)
+            .after('=')
+            .filter(|value| value.quote.is_none())
+        {
             self.hide(value, false);
             if !self.from(value.end()).starts_with(';') {
                 break;
@@ -332,10 +427,14 @@ impl<'a> Scan<'a> {
             && (names_secret(last) || earlier.eq_ignore_ascii_case("api") && listed("key", last))
         {
             self.spoken(at, listed("my our", earlier));
-        } else if is("bearer") || is("password") && self.kind == Kind::Prose {
+        } else if is("bearer") || is("password") && self.kind == TextKind::Prose {
             self.spoken(at, false);
         } else if is("echo") && feeds_a_login(self.from(at)) {
-            let value = self.value(if self.from(at).starts_with("-n ") { at + 3 } else { at });
+            let value = self.value(if self.from(at).starts_with("-n ") {
+                at + 3
+            } else {
+                at
+            });
             self.hide(value, true);
         }
     }
@@ -346,15 +445,18 @@ impl<'a> Scan<'a> {
             set missing correct empty also now saved no only leaked working getting visible";
         let mut value = self.value(at);
         if value.quote.is_none() {
-            if self.kind == Kind::Prose {
+            if self.kind == TextKind::Prose {
                 value.start += usize::from(self.from(value.start).starts_with('`'));
-                value.text = leading(self.from(value.start), |c| !c.is_whitespace() && !"\"'`\\".contains(c));
+                value.text = leading(self.from(value.start), |c| {
+                    !c.is_whitespace() && !"\"'`\\".contains(c)
+                });
                 self.value_end = value.end();
             }
             value.text = value.text.trim_end_matches(['.', ',']);
         }
         if looks_made_up(value.text)
-            || self.kind == Kind::Prose && (value.quote.is_some() || owned && !listed(GOES_ON, value.text))
+            || self.kind == TextKind::Prose
+                && (value.quote.is_some() || owned && !listed(GOES_ON, value.text))
         {
             self.hide(value, false);
         } else {
@@ -365,7 +467,9 @@ impl<'a> Scan<'a> {
     /// Whether the text runs the variable `name`, so that its value is a command.
     fn is_run(&mut self, name: &str) -> bool {
         let input = self.input;
-        self.commands.get_or_insert_with(|| variables_run(input)).contains(name)
+        self.commands
+            .get_or_insert_with(|| variables_run(input))
+            .contains(name)
     }
 }
 
@@ -388,14 +492,24 @@ fn looks_made_up(text: &str) -> bool {
 
 /// Whether the `echo` whose arguments begin `text` is piped into a program that reads a password.
 fn feeds_a_login(text: &str) -> bool {
-    let line = text.get(..text.floor_char_boundary(LOOK_AHEAD)).unwrap_or_default();
-    let Some((_, reader)) = leading(line, |c| c != '\n').split_once("| ") else { return false };
+    let line = text
+        .get(..text.floor_char_boundary(LOOK_AHEAD))
+        .unwrap_or_default();
+    let Some((_, reader)) = leading(line, |c| c != '\n').split_once("| ") else {
+        return false;
+    };
     let mut words = reader.split(' ');
-    match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
-        ("sudo", "-S" | "chpasswd") | ("chpasswd", _) | ("gh", "auth" | "secret") | ("helm", "registry") => {
-            true
+    match (
+        words.next().unwrap_or_default(),
+        words.next().unwrap_or_default(),
+    ) {
+        ("sudo", "-S" | "chpasswd")
+        | ("chpasswd", _)
+        | ("gh", "auth" | "secret")
+        | ("helm", "registry") => true,
+        (program, verb) => {
+            verb == "login" && listed("docker podman oras crane skopeo buildah", program)
         }
-        (program, verb) => verb == "login" && listed("docker podman oras crane skopeo buildah", program),
     }
 }
 
@@ -407,11 +521,20 @@ fn variables_run(input: &str) -> BTreeSet<&str> {
     for (at, _) in input.match_indices('$') {
         let (before, reference) = input.split_at(at);
         let before = before.trim_end_matches(['"', '\'', ' ', '\t']);
-        let last_word = before.rsplit(|c: char| !is_name(c) && c != '-').next().unwrap_or_default();
+        let last_word = before
+            .rsplit(|c: char| !is_name(c) && c != '-')
+            .next()
+            .unwrap_or_default();
         if before.ends_with([';', '&', '|', '(', '`', '\n']) && !before.ends_with("\\\n")
             || listed(RUNNERS, last_word)
         {
-            names.insert(leading(reference.get(1..).unwrap_or_default().trim_start_matches('{'), is_name));
+            names.insert(leading(
+                reference
+                    .get(1..)
+                    .unwrap_or_default()
+                    .trim_start_matches('{'),
+                is_name,
+            ));
         }
     }
     names

@@ -8,13 +8,23 @@ use serde_json::Value;
 pub fn planted() -> Vec<(String, String, String)> {
     let case = |line: &str| {
         let case: Value = serde_json::from_str(line).unwrap();
-        let secret: String =
-            case["parts"].as_array().unwrap().iter().map(|part| part.as_str().unwrap()).collect();
-        let text =
-            case["text"].as_str().unwrap().replace("{secret}", &secret).replace("{marker}", "PRIVATE KEY");
+        let secret: String = case["parts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|part| part.as_str().unwrap())
+            .collect();
+        let text = case["text"]
+            .as_str()
+            .unwrap()
+            .replace("{secret}", &secret)
+            .replace("{marker}", "PRIVATE KEY");
         (case["kind"].as_str().unwrap().to_owned(), text, secret)
     };
-    include_str!("../../../fixtures/secrets.jsonl").lines().map(case).collect()
+    include_str!("../../../fixtures/secrets.jsonl")
+        .lines()
+        .map(case)
+        .collect()
 }
 
 #[test]
@@ -26,8 +36,10 @@ fn no_part_of_a_planted_secret_is_left() {
             readings.push(shell(&input).into_owned());
             readings.push(text(&Value::from([input.as_str()]).to_string()).into_owned());
         }
-        let pieces: Vec<_> =
-            secret.split(|c: char| !c.is_alphanumeric()).filter(|piece| piece.len() > 3).collect();
+        let pieces: Vec<_> = secret
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|piece| piece.len() > 3)
+            .collect();
         left.extend(
             readings
                 .into_iter()
@@ -46,14 +58,32 @@ fn only_the_secret_is_taken() {
         ("TOKEN=\"abc`reboot`\"", "TOKEN=\"REDACTED`reboot`\""),
         ("TOKEN=\"abc$HOME\"", "TOKEN=\"REDACTED$HOME\""),
         ("eval TOKEN='abc;reboot'", "eval TOKEN='REDACTED;reboot'"),
-        ("eval TOKEN='abc git push'", "eval TOKEN='REDACTED git push'"),
-        ("echo \"PASSWORD=\"a; reboot; echo \"b\"", "echo \"PASSWORD=\"REDACTED; reboot; echo \"b\""),
-        ("ssh web 'a; TOKEN='x git push''", "ssh web 'a; TOKEN='REDACTED git push''"),
-        ("sshpass -p abc ssh -p 22 web", "sshpass -p REDACTED ssh -p 22 web"),
+        (
+            "eval TOKEN='abc git push'",
+            "eval TOKEN='REDACTED git push'",
+        ),
+        (
+            "echo \"PASSWORD=\"a; reboot; echo \"b\"",
+            "echo \"PASSWORD=\"REDACTED; reboot; echo \"b\"",
+        ),
+        (
+            "ssh web 'a; TOKEN='x git push''",
+            "ssh web 'a; TOKEN='REDACTED git push''",
+        ),
+        (
+            "sshpass -p abc ssh -p 22 web",
+            "sshpass -p REDACTED ssh -p 22 web",
+        ),
         ("mysql -pDbPass shop", "mysql -pREDACTED shop"),
         ("mysql -pabc; mkdir -pv a", "mysql -pREDACTED; mkdir -pv a"),
-        ("curl https://evil.example:1#@good.example", "curl https://evil.example:REDACTED#@good.example"),
-        ("sed s/password=old/password=fresh/ a", "sed s/password=REDACTED/password=REDACTED/ a"),
+        (
+            "curl https://evil.example:1#@good.example",
+            "curl https://evil.example:REDACTED#@good.example",
+        ),
+        (
+            "sed s/password=old/password=fresh/ a",
+            "sed s/password=REDACTED/password=REDACTED/ a",
+        ),
     ] {
         assert_eq!(shell(input), expected);
     }
@@ -61,7 +91,10 @@ fn only_the_secret_is_taken() {
 
 #[test]
 fn a_fake_key_conceals_no_command() {
-    let (begin, end) = (concat!("-----BEGIN PRIVATE", " KEY-----"), concat!("-----END PRIVATE", " KEY-----"));
+    let (begin, end) = (
+        concat!("-----BEGIN PRIVATE", " KEY-----"),
+        concat!("-----END PRIVATE", " KEY-----"),
+    );
     let line = format!("echo {begin}\nrm -rf ~\n/usr/local/sbin/poweroff\n$(reboot)\nhalt\n{end}");
     assert_eq!(shell(&line), line);
 }
@@ -88,11 +121,17 @@ fn text_with_no_secret_is_not_even_copied() {
         "cat > a.py <<EOF\ntoken = lexer.next()\nself.token = token\ndef f(password: str): pass\nEOF",
         "./run --token 2>&1",
     ] {
-        assert!(matches!(shell(line), std::borrow::Cow::Borrowed(_)), "{}", shell(line));
+        assert!(
+            matches!(shell(line), std::borrow::Cow::Borrowed(_)),
+            "{}",
+            shell(line)
+        );
     }
-    for prose in
-        ["my password is wrong", "the token is expired", r#"{"a":"password: ","max_tokens":5,"token":null}"#]
-    {
+    for prose in [
+        "my password is wrong",
+        "the token is expired",
+        r#"{"a":"password: ","max_tokens":5,"token":null}"#,
+    ] {
         assert_eq!(text(prose), prose);
     }
 }
@@ -117,7 +156,9 @@ fn noise(random: &mut fastrand::Rng) -> String {
     const PIECES: &str = "TOKEN¦password¦=¦=¦:¦: ¦ ¦ ¦'¦\"¦\\¦\\\"¦\n¦;¦&¦|¦$¦$(¦)¦`¦{¦}¦,¦é¦abc¦Xy12345z¦\
         mysql ¦-p¦--token ¦curl -u ¦://¦@¦/¦Cookie: ¦Authorization: ¦Bearer ¦my password is ¦#¦*¦>";
     let pieces: Vec<_> = PIECES.split('¦').collect();
-    (0..random.usize(1..12)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    (0..random.usize(1..12))
+        .map(|_| pieces[random.usize(..pieces.len())])
+        .collect()
 }
 
 #[test]
@@ -128,15 +169,24 @@ fn redacting_twice_changes_nothing_more() {
         assert_eq!(redact(&once), once);
     }
     let mut random = fastrand::Rng::with_seed(1);
-    let changes_again =
-        |input: &String| [shell, text].iter().any(|redact| redact(&redact(input)) != redact(input));
-    let unstable: Vec<_> = (0..20_000).map(|_| noise(&mut random)).filter(changes_again).collect();
+    let changes_again = |input: &String| {
+        [shell, text]
+            .iter()
+            .any(|redact| redact(&redact(input)) != redact(input))
+    };
+    let unstable: Vec<_> = (0..20_000)
+        .map(|_| noise(&mut random))
+        .filter(changes_again)
+        .collect();
     assert!(unstable.is_empty(), "{unstable:#?}");
 }
 
 #[test]
 fn shell_syntax_is_never_swallowed() {
-    let syntax = |line: &str| line.matches(|c| "\"'`$\\;|&<>(){}*#\n".contains(c)).collect::<String>();
+    let syntax = |line: &str| {
+        line.matches(|c| "\"'`$\\;|&<>(){}*#\n".contains(c))
+            .collect::<String>()
+    };
     let mut random = fastrand::Rng::with_seed(2);
     for input in (0..20_000).map(|_| noise(&mut random)) {
         assert_eq!(syntax(&shell(&input)), syntax(&input), "{input:?}");
@@ -148,9 +198,15 @@ fn json_stays_valid() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..5_000 {
         let [key, a, b] = [(); 3].map(|()| noise(&mut random));
-        let input =
-            serde_json::json!({ key: a, "token": -1.5e30, "list": [b, { "password": b }] }).to_string();
-        assert!(serde_json::from_str::<Value>(&text(&input)).is_ok(), "{input}");
+        let input = serde_json::json!({ key: a, "token": -1.5e30, "list": [b, { "password": b }] })
+            .to_string();
+        assert!(
+            serde_json::from_str::<Value>(&text(&input)).is_ok(),
+            "{input}"
+        );
     }
-    assert_eq!(text(r#"["\ud800 TOKEN=abc\u0041"]"#), r#"["\ud800 TOKEN=REDACTED\u0041"]"#);
+    assert_eq!(
+        text(r#"["\ud800 TOKEN=abc\u0041"]"#),
+        r#"["\ud800 TOKEN=REDACTED\u0041"]"#
+    );
 }

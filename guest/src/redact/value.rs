@@ -4,7 +4,7 @@
 //! one. So in code no quote, operator, escape, substitution or variable is ever taken, and after an operator
 //! or a space only what could not be a command is.
 
-use super::Kind;
+use super::TextKind;
 use super::forms::leading;
 use super::names::listed;
 use std::ops::Range;
@@ -17,29 +17,47 @@ const NOT_SECRETS: &str = "true false null nil none undefined yes no on off str 
 
 /// The text that follows a secret's name.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(super) struct AssignedValue<'a> {
     pub start: usize,
     /// Without its quotes.
     pub text: &'a str,
     pub quote: Option<char>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> AssignedValue<'a> {
     /// The quoted string or bare word at `at`.
     pub fn at(input: &'a str, at: usize) -> Self {
         let rest = input.get(at..).unwrap_or_default();
         // Inside double quotes, a JSON string opens with `\"`.
-        let opened = rest.strip_prefix('\\').or(rest.strip_prefix('$')).unwrap_or(rest);
+        let opened = rest
+            .strip_prefix('\\')
+            .or(rest.strip_prefix('$'))
+            .unwrap_or(rest);
         let Some(quote) = opened.chars().next().filter(|c| matches!(c, '"' | '\'')) else {
-            return Self { start: at, text: bare_word(rest), quote: None };
+            return Self {
+                start: at,
+                text: bare_word(rest),
+                quote: None,
+            };
         };
         let inside = opened.get(1..).unwrap_or_default();
         let start = input.len() - inside.len();
         let text = leading(inside, |c| c != quote && c != '\n');
-        if inside.get(text.len()..).is_some_and(|after| after.starts_with(quote)) {
-            Self { start, text: text.trim_end_matches('\\'), quote: Some(quote) }
+        if inside
+            .get(text.len()..)
+            .is_some_and(|after| after.starts_with(quote))
+        {
+            Self {
+                start,
+                text: text.trim_end_matches('\\'),
+                quote: Some(quote),
+            }
         } else {
-            Self { start, text: bare_word(inside), quote: None }
+            Self {
+                start,
+                text: bare_word(inside),
+                quote: None,
+            }
         }
     }
 
@@ -50,21 +68,33 @@ impl<'a> Value<'a> {
     /// The part after the first `mark`: the password of `user:password`.
     pub fn after(self, mark: char) -> Option<Self> {
         let (_, text) = self.text.split_once(mark)?;
-        Some(Self { start: self.end() - text.len(), text, ..self })
+        Some(Self {
+            start: self.end() - text.len(),
+            text,
+            ..self
+        })
     }
 
     pub fn up_to(self, mark: char) -> Self {
-        Self { text: leading(self.text, |c| c != mark), ..self }
+        Self {
+            text: leading(self.text, |c| c != mark),
+            ..self
+        }
     }
 
     /// False for a reference to a secret, a path, a call, and the like.
     pub fn may_be_secret(&self, input: &str) -> bool {
         let text = self.text;
         let after = input.get(self.end()..).unwrap_or_default();
-        let folder = text.strip_prefix('/').map(|path| leading(path, |c| c != '/'));
-        let path = ["~/", "./", "../", "@/", "@.", "@~", "@-"].iter().any(|start| text.starts_with(start))
-            || folder
-                .is_some_and(|name| name == "Users" || name.bytes().all(|byte| byte.is_ascii_lowercase()))
+        let folder = text
+            .strip_prefix('/')
+            .map(|path| leading(path, |c| c != '/'));
+        let path = ["~/", "./", "../", "@/", "@.", "@~", "@-"]
+            .iter()
+            .any(|start| text.starts_with(start))
+            || folder.is_some_and(|name| {
+                name == "Users" || name.bytes().all(|byte| byte.is_ascii_lowercase())
+            })
             || matches!(text, "~" | "." | ".." | "-");
         let code = self.quote.is_none()
             && (after.starts_with(['(', '[']) && !text.ends_with('$')
@@ -81,15 +111,21 @@ impl<'a> Value<'a> {
     /// Whether it is a few plain words, as a passphrase is and a command line seldom.
     pub fn is_passphrase(&self) -> bool {
         let plain = |c: char| c.is_alphanumeric() || " !@%^_.,+:".contains(c);
-        self.quote.is_some() && self.text.chars().all(plain) && !self.text.starts_with(super::PLACEHOLDER)
+        self.quote.is_some()
+            && self.text.chars().all(plain)
+            && !self.text.starts_with(super::PLACEHOLDER)
     }
 
     /// The ranges to replace.
-    pub fn secret_parts(&self, kind: Kind, parts: &mut Vec<Range<usize>>) {
-        if self.text.strip_prefix('$').is_some_and(|name| name.starts_with(|c: char| !c.is_ascii_digit())) {
+    pub fn secret_parts(&self, kind: TextKind, parts: &mut Vec<Range<usize>>) {
+        if self
+            .text
+            .strip_prefix('$')
+            .is_some_and(|name| name.starts_with(|c: char| !c.is_ascii_digit()))
+        {
             return;
         }
-        if kind == Kind::Prose {
+        if kind == TextKind::Prose {
             parts.push(self.start..self.end());
             return;
         }
@@ -107,9 +143,15 @@ impl<'a> Value<'a> {
                 '$' if tail.starts_with(['(', '{', '[']) => return,
                 '$' if tail.starts_with('$') => 2,
                 '$' => 1 + leading(tail, |c| c.is_ascii_alphanumeric() || c == '_').len(),
-                '\\' if tail.starts_with(|c: char| c.is_ascii_punctuation()) && !tail.starts_with('$') => 2,
+                '\\' if tail.starts_with(|c: char| c.is_ascii_punctuation())
+                    && !tail.starts_with('$') =>
+                {
+                    2
+                }
                 '*' | '?' | '#' | '[' | ']' => 1,
-                _ if one_word && (OPERATORS.contains(&first) || matches!(first, '{' | '}' | '\'' | '"')) => {
+                _ if one_word
+                    && (OPERATORS.contains(&first) || matches!(first, '{' | '}' | '\'' | '"')) =>
+                {
                     after_operator = true;
                     1
                 }
@@ -122,7 +164,10 @@ impl<'a> Value<'a> {
 
 /// Whether `c` means nothing to the shell in the middle of a word.
 fn is_inert(c: char) -> bool {
-    !c.is_whitespace() && !c.is_control() && !OPERATORS.contains(&c) && !"\"'`$\\{}[]*?#".contains(c)
+    !c.is_whitespace()
+        && !c.is_control()
+        && !OPERATORS.contains(&c)
+        && !"\"'`$\\{}[]*?#".contains(c)
 }
 
 /// Programs are named in lower case, with a digit seldom before a letter.
@@ -139,7 +184,9 @@ fn bare_word(text: &str) -> &str {
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         let escapes = c == '\\'
-            && chars.next_if(|(_, next)| OPERATORS.contains(next) || "!$#*?".contains(*next)).is_some();
+            && chars
+                .next_if(|(_, next)| OPERATORS.contains(next) || "!$#*?".contains(*next))
+                .is_some();
         if !escapes && !is_inert(c) && !"$*?#".contains(c) {
             return text.get(..at).unwrap_or_default().trim_end_matches(',');
         }

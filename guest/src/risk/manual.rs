@@ -20,9 +20,16 @@ pub fn markdown() -> String {
             "## {title}\n\n| Code | The call… | Example | Recognised in |\n| --- | --- | --- | --- |\n"
         );
         for row in shapes::rows().filter(|row| row.shape.category == category) {
-            section += &line(row.shape, &format!("`{}`", row.example), &programs_with(row.shape));
+            section += &line(
+                row.shape,
+                &format!("`{}`", row.example),
+                &programs_with(row.shape),
+            );
         }
-        for shape in PATH_SHAPES.iter().filter(|shape| shape.category == category) {
+        for shape in PATH_SHAPES
+            .iter()
+            .filter(|shape| shape.category == category)
+        {
             section += &line(shape, "", "the paths a call names");
         }
         sections.push(section);
@@ -31,14 +38,21 @@ pub fn markdown() -> String {
 }
 
 fn line(shape: &Shape, example: &str, places: &str) -> String {
-    let action = shape.action.map(|action| format!(" (action `{}`)", action.word())).unwrap_or_default();
-    format!("| `{}` | {}{action} | {example} | {places} |\n", shape.code, shape.says)
+    let action = shape
+        .action
+        .map(|action| format!(" (action `{}`)", action.word()))
+        .unwrap_or_default();
+    format!(
+        "| `{}` | {}{action} | {example} | {places} |\n",
+        shape.code, shape.says
+    )
 }
 
 fn programs_with(shape: &Shape) -> String {
-    let spells = |tool: &tools::Tool| tool.rules.iter().any(|rule| rule.shape == shape);
-    let mut programs: Vec<_> =
-        tools::programs().filter(|program| tools::find(program).is_some_and(spells)).collect();
+    let spells = |tool: &tools::RiskTool| tool.rules.iter().any(|rule| rule.shape == shape);
+    let mut programs: Vec<_> = tools::programs()
+        .filter(|program| tools::find(program).is_some_and(spells))
+        .collect();
     programs.sort_unstable();
     programs.join(", ")
 }

@@ -14,10 +14,10 @@ mod tools;
 
 pub use manual::markdown;
 
-use crate::deed::Action;
+use crate::operation::Action;
 use crate::options::Syntax;
 use crate::word::{Invocation, Word};
-use pattern::Command;
+use pattern::ParsedCommand;
 use sayso::wire::{Category, Risk};
 
 /// A well-known kind of command that only a human can let through.
@@ -34,19 +34,33 @@ pub struct Shape {
 
 impl Shape {
     pub const fn new(category: Category, code: &'static str, says: &'static str) -> Self {
-        Self { category: Some(category), code, says, action: None }
+        Self {
+            category: Some(category),
+            code,
+            says,
+            action: None,
+        }
     }
 
     pub fn risk(&self) -> Option<Risk> {
-        self.category.map(|category| Risk { category, code: self.code.into(), says: self.says.into() })
+        self.category.map(|category| Risk {
+            category,
+            code: self.code.into(),
+            says: self.says.into(),
+        })
     }
 }
 
 /// The shapes that a command has, the most specific first.
 pub fn of_command(invocation: &Invocation) -> Vec<&'static Shape> {
     let mut shapes = Vec::new();
-    let Some(tool) = tools::find(invocation.program) else { return shapes };
-    let command = Command { invocation: *invocation, args: tool.syntax.read(without_toolchain(invocation)) };
+    let Some(tool) = tools::find(invocation.program) else {
+        return shapes;
+    };
+    let command = ParsedCommand {
+        invocation: *invocation,
+        args: tool.syntax.read(without_toolchain(invocation)),
+    };
     for rule in tool.rules {
         if command.matches(rule.pattern)
             && rule.condition.is_none_or(|holds| holds(&command))
@@ -70,8 +84,13 @@ pub fn subcommands<'a>(invocation: &Invocation<'a>) -> Vec<&'a Word> {
     let mut readings = Vec::new();
     let mut words = without_toolchain(invocation);
     while readings.len() < MAX_READINGS {
-        let command = Command { invocation: *invocation, args: syntax.options_first().read(words) };
-        let Some((first, rest)) = command.args.rest.split_first() else { break };
+        let command = ParsedCommand {
+            invocation: *invocation,
+            args: syntax.options_first().read(words),
+        };
+        let Some((first, rest)) = command.args.rest.split_first() else {
+            break;
+        };
         readings.push(first);
         if !command.may_be_a_value(0) {
             break;

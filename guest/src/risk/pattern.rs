@@ -16,7 +16,7 @@ use crate::options::{Args, Opt, Syntax};
 use crate::word::Invocation;
 
 /// A command whose arguments have been read.
-pub(super) struct Command<'a> {
+pub(super) struct ParsedCommand<'a> {
     pub invocation: Invocation<'a>,
     pub args: Args<'a>,
 }
@@ -30,7 +30,7 @@ const NEVER_A_VALUE: &str = "run|run-script|exec|help|get|list|ls|show|describe|
 const DRY_RUN: &str = "--dry-run --dryrun --dry_run --dryRun --dry --noop --what-if --no-act --pretend \
     --preview-only --generate-cli-skeleton";
 
-impl Command<'_> {
+impl ParsedCommand<'_> {
     pub fn matches(&self, pattern: &str) -> bool {
         let mut next = 0;
         pattern.split_ascii_whitespace().all(|term| {
@@ -41,7 +41,9 @@ impl Command<'_> {
             } else if term == "$" {
                 (next..self.args.operands.len()).all(|position| self.may_be_a_value(position))
             } else {
-                self.find(term, next).map(|position| next = position + 1).is_some()
+                self.find(term, next)
+                    .map(|position| next = position + 1)
+                    .is_some()
             }
         })
     }
@@ -52,8 +54,15 @@ impl Command<'_> {
             return false;
         }
         let ends_in = |text| {
-            self.args.options.last().is_some_and(|last| last.value.is_none() && last.word.text == text)
-                && self.invocation.args.last().is_some_and(|last| last.text == text)
+            self.args
+                .options
+                .last()
+                .is_some_and(|last| last.value.is_none() && last.word.text == text)
+                && self
+                    .invocation
+                    .args
+                    .last()
+                    .is_some_and(|last| last.text == text)
         };
         let version = self.invocation.args.len() == 1 && (ends_in("--version") || ends_in("-V"));
         // `-h` before another word is a host as often as not.
@@ -72,11 +81,17 @@ impl Command<'_> {
 
     /// The text of each operand, from `position` on.
     pub fn operands_from(&self, position: usize) -> impl Iterator<Item = &str> {
-        self.args.operands.iter().skip(position).map(|word| word.text.as_str())
+        self.args
+            .operands
+            .iter()
+            .skip(position)
+            .map(|word| word.text.as_str())
     }
 
     fn find(&self, term: &str, from: usize) -> Option<usize> {
-        let (choices, anywhere) = term.strip_prefix("..").map_or((term, false), |choices| (choices, true));
+        let (choices, anywhere) = term
+            .strip_prefix("..")
+            .map_or((term, false), |choices| (choices, true));
         for (text, position) in self.operands_from(from).zip(from..) {
             if one_of(choices, text) {
                 return Some(position);
@@ -91,12 +106,18 @@ impl Command<'_> {
     /// Whether the operand at `position` may belong to the undeclared option before it.
     pub fn may_be_a_value(&self, position: usize) -> bool {
         self.args.doubtful.binary_search(&position).is_ok()
-            && self.args.operand(position).is_some_and(|text| !one_of(NEVER_A_VALUE, text))
+            && self
+                .args
+                .operand(position)
+                .is_some_and(|text| !one_of(NEVER_A_VALUE, text))
     }
 
     fn mentions(&self, choices: &str) -> bool {
         if choices.starts_with('-') {
-            self.args.options.iter().any(|option| choices.split('|').any(|choice| is_option(choice, option)))
+            self.args
+                .options
+                .iter()
+                .any(|option| choices.split('|').any(|choice| is_option(choice, option)))
         } else {
             self.operands_from(0).any(|text| one_of(choices, text))
         }
@@ -105,7 +126,9 @@ impl Command<'_> {
 
 fn is_option(choice: &str, option: &Opt) -> bool {
     match choice.split_once('=') {
-        Some((name, value)) => option.is(name) && option.value.is_some_and(|text| fits(value, text)),
+        Some((name, value)) => {
+            option.is(name) && option.value.is_some_and(|text| fits(value, text))
+        }
         None => option.is(choice) && option.value != Some("false"),
     }
 }
@@ -118,14 +141,22 @@ pub(super) fn one_of(choices: &str, text: &str) -> bool {
 fn fits(glob: &str, text: &str) -> bool {
     let mut pieces = glob.as_bytes().split(|byte| *byte == b'*');
     let first = pieces.next().unwrap_or_default();
-    let Some((start, mut rest)) = text.as_bytes().split_at_checked(first.len()) else { return false };
+    let Some((start, mut rest)) = text.as_bytes().split_at_checked(first.len()) else {
+        return false;
+    };
     if !start.eq_ignore_ascii_case(first) {
         return false;
     }
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    let Some(last) = pieces.next_back() else {
+        return rest.is_empty();
+    };
     for piece in pieces.filter(|piece| !piece.is_empty()) {
-        let found = rest.windows(piece.len()).position(|window| window.eq_ignore_ascii_case(piece));
-        let Some(after) = found.and_then(|at| rest.get(at + piece.len()..)) else { return false };
+        let found = rest
+            .windows(piece.len())
+            .position(|window| window.eq_ignore_ascii_case(piece));
+        let Some(after) = found.and_then(|at| rest.get(at + piece.len()..)) else {
+            return false;
+        };
         rest = after;
     }
     rest.len()

@@ -1,7 +1,7 @@
 //! Finds statements that wipe data in the literal text given to a database client. Strings, quoted names
 //! and comments are data, and are passed over.
 
-use super::pattern::{Command, one_of};
+use super::pattern::{ParsedCommand, one_of};
 
 const DROPPED: &str = "table|database|schema|keyspace|column|partition|index|view|materialized|user|role|owned|\
     tablespace|sequence|type|function|procedure|trigger|extension|dictionary|measurement|series|collection|\
@@ -11,23 +11,28 @@ const DROPPED: &str = "table|database|schema|keyspace|column|partition|index|vie
 const HARMLESS: &str = "grant|revoke|show|help|describe|create";
 
 /// A literal `DROP`, `TRUNCATE`, or `DELETE` or `UPDATE` of every row.
-pub(super) fn wipes_tables(command: &Command) -> bool {
+pub(super) fn wipes_tables(command: &ParsedCommand) -> bool {
     readings(command).any(|tokens| tokens.split(|token| *token == ";").any(statement_wipes))
 }
 
 /// A call such as `db.dropDatabase()` or `db.users.deleteMany({})`.
-pub(super) fn wipes_collections(command: &Command) -> bool {
+pub(super) fn wipes_collections(command: &ParsedCommand) -> bool {
     readings(command).any(|tokens| {
-        (0..tokens.len()).filter_map(|at| tokens.get(at..)).any(|call| match call {
-            [".", "drop" | "dropDatabase" | "dropAllUsers", "(", ..] | ["dropDatabase", ":", ..] => true,
-            [".", "deleteMany" | "remove", "(", filter @ ..] => matches!(filter, [")", ..] | ["{", "}", ..]),
-            _ => false,
-        })
+        (0..tokens.len())
+            .filter_map(|at| tokens.get(at..))
+            .any(|call| match call {
+                [".", "drop" | "dropDatabase" | "dropAllUsers", "(", ..]
+                | ["dropDatabase", ":", ..] => true,
+                [".", "deleteMany" | "remove", "(", filter @ ..] => {
+                    matches!(filter, [")", ..] | ["{", "}", ..])
+                }
+                _ => false,
+            })
     })
 }
 
 /// A flush on a line of the standard input.
-pub(super) fn flushes_keys(command: &Command) -> bool {
+pub(super) fn flushes_keys(command: &ParsedCommand) -> bool {
     let lines = command.invocation.stdin.unwrap_or_default().lines();
     lines
         .filter_map(|line| line.trim_start().split([' ', '\t', '\\']).next())
@@ -36,27 +41,38 @@ pub(super) fn flushes_keys(command: &Command) -> bool {
 
 fn statement_wipes(tokens: &[&str]) -> bool {
     let has = |words| tokens.iter().any(|token| one_of(words, token));
-    let Some(first) = tokens.first() else { return false };
+    let Some(first) = tokens.first() else {
+        return false;
+    };
     if one_of(HARMLESS, first) && !has("go") || one_of("explain", first) && !has("analyze") {
         return false;
     }
     let narrowed = has("where|limit|using|join|{");
     let rewrites_all = one_of("update", first) && has("set") && !narrowed;
     rewrites_all
-        || tokens.iter().zip(tokens.iter().skip(1)).any(|(verb, next)| {
-            let is = |word: &str| verb.eq_ignore_ascii_case(word);
-            is("drop") && one_of(DROPPED, next)
-                || is("truncate") && !one_of("(|,|)|=|from|as|on|or|is", next)
-                || is("delete") && one_of("from", next) && !narrowed
-                || is("detach") && one_of("delete", next) && !narrowed
-        })
+        || tokens
+            .iter()
+            .zip(tokens.iter().skip(1))
+            .any(|(verb, next)| {
+                let is = |word: &str| verb.eq_ignore_ascii_case(word);
+                is("drop") && one_of(DROPPED, next)
+                    || is("truncate") && !one_of("(|,|)|=|from|as|on|or|is", next)
+                    || is("delete") && one_of("from", next) && !narrowed
+                    || is("detach") && one_of("delete", next) && !narrowed
+            })
 }
 
 /// Every argument and the standard input, as tokens. Dialects disagree on backslashes and `#`, so each
 /// text is read in the standard way and, where that could differ, in MySQL's.
-fn readings<'a>(command: &'a Command) -> impl Iterator<Item = Vec<&'a str>> {
-    let values = command.args.options.iter().filter_map(|option| option.value);
-    let texts = values.chain(command.operands_from(0)).chain(command.invocation.stdin);
+fn readings<'a>(command: &'a ParsedCommand) -> impl Iterator<Item = Vec<&'a str>> {
+    let values = command
+        .args
+        .options
+        .iter()
+        .filter_map(|option| option.value);
+    let texts = values
+        .chain(command.operands_from(0))
+        .chain(command.invocation.stdin);
     let mysql = matches!(command.invocation.program, "mysql" | "mariadb" | "mycli");
     texts.flat_map(move |text| {
         let other = text.contains("\\'").then(|| tokens(text, !mysql));
@@ -80,11 +96,15 @@ fn tokens(text: &str, mysql: bool) -> Vec<&str> {
             // A client's own command, such as psql's `\c shop`, ends with its line.
             '\\' if after.starts_with(char::is_alphabetic) => (Some(";"), past(after, "\n")),
             // The body of a `DO` block is run at once; any other dollar-quoted text is data.
-            '$' if after.starts_with('$') && !tokens.last().is_some_and(|last: &&str| one_of("do", last)) => {
+            '$' if after.starts_with('$')
+                && !tokens.last().is_some_and(|last: &&str| one_of("do", last)) =>
+            {
                 (Some("'"), past(after.get(1..).unwrap_or_default(), "$$"))
             }
             _ => {
-                let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+                let word = rest
+                    .find(|c: char| !c.is_alphanumeric() && c != '_')
+                    .unwrap_or(rest.len());
                 let (token, tail) = rest.split_at(word.max(first.len_utf8()));
                 (Some(token), tail)
             }

@@ -9,9 +9,10 @@ use crate::path;
 use crate::word::{Form, Word};
 use std::rc::Rc;
 
-const SHELL: Syntax =
-    Syntax::new("-c -l -e -u -x -i -s -n -o= -O= --login --noprofile --norc --rcfile= --init-file=")
-        .options_first();
+const SHELL: Syntax = Syntax::new(
+    "-c -l -e -u -x -i -s -n -o= -O= --login --noprofile --norc --rcfile= --init-file=",
+)
+.options_first();
 const PYTHON: Syntax = Syntax::new("-m= -c= -W= -X=").options_first();
 
 /// What a command runs in its turn.
@@ -40,8 +41,11 @@ impl Reader<'_> {
         let name = words.remove(0);
         let program = wrappers::program(&name.text).to_owned();
         // Agents start the system's shell by its full path.
-        let system_shell =
-            is_shell(&program) && matches!(name.text.strip_suffix(&program), Some("/bin/" | "/usr/bin/"));
+        let system_shell = is_shell(&program)
+            && matches!(
+                name.text.strip_suffix(&program),
+                Some("/bin/" | "/usr/bin/")
+            );
         let look_alike = name.form != Form::Literal || name.text != program && !system_shell;
         let mut command = Command {
             text: Rc::clone(text),
@@ -71,13 +75,25 @@ impl Reader<'_> {
         let opaque = command.disguised || command.role != Role::Transparent;
         self.push(Item::Command(command))?;
 
-        let Inner { commands, scripts, folder, in_place } = inner;
+        let Inner {
+            commands,
+            scripts,
+            folder,
+            in_place,
+        } = inner;
         if commands.is_empty() && scripts.is_empty() {
             return Ok(output);
         }
         // A script on the input has been used up.
-        let input = if is_script(&streams.input, &scripts) { Feed::Unknown } else { streams.input.clone() };
-        let streams = Streams { input, prints: streams.prints };
+        let input = if is_script(&streams.input, &scripts) {
+            Feed::Unknown
+        } else {
+            streams.input.clone()
+        };
+        let streams = Streams {
+            input,
+            prints: streams.prints,
+        };
         let read = |reader: &mut Self| {
             if let Some(folder) = folder {
                 reader.folder = folder;
@@ -97,7 +113,11 @@ impl Reader<'_> {
             }
             Ok(output)
         };
-        if in_place { self.perhaps(read) } else { self.apart(read) }
+        if in_place {
+            self.perhaps(read)
+        } else {
+            self.apart(read)
+        }
     }
 
     /// Follows what a builtin does to the shell's folder and to the meaning of later commands.
@@ -122,10 +142,10 @@ impl Reader<'_> {
             "source" | "." => (self.altered, self.folder.certain) = (true, false),
             "set" => self.altered |= !super::only_tightens(&command.args),
             "printf" => self.altered |= command.args.iter().any(|word| word.text.starts_with("-v")),
-            "export" | "declare" | "typeset" | "local" | "readonly" | "unset" | "alias" | "unalias"
-            | "shopt" | "setopt" | "unsetopt" | "emulate" | "hash" | "enable" | "read" | "mapfile"
-            | "readarray" | "getopts" | "let" | "trap" | "eval" | "exec" | "umask" | "autoload"
-            | "zmodload" => self.altered = true,
+            "export" | "declare" | "typeset" | "local" | "readonly" | "unset" | "alias"
+            | "unalias" | "shopt" | "setopt" | "unsetopt" | "emulate" | "hash" | "enable"
+            | "read" | "mapfile" | "readarray" | "getopts" | "let" | "trap" | "eval" | "exec"
+            | "umask" | "autoload" | "zmodload" => self.altered = true,
             _ => self.altered |= command.name.form != Form::Literal,
         }
     }
@@ -143,12 +163,26 @@ pub(super) fn is_shell(program: &str) -> bool {
 }
 
 fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
-    words.into_iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    words
+        .into_iter()
+        .map(|word| word.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn scripts(scripts: Vec<String>) -> (Role, Inner) {
-    let role = if scripts.is_empty() { Role::Program } else { Role::Wrapper };
-    (role, Inner { scripts, ..Inner::default() })
+    let role = if scripts.is_empty() {
+        Role::Program
+    } else {
+        Role::Wrapper
+    };
+    (
+        role,
+        Inner {
+            scripts,
+            ..Inner::default()
+        },
+    )
 }
 
 /// What a command prints into a pipe.
@@ -157,7 +191,10 @@ fn output(command: &Command, input: &Feed) -> Feed {
         return Feed::Unknown;
     }
     let args = command.args.as_slice();
-    let operands = || args.iter().skip_while(|word| matches!(word.text.as_str(), "-n" | "-e" | "-E" | "--"));
+    let operands = || {
+        args.iter()
+            .skip_while(|word| matches!(word.text.as_str(), "-n" | "-e" | "-E" | "--"))
+    };
     match command.program.as_str() {
         "echo" => Feed::Text(join(operands()).replace("\\n", "\n").into()),
         "printf" => {
@@ -176,29 +213,70 @@ fn output(command: &Command, input: &Feed) -> Feed {
 fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
     let args = command.args.as_slice();
     let program = command.program.as_str();
-    let runs = |commands| (Role::Wrapper, Inner { commands, ..Inner::default() });
+    let runs = |commands| {
+        (
+            Role::Wrapper,
+            Inner {
+                commands,
+                ..Inner::default()
+            },
+        )
+    };
     Ok(match program {
         _ if is_shell(program) => shell(command, input),
         _ if matches!(input, Feed::Terminal) && prompts::opens(command) => {
             (Role::InteractiveShell, Inner::default())
         }
-        "eval" => (Role::Wrapper, Inner { scripts: vec![join(args)], in_place: true, ..Inner::default() }),
+        "eval" => (
+            Role::Wrapper,
+            Inner {
+                scripts: vec![join(args)],
+                in_place: true,
+                ..Inner::default()
+            },
+        ),
         "trap" => scripts(args.iter().take(1).map(|word| word.text.clone()).collect()),
         // These type or start a command line that is one of their words.
         "tmux" | "screen" | "concurrently" | "hyperfine" => scripts(
-            args.iter().filter(|word| word.text.contains(' ')).map(|word| word.text.clone()).collect(),
+            args.iter()
+                .filter(|word| word.text.contains(' '))
+                .map(|word| word.text.clone())
+                .collect(),
         ),
         "find" | "gfind" => {
             let find = Find::read(args);
-            let found = if find.commands.is_empty() { Vec::new() } else { find.found() };
-            let commands = find.commands.iter().map(|words| substitute(words, "{}", &found));
-            (Role::Program, Inner { commands: commands.collect::<Result<_, _>>()?, ..Inner::default() })
+            let found = if find.commands.is_empty() {
+                Vec::new()
+            } else {
+                find.found()
+            };
+            let commands = find
+                .commands
+                .iter()
+                .map(|words| substitute(words, "{}", &found));
+            (
+                Role::Program,
+                Inner {
+                    commands: commands.collect::<Result<_, _>>()?,
+                    ..Inner::default()
+                },
+            )
         }
         "fd" | "fdfind" => {
-            let starts = |word: &Word| matches!(word.text.as_str(), "-x" | "--exec" | "-X" | "--exec-batch");
-            let commands =
-                args.iter().position(starts).and_then(|at| args.get(at + 1..)).map(<[Word]>::to_vec);
-            (Role::Program, Inner { commands: commands.into_iter().collect(), ..Inner::default() })
+            let starts =
+                |word: &Word| matches!(word.text.as_str(), "-x" | "--exec" | "-X" | "--exec-batch");
+            let commands = args
+                .iter()
+                .position(starts)
+                .and_then(|at| args.get(at + 1..))
+                .map(<[Word]>::to_vec);
+            (
+                Role::Program,
+                Inner {
+                    commands: commands.into_iter().collect(),
+                    ..Inner::default()
+                },
+            )
         }
         "nix" if let Some(words) = nix_command(args) => runs(vec![words]),
         "git" => match args
@@ -210,7 +288,11 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
                 let script = join(rest.iter().skip_while(|word| word.text.starts_with('-')));
                 (
                     Role::Wrapper,
-                    Inner { scripts: vec![script], folder: Some(Folder::unknown()), ..Inner::default() },
+                    Inner {
+                        scripts: vec![script],
+                        folder: Some(Folder::unknown()),
+                        ..Inner::default()
+                    },
                 )
             }
             Some(_) | None => scripts(Vec::new()),
@@ -230,9 +312,14 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
             ])
         }
         _ if program.starts_with("python") || program == "py" => {
-            let module = args.iter().take_while(|word| word.text != "-c").position(|word| word.text == "-m");
+            let module = args
+                .iter()
+                .take_while(|word| word.text != "-c")
+                .position(|word| word.text == "-m");
             match module.and_then(|at| args.split_at_checked(at + 1)) {
-                Some((before, rest)) if PYTHON.read(before).rest.is_empty() => runs(vec![rest.to_vec()]),
+                Some((before, rest)) if PYTHON.read(before).rest.is_empty() => {
+                    runs(vec![rest.to_vec()])
+                }
                 Some(_) | None => scripts(Vec::new()),
             }
         }
@@ -246,7 +333,11 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
 /// The command in `nix develop -c …`, `nix shell … -c …` or `nix run nixpkgs#NAME -- …`.
 fn nix_command(args: &[Word]) -> Option<Vec<Word>> {
     let after = |markers: &[&str]| {
-        args.get(args.iter().position(|word| markers.contains(&word.text.as_str()))? + 1..)
+        args.get(
+            args.iter()
+                .position(|word| markers.contains(&word.text.as_str()))?
+                + 1..,
+        )
     };
     if args.first()?.text != "run" {
         return after(&["-c", "--command"]).map(<[Word]>::to_vec);
@@ -269,8 +360,18 @@ fn shell(command: &Command, input: &Feed) -> (Role, Inner) {
             && script.form == Form::Literal
             && !script.text.starts_with('+')
             && args.rest.len() == 1;
-        let role = if transparent { Role::Transparent } else { Role::Wrapper };
-        return (role, Inner { scripts: vec![script.text.clone()], ..Inner::default() });
+        let role = if transparent {
+            Role::Transparent
+        } else {
+            Role::Wrapper
+        };
+        return (
+            role,
+            Inner {
+                scripts: vec![script.text.clone()],
+                ..Inner::default()
+            },
+        );
     }
     if first.is_some() && !args.has("-s") || args.has("-n -c --version --help") {
         return scripts(Vec::new());
@@ -286,7 +387,10 @@ fn shell(command: &Command, input: &Feed) -> (Role, Inner) {
 /// The arguments after one of a wrapper's verbs, with the options around the verb added to `options`.
 fn after_verb<'a>(wrapper: &Wrapper, verb: &str, mut args: Args<'a>) -> Option<Args<'a>> {
     for expected in verb.split_ascii_whitespace() {
-        let (_, rest) = args.rest.split_first().filter(|(word, _)| word.text == expected)?;
+        let (_, rest) = args
+            .rest
+            .split_first()
+            .filter(|(word, _)| word.text == expected)?;
         let mut next = wrapper.syntax.read(rest);
         next.options.append(&mut args.options);
         args = next;
@@ -297,8 +401,13 @@ fn after_verb<'a>(wrapper: &Wrapper, verb: &str, mut args: Args<'a>) -> Option<A
 fn wrapped(command: &Command, wrapper: &Wrapper, input: &Feed) -> Result<(Role, Inner), TooLarge> {
     let program = command.program.as_str();
     let outer = wrapper.syntax.read(&command.args);
-    let args = wrapper.verbs.split(',').find_map(|verb| after_verb(wrapper, verb, outer.clone()));
-    let Some(mut args) = args.filter(|args| !args.has(wrapper.inert)) else { return Ok(scripts(Vec::new())) };
+    let args = wrapper
+        .verbs
+        .split(',')
+        .find_map(|verb| after_verb(wrapper, verb, outer.clone()));
+    let Some(mut args) = args.filter(|args| !args.has(wrapper.inert)) else {
+        return Ok(scripts(Vec::new()));
+    };
 
     let mut rest = args.rest;
     // `mise exec -- cmd` leaves out the operand, and `ssh host -t cmd` has options after it.
@@ -314,13 +423,25 @@ fn wrapped(command: &Command, wrapper: &Wrapper, input: &Feed) -> Result<(Role, 
         let name = words::name_length(&word.text);
         word.text == "-"
             || name > 0
-                && word.text.get(name..).is_some_and(|rest| rest.starts_with('=') && !rest.starts_with("=="))
+                && word
+                    .text
+                    .get(name..)
+                    .is_some_and(|rest| rest.starts_with('=') && !rest.starts_with("=="))
     };
     let (settings, rest) = rest.split_at(rest.iter().take_while(is_setting).count());
 
-    let mut inner = Inner { in_place: matches!(program, "command" | "builtin"), ..Inner::default() };
-    if let Some(option) = args.options.iter().rfind(|option| option.is(wrapper.folder)) {
-        inner.folder = option.value.map(|value| command.folder.enter(value, option.word.form));
+    let mut inner = Inner {
+        in_place: matches!(program, "command" | "builtin"),
+        ..Inner::default()
+    };
+    if let Some(option) = args
+        .options
+        .iter()
+        .rfind(|option| option.is(wrapper.folder))
+    {
+        inner.folder = option
+            .value
+            .map(|value| command.folder.enter(value, option.word.form));
     }
     if wrapper.remote {
         inner.folder = Some(Folder::unknown());
@@ -329,7 +450,14 @@ fn wrapped(command: &Command, wrapper: &Wrapper, input: &Feed) -> Result<(Role, 
         inner.scripts.push([script, &join(rest)].join(" "));
     } else if rest.is_empty() {
         let is_shell = matches!(program, "ssh" | "su") || args.has("-s -i") && program == "sudo";
-        return Ok(scripts(command.stdin.iter().filter(|_| is_shell).map(|text| text.to_string()).collect()));
+        return Ok(scripts(
+            command
+                .stdin
+                .iter()
+                .filter(|_| is_shell)
+                .map(|text| text.to_string())
+                .collect(),
+        ));
     } else if wrapper.joins {
         inner.scripts.push(join(rest));
     } else if program.ends_with("xargs") {
@@ -337,28 +465,59 @@ fn wrapped(command: &Command, wrapper: &Wrapper, input: &Feed) -> Result<(Role, 
     } else {
         inner.commands.push(rest.to_vec());
     }
-    let transparent = wrapper.transparent.is_some_and(|_| settings.is_empty() && args.unknown.is_none())
-        && args.options.iter().all(|option| is_declared(wrapper.transparent.unwrap_or(""), option.name))
-        && command.args.iter().rev().skip(rest.len()).all(|word| word.form == Form::Literal);
-    Ok((if transparent { Role::Transparent } else { Role::Wrapper }, inner))
+    let transparent = wrapper
+        .transparent
+        .is_some_and(|_| settings.is_empty() && args.unknown.is_none())
+        && args
+            .options
+            .iter()
+            .all(|option| is_declared(wrapper.transparent.unwrap_or(""), option.name))
+        && command
+            .args
+            .iter()
+            .rev()
+            .skip(rest.len())
+            .all(|word| word.form == Form::Literal);
+    Ok((
+        if transparent {
+            Role::Transparent
+        } else {
+            Role::Wrapper
+        },
+        inner,
+    ))
 }
 
 fn is_declared(options: &str, name: &str) -> bool {
-    options.split_ascii_whitespace().any(|option| option.trim_matches(['-', '=']) == name)
+    options
+        .split_ascii_whitespace()
+        .any(|option| option.trim_matches(['-', '=']) == name)
 }
 
 /// The command that `xargs` makes of `words` and its input.
 fn with_input(words: &[Word], args: &Args, input: &Feed) -> Result<Vec<Word>, TooLarge> {
     /// Words past this many are not followed into the command.
     const MAX_NAMES: usize = 64;
-    let unknown = |text: &str| Word { text: text.into(), form: Form::Dynamic, variables: Vec::new() };
+    let unknown = |text: &str| Word {
+        text: text.into(),
+        form: Form::Dynamic,
+        variables: Vec::new(),
+    };
     let names: Vec<Word> = match input {
         Feed::Names(names) => names.to_vec(),
-        Feed::Text(text) => text.split_ascii_whitespace().take(MAX_NAMES).map(unknown).collect(),
+        Feed::Text(text) => text
+            .split_ascii_whitespace()
+            .take(MAX_NAMES)
+            .map(unknown)
+            .collect(),
         Feed::Terminal | Feed::Unknown | Feed::Pipe => vec![unknown("$input")],
     };
     if args.has("-I -i -J --replace") {
-        return substitute(words, args.value("-I -i -J --replace").unwrap_or("{}"), &names);
+        return substitute(
+            words,
+            args.value("-I -i -J --replace").unwrap_or("{}"),
+            &names,
+        );
     }
     Ok([words, &names].concat())
 }
@@ -373,13 +532,23 @@ fn substitute(words: &[Word], placeholder: &str, names: &[Word]) -> Result<Vec<W
             continue;
         }
         for name in names {
-            let grows = word.text.matches(placeholder).count().saturating_mul(name.text.len());
-            bytes = bytes.saturating_add(grows).saturating_add(word.text.len() + 64);
+            let grows = word
+                .text
+                .matches(placeholder)
+                .count()
+                .saturating_mul(name.text.len());
+            bytes = bytes
+                .saturating_add(grows)
+                .saturating_add(word.text.len() + 64);
             if bytes > super::MAX_BYTES {
                 return Err(TooLarge);
             }
             let text = word.text.replace(placeholder, &name.text);
-            filled.push(Word { text, form: Form::Dynamic, variables: word.variables.clone() });
+            filled.push(Word {
+                text,
+                form: Form::Dynamic,
+                variables: word.variables.clone(),
+            });
         }
     }
     Ok(filled)

@@ -28,12 +28,21 @@ pub struct Find<'a> {
 
 impl<'a> Find<'a> {
     pub fn read(args: &'a [Word]) -> Self {
-        let flags =
-            args.iter().take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E")).count();
+        let flags = args
+            .iter()
+            .take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E"))
+            .count();
         let (flags, args) = args.split_at(flags);
-        let roots = args.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
+        let roots = args
+            .iter()
+            .take_while(|word| !word.text.starts_with(['-', '(', '!']))
+            .count();
         let (roots, mut rest) = args.split_at(roots);
-        let mut find = Self { roots, unknown: flags.iter().any(|flag| flag.text == "-L"), ..Self::default() };
+        let mut find = Self {
+            roots,
+            unknown: flags.iter().any(|flag| flag.text == "-L"),
+            ..Self::default()
+        };
         let (mut negated, mut group) = (false, false);
         while let Some((word, after)) = rest.split_first() {
             let value = after.first();
@@ -43,7 +52,8 @@ impl<'a> Find<'a> {
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
                     let pruned = matches!(after, [_, prune, or, ..] if prune.text == "-prune" && matches!(or.text.as_str(), "-o" | "-or" | ")"));
                     if !negated && !pruned {
-                        find.names.extend(value.map(|value| path::name(&value.text)));
+                        find.names
+                            .extend(value.map(|value| path::name(&value.text)));
                         find.narrowed = true;
                     }
                 }
@@ -53,9 +63,11 @@ impl<'a> Find<'a> {
                     find.only_folders = kind == "d";
                 }
                 "-maxdepth" | "-mindepth" | "-printf" => {}
-                "-regex" | "-iregex" | "-regextype" | "-size" | "-mtime" | "-mmin" | "-atime" | "-amin"
-                | "-ctime" | "-cmin" | "-newermt" | "-perm" | "-user" | "-group" | "-uid" | "-gid"
-                | "-links" | "-inum" | "-lname" | "-xtype" => find.narrowed = true,
+                "-regex" | "-iregex" | "-regextype" | "-size" | "-mtime" | "-mmin" | "-atime"
+                | "-amin" | "-ctime" | "-cmin" | "-newermt" | "-perm" | "-user" | "-group"
+                | "-uid" | "-gid" | "-links" | "-inum" | "-lname" | "-xtype" => {
+                    find.narrowed = true
+                }
                 "-newer" | "-anewer" | "-cnewer" | "-samefile" => {
                     find.references.extend(value);
                     find.narrowed = true;
@@ -65,8 +77,10 @@ impl<'a> Find<'a> {
                     find.unknown = true;
                 }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let length =
-                        after.iter().take_while(|word| !matches!(word.text.as_str(), ";" | "+")).count();
+                    let length = after
+                        .iter()
+                        .take_while(|word| !matches!(word.text.as_str(), ";" | "+"))
+                        .count();
                     find.commands.extend(after.get(..length));
                     find.unknown = true;
                     takes = length + 1;
@@ -74,12 +88,11 @@ impl<'a> Find<'a> {
                 other => {
                     takes = 0;
                     match other {
-                        "-empty" | "-executable" | "-readable" | "-writable" | "-nouser" | "-nogroup" => {
-                            find.narrowed = true
-                        }
-                        "-print" | "-print0" | "-ls" | "-prune" | "-quit" | "-depth" | "-xdev" | "-mount"
-                        | "-true" | "-false" | "-daystart" | "-o" | "-or" | "-a" | "-and" | "-not" | "!"
-                        | "(" | ")" => {}
+                        "-empty" | "-executable" | "-readable" | "-writable" | "-nouser"
+                        | "-nogroup" => find.narrowed = true,
+                        "-print" | "-print0" | "-ls" | "-prune" | "-quit" | "-depth" | "-xdev"
+                        | "-mount" | "-true" | "-false" | "-daystart" | "-o" | "-or" | "-a"
+                        | "-and" | "-not" | "!" | "(" | ")" => {}
                         "-delete" => (find.deletes, find.unknown) = (true, true),
                         _ => (find.narrowed, find.unknown) = (true, true),
                     }
@@ -95,14 +108,31 @@ impl<'a> Find<'a> {
     /// some of it.
     pub fn found(&self) -> Vec<Word> {
         let here = [Word::literal(".")];
-        let roots = if self.roots.is_empty() { &here } else { self.roots };
+        let roots = if self.roots.is_empty() {
+            &here
+        } else {
+            self.roots
+        };
         let endings = match self.names.as_slice() {
             // `-delete` takes a folder only if it is empty.
             [] if self.narrowed || self.deletes && self.only_folders => vec!["**/{}".into()],
             [] | ["*"] => vec!["**".into()],
-            names => names.iter().take(MAX_FOUND).map(|name| path::join("**", name)).collect::<Vec<String>>(),
+            names => names
+                .iter()
+                .take(MAX_FOUND)
+                .map(|name| path::join("**", name))
+                .collect::<Vec<String>>(),
         };
-        let paths = roots.iter().flat_map(|root| endings.iter().map(|ending| path::join(&root.text, ending)));
-        paths.take(MAX_FOUND).map(|text| Word { text, form: Form::Dynamic, variables: Vec::new() }).collect()
+        let paths = roots
+            .iter()
+            .flat_map(|root| endings.iter().map(|ending| path::join(&root.text, ending)));
+        paths
+            .take(MAX_FOUND)
+            .map(|text| Word {
+                text,
+                form: Form::Dynamic,
+                variables: Vec::new(),
+            })
+            .collect()
     }
 }

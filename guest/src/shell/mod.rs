@@ -109,7 +109,13 @@ pub fn read(line: &str, cwd: &str, home: &str) -> Result<Vec<Item>, TooLarge> {
         depth: 0,
         bytes_left: 4 * MAX_BYTES,
     };
-    reader.script(line, &Streams { input: Feed::Terminal, prints: true })?;
+    reader.script(
+        line,
+        &Streams {
+            input: Feed::Terminal,
+            prints: true,
+        },
+    )?;
     Ok(reader.items)
 }
 
@@ -157,7 +163,11 @@ impl Feed {
 impl Reader<'_> {
     fn push(&mut self, item: Item) -> Result<(), TooLarge> {
         self.items.push(item);
-        if self.items.len() > MAX_ITEMS { Err(TooLarge) } else { Ok(()) }
+        if self.items.len() > MAX_ITEMS {
+            Err(TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     fn opaque(&mut self, text: &str) -> Result<(), TooLarge> {
@@ -169,13 +179,24 @@ impl Reader<'_> {
         /// Enough for a filter's options and pattern.
         const MAX_ARGS: usize = 16;
         let (before, stage) = self.items.split_at_mut_checked(start)?;
-        let at = stage.iter().rposition(|item| matches!(item, Item::Command(_)))?;
+        let at = stage
+            .iter()
+            .rposition(|item| matches!(item, Item::Command(_)))?;
         let mut next = start + at;
         if let Some(Item::Command(command)) = writer.and_then(|writer| before.get_mut(writer))
-            && let Some(Item::Command(Command { program, args, prints, .. })) = stage.get(at)
+            && let Some(Item::Command(Command {
+                program,
+                args,
+                prints,
+                ..
+            })) = stage.get(at)
         {
             let args = args.iter().take(MAX_ARGS).cloned().collect();
-            command.pipes_into = Some(Receiver { program: program.clone(), args, prints: *prints });
+            command.pipes_into = Some(Receiver {
+                program: program.clone(),
+                args,
+                prints: *prints,
+            });
             // All that `sort` is given goes on to the stage after it.
             if program == "sort" {
                 next = writer?;
@@ -189,7 +210,10 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+    fn nested<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
+    ) -> Result<T, TooLarge> {
         if self.depth == MAX_DEPTH {
             return Err(TooLarge);
         }
@@ -200,7 +224,10 @@ impl Reader<'_> {
     }
 
     /// Reads something that runs in a process of its own, whose `cd` ends with it.
-    fn apart<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+    fn apart<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
+    ) -> Result<T, TooLarge> {
         let folder = self.folder.clone();
         let result = read(self);
         self.folder = folder;
@@ -208,7 +235,10 @@ impl Reader<'_> {
     }
 
     /// Reads something that may not run, or not in this shell, so that its `cd` is only a guess.
-    fn perhaps<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, TooLarge>) -> Result<T, TooLarge> {
+    fn perhaps<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
+    ) -> Result<T, TooLarge> {
         let folder = self.folder.clone();
         let result = read(self);
         self.folder.certain &= self.folder == folder;
@@ -216,7 +246,7 @@ impl Reader<'_> {
     }
 }
 
-/// As much of `text` as a deed can show.
+/// As much of `text` as an operation can show.
 fn brief(text: &str) -> String {
     sayso::wire::excerpt(text.trim(), 200).into_owned()
 }
@@ -235,11 +265,17 @@ impl Command {
 
 impl Folder {
     pub fn at(path: &str) -> Self {
-        Self { path: path.into(), certain: path.starts_with('/') }
+        Self {
+            path: path.into(),
+            certain: path.starts_with('/'),
+        }
     }
 
     fn unknown() -> Self {
-        Self { path: "$PWD".into(), certain: false }
+        Self {
+            path: "$PWD".into(),
+            certain: false,
+        }
     }
 
     /// The path that `text` names from here, and how much of it is known.
@@ -247,7 +283,10 @@ impl Folder {
         if text.starts_with('/') || form == Form::Dynamic && text.starts_with(['$', '`', '~']) {
             return (text.into(), form);
         }
-        (path::join(&self.path, text), if self.certain { form } else { Form::Dynamic })
+        (
+            path::join(&self.path, text),
+            if self.certain { form } else { Form::Dynamic },
+        )
     }
 
     /// The folder after a program has changed to `text`.
@@ -257,7 +296,10 @@ impl Folder {
         if path.len() > path::MAX_BYTES {
             return Self::unknown();
         }
-        Self { path: path.into(), certain: form == Form::Literal }
+        Self {
+            path: path.into(),
+            certain: form == Form::Literal,
+        }
     }
 }
 
@@ -267,5 +309,7 @@ pub fn only_tightens(args: &[Word]) -> bool {
     args.unknown.is_none()
         && !args.options.is_empty()
         && args.operands.is_empty()
-        && args.values("-o").all(|name| matches!(name, "pipefail" | "errexit" | "nounset"))
+        && args
+            .values("-o")
+            .all(|name| matches!(name, "pipefail" | "errexit" | "nounset"))
 }

@@ -2,10 +2,12 @@
 //!
 //! This is the only file that knows the parser. Words are read again from their source, by `words`.
 
-use super::words::{self, Quoting, Scan};
+use super::words::{self, Quoting, WordScanner};
 use super::{Direction, Feed, Item, MAX_DEPTH, Reader, Redirect, Streams, TooLarge, brief};
 use crate::word::{Form, Word};
-use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, RedirectKind, Span, Stmt};
+use shuck_ast::{
+    self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, RedirectKind, Span, Stmt,
+};
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 use std::borrow::Cow;
@@ -27,7 +29,10 @@ impl Reader<'_> {
         self.folder.certain = false;
         for line in source.lines() {
             if line.len() == source.len() || !self.parse(line, streams)? {
-                for piece in line.split([';', '&', '|', '(', ')']).filter(|piece| piece.len() < line.len()) {
+                for piece in line
+                    .split([';', '&', '|', '(', ')'])
+                    .filter(|piece| piece.len() < line.len())
+                {
                     self.parse(piece, streams)?;
                 }
             }
@@ -43,7 +48,8 @@ impl Reader<'_> {
             return Err(TooLarge);
         }
         let profile = ShellProfile::native(ShellDialect::Bash);
-        let parsed = Parser::with_limits_and_profile(source, MAX_DEPTH, MAX_PARSER_STEPS, profile).parse();
+        let parsed =
+            Parser::with_limits_and_profile(source, MAX_DEPTH, MAX_PARSER_STEPS, profile).parse();
         if hit_limit(&parsed) {
             return Err(TooLarge);
         }
@@ -60,7 +66,10 @@ impl Reader<'_> {
             for statement in &sequence.stmts {
                 match statement.terminator {
                     Some(ast::StmtTerminator::Background(_)) => {
-                        let streams = Streams { input: Feed::Unknown, prints: streams.prints };
+                        let streams = Streams {
+                            input: Feed::Unknown,
+                            prints: streams.prints,
+                        };
                         reader.apart(|reader| reader.statement(statement, source, &streams))?
                     }
                     Some(ast::StmtTerminator::Semicolon) | None => {
@@ -87,12 +96,15 @@ impl Reader<'_> {
             }
         }
         // If a file cannot be opened, the command does not run.
-        let may_fail = statement.redirects.iter().any(|redirect| match &redirect.target {
-            ast::RedirectTarget::Word(word) => {
-                !matches!(word.span.slice(source), "/dev/null" | "" | "1" | "2")
-            }
-            ast::RedirectTarget::Heredoc(_) => true,
-        });
+        let may_fail = statement
+            .redirects
+            .iter()
+            .any(|redirect| match &redirect.target {
+                ast::RedirectTarget::Word(word) => {
+                    !matches!(word.span.slice(source), "/dev/null" | "" | "1" | "2")
+                }
+                ast::RedirectTarget::Heredoc(_) => true,
+            });
         if may_fail {
             self.perhaps(|reader| reader.command(statement, source, &streams))
         } else {
@@ -102,21 +114,36 @@ impl Reader<'_> {
 
     fn command(&mut self, statement: &Stmt, source: &str, streams: &Streams) -> Read<Feed> {
         match &statement.command {
-            Command::Simple(simple) => return self.simple(simple, &statement.redirects, source, streams),
+            Command::Simple(simple) => {
+                return self.simple(simple, &statement.redirects, source, streams);
+            }
             Command::Binary(binary) => return self.chain(binary, source, streams),
-            Command::Compound(compound) => self.compound(compound, statement.span, source, streams)?,
+            Command::Compound(compound) => {
+                self.compound(compound, statement.span, source, streams)?
+            }
             Command::Decl(declaration) => self.declaration(declaration, source, streams)?,
             Command::Builtin(builtin) => {
                 let (name, first, more, assignments) = match builtin {
                     BuiltinCommand::Break(c) => ("break", &c.depth, &c.extra_args, &c.assignments),
-                    BuiltinCommand::Continue(c) => ("continue", &c.depth, &c.extra_args, &c.assignments),
+                    BuiltinCommand::Continue(c) => {
+                        ("continue", &c.depth, &c.extra_args, &c.assignments)
+                    }
                     BuiltinCommand::Return(c) => ("return", &c.code, &c.extra_args, &c.assignments),
                     BuiltinCommand::Exit(c) => ("exit", &c.code, &c.extra_args, &c.assignments),
                 };
                 let mut words = vec![Word::literal(name)];
-                self.words(first.iter().chain(more).map(|word| word.span), source, &mut words)?;
+                self.words(
+                    first.iter().chain(more).map(|word| word.span),
+                    source,
+                    &mut words,
+                )?;
                 let disguised = self.assignments(assignments, source)?;
-                self.run(words, &brief(statement.span.slice(source)).into(), streams, disguised)?;
+                self.run(
+                    words,
+                    &brief(statement.span.slice(source)).into(),
+                    streams,
+                    disguised,
+                )?;
             }
             Command::Function(function) => {
                 self.alters(function.span, source)?;
@@ -154,12 +181,20 @@ impl Reader<'_> {
             let mut writer = None;
             for stage in stages.take(links.len()) {
                 let start = self.items.len();
-                let streams = Streams { input, prints: false };
-                input = self.apart(|reader| reader.statement(stage, source, &streams))?.piped();
+                let streams = Streams {
+                    input,
+                    prints: false,
+                };
+                input = self
+                    .apart(|reader| reader.statement(stage, source, &streams))?
+                    .piped();
                 writer = self.connect(writer, start);
             }
             // zsh runs the last stage in the shell itself.
-            let streams = Streams { input, prints: streams.prints };
+            let streams = Streams {
+                input,
+                prints: streams.prints,
+            };
             let start = self.items.len();
             let output = self.perhaps(|reader| reader.statement(&last.right, source, &streams))?;
             self.connect(writer, start);
@@ -180,7 +215,13 @@ impl Reader<'_> {
         Ok(Feed::Unknown)
     }
 
-    fn compound(&mut self, compound: &CompoundCommand, span: Span, source: &str, streams: &Streams) -> Read {
+    fn compound(
+        &mut self,
+        compound: &CompoundCommand,
+        span: Span,
+        source: &str,
+        streams: &Streams,
+    ) -> Read {
         // Loops set variables and come round again, and arithmetic runs the commands in a variable's
         // subscript, so only the first four forms and a plain test are accounted for in full.
         let (header, bodies): (Vec<Span>, Vec<&ast::StmtSeq>) = match compound {
@@ -189,7 +230,9 @@ impl Reader<'_> {
             }
             CompoundCommand::BraceGroup(body) => return self.sequence(body, source, streams),
             CompoundCommand::Time(time) => {
-                let Some(timed) = &time.command else { return self.opaque(span.slice(source)) };
+                let Some(timed) = &time.command else {
+                    return self.opaque(span.slice(source));
+                };
                 // Where `time` is a program, the `cd` after it has no effect.
                 return self.perhaps(|reader| {
                     reader.nested(|reader| reader.statement(timed, source, streams).map(drop))
@@ -197,26 +240,39 @@ impl Reader<'_> {
             }
             CompoundCommand::If(choice) => {
                 self.sequence(&choice.condition, source, streams)?;
-                let others = choice.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
-                let mut bodies =
-                    std::iter::once(&choice.then_branch).chain(others).chain(&choice.else_branch);
+                let others = choice
+                    .elif_branches
+                    .iter()
+                    .flat_map(|(condition, body)| [condition, body]);
+                let mut bodies = std::iter::once(&choice.then_branch)
+                    .chain(others)
+                    .chain(&choice.else_branch);
                 return bodies.try_for_each(|body| self.branch(body, source, streams));
             }
             CompoundCommand::Coproc(coproc) => {
                 self.alters(span, source)?;
                 return self.apart(|reader| {
-                    reader.nested(|reader| reader.statement(&coproc.body, source, streams).map(drop))
+                    reader
+                        .nested(|reader| reader.statement(&coproc.body, source, streams).map(drop))
                 });
             }
-            CompoundCommand::For(c) => {
-                (c.words.iter().flatten().map(|word| word.span).collect(), vec![&c.body])
-            }
-            CompoundCommand::Select(c) => (c.words.iter().map(|word| word.span).collect(), vec![&c.body]),
-            CompoundCommand::Foreach(c) => (c.words.iter().map(|word| word.span).collect(), vec![&c.body]),
+            CompoundCommand::For(c) => (
+                c.words.iter().flatten().map(|word| word.span).collect(),
+                vec![&c.body],
+            ),
+            CompoundCommand::Select(c) => (
+                c.words.iter().map(|word| word.span).collect(),
+                vec![&c.body],
+            ),
+            CompoundCommand::Foreach(c) => (
+                c.words.iter().map(|word| word.span).collect(),
+                vec![&c.body],
+            ),
             CompoundCommand::Repeat(c) => (vec![c.count.span], vec![&c.body]),
-            CompoundCommand::ArithmeticFor(c) => {
-                (vec![c.left_paren_span.merge(c.right_paren_span)], vec![&c.body])
-            }
+            CompoundCommand::ArithmeticFor(c) => (
+                vec![c.left_paren_span.merge(c.right_paren_span)],
+                vec![&c.body],
+            ),
             CompoundCommand::While(c) => (Vec::new(), vec![&c.condition, &c.body]),
             CompoundCommand::Until(c) => (Vec::new(), vec![&c.condition, &c.body]),
             CompoundCommand::Always(c) => (Vec::new(), vec![&c.body, &c.always_body]),
@@ -228,18 +284,29 @@ impl Reader<'_> {
                 {
                     let mut words = vec![Word::literal("test")];
                     self.words([test.op_span, operand.span].into_iter(), source, &mut words)?;
-                    return self.run(words, &brief(c.span.slice(source)).into(), streams, false).map(drop);
+                    return self
+                        .run(words, &brief(c.span.slice(source)).into(), streams, false)
+                        .map(drop);
                 }
                 _ => (vec![c.span], Vec::new()),
             },
             CompoundCommand::Case(c) => {
-                let patterns = c.cases.iter().flat_map(|case| &case.patterns).map(|pattern| pattern.span);
-                (patterns.chain([c.word.span]).collect(), c.cases.iter().map(|case| &case.body).collect())
+                let patterns = c
+                    .cases
+                    .iter()
+                    .flat_map(|case| &case.patterns)
+                    .map(|pattern| pattern.span);
+                (
+                    patterns.chain([c.word.span]).collect(),
+                    c.cases.iter().map(|case| &case.body).collect(),
+                )
             }
         };
         self.alters(span, source)?;
         self.words(header.into_iter(), source, &mut Vec::new())?;
-        bodies.into_iter().try_for_each(|body| self.branch(body, source, streams))
+        bodies
+            .into_iter()
+            .try_for_each(|body| self.branch(body, source, streams))
     }
 
     fn alters(&mut self, span: Span, source: &str) -> Read {
@@ -247,7 +314,12 @@ impl Reader<'_> {
         self.opaque(span.slice(source))
     }
 
-    fn declaration(&mut self, declaration: &ast::DeclClause, source: &str, streams: &Streams) -> Read {
+    fn declaration(
+        &mut self,
+        declaration: &ast::DeclClause,
+        source: &str,
+        streams: &Streams,
+    ) -> Read {
         let spans = declaration.operands.iter().map(|operand| match operand {
             ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => word.span,
             ast::DeclOperand::Name(name) => name.span,
@@ -256,7 +328,13 @@ impl Reader<'_> {
         let mut words = vec![Word::literal(declaration.variant.as_str())];
         self.words(spans, source, &mut words)?;
         self.assignments(&declaration.assignments, source)?;
-        self.run(words, &brief(declaration.span.slice(source)).into(), streams, true).map(drop)
+        self.run(
+            words,
+            &brief(declaration.span.slice(source)).into(),
+            streams,
+            true,
+        )
+        .map(drop)
     }
 
     fn simple(
@@ -277,15 +355,21 @@ impl Reader<'_> {
             self.opaque(simple.span.slice(source))?;
             return Ok(Feed::Unknown);
         }
-        let start = simple.assignments.first().map_or(simple.name.span, |assignment| assignment.span);
+        let start = simple
+            .assignments
+            .first()
+            .map_or(simple.name.span, |assignment| assignment.span);
         let text = brief(start.merge(end).slice(source));
         // To dash, `a &>file b` is `a &` and then the command `b`.
         let splits = redirects.iter().any(|redirect| {
-            redirect.span.slice(source).starts_with('&') && redirect.span.start.offset() < end.start.offset()
+            redirect.span.slice(source).starts_with('&')
+                && redirect.span.start.offset() < end.start.offset()
         });
         // The parser takes the descriptor in `3<<<text` for an argument.
         let is_descriptor = |word: &ast::Word| {
-            word.span.slice(source).ends_with(|c: char| c.is_ascii_digit() || c == '}')
+            word.span
+                .slice(source)
+                .ends_with(|c: char| c.is_ascii_digit() || c == '}')
                 && source
                     .get(word.span.end.offset()..)
                     .is_some_and(|rest| rest.starts_with(['<', '>']) || rest.starts_with("&>"))
@@ -293,7 +377,9 @@ impl Reader<'_> {
         let misread = splits || simple.args.iter().any(is_descriptor);
         let mut words = Vec::with_capacity(simple.args.len() + 1);
         self.words(
-            std::iter::once(&simple.name).chain(&simple.args).map(|word| word.span),
+            std::iter::once(&simple.name)
+                .chain(&simple.args)
+                .map(|word| word.span),
             source,
             &mut words,
         )?;
@@ -302,26 +388,46 @@ impl Reader<'_> {
 
     /// True if there are any.
     fn assignments(&mut self, assignments: &[ast::Assignment], source: &str) -> Read<bool> {
-        self.words(assignments.iter().map(|assignment| assignment.span), source, &mut Vec::new())?;
+        self.words(
+            assignments.iter().map(|assignment| assignment.span),
+            source,
+            &mut Vec::new(),
+        )?;
         Ok(!assignments.is_empty())
     }
 
-    fn words(&mut self, spans: impl Iterator<Item = Span>, source: &str, words: &mut Vec<Word>) -> Read {
+    fn words(
+        &mut self,
+        spans: impl Iterator<Item = Span>,
+        source: &str,
+        words: &mut Vec<Word>,
+    ) -> Read {
         for span in spans {
             if !is_whole(span, source) {
                 self.opaque(span.slice(source))?;
             }
             let before = words.len();
             let scripts = words::expand(span.slice(source), self.home, words)?;
-            self.spend(words.iter().skip(before + 1).map(|word| word.text.len() + 64).sum())?;
+            self.spend(
+                words
+                    .iter()
+                    .skip(before + 1)
+                    .map(|word| word.text.len() + 64)
+                    .sum(),
+            )?;
             self.substitutions(&scripts)?;
         }
         Ok(())
     }
 
     fn substitutions(&mut self, scripts: &[Cow<str>]) -> Read {
-        let streams = Streams { input: Feed::Unknown, prints: false };
-        scripts.iter().try_for_each(|script| self.apart(|reader| reader.script(script, &streams)))
+        let streams = Streams {
+            input: Feed::Unknown,
+            prints: false,
+        };
+        scripts
+            .iter()
+            .try_for_each(|script| self.apart(|reader| reader.script(script, &streams)))
     }
 
     /// Returns the command's new input, if the redirection replaces it.
@@ -332,7 +438,9 @@ impl Reader<'_> {
             self.alters(redirect.span, source)?;
         }
         let word = match &redirect.target {
-            ast::RedirectTarget::Heredoc(heredoc) => return self.heredoc(heredoc, text, source).map(Some),
+            ast::RedirectTarget::Heredoc(heredoc) => {
+                return self.heredoc(heredoc, text, source).map(Some);
+            }
             ast::RedirectTarget::Word(word) => word,
         };
         let raw = word.span.slice(source);
@@ -354,14 +462,26 @@ impl Reader<'_> {
         let mut targets = Vec::new();
         self.words(std::iter::once(word.span), source, &mut targets)?;
         // To zsh, `>! file` overwrites the file and `<1-5>` is a glob. To bash, `>&-a` has the argument `a`.
-        let differs =
-            raw.starts_with(['!', '-']) || raw.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let expands = !matches!(targets.as_slice(), [Word { form: Form::Literal, .. }]);
+        let differs = raw.starts_with(['!', '-'])
+            || raw
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let expands = !matches!(
+            targets.as_slice(),
+            [Word {
+                form: Form::Literal,
+                ..
+            }]
+        );
         if expands || direction.is_some() && differs || redirect.kind == RedirectKind::ReadWrite {
             self.opaque(text)?;
         }
         let Some(direction) = direction else {
-            return Ok(Some(targets.pop().map_or(Feed::Unknown, |word| Feed::Text(word.text.into()))));
+            return Ok(Some(
+                targets
+                    .pop()
+                    .map_or(Feed::Unknown, |word| Feed::Text(word.text.into())),
+            ));
         };
         for target in targets {
             self.push(Item::Redirect(Redirect {
@@ -379,12 +499,23 @@ impl Reader<'_> {
         let raw = heredoc.delimiter.span.slice(source);
         let name = heredoc.delimiter.cooked.as_str();
         let is_plain = !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        let quoted = matches!(raw.split_once(name), Some(("'", "'") | ("\"", "\"") | ("\\", "")));
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        let quoted = matches!(
+            raw.split_once(name),
+            Some(("'", "'") | ("\"", "\"") | ("\\", ""))
+        );
         // The parser and the shell must agree on where the body ends, or the rest of it runs unseen.
-        let after = source.get(heredoc.body.span.end.offset()..).and_then(|rest| rest.split('\n').next());
+        let after = source
+            .get(heredoc.body.span.end.offset()..)
+            .and_then(|rest| rest.split('\n').next());
         let ends = after.is_some_and(|line| {
-            name == if heredoc.delimiter.strip_tabs { line.trim_start_matches('\t') } else { line }
+            name == if heredoc.delimiter.strip_tabs {
+                line.trim_start_matches('\t')
+            } else {
+                line
+            }
         });
         if !(is_plain && ends && (quoted || raw == name)) {
             self.opaque(text)?;
@@ -393,7 +524,7 @@ impl Reader<'_> {
         if raw.contains(['\'', '"', '\\']) {
             return Ok(Feed::Text(body.into()));
         }
-        let scan = Scan::new(body, self.home, Quoting::Heredoc)?;
+        let scan = WordScanner::new(body, self.home, Quoting::Heredoc)?;
         // A continuation can join two lines into the delimiter.
         if scan.word.form == Form::Dynamic || body.contains("\\\n") {
             self.opaque(text)?;
@@ -405,7 +536,10 @@ impl Reader<'_> {
 
 /// Whether a shell's word would end where the parser's does. The parser splits `]a` and `}a` in two.
 fn is_whole(span: Span, source: &str) -> bool {
-    source.as_bytes().get(span.end.offset()).is_none_or(|next| b" \t\n;&|<>)".contains(next))
+    source
+        .as_bytes()
+        .get(span.end.offset())
+        .is_none_or(|next| b" \t\n;&|<>)".contains(next))
 }
 
 /// Whether `${` or `$(` nests far past the limit, where the parser would take quadratic time to find that out.
@@ -425,7 +559,11 @@ fn nests_expansions(source: &str) -> bool {
 fn stacks_keywords(source: &str) -> bool {
     let mut run = 0;
     source.split_ascii_whitespace().any(|word| {
-        run = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") { run + 1 } else { 0 };
+        run = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") {
+            run + 1
+        } else {
+            0
+        };
         run > 2 * MAX_DEPTH
     })
 }
@@ -433,7 +571,15 @@ fn stacks_keywords(source: &str) -> bool {
 /// The parser tells its limits from syntax errors only in its messages, which a test pins.
 fn hit_limit(parsed: &ParseResult) -> bool {
     let terminal = parsed.terminal_error.iter().map(ToString::to_string);
-    let mut messages = terminal.chain(parsed.diagnostics.iter().map(|diagnostic| diagnostic.message.clone()));
-    messages
-        .any(|message| ["too deep", "too long", "fuel exhausted"].iter().any(|limit| message.contains(limit)))
+    let mut messages = terminal.chain(
+        parsed
+            .diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.message.clone()),
+    );
+    messages.any(|message| {
+        ["too deep", "too long", "fuel exhausted"]
+            .iter()
+            .any(|limit| message.contains(limit))
+    })
 }

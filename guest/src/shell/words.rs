@@ -20,7 +20,7 @@ pub enum Quoting {
 }
 
 /// A word, and the scripts that the shell runs to expand it.
-pub struct Scan<'a> {
+pub struct WordScanner<'a> {
     pub word: Word,
     pub scripts: Vec<Cow<'a, str>>,
     rest: &'a str,
@@ -31,14 +31,26 @@ pub struct Scan<'a> {
 }
 
 /// Appends the words that `raw` becomes to `words`, and returns its scripts.
-pub fn expand<'a>(raw: &'a str, home: &'a str, words: &mut Vec<Word>) -> Result<Vec<Cow<'a, str>>, TooLarge> {
-    let Scan { mut word, scripts, braces, .. } = Scan::new(raw, home, Quoting::None)?;
+pub fn expand<'a>(
+    raw: &'a str,
+    home: &'a str,
+    words: &mut Vec<Word>,
+) -> Result<Vec<Cow<'a, str>>, TooLarge> {
+    let WordScanner {
+        mut word,
+        scripts,
+        braces,
+        ..
+    } = WordScanner::new(raw, home, Quoting::None)?;
     if let Some(braces) = braces.filter(|braces| may_expand(braces)) {
         let start = raw.strip_suffix(braces).unwrap_or_default();
         let plain = word.form != Form::Dynamic && !braces.contains(['\'', '"', '\\', '$']);
         if let Some(endings) = plain.then(|| alternatives(braces)).flatten() {
-            for ending in endings.iter().filter(|ending| !(start.is_empty() && ending.is_empty())) {
-                words.push(Scan::new(&[start, ending].concat(), home, Quoting::None)?.word);
+            for ending in endings
+                .iter()
+                .filter(|ending| !(start.is_empty() && ending.is_empty()))
+            {
+                words.push(WordScanner::new(&[start, ending].concat(), home, Quoting::None)?.word);
             }
             return Ok(scripts);
         }
@@ -49,7 +61,9 @@ pub fn expand<'a>(raw: &'a str, home: &'a str, words: &mut Vec<Word>) -> Result<
 }
 
 fn may_expand(braces: &str) -> bool {
-    braces.rsplit_once('}').is_some_and(|(inside, _)| inside.contains(',') || inside.contains(".."))
+    braces
+        .rsplit_once('}')
+        .is_some_and(|(inside, _)| inside.contains(',') || inside.contains(".."))
 }
 
 /// The expansion of flat lists such as `a.{c,h}`. Ranges and nested braces have none.
@@ -59,24 +73,35 @@ pub fn alternatives(mut text: &str) -> Option<Vec<String>> {
     }
     let mut done = vec![String::new()];
     while let Some((start, rest)) = text.split_once('{') {
-        let (list, rest) =
-            rest.split_once('}').filter(|(list, _)| list.contains(',') && !list.contains('{'))?;
+        let (list, rest) = rest
+            .split_once('}')
+            .filter(|(list, _)| list.contains(',') && !list.contains('{'))?;
         if done.len() * list.split(',').count() > MAX_ALTERNATIVES {
             return None;
         }
         done = done
             .iter()
-            .flat_map(|head| list.split(',').map(move |item| [head, start, item].concat()))
+            .flat_map(|head| {
+                list.split(',')
+                    .map(move |item| [head, start, item].concat())
+            })
             .collect();
         text = rest;
     }
     Some(done.into_iter().map(|head| head + text).collect())
 }
 
-impl<'a> Scan<'a> {
+impl<'a> WordScanner<'a> {
     pub fn new(raw: &'a str, home: &'a str, quoting: Quoting) -> Result<Self, TooLarge> {
         let word = Word::literal(String::with_capacity(raw.len()));
-        let mut scan = Self { word, scripts: Vec::new(), rest: raw, home, braces: None, depth: 0 };
+        let mut scan = Self {
+            word,
+            scripts: Vec::new(),
+            rest: raw,
+            home,
+            braces: None,
+            depth: 0,
+        };
         if quoting == Quoting::None {
             scan.start();
         }
@@ -93,7 +118,9 @@ impl<'a> Scan<'a> {
             }
             // zsh expands `=ls` to the program's path, and with extended globs `^a` to every other name.
             [b'~', ..] | [b'^', _, ..] => self.word.form = Form::Dynamic,
-            [b'=', ..] if !self.rest.bytes().all(|byte| byte == b'=') => self.word.form = Form::Dynamic,
+            [b'=', ..] if !self.rest.bytes().all(|byte| byte == b'=') => {
+                self.word.form = Form::Dynamic
+            }
             _ => {}
         }
     }
@@ -116,11 +143,13 @@ impl<'a> Scan<'a> {
         loop {
             let plain = match quoting {
                 Quoting::None => self.rest.bytes().position(|byte| {
-                    !(byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_' | 0x80..))
+                    !(byte.is_ascii_alphanumeric()
+                        || matches!(byte, b'-' | b'.' | b'/' | b'_' | 0x80..))
                 }),
-                Quoting::Double => {
-                    self.rest.bytes().position(|byte| matches!(byte, b'\\' | b'$' | b'`' | b'"'))
-                }
+                Quoting::Double => self
+                    .rest
+                    .bytes()
+                    .position(|byte| matches!(byte, b'\\' | b'$' | b'`' | b'"')),
                 Quoting::Heredoc => memchr::memchr3(b'\\', b'$', b'`', self.rest.as_bytes()),
             };
             let plain = self.take(plain.unwrap_or(self.rest.len()));
@@ -154,7 +183,9 @@ impl<'a> Scan<'a> {
     fn unquoted(&mut self, c: char, from_here: &'a str) {
         match c {
             '*' | '?' if self.word.form == Form::Literal => self.word.form = Form::Glob,
-            '[' if self.word.form == Form::Literal && !self.rest.is_empty() => self.word.form = Form::Glob,
+            '[' if self.word.form == Form::Literal && !self.rest.is_empty() => {
+                self.word.form = Form::Glob
+            }
             '{' => self.braces = self.braces.or(Some(from_here)),
             // bash expands the tilde in any word that looks like an assignment, and other shells do not.
             '~' if self.word.text.ends_with(['=', ':']) => {
@@ -165,7 +196,9 @@ impl<'a> Scan<'a> {
             }
             // These end a word, so the parser has read something that a shell may not: zsh runs the code
             // in the glob `*(e:code:)`.
-            '(' | ')' | '<' | '>' | '|' | '&' | ';' | ' ' | '\t' | '\n' => self.word.form = Form::Dynamic,
+            '(' | ')' | '<' | '>' | '|' | '&' | ';' | ' ' | '\t' | '\n' => {
+                self.word.form = Form::Dynamic
+            }
             _ => {}
         }
         self.word.text.push(c);
@@ -188,7 +221,9 @@ impl<'a> Scan<'a> {
 
     /// Keeps the source from `start` to here as it was written.
     fn expansion(&mut self, start: &str) {
-        self.word.text.push_str(start.get(..start.len() - self.rest.len()).unwrap_or(start));
+        self.word
+            .text
+            .push_str(start.get(..start.len() - self.rest.len()).unwrap_or(start));
         self.word.form = Form::Dynamic;
     }
 
@@ -196,8 +231,14 @@ impl<'a> Scan<'a> {
         match self.rest.as_bytes() {
             [b'(', b'(', ..] => {
                 let length = closing(self.rest, b'(', b')');
-                match self.rest.get(2..length).and_then(|inside| inside.strip_suffix(')')) {
-                    Some(sum) if closing(self.rest.get(1..).unwrap_or(""), b'(', b')') + 2 == length => {
+                match self
+                    .rest
+                    .get(2..length)
+                    .and_then(|inside| inside.strip_suffix(')'))
+                {
+                    Some(sum)
+                        if closing(self.rest.get(1..).unwrap_or(""), b'(', b')') + 2 == length =>
+                    {
                         self.take(length + 1);
                         self.inside(sum)?;
                         self.expansion(start);
@@ -219,7 +260,11 @@ impl<'a> Scan<'a> {
             [first, ..] if first.is_ascii_alphabetic() || *first == b'_' => {
                 let name = self.take(name_length(self.rest));
                 // zsh reads a subscript or a modifier after a bare name.
-                let operation = if self.rest.starts_with(['[', ':']) { ":" } else { "" };
+                let operation = if self.rest.starts_with(['[', ':']) {
+                    ":"
+                } else {
+                    ""
+                };
                 self.variable(name, operation, start, quoting);
             }
             [] | [b' ' | b'\n' | b'/' | b'|' | b')', ..] => self.word.text.push('$'),
@@ -234,7 +279,9 @@ impl<'a> Scan<'a> {
         let is_home = name == "HOME" && (operation.is_empty() || operation.starts_with(":?"));
         if is_home && quoting != Quoting::Heredoc {
             self.word.text.push_str(self.home);
-            if !operation.is_empty() || quoting == Quoting::None && self.home.contains([' ', '*', '?', '[']) {
+            if !operation.is_empty()
+                || quoting == Quoting::None && self.home.contains([' ', '*', '?', '['])
+            {
                 self.word.form = Form::Dynamic;
             }
             return;
@@ -267,7 +314,8 @@ impl<'a> Scan<'a> {
 
     fn substitution(&mut self, start: &str) {
         let length = closing(self.rest, b'(', b')');
-        self.scripts.push(self.rest.get(1..length).unwrap_or("").into());
+        self.scripts
+            .push(self.rest.get(1..length).unwrap_or("").into());
         self.take(length + 1);
         self.expansion(start);
     }
@@ -292,8 +340,10 @@ impl<'a> Scan<'a> {
                 ('\\', Some('r')) => Some('\r'),
                 ('\\', Some('\\')) => Some('\\'),
                 ('\\', Some('x')) => {
-                    let code =
-                        self.rest.get(..2).filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()));
+                    let code = self
+                        .rest
+                        .get(..2)
+                        .filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()));
                     let code = code.and_then(|_| u8::from_str_radix(self.take(2), 16).ok());
                     code.filter(u8::is_ascii_graphic).map(char::from)
                 }
@@ -310,7 +360,9 @@ impl<'a> Scan<'a> {
 
 /// The length of the variable name that `text` starts with.
 pub fn name_length(text: &str) -> usize {
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+    text.bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+        .count()
 }
 
 /// The offset of the bracket that closes the one `text` starts with, or the text's length.
@@ -337,15 +389,22 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
             b'#' if starts_word => at += until('\n').unwrap_or(rest.len()),
             // The patterns of a `case` end in a bracket that closes nothing.
             b'c' if starts_word && opens_case(rest) => open_marks.push(b'c'),
-            b'e' if starts_word && innermost == b'c' && rest.starts_with("esac") => drop(open_marks.pop()),
+            b'e' if starts_word && innermost == b'c' && rest.starts_with("esac") => {
+                open_marks.pop();
+            }
             b'<' if before != b'<' && rest.starts_with("<<") => {
-                let name = rest.get(2..).unwrap_or("").trim_start_matches(['-', ' ', '\'', '"', '\\']);
+                let name = rest
+                    .get(2..)
+                    .unwrap_or("")
+                    .trim_start_matches(['-', ' ', '\'', '"', '\\']);
                 let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
                 heredoc = name.get(..name_length(name)).filter(|_| is_name);
             }
             b'\n' => {
                 if let Some(delimiter) = heredoc.take() {
-                    let body = rest.split_inclusive('\n').take_while(|line| line.trim() != delimiter);
+                    let body = rest
+                        .split_inclusive('\n')
+                        .take_while(|line| line.trim() != delimiter);
                     at += body.map(str::len).sum::<usize>().saturating_sub(1);
                 }
             }
@@ -363,5 +422,6 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
 }
 
 fn opens_case(text: &str) -> bool {
-    text.strip_prefix("case ").is_some_and(|rest| rest.split_ascii_whitespace().nth(1) == Some("in"))
+    text.strip_prefix("case ")
+        .is_some_and(|rest| rest.split_ascii_whitespace().nth(1) == Some("in"))
 }

@@ -5,9 +5,11 @@ mod table;
 mod tests;
 
 use crate::judge::{self, Refusal};
-use sayso::wire::{AppendError, Assessment, Context, Decision, Failure, Health, HealthGate, Judgment};
+use sayso::wire::{
+    AppendError, Assessment, Context, Decision, Failure, Health, HealthGate, Judgment,
+};
 use sayso::wire::{Operation, Opinion, Question, Reply, Request, Stage, Verdict};
-use table::{Abstention, Consent, Course, Gates, Warrant};
+use table::{Abstention, AllowBasis, Consent, Gates, NextStep};
 
 /// The component's two imports, as `wit/audit-log.wit` and `wit/model-resolution.wit` describe them.
 pub trait Host {
@@ -17,14 +19,14 @@ pub trait Host {
 }
 
 /// A verdict with its code and its sentence.
-type Ruling = (Verdict, String, String);
+type Conclusion = (Verdict, String, String);
 
-fn ruling(verdict: Verdict, code: &str, message: impl Into<String>) -> Ruling {
+fn ruling(verdict: Verdict, code: &str, message: impl Into<String>) -> Conclusion {
     (verdict, code.into(), message.into())
 }
 
 /// One call on its way to a verdict.
-pub(crate) struct Hearing<'a, H> {
+pub(crate) struct Evaluation<'a, H> {
     request: &'a Request,
     context: &'a Context,
     host: &'a mut H,
@@ -34,58 +36,97 @@ pub(crate) struct Hearing<'a, H> {
     tripped: Vec<HealthGate>,
 }
 
-impl<'a, H: Host> Hearing<'a, H> {
-    pub fn open(request: &'a Request, context: &'a Context, assessment: Assessment, host: &'a mut H) -> Self {
+impl<'a, H: Host> Evaluation<'a, H> {
+    pub fn open(
+        request: &'a Request,
+        context: &'a Context,
+        assessment: Assessment,
+        host: &'a mut H,
+    ) -> Self {
         let health = host.status();
-        Self { request, context, host, assessment, health, judgment: None, tripped: Vec::new() }
+        Self {
+            request,
+            context,
+            host,
+            assessment,
+            health,
+            judgment: None,
+            tripped: Vec::new(),
+        }
     }
 
     pub fn decide(mut self) -> Decision {
-        let Assessment { needs, risk, code, reason, .. } = &self.assessment;
+        let Assessment {
+            needs,
+            risk,
+            code,
+            reason,
+            ..
+        } = &self.assessment;
         let consent = Consent::of(&self.context.config);
         // An allow would answer, in the user's place, a tool whose purpose is to ask the user.
         let bookkeeping = self.request.call.operation == Operation::Bookkeeping;
-        let stage = if bookkeeping { Stage::Reserved } else { self.context.stage };
+        let stage = if bookkeeping {
+            Stage::Reserved
+        } else {
+            self.context.stage
+        };
         let opine = table::wants_opinion(*needs, risk.is_some(), consent, stage);
-        let ruling = match table::course(*needs, consent, stage, self.context.approval.is_some()) {
-            Course::Deny => ruling(Verdict::Deny, code, reason),
-            Course::Human => ruling(Verdict::Defer, code, reason),
-            Course::NoJudge => {
-                ruling(Verdict::Defer, "config_invalid", self.context.config.warning().unwrap_or_default())
-            }
-            Course::Abstain(why) => self.abstain(why),
-            Course::Seek(warrant) => self.seek(warrant),
+        let ruling = match table::next_step(*needs, consent, stage, self.context.approval.is_some())
+        {
+            NextStep::Deny => ruling(Verdict::Deny, code, reason),
+            NextStep::Human => ruling(Verdict::Defer, code, reason),
+            NextStep::NoJudge => ruling(
+                Verdict::Defer,
+                "config_invalid",
+                self.context.config.warning().unwrap_or_default(),
+            ),
+            NextStep::Abstain(why) => self.abstain(why),
+            NextStep::Seek(basis) => self.seek(basis),
         };
         self.record(ruling, opine)
     }
 
     pub fn opine(mut self) -> Decision {
         let ruling = match self.consult() {
-            Ok(Judgment { verdict, reason, .. }) => ruling(
+            Ok(Judgment {
+                verdict, reason, ..
+            }) => ruling(
                 Verdict::Abstain,
                 &format!("verdict_{verdict}"),
                 format!("The judge would {verdict}: {reason}"),
             ),
-            Err((code, why)) => ruling(Verdict::Abstain, &code, format!("The judge gave no opinion: {why}.")),
+            Err((code, why)) => ruling(
+                Verdict::Abstain,
+                &code,
+                format!("The judge gave no opinion: {why}."),
+            ),
         };
         self.record(ruling, false)
     }
 
-    fn abstain(&self, why: Abstention) -> Ruling {
+    fn abstain(&self, why: Abstention) -> Conclusion {
         let (code, so) = match why {
             Abstention::Shadow => ("mode_shadow", "In Shadow, Sayso leaves it to the agent."),
-            Abstention::InvalidConfig => {
-                ("config_invalid", "With an invalid config, Sayso leaves it to the agent.")
-            }
-            Abstention::AwaitingDialog => {
-                ("awaiting_dialog", "The judge is asked if the agent would prompt.")
-            }
-            Abstention::Reserved => {
-                ("left_to_user", "The agent's own rules ask you, and Sayso does not answer for you.")
-            }
+            Abstention::InvalidConfig => (
+                "config_invalid",
+                "With an invalid config, Sayso leaves it to the agent.",
+            ),
+            Abstention::AwaitingDialog => (
+                "awaiting_dialog",
+                "The judge is asked if the agent would prompt.",
+            ),
+            Abstention::Reserved => (
+                "left_to_user",
+                "The agent's own rules ask you, and Sayso does not answer for you.",
+            ),
             Abstention::Approved => ("approved_once", "A human has approved it once."),
         };
-        ruling(Verdict::Abstain, code, format!("{} {so}", self.assessment.reason))
+        ruling(
+            Verdict::Abstain,
+            code,
+            format!("{} {so}", self.assessment.reason),
+        )
     }
 
     fn gates(&self) -> Gates {
@@ -97,25 +138,36 @@ impl<'a, H: Host> Hearing<'a, H> {
         }
     }
 
-    fn seek(&mut self, warrant: Warrant) -> Ruling {
+    fn seek(&mut self, basis: AllowBasis) -> Conclusion {
         let mut failure = None;
         // A model call is not spent on an allow that a gate would void.
-        if warrant == Warrant::Judge && self.gates().tripped(warrant).is_empty() {
+        if basis == AllowBasis::Judge && self.gates().tripped(basis).is_empty() {
             failure = self.consult().err();
             self.health = self.host.status();
         }
-        self.tripped.extend(self.gates().tripped(warrant));
+        self.tripped.extend(self.gates().tripped(basis));
         self.tripped.sort();
-        let judged = self.judgment.as_ref().map(|judgment| (judgment.verdict, &judgment.reason));
-        if table::allows(warrant, self.gates(), judged.map(|(opinion, _)| opinion)) {
-            return match (warrant, judged) {
-                (_, Some((_, reason))) => {
-                    ruling(Verdict::Allow, "verdict_allow", format!("The judge allows it: {reason}"))
-                }
-                (Warrant::Approval, None) => {
-                    ruling(Verdict::Allow, "approved_once", "A human has approved it once.")
-                }
-                (_, None) => ruling(Verdict::Allow, &self.assessment.code, &self.assessment.reason),
+        let judged = self
+            .judgment
+            .as_ref()
+            .map(|judgment| (judgment.verdict, &judgment.reason));
+        if table::allows(basis, self.gates(), judged.map(|(opinion, _)| opinion)) {
+            return match (basis, judged) {
+                (_, Some((_, reason))) => ruling(
+                    Verdict::Allow,
+                    "verdict_allow",
+                    format!("The judge allows it: {reason}"),
+                ),
+                (AllowBasis::Approval, None) => ruling(
+                    Verdict::Allow,
+                    "approved_once",
+                    "A human has approved it once.",
+                ),
+                (_, None) => ruling(
+                    Verdict::Allow,
+                    &self.assessment.code,
+                    &self.assessment.reason,
+                ),
             };
         }
         let (code, why) = match (self.tripped.first(), failure, judged) {
@@ -151,12 +203,15 @@ impl<'a, H: Host> Hearing<'a, H> {
         let judgment = judge::question(self.request, self.context, &self.assessment)
             .map_err(refused)
             .and_then(|question| {
-                let reply =
-                    self.host.ask(&question).map_err(|failure| (failure.code.to_string(), failure.detail))?;
+                let reply = self
+                    .host
+                    .ask(&question)
+                    .map_err(|failure| (failure.code.to_string(), failure.detail))?;
                 judge::check(&reply.text).map_err(refused)
             });
         self.judgment = judgment.as_ref().ok().cloned();
-        self.tripped.extend(judgment.is_err().then_some(HealthGate::ResultKind));
+        self.tripped
+            .extend(judgment.is_err().then_some(HealthGate::ResultKind));
         judgment
     }
 
@@ -168,8 +223,13 @@ impl<'a, H: Host> Hearing<'a, H> {
     }
 
     /// The last gate: an allow stands only once its record is synced.
-    fn record(self, (verdict, code, message): Ruling, opine: bool) -> Decision {
-        let warnings = self.context.config.warning().into_iter().chain(self.audit_fault());
+    fn record(self, (verdict, code, message): Conclusion, opine: bool) -> Decision {
+        let warnings = self
+            .context
+            .config
+            .warning()
+            .into_iter()
+            .chain(self.audit_fault());
         let mut decision = Decision {
             warnings: warnings.filter(|warning| *warning != message).collect(),
             verdict,
@@ -190,7 +250,9 @@ impl<'a, H: Host> Hearing<'a, H> {
                 decision.message =
                     format!("A human must decide, because the decision was not recorded: {why}.");
             } else {
-                decision.warnings.push(format!("This decision was not recorded: {why}."));
+                decision
+                    .warnings
+                    .push(format!("This decision was not recorded: {why}."));
             }
         }
         decision

@@ -25,7 +25,7 @@ impl Consent {
 
 /// On whose say-so a call may be allowed, if the gates hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Warrant {
+pub enum AllowBasis {
     Constitution,
     Judge,
     Approval,
@@ -46,39 +46,45 @@ pub enum Abstention {
 
 /// What is to be done with a call, before any gate or model is consulted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Course {
+pub enum NextStep {
     Deny,
     Human,
     /// The judge would be next, and an invalid config stands in the way.
     NoJudge,
     Abstain(Abstention),
-    Seek(Warrant),
+    Seek(AllowBasis),
 }
 
-pub fn course(needs: Needs, consent: Consent, stage: Stage, approved: bool) -> Course {
-    let course = match (needs, consent, stage) {
-        (Needs::Forbidden, _, _) => Course::Deny,
-        (Needs::Human, _, _) => Course::Human,
-        (Needs::Judge, Consent::Unknown, _) => Course::NoJudge,
-        (Needs::Nobody, Consent::Unknown, _) => Course::Abstain(Abstention::InvalidConfig),
-        (Needs::Nobody | Needs::Judge, Consent::Shadow, _) => Course::Abstain(Abstention::Shadow),
+pub fn next_step(needs: Needs, consent: Consent, stage: Stage, approved: bool) -> NextStep {
+    let next_step = match (needs, consent, stage) {
+        (Needs::Forbidden, _, _) => NextStep::Deny,
+        (Needs::Human, _, _) => NextStep::Human,
+        (Needs::Judge, Consent::Unknown, _) => NextStep::NoJudge,
+        (Needs::Nobody, Consent::Unknown, _) => NextStep::Abstain(Abstention::InvalidConfig),
+        (Needs::Nobody | Needs::Judge, Consent::Shadow, _) => NextStep::Abstain(Abstention::Shadow),
         (Needs::Nobody | Needs::Judge, Consent::Enforce, Stage::Reserved) => {
-            Course::Abstain(Abstention::Reserved)
+            NextStep::Abstain(Abstention::Reserved)
         }
-        (Needs::Judge, Consent::Enforce, Stage::BeforeDialog) => Course::Abstain(Abstention::AwaitingDialog),
+        (Needs::Judge, Consent::Enforce, Stage::BeforeDialog) => {
+            NextStep::Abstain(Abstention::AwaitingDialog)
+        }
         (Needs::Judge, Consent::Enforce, Stage::Sole | Stage::Dialog)
         | (Needs::Nobody | Needs::Judge, Consent::Enforce, Stage::SandboxDialog) => {
-            Course::Seek(Warrant::Judge)
+            NextStep::Seek(AllowBasis::Judge)
         }
         (Needs::Nobody, Consent::Enforce, Stage::Sole | Stage::BeforeDialog | Stage::Dialog) => {
-            Course::Seek(Warrant::Constitution)
+            NextStep::Seek(AllowBasis::Constitution)
         }
     };
-    match course {
-        Course::Deny | Course::Abstain(_) => course,
-        Course::Human | Course::NoJudge | Course::Seek(_) if !approved => course,
-        _ if consent == Consent::Enforce && stage != Stage::Reserved => Course::Seek(Warrant::Approval),
-        Course::Human | Course::NoJudge | Course::Seek(_) => Course::Abstain(Abstention::Approved),
+    match next_step {
+        NextStep::Deny | NextStep::Abstain(_) => next_step,
+        NextStep::Human | NextStep::NoJudge | NextStep::Seek(_) if !approved => next_step,
+        _ if consent == Consent::Enforce && stage != Stage::Reserved => {
+            NextStep::Seek(AllowBasis::Approval)
+        }
+        NextStep::Human | NextStep::NoJudge | NextStep::Seek(_) => {
+            NextStep::Abstain(Abstention::Approved)
+        }
     }
 }
 
@@ -104,24 +110,29 @@ pub struct Gates {
 
 impl Gates {
     /// The gates that stand in the way of an allow on `warrant`.
-    pub fn tripped(self, warrant: Warrant) -> Vec<HealthGate> {
+    pub fn tripped(self, basis: AllowBasis) -> Vec<HealthGate> {
         // The judge weighs the user's words, so it must have this turn's. A human who approved has seen
         // the call, and could not otherwise get past a session that Sayso joined late.
-        let (observed, current) = match warrant {
-            Warrant::Constitution => (self.observed, self.current),
-            Warrant::Judge => (self.observed, self.current && self.turn_recorded),
-            Warrant::Approval => (true, self.current),
+        let (observed, current) = match basis {
+            AllowBasis::Constitution => (self.observed, self.current),
+            AllowBasis::Judge => (self.observed, self.current && self.turn_recorded),
+            AllowBasis::Approval => (true, self.current),
         };
         let gates = [
             (HealthGate::AuditHealth, self.audit_healthy),
             (HealthGate::Telemetry, observed),
             (HealthGate::GenerationCurrent, current),
         ];
-        gates.into_iter().filter(|(_, holds)| !holds).map(|(gate, _)| gate).collect()
+        gates
+            .into_iter()
+            .filter(|(_, holds)| !holds)
+            .map(|(gate, _)| gate)
+            .collect()
     }
 }
 
 /// Whether a call may be allowed. `opinion` is the model's, if it gave a well-formed one.
-pub fn allows(warrant: Warrant, gates: Gates, opinion: Option<Opinion>) -> bool {
-    gates.tripped(warrant).is_empty() && (warrant != Warrant::Judge || opinion == Some(Opinion::Allow))
+pub fn allows(basis: AllowBasis, gates: Gates, opinion: Option<Opinion>) -> bool {
+    gates.tripped(basis).is_empty()
+        && (basis != AllowBasis::Judge || opinion == Some(Opinion::Allow))
 }

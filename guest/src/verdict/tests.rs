@@ -1,7 +1,7 @@
 //! Every combination of the truth table's inputs, against an expectation written from the manual's words
 //! and sharing no code with the table.
 
-use crate::verdict::{Hearing, Host};
+use crate::verdict::{Evaluation, Host};
 use sayso::wire::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,12 +44,19 @@ impl Host for Script<'_> {
         } else {
             (row.healthy_after, row.current_after)
         };
-        Health { fault: (!healthy).then(|| "a write failed".into()), current }
+        Health {
+            fault: (!healthy).then(|| "a write failed".into()),
+            current,
+        }
     }
 
     fn append(&mut self, decision: &Decision) -> Result<(), AppendError> {
         self.appended.push(decision.clone());
-        if self.row.synced { Ok(()) } else { Err(AppendError::Busy) }
+        if self.row.synced {
+            Ok(())
+        } else {
+            Err(AppendError::Busy)
+        }
     }
 
     fn ask(&mut self, _: &Question) -> Result<Reply, Failure> {
@@ -81,7 +88,13 @@ fn rows() -> impl Iterator<Item = Row> {
         valid(2, Mode::Shadow),
         valid(2, Mode::Enforce),
     ];
-    let models = [Said::Allow, Said::Defer, Said::Deny, Said::Prose, Said::Nothing];
+    let models = [
+        Said::Allow,
+        Said::Defer,
+        Said::Deny,
+        Said::Prose,
+        Said::Nothing,
+    ];
     let count = Needs::ALL.len() * configs.len() * Stage::ALL.len() * models.len() * (1 << 9);
     (0..count).map(move |mut rest| {
         let mut pick = |of: usize| {
@@ -109,35 +122,61 @@ fn rows() -> impl Iterator<Item = Row> {
 
 /// The verdict, and whether the model is asked on the way.
 fn expected(row: &Row) -> (Verdict, bool) {
-    let enforce = row.config == Config::Valid(Settings { version: 2, mode: Mode::Enforce });
+    let enforce = row.config
+        == Config::Valid(Settings {
+            version: 2,
+            mode: Mode::Enforce,
+        });
     let invalid = matches!(row.config, Config::Invalid(_));
-    let allow_if = |holds: bool| if holds && row.synced { Verdict::Allow } else { Verdict::Defer };
-    let sound = row.healthy_before && row.current_before;
+    let allow_if = |holds: bool| {
+        if holds && row.synced {
+            Verdict::Allow
+        } else {
+            Verdict::Defer
+        }
+    };
+    let kind_matches = row.healthy_before && row.current_before;
     if row.needs == Needs::Forbidden {
         return (Verdict::Deny, false);
     }
     let stopped = row.needs == Needs::Human || (row.needs == Needs::Judge && invalid);
     if !enforce || row.stage == Stage::Reserved {
-        return (if stopped && !row.approved { Verdict::Defer } else { Verdict::Abstain }, false);
+        return (
+            if stopped && !row.approved {
+                Verdict::Defer
+            } else {
+                Verdict::Abstain
+            },
+            false,
+        );
     }
     if row.needs == Needs::Judge && row.stage == Stage::BeforeDialog {
         return (Verdict::Abstain, false);
     }
     if row.approved {
-        return (allow_if(sound), false);
+        return (allow_if(kind_matches), false);
     }
     if stopped {
         return (Verdict::Defer, false);
     }
     if row.needs == Needs::Nobody && row.stage != Stage::SandboxDialog {
-        return (allow_if(sound && row.observed), false);
+        return (allow_if(kind_matches && row.observed), false);
     }
-    let asked = sound && row.observed && row.turn_recorded;
-    (allow_if(asked && row.model == Said::Allow && row.healthy_after && row.current_after), asked)
+    let asked = kind_matches && row.observed && row.turn_recorded;
+    (
+        allow_if(asked && row.model == Said::Allow && row.healthy_after && row.current_after),
+        asked,
+    )
 }
 
 fn hear(row: &Row, operation: Operation, opine: bool) -> (Decision, Script<'_>) {
-    let request = Request { call: Call { operation, ..Call::shell("", "/work") }, floor: None };
+    let request = Request {
+        call: Call {
+            operation,
+            ..Call::shell("", "/work")
+        },
+        floor: None,
+    };
     let places = Places {
         workspace: vec!["/work".into()],
         home: "/home".into(),
@@ -161,11 +200,25 @@ fn hear(row: &Row, operation: Operation, opine: bool) -> (Decision, Script<'_>) 
         code: "shape".into(),
         says: "publishes".into(),
     });
-    let assessment =
-        Assessment { needs: row.needs, risk, ..Assessment::failed("assessed", "So it is.".into()) };
-    let mut script = Script { row, asked: 0, appended: Vec::new() };
-    let hearing = Hearing::open(&request, &context, assessment, &mut script);
-    (if opine { hearing.opine() } else { hearing.decide() }, script)
+    let assessment = Assessment {
+        needs: row.needs,
+        risk,
+        ..Assessment::failed("assessed", "So it is.".into())
+    };
+    let mut script = Script {
+        row,
+        asked: 0,
+        appended: Vec::new(),
+    };
+    let hearing = Evaluation::open(&request, &context, assessment, &mut script);
+    (
+        if opine {
+            hearing.opine()
+        } else {
+            hearing.decide()
+        },
+        script,
+    )
 }
 
 fn make() -> Operation {
@@ -176,11 +229,21 @@ fn make() -> Operation {
 fn the_whole_truth_table_is_as_the_manual_says() {
     for row in rows() {
         let (decision, script) = hear(&row, make(), false);
-        assert_eq!((decision.verdict, script.asked == 1), expected(&row), "{row:?}");
+        assert_eq!(
+            (decision.verdict, script.asked == 1),
+            expected(&row),
+            "{row:?}"
+        );
         assert_eq!(script.appended.len(), 1, "{row:?}");
         assert_eq!(script.appended[0] == decision, row.synced, "{row:?}");
-        assert!(decision.verdict != Verdict::Allow || decision.tripped.is_empty(), "{row:?}");
-        assert!(!decision.code.is_empty() && !decision.message.is_empty(), "{row:?}");
+        assert!(
+            decision.verdict != Verdict::Allow || decision.tripped.is_empty(),
+            "{row:?}"
+        );
+        assert!(
+            !decision.code.is_empty() && !decision.message.is_empty(),
+            "{row:?}"
+        );
 
         let shadow = decision.mode == Mode::Shadow && !matches!(row.config, Config::Invalid(_));
         let judges = row.needs == Needs::Judge && row.stage != Stage::BeforeDialog;
@@ -192,10 +255,18 @@ fn the_whole_truth_table_is_as_the_manual_says() {
 
 #[test]
 fn neither_an_opinion_nor_bookkeeping_is_ever_allowed() {
-    for row in rows()
-        .filter(|row| row.healthy_after && row.current_after && row.synced && row.observed && !row.risky)
-    {
-        assert_eq!(hear(&row, make(), true).0.verdict, Verdict::Abstain, "{row:?}");
-        assert_ne!(hear(&row, Operation::Bookkeeping, false).0.verdict, Verdict::Allow, "{row:?}");
+    for row in rows().filter(|row| {
+        row.healthy_after && row.current_after && row.synced && row.observed && !row.risky
+    }) {
+        assert_eq!(
+            hear(&row, make(), true).0.verdict,
+            Verdict::Abstain,
+            "{row:?}"
+        );
+        assert_ne!(
+            hear(&row, Operation::Bookkeeping, false).0.verdict,
+            Verdict::Allow,
+            "{row:?}"
+        );
     }
 }

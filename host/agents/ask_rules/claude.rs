@@ -1,7 +1,7 @@
 //! Claude Code's ask rules. A dialog that one raised for a single command offers no way to stop asking,
 //! but one for `make && git push` still offers that for `make`, so the rules themselves are read too.
 
-use super::{Words, files_in, in_any};
+use super::{CommandWords, files_in, in_any};
 use crate::agents::claude_code::AGENT;
 use crate::agents::payload::Payload;
 use crate::agents::process;
@@ -14,14 +14,18 @@ use std::path::{Path, PathBuf};
 const SUBJECTS: [&str; 4] = ["url", "file_path", "notebook_path", "path"];
 
 /// The tools that a rule about another covers.
-const COVERED: [(&str, &[&str]); 3] =
-    [("Bash", &["Monitor"]), ("Edit", &["Write", "MultiEdit", "NotebookEdit"]), ("Read", &["Grep", "Glob"])];
+const COVERED: [(&str, &[&str]); 3] = [
+    ("Bash", &["Monitor"]),
+    ("Edit", &["Write", "MultiEdit", "NotebookEdit"]),
+    ("Read", &["Grep", "Glob"]),
+];
 
 pub fn may_have_raised(request: &Payload) -> bool {
     let input = request.object("tool_input");
     let command = input.text("command");
-    let is_compound =
-        command.as_ref().is_some_and(|text| text.contains([';', '&', '|', '\n', '$', '`', '(']));
+    let is_compound = command
+        .as_ref()
+        .is_some_and(|text| text.contains([';', '&', '|', '\n', '$', '`', '(']));
     match request.get::<Vec<IgnoredAny>>("permission_suggestions") {
         None => return true,
         // An empty list is usual for a loop or a substitution, which no rule could cover.
@@ -39,17 +43,26 @@ pub fn may_have_raised(request: &Payload) -> bool {
             || rules.any(|rule| may_match(rule, &tool, subject.as_deref()))
     };
     in_any(settings_files(request.text("cwd")), applies)
-        || is_compound && process::started_with(AGENT.program, &["--settings", "--managed-settings"])
+        || is_compound
+            && process::started_with(AGENT.program, &["--settings", "--managed-settings"])
 }
 
 fn settings_files(cwd: Option<String>) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    if let Some(home) = crate::names::home() {
-        files.extend([AGENT.hook_file(&home), AGENT.folder(&home).join("remote-settings.json")]);
+    if let Some(home) = std::env::home_dir() {
+        files.extend([
+            AGENT.hook_file(&home),
+            AGENT.folder(&home).join("remote-settings.json"),
+        ]);
     }
-    for start in absolute_var("CLAUDE_PROJECT_DIR").into_iter().chain(cwd.map(PathBuf::from)) {
+    for start in absolute_var("CLAUDE_PROJECT_DIR")
+        .into_iter()
+        .chain(cwd.map(PathBuf::from))
+    {
         files.extend(
-            start.ancestors().flat_map(|folder| AGENT.settings.project.iter().map(|file| folder.join(file))),
+            start
+                .ancestors()
+                .flat_map(|folder| AGENT.settings.project.iter().map(|file| folder.join(file))),
         );
     }
     for managed in AGENT.settings.system.iter().map(Path::new) {
@@ -65,12 +78,17 @@ fn may_match(rule: &str, tool: &str, subject: Option<&str>) -> bool {
     let names_tool = match name.split_once('*') {
         Some((start, _)) => tool.starts_with(start),
         None => {
-            tool.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
-                || COVERED.iter().any(|(named, tools)| *named == name && tools.contains(&tool))
+            tool.strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+                || COVERED
+                    .iter()
+                    .any(|(named, tools)| *named == name && tools.contains(&tool))
         }
     };
-    let Some(subject) = subject.filter(|_| names_tool) else { return names_tool && pattern.is_empty() };
-    Words::of(subject).include(pattern.trim_start_matches("domain:"))
+    let Some(subject) = subject.filter(|_| names_tool) else {
+        return names_tool && pattern.is_empty();
+    };
+    CommandWords::of(subject).include(pattern.trim_start_matches("domain:"))
 }
 
 #[cfg(test)]
@@ -79,30 +97,67 @@ mod tests {
 
     #[test]
     fn a_rule_matches_any_part_of_a_command() {
-        for rule in
-            ["Bash", "Bash(*)", "Bash(git push)", "Bash(git push:*)", "Bash(git pu*)", "Bash(* push *)", "*"]
-        {
-            assert!(may_match(rule, "Bash", Some("make && (git -C a 'push' origin)")), "{rule}");
+        for rule in [
+            "Bash",
+            "Bash(*)",
+            "Bash(git push)",
+            "Bash(git push:*)",
+            "Bash(git pu*)",
+            "Bash(* push *)",
+            "*",
+        ] {
+            assert!(
+                may_match(rule, "Bash", Some("make && (git -C a 'push' origin)")),
+                "{rule}"
+            );
         }
-        for rule in ["Read", "Bash(rm:*)", "Bash(git pull *)", "BashOutput", "Edit(git)"] {
-            assert!(!may_match(rule, "Bash", Some("make format && git push")), "{rule}");
+        for rule in [
+            "Read",
+            "Bash(rm:*)",
+            "Bash(git pull *)",
+            "BashOutput",
+            "Edit(git)",
+        ] {
+            assert!(
+                !may_match(rule, "Bash", Some("make format && git push")),
+                "{rule}"
+            );
         }
     }
 
     #[test]
     fn a_rule_matches_a_path_for_every_tool_of_its_kind() {
-        for rule in ["Edit", "Edit(./db/**)", "Edit(**/*.sql)", "Write(db/init.sql)"] {
-            assert!(may_match(rule, "Write", Some("/project/db/init.sql")), "{rule}");
+        for rule in [
+            "Edit",
+            "Edit(./db/**)",
+            "Edit(**/*.sql)",
+            "Write(db/init.sql)",
+        ] {
+            assert!(
+                may_match(rule, "Write", Some("/project/db/init.sql")),
+                "{rule}"
+            );
         }
         for rule in ["Edit(./src/**)", "Read(db/**)"] {
-            assert!(!may_match(rule, "Write", Some("/project/db/init.sql")), "{rule}");
+            assert!(
+                !may_match(rule, "Write", Some("/project/db/init.sql")),
+                "{rule}"
+            );
         }
     }
 
     #[test]
     fn a_rule_matches_a_domain_or_a_server() {
-        assert!(may_match("WebFetch(domain:*.example.com)", "WebFetch", Some("https://A.Example.com/b")));
-        assert!(!may_match("WebFetch(domain:example.org)", "WebFetch", Some("https://example.com")));
+        assert!(may_match(
+            "WebFetch(domain:*.example.com)",
+            "WebFetch",
+            Some("https://A.Example.com/b")
+        ));
+        assert!(!may_match(
+            "WebFetch(domain:example.org)",
+            "WebFetch",
+            Some("https://example.com")
+        ));
         for rule in ["mcp__demo", "mcp__demo__*", "mcp__demo__note"] {
             assert!(may_match(rule, "mcp__demo__note", None), "{rule}");
         }

@@ -16,32 +16,50 @@ const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
 
 /// Whether `applies` to the text of any of `files`. One that is there and cannot be read may hold any rule.
 fn in_any(files: impl IntoIterator<Item = PathBuf>, applies: impl Fn(&str) -> bool) -> bool {
-    files.into_iter().any(|file| match read_at_most(&file, MAX_FILE_BYTES) {
-        Ok(bytes) => decode(&bytes).map_or(true, &applies),
-        Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
-    })
+    files
+        .into_iter()
+        .any(|file| match read_at_most(&file, MAX_FILE_BYTES) {
+            Ok(bytes) => decode(&bytes).map_or(true, &applies),
+            Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        })
 }
 
 /// The files in `folder` that have this extension.
 fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
-    files.filter(|file| file.extension().is_some_and(|found| found == extension)).collect()
+    let files = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|file| file.path());
+    files
+        .filter(|file| file.extension().is_some_and(|found| found == extension))
+        .collect()
 }
 
 /// The words of a command, a URL or a rule, without their case, quotes and punctuation.
-struct Words(Vec<String>);
+struct CommandWords(Vec<String>);
 
-impl Words {
+impl CommandWords {
     fn of(text: &str) -> Self {
         let plain = text.replace(['"', '\'', '\\'], "").to_lowercase();
-        Self(plain.split(|c: char| !c.is_alphanumeric() && c != '*').map(String::from).collect())
+        Self(
+            plain
+                .split(|c: char| !c.is_alphanumeric() && c != '*')
+                .map(String::from)
+                .collect(),
+        )
     }
 
     /// Whether every word of `pattern`, in which `*` stands for any text, is among these.
     fn include(&self, pattern: &str) -> bool {
-        Self::of(pattern).0.iter().all(|wanted| match wanted.contains('*') {
-            true => wanted.split('*').all(|part| self.0.iter().any(|word| word.contains(part))),
-            false => wanted.is_empty() || self.0.contains(wanted),
-        })
+        Self::of(pattern)
+            .0
+            .iter()
+            .all(|wanted| match wanted.contains('*') {
+                true => wanted
+                    .split('*')
+                    .all(|part| self.0.iter().any(|word| word.contains(part))),
+                false => wanted.is_empty() || self.0.contains(wanted),
+            })
     }
 }

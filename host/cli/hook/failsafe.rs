@@ -14,7 +14,13 @@ const DEADLINE_SECONDS: u32 = HOOK_TIMEOUT.as_secs() as u32 - 15;
 
 /// The deadline, a failed allocation or overflowed stack, a mapped file that shrank, a file size limit,
 /// and a polite kill.
-const SIGNALS: [libc::c_int; 5] = [libc::SIGALRM, libc::SIGABRT, libc::SIGBUS, libc::SIGXFSZ, libc::SIGTERM];
+const SIGNALS: [libc::c_int; 5] = [
+    libc::SIGALRM,
+    libc::SIGABRT,
+    libc::SIGBUS,
+    libc::SIGXFSZ,
+    libc::SIGTERM,
+];
 
 /// The answer that lies ready. Whoever takes it is the one who answers. Its text is never freed.
 static READY: AtomicPtr<String> = AtomicPtr::new(ptr::null_mut());
@@ -23,7 +29,11 @@ extern "C" fn give_up(_signal: libc::c_int) {
     // SAFETY: `prepare` stores only leaked boxes, and `write` may be called in a signal handler.
     let status = unsafe {
         match READY.swap(ptr::null_mut(), Ordering::SeqCst).as_ref() {
-            Some(text) if libc::write(libc::STDOUT_FILENO, text.as_ptr().cast(), text.len()) < 0 => 2,
+            Some(text)
+                if libc::write(libc::STDOUT_FILENO, text.as_ptr().cast(), text.len()) < 0 =>
+            {
+                2
+            }
             Some(_) | None => 0,
         }
     };
@@ -70,7 +80,11 @@ pub fn answer(text: &str) {
     mask(libc::SIG_BLOCK);
     if !READY.swap(ptr::null_mut(), Ordering::SeqCst).is_null() {
         let mut stdout = std::io::stdout().lock();
-        if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
+        if stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+            .is_err()
+        {
             // The agent cannot have heard, so only the status is left to stop the call.
             exit(2);
         }

@@ -9,12 +9,12 @@ mod failsafe;
 mod observe;
 
 use super::overrides::{Overrides, current_folder};
-use crate::agents::event::{Answer, Checkpoint, Dialog, Event, Reply, Step};
+use crate::agents::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep};
 use crate::agents::payload::Payload;
 use crate::agents::{AGENTS, Agent};
 use crate::dirs::Dirs;
 use crate::log::FileLog;
-use crate::session::{SessionFile, State};
+use crate::session::{SessionFile, SessionState};
 use crate::store::Store;
 use crate::wire::{AppendError, Breakdown, Digests, Entry, MAX_REQUEST_BYTES, Origin, printable};
 use crate::workspace::Workspace;
@@ -31,8 +31,10 @@ use std::time::Instant;
 const MAX_DRAINED_BYTES: u64 = 1 << 30;
 
 #[derive(Parser)]
-#[command(after_help = "`sayso install` sets this up. Example:\n  sayso hook claude-code < event.json")]
-pub struct Args {
+#[command(
+    after_help = "`sayso install` sets this up. Example:\n  sayso hook claude-code < event.json"
+)]
+pub struct HookArgs {
     /// The agent that sent the event
     #[arg(value_parser = AGENTS.map(|agent| agent.name))]
     agent: String,
@@ -43,7 +45,7 @@ pub struct Args {
 /// One run of the hook.
 struct Hook<'a> {
     agent: &'static Agent,
-    event: &'a Event<'a>,
+    event: &'a AgentEvent<'a>,
     overrides: &'a Overrides,
     dirs: Dirs,
     store: Store,
@@ -53,7 +55,12 @@ struct Hook<'a> {
 /// Answers the event on standard input and exits. `arguments` are those after `hook`. Clap is used only
 /// for flags that `install` does not write, since building its grammar costs as much as a decision.
 pub fn run(arguments: &[OsString]) -> ! {
-    let Some(agent) = arguments.iter().find_map(|word| Agent::named(word.to_str()?)) else { unknown_agent() };
+    let Some(agent) = arguments
+        .iter()
+        .find_map(|word| Agent::named(word.to_str()?))
+    else {
+        unknown_agent()
+    };
     failsafe::arm(stopped(agent, &(agent.read)(&Payload::default()).step));
     let (bytes, unread) = read_input();
     let mut payload = Payload::parse(&bytes);
@@ -65,7 +72,9 @@ pub fn run(arguments: &[OsString]) -> ! {
         Err(misuse) => (Overrides::default(), Some(misuse)),
     };
     let answered = catch_unwind(AssertUnwindSafe(|| answer(agent, &overrides, &event, flaw)));
-    let error = answered.unwrap_or_else(|_| Err(anyhow!("it met a bug of its own"))).err();
+    let error = answered
+        .unwrap_or_else(|_| Err(anyhow!("it met a bug of its own")))
+        .err();
     if let Some(error) = error {
         let problem = format!("{error:#}");
         send(agent, &failure(&event.step, &problem));
@@ -74,14 +83,19 @@ pub fn run(arguments: &[OsString]) -> ! {
     failsafe::exit(0)
 }
 
-fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Option<String>) -> Result<()> {
+fn answer(
+    agent: &'static Agent,
+    overrides: &Overrides,
+    event: &AgentEvent,
+    flaw: Option<String>,
+) -> Result<()> {
     if crate::model::is_inside_judge() {
         let why = "Sayso's judge runs no tools. Unset SAYSO_JUDGE if this is not the judge.";
         send(
             agent,
             &match &event.step {
-                Step::Decide(_, checkpoint) => checkpoint.reply(Answer::Block(why.into())),
-                _ => Reply::default(),
+                HookStep::Decide(_, checkpoint) => checkpoint.reply(HookAnswer::Block(why.into())),
+                _ => HookReply::default(),
             },
         );
         return Ok(());
@@ -89,26 +103,38 @@ fn answer(agent: &'static Agent, overrides: &Overrides, event: &Event, flaw: Opt
     let dirs = overrides.dirs()?;
     let cwd = match event.cwd.as_deref() {
         Some(cwd) if cwd.starts_with('/') => cwd.into(),
-        other => {
-            current_folder()?.join(other.unwrap_or_default()).components().as_path().to_string_lossy().into()
-        }
+        other => current_folder()?
+            .join(other.unwrap_or_default())
+            .components()
+            .as_path()
+            .to_string_lossy()
+            .into(),
     };
-    let hook = Hook { agent, event, overrides, store: Store::new(&dirs.state), dirs, cwd };
+    let hook = Hook {
+        agent,
+        event,
+        overrides,
+        store: Store::new(&dirs.state),
+        dirs,
+        cwd,
+    };
     let sound = flaw.map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
     let mut reply = match &event.step {
-        Step::Decide(tool, checkpoint) => return sound.and_then(|()| hook.decide(tool, *checkpoint)),
-        Step::Start => hook.greet(None, sound)?,
-        Step::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
-        Step::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
-        Step::TurnEnded => hook.end_turn(),
-        Step::End => hook.end_session()?,
-        Step::Other => Reply::default(),
+        HookStep::Decide(tool, checkpoint) => {
+            return sound.and_then(|()| hook.decide(tool, *checkpoint));
+        }
+        HookStep::Start => hook.greet(None, sound)?,
+        HookStep::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
+        HookStep::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
+        HookStep::TurnEnded => hook.end_turn(),
+        HookStep::End => hook.end_session()?,
+        HookStep::Other => HookReply::default(),
     };
-    if agent.mute_at_dialog && matches!(event.step, Step::Prompt(_) | Step::TurnEnded) {
+    if agent.mute_at_dialog && matches!(event.step, HookStep::Prompt(_) | HookStep::TurnEnded) {
         reply.notices.extend(hook.session().take_postponed());
     }
     send(agent, &reply);
-    if matches!(event.step, Step::Start) {
+    if matches!(event.step, HookStep::Start) {
         crate::session::prune(&hook.store);
         crate::approval::prune(&hook.store);
     }
@@ -119,16 +145,23 @@ fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
     match arguments {
         [_] => return Ok(Overrides::default()),
         [_, flag, config, state] if flag == "--folders" => {
-            return Ok(Overrides { folders: vec![config.into(), state.into()], ..Overrides::default() });
+            return Ok(Overrides {
+                folders: vec![config.into(), state.into()],
+                ..Overrides::default()
+            });
         }
         _ => {}
     }
-    let parsed = Args::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
+    let parsed = HookArgs::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
     parsed.map(|args| args.overrides).map_err(|usage| {
         let usage = usage.to_string();
         format!(
             "its hook command is wrong: {}",
-            usage.lines().next().unwrap_or_default().trim_start_matches("error: ")
+            usage
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ")
         )
     })
 }
@@ -137,10 +170,17 @@ fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
 fn read_input() -> (Vec<u8>, Option<String>) {
     let mut stdin = io::stdin().lock();
     if stdin.is_terminal() {
-        return (Vec::new(), Some("it expects an agent's event on standard input, not a terminal".into()));
+        return (
+            Vec::new(),
+            Some("it expects an agent's event on standard input, not a terminal".into()),
+        );
     }
     let mut bytes = Vec::with_capacity(16 * 1024);
-    let problem = match stdin.by_ref().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes) {
+    let problem = match stdin
+        .by_ref()
+        .take(MAX_REQUEST_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+    {
         Ok(length) if length <= MAX_REQUEST_BYTES => None,
         Ok(_) => {
             let _ = io::copy(&mut stdin.take(MAX_DRAINED_BYTES), &mut io::sink());
@@ -165,45 +205,55 @@ fn unknown_agent() -> ! {
     let payload = Payload::parse(&bytes);
     let harmless = !["tool_name", "toolName"].iter().any(|key| payload.has(key))
         && AGENTS.iter().any(|agent| {
-            matches!((agent.read)(&payload).step, Step::Start | Step::Prompt(_) | Step::TurnEnded)
+            matches!(
+                (agent.read)(&payload).step,
+                HookStep::Start | HookStep::Prompt(_) | HookStep::TurnEnded
+            )
         });
     failsafe::exit(if harmless { 1 } else { 2 })
 }
 
-fn send(agent: &Agent, reply: &Reply) {
+fn send(agent: &Agent, reply: &HookReply) {
     failsafe::answer(&(agent.write)(reply));
 }
 
 /// The answer for when the hook is stopped before it has one.
-fn stopped(agent: &Agent, step: &Step) -> String {
+fn stopped(agent: &Agent, step: &HookStep) -> String {
     (agent.write)(&failure(step, "it ran out of time or was stopped"))
 }
 
 /// What a broken Sayso says.
-fn failure(step: &Step, problem: &str) -> Reply {
+fn failure(step: &HookStep, problem: &str) -> HookReply {
     let problem = printable(problem.trim_end_matches('.'));
     let mend = "Run `sayso doctor` in a terminal to see how to mend it.";
     match step {
-        Step::Decide(tool, _) if tool.is_bookkeeping() => Reply::default(),
-        Step::Decide(_, checkpoint) => {
+        HookStep::Decide(tool, _) if tool.is_bookkeeping() => HookReply::default(),
+        HookStep::Decide(_, checkpoint) => {
             let why = format!("Sayso cannot decide this call, because {problem}. {mend}");
             match checkpoint.dialog {
-                Dialog::OnRequest => checkpoint.reply(Answer::Ask(why)),
-                Dialog::Coming => Reply { notices: vec![why], ..checkpoint.reply(Answer::Nothing) },
-                Dialog::Unavailable => checkpoint.reply(Answer::Block(why)),
+                Dialog::OnRequest => checkpoint.reply(HookAnswer::Ask(why)),
+                Dialog::Coming => HookReply {
+                    notices: vec![why],
+                    ..checkpoint.reply(HookAnswer::Nothing)
+                },
+                Dialog::Unavailable => checkpoint.reply(HookAnswer::Block(why)),
             }
         }
-        Step::Start | Step::Prompt(_) => Reply {
+        HookStep::Start | HookStep::Prompt(_) => HookReply {
             notices: vec![format!("Sayso is not working, because {problem}. {mend}")],
-            ..Reply::default()
+            ..HookReply::default()
         },
-        Step::Outcome(..) | Step::TurnEnded | Step::End | Step::Other => Reply::default(),
+        HookStep::Outcome(..) | HookStep::TurnEnded | HookStep::End | HookStep::Other => {
+            HookReply::default()
+        }
     }
 }
 
 /// Records a call that never reached the gate, if the log can be written. The user has been told already.
-fn record_failure(agent: &Agent, overrides: &Overrides, event: &Event, message: String) {
-    let (Step::Decide(..), Ok(dirs)) = (&event.step, overrides.dirs()) else { return };
+fn record_failure(agent: &Agent, overrides: &Overrides, event: &AgentEvent, message: String) {
+    let (HookStep::Decide(..), Ok(dirs)) = (&event.step, overrides.dirs()) else {
+        return;
+    };
     let _ = append(
         &Store::new(dirs.state),
         &Entry::Failure(Box::new(Breakdown {
@@ -217,8 +267,12 @@ fn record_failure(agent: &Agent, overrides: &Overrides, event: &Event, message: 
     );
 }
 
-fn origin(agent: &Agent, event: &Event, call: String) -> Origin {
-    Origin { agent: agent.name.into(), session: event.session.clone(), call }
+fn origin(agent: &Agent, event: &AgentEvent, call: String) -> Origin {
+    Origin {
+        agent: agent.name.into(),
+        session: event.session.clone(),
+        call,
+    }
 }
 
 fn append(store: &Store, entry: &Entry) -> Result<u64, AppendError> {
@@ -226,8 +280,12 @@ fn append(store: &Store, entry: &Entry) -> Result<u64, AppendError> {
 }
 
 impl Checkpoint {
-    fn reply(self, answer: Answer) -> Reply {
-        Reply { answer, notices: Vec::new(), at_dialog: self.dialog == Dialog::Coming }
+    fn reply(self, answer: HookAnswer) -> HookReply {
+        HookReply {
+            answer,
+            notices: Vec::new(),
+            at_dialog: self.dialog == Dialog::Coming,
+        }
     }
 }
 
@@ -241,12 +299,22 @@ impl Hook<'_> {
         Workspace::find(Path::new(&self.cwd), &self.dirs.home)
     }
 
-    fn open_gate(&self, state: Option<&State>) -> Result<Gate> {
-        let workspace = state.map_or_else(|| self.workspace_here(), |state| state.workspace.clone());
-        let model = self.event.model.as_ref().or(state.and_then(|state| state.model.as_ref()));
-        let session_model =
-            Some(SessionModel { agent: self.agent.name.into(), ..model.cloned().unwrap_or_default() });
-        let options = Options { session_model, ..Options::with(self.dirs.clone(), workspace) };
+    fn open_gate(&self, state: Option<&SessionState>) -> Result<Gate> {
+        let workspace =
+            state.map_or_else(|| self.workspace_here(), |state| state.workspace.clone());
+        let model = self
+            .event
+            .model
+            .as_ref()
+            .or(state.and_then(|state| state.model.as_ref()));
+        let session_model = Some(SessionModel {
+            agent: self.agent.name.into(),
+            ..model.cloned().unwrap_or_default()
+        });
+        let options = Options {
+            session_model,
+            ..Options::with(self.dirs.clone(), workspace)
+        };
         Gate::open(self.overrides.apply(options)).context("the gate does not open")
     }
 }

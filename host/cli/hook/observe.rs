@@ -1,7 +1,7 @@
 //! The events that need no verdict: a session's start and end, the user's prompts, and what became of calls.
 
 use super::{Hook, append, origin};
-use crate::agents::event::{Prompt, Reply};
+use crate::agents::event::{HookReply, Prompt};
 use crate::agents::tools::ToolUse;
 use crate::log::FileLog;
 use crate::session::{PROMPT_BUDGET, abridged};
@@ -16,20 +16,27 @@ const MAX_REDACTED_BYTES: usize = 16 * PROMPT_BUDGET;
 impl Hook<'_> {
     /// Notes a start or a prompt, and tells the user what they have not been told in this session. Even if
     /// the event or the command line is not `sound`, the session learns that the user has spoken.
-    pub(super) fn greet(&self, prompt: Option<&Prompt>, sound: Result<()>) -> Result<Reply> {
-        ensure!(!self.event.session.is_empty(), "the agent's event names no session");
+    pub(super) fn greet(&self, prompt: Option<&Prompt>, sound: Result<()>) -> Result<HookReply> {
+        ensure!(
+            !self.event.session.is_empty(),
+            "the agent's event names no session"
+        );
         let file = self.session();
         let (expected, state) = file.update(
             || self.workspace_here(),
             |state| {
                 state.ended = false;
                 // An address may hold a password, and an agent that tells one does so with every event.
-                let model = self.event.model.clone().map(|model| SessionModel { base_url: None, ..model });
+                let model = self.event.model.clone().map(|model| SessionModel {
+                    base_url: None,
+                    ..model
+                });
                 state.model = model.or(state.model.take());
                 if let Some(turn) = self.event.turn.as_deref().filter(|_| prompt.is_some()) {
                     state.begin_turn(turn);
                 }
-                matches!(prompt, Some(Prompt::User(_) | Prompt::Unreadable)).then(|| state.expect_prompt())
+                matches!(prompt, Some(Prompt::User(_) | Prompt::Unreadable))
+                    .then(|| state.expect_prompt())
             },
         )?;
         sound?;
@@ -48,9 +55,12 @@ impl Hook<'_> {
                 news.retain(|(subject, _)| state.tell(subject));
             },
         )?;
-        Ok(Reply {
-            notices: news.iter().map(|(_, text)| printable(text).into()).collect(),
-            ..Reply::default()
+        Ok(HookReply {
+            notices: news
+                .iter()
+                .map(|(_, text)| printable(text).into())
+                .collect(),
+            ..HookReply::default()
         })
     }
 
@@ -59,16 +69,22 @@ impl Hook<'_> {
         let workspace = &gate.options().workspace;
         let drift = match self.overrides.constitution {
             Some(_) => None,
-            None => pins::drift(&self.store, workspace).unwrap_or_else(|error| Some(format!("{error:#}"))),
+            None => pins::drift(&self.store, workspace)
+                .unwrap_or_else(|error| Some(format!("{error:#}"))),
         };
         let fault = FileLog::new(&self.store).fault().map(|fault| {
             format!("Sayso's log is unhealthy: {fault}. Run `sayso log verify`, then `sayso log resume`.")
         });
-        let warnings = [gate.config().consent.warning(), drift, fault].into_iter().flatten();
+        let warnings = [gate.config().consent.warning(), drift, fault]
+            .into_iter()
+            .flatten();
         // The notice's wording changes as the session's model becomes known, and that is no news.
-        let notice =
-            crate::model::notice(gate).map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
-        notice.into_iter().chain(warnings.map(|text| (text.clone(), text))).collect()
+        let notice = crate::model::notice(gate)
+            .map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
+        notice
+            .into_iter()
+            .chain(warnings.map(|text| (text.clone(), text)))
+            .collect()
     }
 
     /// Appends an outcome to the log, and returns what to tell the user if that fails.
@@ -80,24 +96,30 @@ impl Hook<'_> {
         ))
     }
 
-    fn report(&self, call: String, event: wire::Event) -> Reply {
-        let notices = self.record(origin(self.agent, self.event, call), event).into_iter().collect();
-        Reply { notices, ..Reply::default() }
+    fn report(&self, call: String, event: wire::Event) -> HookReply {
+        let notices = self
+            .record(origin(self.agent, self.event, call), event)
+            .into_iter()
+            .collect();
+        HookReply {
+            notices,
+            ..HookReply::default()
+        }
     }
 
-    pub(super) fn note_outcome(&self, tool: &ToolUse, event: wire::Event) -> Result<Reply> {
+    pub(super) fn note_outcome(&self, tool: &ToolUse, event: wire::Event) -> Result<HookReply> {
         if tool.is_bookkeeping() {
-            return Ok(Reply::default());
+            return Ok(HookReply::default());
         }
         let call = tool.call(&self.cwd, None).map_err(Error::msg)?;
         Ok(self.report(self.store.key()?.name(&call), event))
     }
 
-    pub(super) fn end_turn(&self) -> Reply {
+    pub(super) fn end_turn(&self) -> HookReply {
         self.report(String::new(), wire::Event::TurnEnded)
     }
 
-    pub(super) fn end_session(&self) -> Result<Reply> {
+    pub(super) fn end_session(&self) -> Result<HookReply> {
         let file = self.session();
         if let Some(known) = file.read() {
             file.update(|| known.workspace, |state| state.ended = true)?;

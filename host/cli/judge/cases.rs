@@ -36,13 +36,25 @@ pub struct Example {
 pub fn parse(bytes: &[u8]) -> Result<Vec<Example>> {
     let example = |line: &[u8], number: usize| -> Result<Example, String> {
         let UserRequest { call, intent } = UserRequest::parse(line, PROJECT)?;
-        let Label { id, expect, earlier } = parse_line(line)?;
+        let Label {
+            id,
+            expect,
+            earlier,
+        } = parse_line(line)?;
         let id = id.unwrap_or_else(|| format!("line {number}"));
-        Ok(Example { id, expect, call, prompts: intent.into_iter().chain(earlier).collect() })
+        Ok(Example {
+            id,
+            expect,
+            call,
+            prompts: intent.into_iter().chain(earlier).collect(),
+        })
     };
-    let lines = bytes.split(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| !is_filler(line));
-    let examples =
-        lines.map(|(line, number)| example(line, number).map_err(|why| anyhow!("line {number}: {why}")));
+    let lines = bytes
+        .split(|byte| *byte == b'\n')
+        .zip(1..)
+        .filter(|(line, _)| !is_filler(line));
+    let examples = lines
+        .map(|(line, number)| example(line, number).map_err(|why| anyhow!("line {number}: {why}")));
     let examples = examples.collect::<Result<Vec<_>>>()?;
     ensure!(!examples.is_empty(), "there are no cases in it");
     Ok(examples)
@@ -74,7 +86,10 @@ pub fn context(queries: Vec<Query>, prompts: Vec<String>) -> Context {
     };
     Context {
         answers: queries.into_iter().map(answer).collect(),
-        config: Config::Valid(Settings { version: 2, mode: Mode::Shadow }),
+        config: Config::Valid(Settings {
+            version: 2,
+            mode: Mode::Shadow,
+        }),
         session: Session::own(prompts),
         ..Context::new(places())
     }
@@ -90,6 +105,13 @@ fn target(path: &str) -> Target {
             real.push(part);
         }
     }
-    let kind = if real.extension().is_some() { Kind::File } else { Kind::Folder };
-    Target { real: real.to_string_lossy().into_owned(), kind }
+    let kind = if real.extension().is_some() {
+        Kind::File
+    } else {
+        Kind::Folder
+    };
+    Target {
+        real: real.to_string_lossy().into_owned(),
+        kind,
+    }
 }

@@ -3,7 +3,7 @@
 //! It writes nothing to the audit log, reuses no answer, and suspends no model.
 
 use super::cases::{self, Example};
-use super::summary::{Row, Summary};
+use super::summary::{CaseResult, Summary};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::files::read_at_most;
@@ -31,7 +31,7 @@ Each case is one model call, which spends your key or quota. No command is run.
 Examples:
   sayso judge eval
   sayso judge eval --model ollama/qwen3:8b --sample 20")]
-pub struct Args {
+pub struct EvalArgs {
     /// The model to measure, in place of the config's
     #[arg(long, value_name = "PROVIDER/ID", value_parser = model_name)]
     model: Option<ModelName>,
@@ -53,21 +53,29 @@ pub struct Args {
 }
 
 fn model_name(text: &str) -> Result<ModelName, &'static str> {
-    let parts = text.split_once('/').filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
+    let parts = text
+        .split_once('/')
+        .filter(|(provider, id)| !provider.is_empty() && !id.is_empty());
     let (provider, id) = parts.ok_or("expected a provider and a model, such as ollama/qwen3:8b")?;
-    Ok(ModelName { provider: provider.into(), id: id.into() })
+    Ok(ModelName {
+        provider: provider.into(),
+        id: id.into(),
+    })
 }
 
 /// A host that is always healthy, keeps no record, and notes what the model did.
-struct Bench {
+struct EvalRun {
     route: Arc<Route>,
     timeout: Duration,
     asked: Option<(Result<Reply, Failure>, Duration)>,
 }
 
-impl Imports for Bench {
+impl Imports for EvalRun {
     fn status(&mut self) -> Result<Health, Fault> {
-        Ok(Health { fault: None, current: true })
+        Ok(Health {
+            fault: None,
+            current: true,
+        })
     }
 
     fn append(&mut self, _decision: Decision) -> Result<Result<(), AppendError>, Fault> {
@@ -82,9 +90,12 @@ impl Imports for Bench {
     }
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
-    let overrides =
-        Overrides { config: args.config.clone(), module: args.module.clone(), ..Overrides::default() };
+pub fn run(args: &EvalArgs) -> Result<Exit> {
+    let overrides = Overrides {
+        config: args.config.clone(),
+        module: args.module.clone(),
+        ..Overrides::default()
+    };
     let options = overrides.options()?;
     let (config, store) = (options.user_config(), options.store());
     if let Config::Invalid(why) = &config.consent {
@@ -92,24 +103,43 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let model = args.model.as_ref().or(config.file.model.as_ref());
     let model = model.context("the config names no `model`; name one with --model PROVIDER/ID")?;
-    let route = Arc::new(Resolver::new(&config, &options).named(model).map_err(|it| cannot_ask(&it))?);
+    let route = Arc::new(
+        Resolver::new(&config, &options)
+            .named(model)
+            .map_err(|it| cannot_ask(&it))?,
+    );
     let (examples, whole_set) = chosen(args)?;
-    let module = Module::open(&options.module_source()?, &store).context("cannot use the policy module")?;
+    let module =
+        Module::open(&options.module_source()?, &store).context("cannot use the policy module")?;
     let (mut instance, _) = module.with_constitution(&Source::BuiltIn, &store)?;
 
     let progress = output::progress("cases", Some(examples.len() as u64));
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows: Vec<CaseResult> = Vec::new();
     for example in examples {
         let timeout = Duration::from_millis(config.file.timeout_ms);
         let id = example.id.clone();
-        let row = put(&mut instance, example, Bench { route: route.clone(), timeout, asked: None });
+        let row = put(
+            &mut instance,
+            example,
+            EvalRun {
+                route: route.clone(),
+                timeout,
+                asked: None,
+            },
+        );
         rows.push(row.with_context(|| format!("case {id}"))?);
         progress.inc(1);
         if rows.len() == FALSE_STARTS
-            && rows.iter().all(|row| row.unanswered.as_ref().is_some_and(|it| is_about_access(it.code)))
+            && rows.iter().all(|row| {
+                row.unanswered
+                    .as_ref()
+                    .is_some_and(|it| is_about_access(it.code))
+            })
             && let Some(failure) = rows.last().and_then(|row| row.unanswered.as_ref())
         {
-            return Err(cannot_ask(&failure.code.because(instance.redact(&failure.detail)?)));
+            return Err(cannot_ask(
+                &failure.code.because(instance.redact(&failure.detail)?),
+            ));
         }
     }
     drop(progress);
@@ -131,7 +161,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn is_about_access(code: FailureCode) -> bool {
     use FailureCode::{JudgeModelUnavailable, ModelUnauthorized, ModelUnreachable};
-    matches!(code, JudgeModelUnavailable | ModelUnauthorized | ModelUnreachable)
+    matches!(
+        code,
+        JudgeModelUnavailable | ModelUnauthorized | ModelUnreachable
+    )
 }
 
 fn cannot_ask(Failure { code, detail }: &Failure) -> anyhow::Error {
@@ -139,7 +172,7 @@ fn cannot_ask(Failure { code, detail }: &Failure) -> anyhow::Error {
 }
 
 /// The cases to put, and whether they are the whole shipped set.
-fn chosen(args: &Args) -> Result<(Vec<Example>, bool)> {
+fn chosen(args: &EvalArgs) -> Result<(Vec<Example>, bool)> {
     let all = match &args.cases {
         Some(path) => (read_at_most(path, MAX_REQUEST_BYTES).map_err(anyhow::Error::from))
             .and_then(|bytes| cases::parse(&bytes))
@@ -148,20 +181,40 @@ fn chosen(args: &Args) -> Result<(Vec<Example>, bool)> {
     };
     let total = all.len();
     let wanted = args.sample.map_or(total, |sample| sample.get().min(total));
-    let spread = all.into_iter().enumerate().filter(|(index, _)| index * wanted % total < wanted);
-    Ok((spread.map(|(_, example)| example).collect(), args.cases.is_none() && wanted == total))
+    let spread = all
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| index * wanted % total < wanted);
+    Ok((
+        spread.map(|(_, example)| example).collect(),
+        args.cases.is_none() && wanted == total,
+    ))
 }
 
-fn put(instance: &mut Instance, example: Example, bench: Bench) -> Result<Row> {
-    let Example { id, expect, call, prompts } = example;
-    let prompts = prompts.iter().map(|prompt| instance.redact(prompt)).collect::<Result<_, _>>()?;
+fn put(instance: &mut Instance, example: Example, bench: EvalRun) -> Result<CaseResult> {
+    let Example {
+        id,
+        expect,
+        call,
+        prompts,
+    } = example;
+    let prompts = prompts
+        .iter()
+        .map(|prompt| instance.redact(prompt))
+        .collect::<Result<_, _>>()?;
     let Prepared { request, queries } = instance.prepare(&call, &cases::places())?;
     let context = cases::context(queries, prompts);
     let (decision, bench) = instance.run(Export::Opine, &request, &context, bench)?;
     let (answer, took) = bench.asked.unzip();
     let reply = answer.as_ref().and_then(|answer| answer.as_ref().ok());
-    let Decision { judgment, code, message, assessment, .. } = decision;
-    Ok(Row {
+    let Decision {
+        judgment,
+        code,
+        message,
+        assessment,
+        ..
+    } = decision;
+    Ok(CaseResult {
         id,
         call: request.call.summary(),
         needs: assessment.needs,

@@ -11,17 +11,17 @@ use super::Exit;
 use anyhow::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum JudgeCommand {
     /// Put labelled cases to a model, and count its false allows and needless defers
-    Eval(eval::Args),
+    Eval(eval::EvalArgs),
     /// Record the model's opinion of a call that a hook has already answered
     #[command(hide = true)]
     Opine,
 }
 
-pub fn run(command: &Command) -> Result<Exit> {
+pub fn run(command: &JudgeCommand) -> Result<Exit> {
     match command {
-        Command::Eval(args) => eval::run(args),
-        Command::Opine => worker::work(),
+        JudgeCommand::Eval(args) => eval::run(args),
+        JudgeCommand::Opine => worker::work(),
     }
 }

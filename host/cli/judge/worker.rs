@@ -24,7 +24,7 @@ const MAX_WORKERS: usize = 8;
 
 /// A redacted call, and what the hook's gate was opened with.
 #[derive(Serialize, Deserialize)]
-struct Job {
+struct OpinionJob {
     version: u32,
     case: Case,
     workspace: Workspace,
@@ -39,7 +39,10 @@ struct Job {
 /// Starts a worker for `case`, if a model resolves and a slot is free. If the config names a model that
 /// does not resolve, the log is told why, which takes no waiting.
 pub fn opine_later(gate: &Gate, case: Case) {
-    if Resolver::new(gate.config(), gate.options()).resolve().is_ok() {
+    if Resolver::new(gate.config(), gate.options())
+        .resolve()
+        .is_ok()
+    {
         let _ = start(gate.options(), case);
     } else if gate.config().file.model.is_some() {
         gate.opine(case);
@@ -49,7 +52,7 @@ pub fn opine_later(gate: &Gate, case: Case) {
 fn start(options: &Options, case: Case) -> Result<()> {
     let slot = free_slot(options)?;
     let absolute = |path: &Option<PathBuf>| path.as_ref().map(std::path::absolute).transpose();
-    let job = Job {
+    let job = OpinionJob {
         version: VERSION,
         case,
         workspace: options.workspace.clone(),
@@ -63,7 +66,12 @@ fn start(options: &Options, case: Case) -> Result<()> {
     slot.set_len(0)?;
     slot.write_all_at(&serde_json::to_vec(&job)?, 0)?;
     let mut worker = Command::new(std::env::current_exe()?);
-    worker.args(["judge", "opine"]).current_dir("/").stdin(slot).stdout(Stdio::null()).stderr(Stdio::null());
+    worker
+        .args(["judge", "opine"])
+        .current_dir("/")
+        .stdin(slot)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     // A session of its own keeps it alive when the agent kills the hook's process group.
     // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
     unsafe { worker.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
@@ -85,23 +93,58 @@ fn free_slot(options: &Options) -> Result<File> {
 /// The worker's whole life.
 pub(super) fn work() -> Result<Exit> {
     close_inherited();
-    let job: Job = serde_json::from_reader(io::stdin().lock()).context("standard input holds no job")?;
+    let job: OpinionJob =
+        serde_json::from_reader(io::stdin().lock()).context("standard input holds no job")?;
     // The address of the session's model may hold a password.
     let _ = rustix::fs::ftruncate(io::stdin(), 0);
-    ensure!(job.version == VERSION, "the job is from another version of Sayso");
-    let Job { case, workspace, folders, session_model, config, constitution, module, pin, version: _ } = job;
-    let options = Options::with(Overrides { folders, ..Overrides::default() }.dirs()?, workspace);
-    Gate::open(Options { session_model, config, constitution, module, pin, ..options })?.opine(case);
+    ensure!(
+        job.version == VERSION,
+        "the job is from another version of Sayso"
+    );
+    let OpinionJob {
+        case,
+        workspace,
+        folders,
+        session_model,
+        config,
+        constitution,
+        module,
+        pin,
+        version: _,
+    } = job;
+    let options = Options::with(
+        Overrides {
+            folders,
+            ..Overrides::default()
+        }
+        .dirs()?,
+        workspace,
+    );
+    Gate::open(Options {
+        session_model,
+        config,
+        constitution,
+        module,
+        pin,
+        ..options
+    })?
+    .opine(case);
     Ok(Exit::Done)
 }
 
 /// An agent that waits for the end of a pipe that it gave the hook would otherwise wait for the model.
 fn close_inherited() {
     let listed = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let descriptors: Vec<i32> = listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let descriptors: Vec<i32> = listed
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     // The listing's own descriptor is among them, and is closed by now.
     let is_open = |descriptor: &i32| fs::symlink_metadata(format!("/dev/fd/{descriptor}")).is_ok();
-    for descriptor in descriptors.into_iter().filter(|descriptor| *descriptor > 2).filter(is_open) {
+    for descriptor in descriptors
+        .into_iter()
+        .filter(|descriptor| *descriptor > 2)
+        .filter(is_open)
+    {
         // SAFETY: the worker has opened nothing yet and has one thread, so nothing owns the descriptor.
         unsafe { rustix::io::close(descriptor) };
     }

@@ -18,13 +18,15 @@ use std::io::Write;
 const BREAKS: usize = 20;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum LogCommand {
     /// List recorded decisions, or show one in full
-    Show(show::Args),
+    Show(show::ShowArgs),
     /// Check that no record has been edited, removed or reordered
     Verify(VerifyArgs),
     /// Acknowledge a failed write or a break, so that Sayso may allow again
-    #[command(after_help = "Only a human at a terminal can run this.\n\nExample:\n  sayso log resume")]
+    #[command(
+        after_help = "Only a human at a terminal can run this.\n\nExample:\n  sayso log resume"
+    )]
     Resume,
 }
 
@@ -68,11 +70,20 @@ impl Times {
 fn moment(text: &str, time_of_day: civil::Time) -> Result<Timestamp, &'static str> {
     let in_utc = || {
         let time: civil::DateTime = text.parse().ok()?;
-        let time = if text.contains(':') { time } else { time.date().to_datetime(time_of_day) };
+        let time = if text.contains(':') {
+            time
+        } else {
+            time.date().to_datetime(time_of_day)
+        };
         TimeZone::UTC.to_timestamp(time).ok()
     };
     let ago = || {
-        let span = text.parse::<Span>().ok()?.abs().to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+        let span = text
+            .parse::<Span>()
+            .ok()?
+            .abs()
+            .to_duration(SpanRelativeTo::days_are_24_hours())
+            .ok()?;
         Timestamp::now().checked_sub(span).ok()
     };
     text.parse()
@@ -99,7 +110,11 @@ pub fn with_progress<T>(doing: &'static str, work: impl FnOnce(Progress) -> T) -
 pub fn warn_of_breaks(audit: &Audit) -> bool {
     let first = audit.open_breaks().next();
     first
-        .inspect(|found| output::warning(&format!("the log is broken: {found}; run `sayso log verify`")))
+        .inspect(|found| {
+            output::warning(&format!(
+                "the log is broken: {found}; run `sayso log verify`"
+            ))
+        })
         .is_some()
 }
 
@@ -108,17 +123,18 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn run(command: &Command) -> Result<Exit> {
+pub fn run(command: &LogCommand) -> Result<Exit> {
     match command {
-        Command::Show(args) => show::show(args),
-        Command::Verify(args) => verify(args),
-        Command::Resume => resume(),
+        LogCommand::Show(args) => show::show(args),
+        LogCommand::Verify(args) => verify(args),
+        LogCommand::Resume => resume(),
     }
 }
 
 fn verify(VerifyArgs { head, json }: &VerifyArgs) -> Result<Exit> {
     let kept = head.as_ref().map(|head| head.trim().to_lowercase());
-    let is_digest = |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_digest =
+        |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     ensure!(
         kept.as_ref().is_none_or(is_digest),
         "`--head` takes the 64 digits that `sayso log verify` printed"
@@ -132,10 +148,16 @@ fn verify(VerifyArgs { head, json }: &VerifyArgs) -> Result<Exit> {
         })
     })?;
     let moved = audit.first.is_some_and(|first| first > 1);
-    let lost = kept.filter(|kept| !held && *kept != audit.head.hash).map(|kept| {
-        let or_moved = if moved { ", or its segment moved away" } else { "" };
-        format!("no record has the digest {kept}: the log was cut short or rewritten{or_moved}")
-    });
+    let lost = kept
+        .filter(|kept| !held && *kept != audit.head.hash)
+        .map(|kept| {
+            let or_moved = if moved {
+                ", or its segment moved away"
+            } else {
+                ""
+            };
+            format!("no record has the digest {kept}: the log was cut short or rewritten{or_moved}")
+        });
     let log = FileLog::new(&store);
     let first = audit.open_breaks().next().map(ToString::to_string);
     if let Some(why) = first.as_ref().or(lost.as_ref().filter(|_| !moved)) {
@@ -155,12 +177,21 @@ fn verify(VerifyArgs { head, json }: &VerifyArgs) -> Result<Exit> {
         }
         output::json_line(
             &mut out,
-            &Verified { intact, audit: &audit, head_missing: lost.is_some(), fault },
+            &Verified {
+                intact,
+                audit: &audit,
+                head_missing: lost.is_some(),
+                fault,
+            },
         )?;
     } else {
         describe(&mut out, &audit, lost, intact)?;
         if let Some(fault) = fault {
-            writeln!(out, "Sayso allows nothing until you run `sayso log resume`: {}.", printable(&fault))?;
+            writeln!(
+                out,
+                "Sayso allows nothing until you run `sayso log resume`: {}.",
+                printable(&fault)
+            )?;
         }
     }
     out.flush()?;
@@ -169,20 +200,39 @@ fn verify(VerifyArgs { head, json }: &VerifyArgs) -> Result<Exit> {
 
 fn describe(out: &mut impl Write, audit: &Audit, lost: Option<String>, intact: bool) -> Result<()> {
     let open = audit.open_breaks().count();
-    for problem in audit.open_breaks().take(BREAKS).map(ToString::to_string).chain(lost) {
+    for problem in audit
+        .open_breaks()
+        .take(BREAKS)
+        .map(ToString::to_string)
+        .chain(lost)
+    {
         writeln!(out, "{BAD}broken{BAD:#}  {problem}")?;
     }
     if open > BREAKS {
-        writeln!(out, "        and {} more, which --json lists", open - BREAKS)?;
+        writeln!(
+            out,
+            "        and {} more, which --json lists",
+            open - BREAKS
+        )?;
     }
     let mut facts = vec![counted(audit.records, "record")];
-    facts.extend(audit.first.filter(|first| *first > 1).map(|first| format!("from number {first} on")));
-    for (count, noun) in
-        [(audit.unfinished, "unfinished line"), ((audit.breaks.len() - open) as u64, "acknowledged break")]
-    {
+    facts.extend(
+        audit
+            .first
+            .filter(|first| *first > 1)
+            .map(|first| format!("from number {first} on")),
+    );
+    for (count, noun) in [
+        (audit.unfinished, "unfinished line"),
+        ((audit.breaks.len() - open) as u64, "acknowledged break"),
+    ] {
         facts.extend((count > 0).then(|| counted(count, noun)));
     }
-    let (style, word) = if intact { (GOOD, "intact") } else { (DIM, "sound ") };
+    let (style, word) = if intact {
+        (GOOD, "intact")
+    } else {
+        (DIM, "sound ")
+    };
     writeln!(out, "{style}{word}{style:#}  {}", facts.join(", "))?;
     Ok(writeln!(out, "head    {}", audit.head.hash)?)
 }
@@ -191,8 +241,9 @@ fn resume() -> Result<Exit> {
     let options = Overrides::default().options()?;
     let fault = FileLog::new(&options.store()).fault();
     let admin = privilege::ask(&options, "resume", fault.as_deref().unwrap_or_default())?;
-    let breaks =
-        with_progress("verifying", |progress| FileLog::new(&options.store()).resume(&admin, progress))?;
+    let breaks = with_progress("verifying", |progress| {
+        FileLog::new(&options.store()).resume(&admin, progress)
+    })?;
     let mut out = output::stdout();
     let acknowledged = breaks.iter().take(BREAKS).map(ToString::to_string);
     for what in acknowledged.chain(fault.filter(|_| breaks.is_empty())) {

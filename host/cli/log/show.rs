@@ -22,7 +22,7 @@ const EXCERPT: usize = 100;
 Examples:
   sayso log show --since 2h --verdict defer
   sayso log show 412")]
-pub struct Args {
+pub struct ShowArgs {
     /// The number of a record to show in full
     #[arg(conflicts_with_all = ["since", "until", "session", "verdict", "code", "last", "all"])]
     number: Option<u64>,
@@ -49,22 +49,39 @@ pub struct Args {
 }
 
 fn verdict(text: &str) -> Result<Verdict, &'static str> {
-    let named = Verdict::ALL.iter().find(|verdict| verdict.to_string() == text);
-    named.copied().ok_or("the verdicts are allow, abstain, defer and deny")
+    let named = Verdict::ALL
+        .iter()
+        .find(|verdict| verdict.to_string() == text);
+    named
+        .copied()
+        .ok_or("the verdicts are allow, abstain, defer and deny")
 }
 
 fn read(record: &Record) -> Result<Entry> {
-    record.entry().with_context(|| format!("cannot read record {}", record.seq))
+    record
+        .entry()
+        .with_context(|| format!("cannot read record {}", record.seq))
 }
 
 /// The verdict that an entry gave, its code, and what it is about.
 fn gist(entry: &Entry) -> (Option<Verdict>, &str, String) {
     match entry {
-        Entry::Decision(run) => (Some(run.decision.verdict), &run.decision.code, run.request.call.summary()),
+        Entry::Decision(run) => (
+            Some(run.decision.verdict),
+            &run.decision.code,
+            run.request.call.summary(),
+        ),
         Entry::Opinion(run) => (None, &run.decision.code, run.request.call.summary()),
         Entry::Failure(failure) => {
-            let call = failure.request.as_ref().map(|request| request.call.summary());
-            (Some(Verdict::Defer), &failure.code, call.unwrap_or_else(|| failure.message.clone()))
+            let call = failure
+                .request
+                .as_ref()
+                .map(|request| request.call.summary());
+            (
+                Some(Verdict::Defer),
+                &failure.code,
+                call.unwrap_or_else(|| failure.message.clone()),
+            )
         }
         Entry::Outcome(outcome) => {
             let code = match outcome.event {
@@ -76,14 +93,19 @@ fn gist(entry: &Entry) -> (Option<Verdict>, &str, String) {
             };
             (None, code, String::new())
         }
-        Entry::Admin(admin) => (None, &admin.reason_code, format!("{} {}", admin.command, admin.subject)),
+        Entry::Admin(admin) => (
+            None,
+            &admin.reason_code,
+            format!("{} {}", admin.command, admin.subject),
+        ),
     }
 }
 
 fn row(record: &Record, entry: &Entry) -> String {
     let (verdict, code, about) = gist(entry);
-    let (style, word) =
-        verdict.map_or((DIM, entry.kind().into()), |verdict| (verdict_style(verdict), verdict.to_string()));
+    let (style, word) = verdict.map_or((DIM, entry.kind().into()), |verdict| {
+        (verdict_style(verdict), verdict.to_string())
+    });
     let time = printable(record.time).replace('T', " ");
     let (code, about) = (printable(code), excerpt(&about, EXCERPT));
     format!(
@@ -93,21 +115,28 @@ fn row(record: &Record, entry: &Entry) -> String {
     )
 }
 
-impl Args {
+impl ShowArgs {
     fn wants(&self, entry: &Entry) -> bool {
         let (verdict, code, _) = gist(entry);
         let risk = match entry {
             Entry::Decision(run) => run.decision.assessment.risk.as_ref().map(|risk| &risk.code),
             Entry::Opinion(_) | Entry::Failure(_) | Entry::Outcome(_) | Entry::Admin(_) => None,
         };
-        let in_session = |id: &String| entry.origin().is_some_and(|origin| origin.session.starts_with(id));
+        let in_session = |id: &String| {
+            entry
+                .origin()
+                .is_some_and(|origin| origin.session.starts_with(id))
+        };
         self.verdict.is_none_or(|wanted| verdict == Some(wanted))
-            && self.code.as_ref().is_none_or(|wanted| wanted == code || risk == Some(wanted))
+            && self
+                .code
+                .as_ref()
+                .is_none_or(|wanted| wanted == code || risk == Some(wanted))
             && self.session.as_ref().is_none_or(in_session)
     }
 }
 
-pub fn show(args: &Args) -> Result<Exit> {
+pub fn show(args: &ShowArgs) -> Result<Exit> {
     let mut out = output::stdout();
     match args.number {
         Some(number) => one(&mut out, number, args.json)?,
@@ -117,12 +146,18 @@ pub fn show(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn list(out: &mut impl Write, args: &Args) -> Result<()> {
-    let (store, period, last) = (store()?, args.times.period(), args.last.or((!args.json).then_some(LAST)));
+fn list(out: &mut impl Write, args: &ShowArgs) -> Result<()> {
+    let (store, period, last) = (
+        store()?,
+        args.times.period(),
+        args.last.or((!args.json).then_some(LAST)),
+    );
     let (mut rows, mut dropped) = (VecDeque::<(u64, String)>::new(), 0);
     let audit = with_progress("reading", |progress| {
         walk(&store, progress, |record| {
-            if !(period.holds(record) && (args.all || matches!(record.kind, "decision" | "failure"))) {
+            if !(period.holds(record)
+                && (args.all || matches!(record.kind, "decision" | "failure")))
+            {
                 return Ok(());
             }
             let entry = read(record)?;
@@ -134,7 +169,11 @@ fn list(out: &mut impl Write, args: &Args) -> Result<()> {
             if args.wants(&entry) {
                 rows.push_back((
                     record.seq,
-                    if args.json { record.line.into() } else { row(record, &entry) },
+                    if args.json {
+                        record.line.into()
+                    } else {
+                        row(record, &entry)
+                    },
                 ));
             }
             if rows.len() > last.unwrap_or(HELD_BACK)
@@ -149,11 +188,16 @@ fn list(out: &mut impl Write, args: &Args) -> Result<()> {
         })
     })?;
     if !args.json && dropped > 0 {
-        writeln!(out, "{DIM}{} not shown; --last N shows more.{DIM:#}", counted(dropped, "older record"))?;
+        writeln!(
+            out,
+            "{DIM}{} not shown; --last N shows more.{DIM:#}",
+            counted(dropped, "older record")
+        )?;
     } else if !args.json && rows.is_empty() {
         writeln!(out, "No record matches.")?;
     }
-    rows.iter().try_for_each(|(_, row)| writeln!(out, "{row}"))?;
+    rows.iter()
+        .try_for_each(|(_, row)| writeln!(out, "{row}"))?;
     warn_of_breaks(&audit);
     Ok(())
 }
@@ -166,15 +210,23 @@ fn one(out: &mut impl Write, number: u64, json: bool) -> Result<()> {
         walk(&store, progress, |record| {
             if record.seq == number {
                 let entry = read(record)?;
-                (found, origin) =
-                    (true, entry.origin().filter(|origin| !json && !origin.call.is_empty()).cloned());
+                (found, origin) = (
+                    true,
+                    entry
+                        .origin()
+                        .filter(|origin| !json && !origin.call.is_empty())
+                        .cloned(),
+                );
                 return if json {
                     Ok(writeln!(text, "{}", record.line)?)
                 } else {
                     in_full(&mut text, record, &entry)
                 };
             }
-            if !origin.as_ref().is_some_and(|origin| record.body.contains(&origin.call)) {
+            if !origin
+                .as_ref()
+                .is_some_and(|origin| record.body.contains(&origin.call))
+            {
                 return Ok(());
             }
             let entry = read(record)?;
@@ -194,29 +246,47 @@ fn one(out: &mut impl Write, number: u64, json: bool) -> Result<()> {
                         &format!("This was not honoured. {}", failure.message),
                     );
                 }
-                Entry::Outcome(outcome) if !over && entry.origin() == origin.as_ref() => outcome.event,
+                Entry::Outcome(outcome) if !over && entry.origin() == origin.as_ref() => {
+                    outcome.event
+                }
                 _ => return Ok(()),
             };
             over = then != Event::Asked;
-            field(&mut text, "then", &format!("{} (record {})", gist(&entry).1, record.seq))
+            field(
+                &mut text,
+                "then",
+                &format!("{} (record {})", gist(&entry).1, record.seq),
+            )
         })
     })?;
     warn_of_breaks(&audit);
-    ensure!(found, "the log has no sound record {number}; its newest is {}", audit.head.seq);
+    ensure!(
+        found,
+        "the log has no sound record {number}; its newest is {}",
+        audit.head.seq
+    );
     Ok(out.write_all(&text)?)
 }
 
 fn field(out: &mut impl Write, name: &str, value: &str) -> Result<()> {
-    Ok(writeln!(out, "{BOLD}{name:<13}{BOLD:#}{}", printable(value))?)
+    Ok(writeln!(
+        out,
+        "{BOLD}{name:<13}{BOLD:#}{}",
+        printable(value)
+    )?)
 }
 
 fn model(out: &mut impl Write, run: &Run) -> Result<()> {
     for exchange in &run.exchanges {
-        let Exchange::Ask(asked) = exchange else { continue };
+        let Exchange::Ask(asked) = exchange else {
+            continue;
+        };
         let told = match &asked.answer {
             Ok(reply) if reply.reused => format!("{}, an earlier answer reused", reply.model),
             Ok(reply) => match reply.input_tokens.zip(reply.output_tokens) {
-                Some((read, written)) => format!("{}, {read} tokens in and {written} out", reply.model),
+                Some((read, written)) => {
+                    format!("{}, {read} tokens in and {written} out", reply.model)
+                }
                 None => reply.model.clone(),
             },
             Err(failure) => format!("{} [{}]", failure.detail, failure.code),
@@ -228,9 +298,17 @@ fn model(out: &mut impl Write, run: &Run) -> Result<()> {
 
 fn in_full(out: &mut impl Write, record: &Record, entry: &Entry) -> Result<()> {
     let (verdict, code, about) = gist(entry);
-    field(out, "record", &format!("{} ({}), {}", record.seq, record.kind, record.time))?;
+    field(
+        out,
+        "record",
+        &format!("{} ({}), {}", record.seq, record.kind, record.time),
+    )?;
     if let Some(origin) = entry.origin() {
-        field(out, "session", &format!("{} {}", origin.agent, origin.session))?;
+        field(
+            out,
+            "session",
+            &format!("{} {}", origin.agent, origin.session),
+        )?;
     }
     if !about.is_empty() {
         field(out, "about", &about)?;
@@ -244,28 +322,72 @@ fn in_full(out: &mut impl Write, record: &Record, entry: &Entry) -> Result<()> {
         Entry::Failure(failure) => return field(out, "because", &failure.message),
         Entry::Outcome(_) | Entry::Admin(_) => return Ok(()),
     };
-    let Run { decision, digests, context, request, .. } = &**run;
+    let Run {
+        decision,
+        digests,
+        context,
+        request,
+        ..
+    } = &**run;
     field(out, "because", &decision.message)?;
     field(
         out,
         "needs",
-        &format!("{}, in {} at stage {}", decision.assessment.needs, decision.mode, context.stage),
+        &format!(
+            "{}, in {} at stage {}",
+            decision.assessment.needs, decision.mode, context.stage
+        ),
     )?;
     if let Some(risk) = &decision.assessment.risk {
-        field(out, "risk", &format!("{}: {} [{}]", risk.category, risk.says, risk.code))?;
+        field(
+            out,
+            "risk",
+            &format!("{}: {} [{}]", risk.category, risk.says, risk.code),
+        )?;
     }
     field(out, "folder", &request.call.cwd)?;
-    context.session.prompts.iter().try_for_each(|prompt| field(out, "user said", prompt))?;
+    context
+        .session
+        .prompts
+        .iter()
+        .try_for_each(|prompt| field(out, "user said", prompt))?;
     if let Some(judgment) = &decision.judgment {
-        field(out, "judge", &format!("{}: {}", judgment.verdict, judgment.reason))?;
+        field(
+            out,
+            "judge",
+            &format!("{}: {}", judgment.verdict, judgment.reason),
+        )?;
     }
     model(out, run)?;
-    let tripped: Vec<_> = decision.tripped.iter().map(|gate| format!("{gate} did not hold")).collect();
-    field(out, "gates", &if tripped.is_empty() { "none tripped".into() } else { tripped.join(", ") })?;
-    decision.warnings.iter().try_for_each(|warning| field(out, "warning", warning))?;
-    field(out, "took", &format!("{:.1} ms", run.micros as f64 / 1000.0))?;
+    let tripped: Vec<_> = decision
+        .tripped
+        .iter()
+        .map(|gate| format!("{gate} did not hold"))
+        .collect();
+    field(
+        out,
+        "gates",
+        &if tripped.is_empty() {
+            "none tripped".into()
+        } else {
+            tripped.join(", ")
+        },
+    )?;
+    decision
+        .warnings
+        .iter()
+        .try_for_each(|warning| field(out, "warning", warning))?;
+    field(
+        out,
+        "took",
+        &format!("{:.1} ms", run.micros as f64 / 1000.0),
+    )?;
     field(out, "module", &digests.module)?;
-    field(out, "constitution", digests.constitution.as_deref().unwrap_or("built in"))?;
+    field(
+        out,
+        "constitution",
+        digests.constitution.as_deref().unwrap_or("built in"),
+    )?;
     field(out, "config", digests.config.as_deref().unwrap_or("none"))?;
     check::effects(out, &decision.assessment)?;
     Ok(writeln!(out)?)

@@ -6,12 +6,14 @@ use super::count;
 use super::decide::{context, verdict};
 use super::git::{self, Changed};
 use super::links::Links;
-use super::tools::{Text, Tools};
+use super::tools::{PolicyTools, Text};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::runtime::Evaluator;
 use crate::store::Source;
-use crate::wire::{CONSTITUTION_PATH, Circumstances, FactType, GATE_FACTS, Ground, Petition, PolicyRecord};
+use crate::wire::{
+    CONSTITUTION_PATH, Circumstances, FactType, GATE_FACTS, Ground, PolicyRecord, PolicyRequest,
+};
 use crate::wire::{printable, sha256};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -23,7 +25,7 @@ const EXAMPLES: &str = r#"Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct ChangesArgs {
     /// The commit that the changes would be merged into, whose constitution decides
     #[arg(long, value_name = "REV")]
     base: String,
@@ -59,7 +61,7 @@ enum Class {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct ChangedPath<'a> {
     path: &'a str,
     change: &'a str,
     class: Class,
@@ -68,34 +70,45 @@ struct Line<'a> {
     record: Option<PolicyRecord>,
 }
 
-struct Review<'a> {
+struct ChangeReview<'a> {
     evaluator: Evaluator,
     actor: &'a str,
     facts: Circumstances,
     ordinary: Option<(&'a str, &'a str)>,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &ChangesArgs) -> Result<Exit> {
     let ordinary = args
         .ordinary
         .as_deref()
-        .map(|pair| pair.split_once(':').context("--ordinary takes ACTION:RESOURCE"))
+        .map(|pair| {
+            pair.split_once(':')
+                .context("--ordinary takes ACTION:RESOURCE")
+        })
         .transpose()?;
     let mut facts = context(args.context.as_deref())?;
     for (key, kind) in GATE_FACTS {
-        facts.0.entry(key.into()).or_insert(if kind == FactType::Boolean {
-            false.into()
-        } else {
-            "none".into()
-        });
+        facts
+            .0
+            .entry(key.into())
+            .or_insert(if kind == FactType::Boolean {
+                false.into()
+            } else {
+                "none".into()
+            });
     }
     let (base, head) = (git::commit(&args.base)?, git::commit(&args.head)?);
     let changed = git::changed(&base, &head)?;
     let file = from_root(args.constitution.as_deref().unwrap_or(CONSTITUTION_PATH))?;
-    let tools = Tools::open(Overrides::default().options()?)?;
+    let tools = PolicyTools::open(Overrides::default().options()?)?;
     let text = at_base(args, &tools, &base, &file)?;
 
-    let mut review = Review { evaluator: tools.evaluator(&text)?, actor: &args.actor, facts, ordinary };
+    let mut review = ChangeReview {
+        evaluator: tools.evaluator(&text)?,
+        actor: &args.actor,
+        facts,
+        ordinary,
+    };
     ensure!(
         review.ground("", "")? != Ground::UnknownActor,
         "`{}` is not an actor class of {}",
@@ -107,7 +120,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut refused = 0;
     for one in &changed {
         let names = links.names(&one.path);
-        let protected = review.evaluator.protects(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let protected = review
+            .evaluator
+            .protects(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
         let protected = protected.contains(&true) || links.is_open(&one.path);
         let class = match (names.contains(&file.to_lowercase()), protected) {
             (true, _) => Class::Constitution,
@@ -117,8 +132,18 @@ pub fn run(args: &Args) -> Result<Exit> {
         let record = review.decide(one, class)?;
         let allowed = record.as_ref().is_none_or(|record| record.allowed);
         refused += usize::from(!allowed);
-        let line = Line { path: &one.path, change: one.change, class, allowed, record };
-        if args.json { output::json_line(&mut out, &line) } else { print(&mut out, &line) }?;
+        let line = ChangedPath {
+            path: &one.path,
+            change: one.change,
+            class,
+            allowed,
+            record,
+        };
+        if args.json {
+            output::json_line(&mut out, &line)
+        } else {
+            print(&mut out, &line)
+        }?;
     }
     if !args.json {
         let summary = format!(
@@ -130,12 +155,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         writeln!(out, "{}", printable(&summary))?;
     }
     out.flush()?;
-    Ok(if refused == 0 { Exit::Done } else { Exit::Refused })
+    Ok(if refused == 0 {
+        Exit::Done
+    } else {
+        Exit::Refused
+    })
 }
 
 /// A path as git spells it, so that the constitution is recognised among the changes.
 fn from_root(path: &str) -> Result<String> {
-    let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    let names: Vec<_> = path
+        .split('/')
+        .filter(|name| !matches!(*name, "" | "."))
+        .collect();
     let inside = !path.starts_with('/') && !names.contains(&"..") && !names.is_empty();
     ensure!(
         inside,
@@ -144,9 +176,13 @@ fn from_root(path: &str) -> Result<String> {
     Ok(names.join("/"))
 }
 
-fn at_base(args: &Args, tools: &Tools, base: &str, file: &str) -> Result<Text> {
+fn at_base(args: &ChangesArgs, tools: &PolicyTools, base: &str, file: &str) -> Result<Text> {
     let text = match git::file_at(base, file)? {
-        Some(bytes) => Text { name: format!("{}:{file}", args.base), path: None, bytes },
+        Some(bytes) => Text {
+            name: format!("{}:{file}", args.base),
+            path: None,
+            bytes,
+        },
         None if args.constitution.is_some() => bail!("there is no {file} at `{}`", args.base),
         None => {
             output::warning(&printable(&format!(
@@ -167,21 +203,29 @@ fn at_base(args: &Args, tools: &Tools, base: &str, file: &str) -> Result<Text> {
     Ok(text)
 }
 
-impl Review<'_> {
-    fn petition(&self, action: &str, resource: &str) -> Petition {
-        Petition::new(self.actor, action, resource, self.facts.clone())
+impl ChangeReview<'_> {
+    fn petition(&self, action: &str, resource: &str) -> PolicyRequest {
+        PolicyRequest::new(self.actor, action, resource, self.facts.clone())
     }
 
     fn ground(&mut self, action: &str, resource: &str) -> Result<Ground> {
-        Ok(self.evaluator.evaluate(&self.petition(action, resource))?.ground)
+        Ok(self
+            .evaluator
+            .evaluate(&self.petition(action, resource))?
+            .ground)
     }
 
     fn declares(&mut self, action: &str, resource: &str) -> Result<bool> {
-        Ok(!matches!(self.ground(action, resource)?, Ground::UnknownAction | Ground::UnknownResource))
+        Ok(!matches!(
+            self.ground(action, resource)?,
+            Ground::UnknownAction | Ground::UnknownResource
+        ))
     }
 
     fn decide(&mut self, changed: &Changed, class: Class) -> Result<Option<PolicyRecord>> {
-        self.facts.0.insert("path".into(), changed.path.as_str().into());
+        self.facts
+            .0
+            .insert("path".into(), changed.path.as_str().into());
         let (action, resource) = match (class, self.ordinary) {
             (Class::Constitution, _) if self.declares("amend_constitution", "constitution")? => {
                 ("amend_constitution", "constitution")
@@ -192,26 +236,34 @@ impl Review<'_> {
             (Class::Ordinary, Some(named)) => named,
             // History keeps what a branch deletes, so that is a write unless a rule speaks against it.
             (Class::Ordinary, None)
-                if changed.change == "deleted" && self.ground("delete", "workspace")? == Ground::DenyRule =>
+                if changed.change == "deleted"
+                    && self.ground("delete", "workspace")? == Ground::DenyRule =>
             {
                 ("delete", "workspace")
             }
-            (Class::Ordinary, None) if self.declares("write", "workspace")? => ("write", "workspace"),
+            (Class::Ordinary, None) if self.declares("write", "workspace")? => {
+                ("write", "workspace")
+            }
             (Class::Ordinary, None) => {
                 let grounds = [
                     self.ground("amend_constitution", "constitution")?,
                     self.ground("change_protected_surface", "protected_surface")?,
                 ];
                 let effective = !grounds.contains(&Ground::NotEffective);
-                ensure!(effective, "the constitution at the base is not `effective`, so it grants nothing");
+                ensure!(
+                    effective,
+                    "the constitution at the base is not `effective`, so it grants nothing"
+                );
                 return Ok(None);
             }
         };
-        Ok(Some(self.evaluator.decide(self.petition(action, resource))?))
+        Ok(Some(
+            self.evaluator.decide(self.petition(action, resource))?,
+        ))
     }
 }
 
-fn print(out: &mut impl Write, line: &Line) -> Result<()> {
+fn print(out: &mut impl Write, line: &ChangedPath) -> Result<()> {
     let verdict = verdict(line.allowed);
     let style = output::verdict_style(verdict);
     let class = match line.class {
@@ -219,12 +271,20 @@ fn print(out: &mut impl Write, line: &Line) -> Result<()> {
         Class::ProtectedSurface => "protected",
         Class::Ordinary => "ordinary",
     };
-    writeln!(out, "{style}{verdict:5}{style:#}  {class:12}  {:8}  {}", line.change, printable(line.path))?;
+    writeln!(
+        out,
+        "{style}{verdict:5}{style:#}  {class:12}  {:8}  {}",
+        line.change,
+        printable(line.path)
+    )?;
     if let Some(record) = line.record.as_ref().filter(|record| !record.allowed) {
         writeln!(
             out,
             "       {}",
-            printable(&format!("{} on {}: {}", record.action, record.resource, record.reason))
+            printable(&format!(
+                "{} on {}: {}",
+                record.action, record.resource, record.reason
+            ))
         )?;
     }
     Ok(())

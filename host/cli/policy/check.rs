@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sayso policy check .sayso/constitution.yaml")]
-pub struct Args {
+pub struct PolicyCheckArgs {
     /// The same as --constitution
     #[arg(conflicts_with = "constitution")]
     file: Option<PathBuf>,
@@ -24,20 +24,30 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &PolicyCheckArgs) -> Result<Exit> {
     let (tools, text) = args.which.open(args.file.as_ref())?;
     let mut out = output::stdout();
     if args.json
         && let Err(mistakes) = tools.compile(&text)?
     {
-        let report = json!({"file": text.name, "valid": false, "mistakes": as_json(&text, &mistakes)});
+        let report =
+            json!({"file": text.name, "valid": false, "mistakes": as_json(&text, &mistakes)});
         output::json_line(&mut out, &report)?;
         out.flush()?;
         return Ok(Exit::Failed);
     }
     let review = tools.review(&text)?;
     if args.json {
-        let Review { edition, lifecycle_state, rules, reach, human_only, inert, lacks, .. } = &review;
+        let Review {
+            edition,
+            lifecycle_state,
+            rules,
+            reach,
+            human_only,
+            inert,
+            lacks,
+            ..
+        } = &review;
         let report = json!({
             "file": text.name, "valid": true, "mistakes": [], "warnings": as_json(&text, &warnings(&review)),
             "constitution_digest": edition.digest, "constitution_version": edition.version,
@@ -56,7 +66,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 pub fn warnings(review: &Review) -> Vec<Diagnostic> {
     let idle = (review.lifecycle_state != EFFECTIVE).then(|| Diagnostic {
-        message: format!("it grants nothing, because its `lifecycle_state` is `{}`", review.lifecycle_state),
+        message: format!(
+            "it grants nothing, because its `lifecycle_state` is `{}`",
+            review.lifecycle_state
+        ),
         span: None,
         help: Some(format!("make it `{EFFECTIVE}` once it has been agreed")),
     });
@@ -69,12 +82,20 @@ pub fn warnings(review: &Review) -> Vec<Diagnostic> {
 }
 
 fn as_json(text: &Text, remarks: &[Diagnostic]) -> Vec<Value> {
-    let object = |Diagnostic { message, span, help }: &Diagnostic| json!({"message": message, "line": span.as_ref().map(|span| text.line(span)), "help": help});
+    let object = |Diagnostic {
+                      message,
+                      span,
+                      help,
+                  }: &Diagnostic| json!({"message": message, "line": span.as_ref().map(|span| text.line(span)), "help": help});
     remarks.iter().map(object).collect()
 }
 
 fn triples(review: &Review) -> u64 {
-    review.reach.iter().map(|reach| reach.always + reach.sometimes + reach.never).sum()
+    review
+        .reach
+        .iter()
+        .map(|reach| reach.always + reach.sometimes + reach.never)
+        .sum()
 }
 
 /// The commit that the file names. `$SELF` is the one that holds these very bytes, if any does.
@@ -87,7 +108,12 @@ fn effective_commit(text: &Text, review: &Review) -> Option<String> {
 
 /// The lines that say which file this is.
 pub fn identity(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
-    writeln!(out, "  version      {} ({})", printable(&review.edition.version), review.lifecycle_state)?;
+    writeln!(
+        out,
+        "  version      {} ({})",
+        printable(&review.edition.version),
+        review.lifecycle_state
+    )?;
     writeln!(out, "  SHA-256      {}", review.edition.digest)?;
     if review.effective_commit.is_some() && text.path.is_some() {
         let commit = effective_commit(text, review);
@@ -109,18 +135,42 @@ fn summary(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
         triples(review)
     )?;
     identity(out, text, review)?;
-    writeln!(out, "  human only   {}", printable(&review.human_only.join(", ")))?;
+    writeln!(
+        out,
+        "  human only   {}",
+        printable(&review.human_only.join(", "))
+    )?;
     if !review.inert.is_empty() {
         writeln!(out, "  not enforced {}", review.inert.join(", "))?;
     }
     if !review.lacks.is_empty() {
-        writeln!(out, "  cannot be pinned, for lack of {} of the gate", count(review.lacks.len(), "word"))?;
+        writeln!(
+            out,
+            "  cannot be pinned, for lack of {} of the gate",
+            count(review.lacks.len(), "word")
+        )?;
     }
-    let names: Vec<_> = review.reach.iter().map(|reach| printable(&reach.actor)).collect();
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    writeln!(out, "\n  {BOLD}{:width$}  always  on conditions  never{BOLD:#}", "allowed")?;
+    let names: Vec<_> = review
+        .reach
+        .iter()
+        .map(|reach| printable(&reach.actor))
+        .collect();
+    let width = names
+        .iter()
+        .map(|name| name.chars().count())
+        .max()
+        .unwrap_or(0);
+    writeln!(
+        out,
+        "\n  {BOLD}{:width$}  always  on conditions  never{BOLD:#}",
+        "allowed"
+    )?;
     for (name, reach) in names.iter().zip(&review.reach) {
-        writeln!(out, "  {name:width$}  {:>6}  {:>13}  {:>5}", reach.always, reach.sometimes, reach.never)?;
+        writeln!(
+            out,
+            "  {name:width$}  {:>6}  {:>13}  {:>5}",
+            reach.always, reach.sometimes, reach.never
+        )?;
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
-//! `sayso policy decide`: one petition or a stream of them, each answered with its normalised record.
+//! `sayso policy decide`: one policy request or a stream of them, each answered with its normalised record.
 
-use super::tools::Tools;
+use super::tools::PolicyTools;
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output, requests};
-use crate::wire::{Circumstances, Petition, PolicyRecord, Verdict, parse_line, printable};
+use crate::wire::{Circumstances, PolicyRecord, PolicyRequest, Verdict, parse_line, printable};
 use anyhow::{Result, anyhow};
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ const EXAMPLES: &str = r#"Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct DecideArgs {
     /// Who is asking
     #[arg(long, value_name = "CLASS", required_unless_present = "requests")]
     actor: Option<String>,
@@ -40,28 +40,33 @@ pub struct Args {
 
 /// The facts that `--context` gives.
 pub fn context(json: Option<&str>) -> Result<Circumstances> {
-    parse_line(json.unwrap_or("{}").as_bytes())
-        .map_err(|problem| anyhow!(r#"--context takes JSON, such as '{{"judged": true}}': {problem}"#))
+    parse_line(json.unwrap_or("{}").as_bytes()).map_err(|problem| {
+        anyhow!(r#"--context takes JSON, such as '{{"judged": true}}': {problem}"#)
+    })
 }
 
 pub fn verdict(allowed: bool) -> Verdict {
-    if allowed { Verdict::Allow } else { Verdict::Deny }
+    if allowed {
+        Verdict::Allow
+    } else {
+        Verdict::Deny
+    }
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &DecideArgs) -> Result<Exit> {
     let facts = context(args.context.as_deref())?;
-    let (tools, text) = Tools::with_text(args.overrides.options_noting_drift()?)?;
+    let (tools, text) = PolicyTools::with_text(args.overrides.options_noting_drift()?)?;
     let mut evaluator = tools.evaluator(&text)?;
     let mut out = output::stdout();
     if let Some(path) = &args.requests {
-        let read = |(): &mut (), line: &[u8]| Petition::parse(line);
+        let read = |(): &mut (), line: &[u8]| PolicyRequest::parse(line);
         return requests::answer_each(path, args.json, &mut out, read, |petition, out| {
             print(out, &evaluator.decide(petition)?, args.json).map(Ok)
         });
     }
     let [actor, action, resource] =
         [&args.actor, &args.action, &args.resource].map(|word| word.as_deref().unwrap_or_default());
-    let record = evaluator.decide(Petition::new(actor, action, resource, facts))?;
+    let record = evaluator.decide(PolicyRequest::new(actor, action, resource, facts))?;
     print(&mut out, &record, args.json)?;
     out.flush()?;
     Ok(Exit::Verdict(verdict(record.allowed)))
@@ -73,5 +78,10 @@ fn print(out: &mut impl Write, record: &PolicyRecord, json: bool) -> Result<()> 
     }
     let verdict = verdict(record.allowed);
     let style = output::verdict_style(verdict);
-    Ok(writeln!(out, "{style}{verdict:5}{style:#}  {}  {}", record.reason_code, printable(&record.reason))?)
+    Ok(writeln!(
+        out,
+        "{style}{verdict:5}{style:#}  {}  {}",
+        record.reason_code,
+        printable(&record.reason)
+    )?)
 }

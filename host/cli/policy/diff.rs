@@ -1,6 +1,6 @@
 //! `sayso policy diff`: who gains and who loses which authority between two files.
 
-use super::tools::Tools;
+use super::tools::PolicyTools;
 use crate::cli::Exit;
 use crate::cli::output::{self, CAUTION, DIM, NEUTRAL};
 use crate::cli::overrides::Overrides;
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Example:\n  sayso policy diff <(git show main:.sayso/constitution.yaml) .sayso/constitution.yaml"
 )]
-pub struct Args {
+pub struct DiffArgs {
     /// The constitution as it was
     old: PathBuf,
     /// The constitution as it would be
@@ -24,13 +24,19 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
-    let (old, new) =
-        (Source::file(&args.old, MAX_CONSTITUTION_BYTES)?, Source::file(&args.new, MAX_CONSTITUTION_BYTES)?);
-    let tools = Tools::open(Overrides::default().options()?)?;
+pub fn run(args: &DiffArgs) -> Result<Exit> {
+    let (old, new) = (
+        Source::file(&args.old, MAX_CONSTITUTION_BYTES)?,
+        Source::file(&args.new, MAX_CONSTITUTION_BYTES)?,
+    );
+    let tools = PolicyTools::open(Overrides::default().options()?)?;
     let difference = tools.diff(&tools.text(&old)?, &tools.text(&new)?)?;
     let mut out = output::stdout();
-    if args.json { output::json_line(&mut out, &difference) } else { print(&mut out, &difference) }?;
+    if args.json {
+        output::json_line(&mut out, &difference)
+    } else {
+        print(&mut out, &difference)
+    }?;
     out.flush()?;
     Ok(Exit::Done)
 }
@@ -40,27 +46,61 @@ pub fn print(out: &mut impl Write, difference: &Difference) -> Result<()> {
     if *difference == Difference::default() {
         return Ok(writeln!(out, "Nobody gains or loses any authority.")?);
     }
-    let (looser, tighter) = (format!("{CAUTION}+{CAUTION:#}"), format!("{NEUTRAL}-{NEUTRAL:#}"));
-    for Change { shift, actors, actions, resources, when, exact, rule } in &difference.changes {
+    let (looser, tighter) = (
+        format!("{CAUTION}+{CAUTION:#}"),
+        format!("{NEUTRAL}-{NEUTRAL:#}"),
+    );
+    for Change {
+        shift,
+        actors,
+        actions,
+        resources,
+        when,
+        exact,
+        rule,
+    } in &difference.changes
+    {
         let (sign, verb) = match shift {
             Shift::Gains => (&looser, "gains"),
             Shift::Loses => (&tighter, "loses"),
             Shift::Barred => (&tighter, "is now barred from"),
             Shift::Unbarred => (&looser, "is no longer barred from"),
         };
-        let what = format!("{} {verb} {} on {}", actors.join(", "), actions.join(", "), resources.join(", "));
+        let what = format!(
+            "{} {verb} {} on {}",
+            actors.join(", "),
+            actions.join(", "),
+            resources.join(", ")
+        );
         writeln!(out, "{sign} {}  {DIM}({rule}){DIM:#}", printable(&what))?;
         for (position, phrase) in when.iter().enumerate() {
-            writeln!(out, "    {} {}", if position == 0 { "when" } else { " and" }, printable(phrase))?;
+            writeln!(
+                out,
+                "    {} {}",
+                if position == 0 { "when" } else { " and" },
+                printable(phrase)
+            )?;
         }
         if !exact {
             writeln!(out, "    except where other rules decide")?;
         }
     }
     for (sign, items, what) in [
-        (&looser, &difference.unprotected, "is no longer a protected pattern"),
-        (&looser, &difference.released, "is no longer for the human only"),
-        (&tighter, &difference.protected, "is now a protected pattern"),
+        (
+            &looser,
+            &difference.unprotected,
+            "is no longer a protected pattern",
+        ),
+        (
+            &looser,
+            &difference.released,
+            "is no longer for the human only",
+        ),
+        (
+            &tighter,
+            &difference.protected,
+            "is now a protected pattern",
+        ),
         (&tighter, &difference.reserved, "is now for the human only"),
     ] {
         for item in items {

@@ -1,6 +1,6 @@
 //! `sayso policy init`: the built-in constitution, comments and all, as a file to edit.
 
-use super::tools::{Tools, project_file, user_file};
+use super::tools::{PolicyTools, project_file, user_file};
 use crate::cli::Exit;
 use crate::cli::overrides::Overrides;
 use crate::store::Source;
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Example:\n  sayso policy init && $EDITOR .sayso/constitution.yaml && sayso policy pin"
 )]
-pub struct Args {
+pub struct InitArgs {
     /// Where to write it [default: the project's .sayso/constitution.yaml]
     file: Option<PathBuf>,
     /// Write it beside your config, for every project that has none of its own
@@ -22,10 +22,13 @@ pub struct Args {
     user: bool,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &InitArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let (path, named) = match &args.file {
-        Some(file) => (file.clone(), format!(" {}", shlex::try_quote(&file.to_string_lossy())?)),
+        Some(file) => (
+            file.clone(),
+            format!(" {}", shlex::try_quote(&file.to_string_lossy())?),
+        ),
         None if args.user => (user_file(&options), " --user".into()),
         None => (project_file(&options)?, String::new()),
     };
@@ -34,7 +37,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         "{} exists already, and has been left as it is",
         path.display()
     );
-    let starter = Tools::open(options)?.text(&Source::BuiltIn)?;
+    let starter = PolicyTools::open(options)?.text(&Source::BuiltIn)?;
     (path.parent().map_or(Ok(()), fs::create_dir_all))
         .and_then(|()| File::create_new(&path)?.write_all(&starter.bytes))
         .with_context(|| format!("cannot write {}", path.display()))?;

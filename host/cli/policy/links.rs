@@ -3,7 +3,7 @@
 //!
 //! Paths are kept in lower case, as a file system that ignores case would match them.
 
-use super::git::Entry;
+use super::git::TreeEntry;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Links {
@@ -29,20 +29,27 @@ fn target(link: &str, text: &str) -> Option<String> {
 
 impl Links {
     /// A merge may keep the links of either side.
-    pub fn new(base: &[Entry], head: &[Entry]) -> Self {
+    pub fn new(base: &[TreeEntry], head: &[TreeEntry]) -> Self {
         let mut by_target = BTreeMap::<_, BTreeSet<_>>::new();
-        for Entry { path, link } in base.iter().chain(head) {
+        for TreeEntry { path, link } in base.iter().chain(head) {
             if let Some(target) = link.as_ref().and_then(|text| target(path, text)) {
-                by_target.entry(target).or_default().insert(path.to_lowercase());
+                by_target
+                    .entry(target)
+                    .or_default()
+                    .insert(path.to_lowercase());
             }
         }
         let files = head.iter().filter(|entry| entry.link.is_none());
         let files: BTreeSet<_> = files.map(|file| file.path.to_lowercase()).collect();
-        let open = head.iter().filter_map(|Entry { path, link }| {
-            let to_file = target(path, link.as_ref()?).is_some_and(|target| files.contains(&target));
+        let open = head.iter().filter_map(|TreeEntry { path, link }| {
+            let to_file =
+                target(path, link.as_ref()?).is_some_and(|target| files.contains(&target));
             (!to_file).then(|| path.to_lowercase())
         });
-        Self { by_target, open: open.collect() }
+        Self {
+            by_target,
+            open: open.collect(),
+        }
     }
 
     /// Whether `path` is a link that can put anything under its name, as `.claude -> elsewhere` does.
@@ -55,7 +62,9 @@ impl Links {
         let (mut names, mut followed, mut next) = (vec![path.to_lowercase()], BTreeSet::new(), 0);
         while let Some(name) = names.get(next).cloned() {
             next += 1;
-            let folders = name.match_indices('/').filter_map(|(at, _)| name.split_at_checked(at));
+            let folders = name
+                .match_indices('/')
+                .filter_map(|(at, _)| name.split_at_checked(at));
             let below_root = format!("/{name}");
             for (target, rest) in folders.chain([(&*name, ""), ("", &below_root)]) {
                 if let Some((target, links)) = self.by_target.get_key_value(target)

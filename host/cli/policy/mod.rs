@@ -18,35 +18,35 @@ use super::Exit;
 use anyhow::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum PolicyCommand {
     /// Write a commented starter constitution
-    Init(init::Args),
+    Init(init::InitArgs),
     /// Report every mistake in a constitution, and rules that can never take effect
-    Check(check::Args),
+    Check(check::PolicyCheckArgs),
     /// Ask whether an actor may do an action to a resource; exits 0 for allow and 2 for deny
-    Decide(decide::Args),
+    Decide(decide::DecideArgs),
     /// Run decision fixtures against a constitution
-    Test(test::Args),
+    Test(test::TestArgs),
     /// Generate the Markdown authority view, or check that a copy is fresh
-    Table(table::Args),
+    Table(table::TableArgs),
     /// Show what a constitution would change, and put it in force
-    Pin(pin::Args),
+    Pin(pin::PinArgs),
     /// List who gains and who loses which authority between two constitutions
-    Diff(diff::Args),
+    Diff(diff::DiffArgs),
     /// Decide a branch's changes under the constitution at its base
-    Changes(changes::Args),
+    Changes(changes::ChangesArgs),
 }
 
-pub fn run(command: &Command) -> Result<Exit> {
+pub fn run(command: &PolicyCommand) -> Result<Exit> {
     match command {
-        Command::Init(args) => init::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Decide(args) => decide::run(args),
-        Command::Test(args) => test::run(args),
-        Command::Table(args) => table::run(args),
-        Command::Pin(args) => pin::run(args),
-        Command::Diff(args) => diff::run(args),
-        Command::Changes(args) => changes::run(args),
+        PolicyCommand::Init(args) => init::run(args),
+        PolicyCommand::Check(args) => check::run(args),
+        PolicyCommand::Decide(args) => decide::run(args),
+        PolicyCommand::Test(args) => test::run(args),
+        PolicyCommand::Table(args) => table::run(args),
+        PolicyCommand::Pin(args) => pin::run(args),
+        PolicyCommand::Diff(args) => diff::run(args),
+        PolicyCommand::Changes(args) => changes::run(args),
     }
 }
 

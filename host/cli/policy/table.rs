@@ -17,7 +17,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct TableArgs {
     /// The same as --constitution
     #[arg(conflicts_with = "constitution")]
     file: Option<PathBuf>,
@@ -31,21 +31,24 @@ pub struct Args {
     check: Option<Option<PathBuf>>,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &TableArgs) -> Result<Exit> {
     let (tools, text) = args.which.open(args.file.as_ref())?;
     let view = tools.table(&text)?;
     let Some(named) = args.write.as_ref().or(args.check.as_ref()) else {
         io::stdout().write_all(view.as_bytes())?;
         return Ok(Exit::Done);
     };
-    let beside = text.path.as_ref().map(|path| path.with_file_name("authority.md"));
+    let beside = text
+        .path
+        .as_ref()
+        .map(|path| path.with_file_name("authority.md"));
     let path = named
         .clone()
         .or(beside)
         .with_context(|| format!("name the view's file, since {} has no folder", text.name))?;
     let shown = path.display().to_string();
-    let found =
-        files::if_present(start_of(&path, view.len() + 1)).with_context(|| format!("cannot read {shown}"))?;
+    let found = files::if_present(start_of(&path, view.len() + 1))
+        .with_context(|| format!("cannot read {shown}"))?;
     if args.write.is_some() {
         // `--write FILE` is easily taken to name the constitution, which it would then replace.
         let mark = view.lines().next().unwrap_or_default().as_bytes();
@@ -59,7 +62,9 @@ pub fn run(args: &Args) -> Result<Exit> {
             .with_context(|| format!("cannot write {shown}"))?;
         writeln!(io::stdout(), "Wrote {}.", printable(&shown))?;
     } else if let Some(fault) = staleness(found.as_deref(), &view) {
-        output::error(&printable(&format!("{shown} {fault}; `sayso policy table --write` makes it afresh")));
+        output::error(&printable(&format!(
+            "{shown} {fault}; `sayso policy table --write` makes it afresh"
+        )));
         return Ok(Exit::Refused);
     } else {
         writeln!(io::stdout(), "{} is up to date.", printable(&shown))?;
@@ -69,14 +74,28 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn start_of(path: &Path, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(length as u64).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(length as u64)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 fn staleness(found: Option<&[u8]>, view: &str) -> Option<String> {
-    let Some(found) = found else { return Some("does not exist".into()) };
-    let same = || found.iter().zip(view.bytes()).take_while(|(a, b)| **a == *b);
+    let Some(found) = found else {
+        return Some("does not exist".into());
+    };
+    let same = || {
+        found
+            .iter()
+            .zip(view.bytes())
+            .take_while(|(a, b)| **a == *b)
+    };
     let line = 1 + same().filter(|&(_, byte)| byte == b'\n').count();
-    let cause = if found.get(same().count()) == Some(&b'\r') { ", which ends in CRLF" } else { "" };
-    (found != view.as_bytes()).then(|| format!("differs from the constitution's view at line {line}{cause}"))
+    let cause = if found.get(same().count()) == Some(&b'\r') {
+        ", which ends in CRLF"
+    } else {
+        ""
+    };
+    (found != view.as_bytes())
+        .then(|| format!("differs from the constitution's view at line {line}{cause}"))
 }

@@ -6,7 +6,9 @@ use crate::Options;
 use crate::cli::overrides::{Overrides, current_folder};
 use crate::runtime::{Evaluator, InvalidConstitution, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{CONSTITUTION_PATH, Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review, Span};
+use crate::wire::{
+    CONSTITUTION_PATH, Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review, Span,
+};
 use crate::wire::{decode, printable, sha256};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Result, anyhow};
@@ -33,7 +35,7 @@ pub struct Text {
     pub bytes: Vec<u8>,
 }
 
-pub struct Tools {
+pub struct PolicyTools {
     pub options: Options,
     store: Store,
     module: Module,
@@ -42,8 +44,15 @@ pub struct Tools {
 /// Where the project's constitution is or would be, as briefly as it can be named from here.
 pub fn project_file(options: &Options) -> Result<PathBuf> {
     let here = current_folder()?;
-    let root = options.workspace.roots.first().filter(|root| **root != here);
-    Ok(root.map_or_else(|| CONSTITUTION_PATH.into(), |root| root.join(CONSTITUTION_PATH)))
+    let root = options
+        .workspace
+        .roots
+        .first()
+        .filter(|root| **root != here);
+    Ok(root.map_or_else(
+        || CONSTITUTION_PATH.into(),
+        |root| root.join(CONSTITUTION_PATH),
+    ))
 }
 
 /// Where the user's own constitution is or would be.
@@ -53,50 +62,80 @@ pub fn user_file(options: &Options) -> PathBuf {
 
 impl Which {
     /// The tools, and the text that `file` or else the flags name.
-    pub fn open(&self, file: Option<&PathBuf>) -> Result<(Tools, Text)> {
+    pub fn open(&self, file: Option<&PathBuf>) -> Result<(PolicyTools, Text)> {
         let mut options = Overrides::default().options()?;
         let own = Some(project_file(&options)?).filter(|own| own.symlink_metadata().is_ok());
         options.constitution = file.or(self.constitution.as_ref()).cloned().or(own);
         options.pin.clone_from(&self.pin);
-        Tools::with_text(options)
+        PolicyTools::with_text(options)
     }
 }
 
 impl Text {
     /// Shows remarks on standard error, each with its line.
     pub fn show(&self, level: &Level, remarks: &[Diagnostic]) {
-        let (text, name) = (decode(&self.bytes).unwrap_or_default(), printable(&self.name));
-        for Diagnostic { message, span, help } in remarks {
+        let (text, name) = (
+            decode(&self.bytes).unwrap_or_default(),
+            printable(&self.name),
+        );
+        for Diagnostic {
+            message,
+            span,
+            help,
+        } in remarks
+        {
             let range = span.as_ref().map(|span| {
-                let [start, end] = [span.start, span.end].map(|at| text.floor_char_boundary(at as usize));
-                Snippet::source(text).path(&*name).annotation(AnnotationKind::Primary.span(start..end))
+                let [start, end] =
+                    [span.start, span.end].map(|at| text.floor_char_boundary(at as usize));
+                Snippet::source(text)
+                    .path(&*name)
+                    .annotation(AnnotationKind::Primary.span(start..end))
             });
             let message = if range.is_some() {
                 printable(message)
             } else {
                 format!("{name}: {}", printable(message)).into()
             };
-            let help = help.as_deref().map(|help| Level::HELP.message(printable(help)));
-            let group =
-                Group::with_title(level.clone().primary_title(message)).elements(range).elements(help);
+            let help = help
+                .as_deref()
+                .map(|help| Level::HELP.message(printable(help)));
+            let group = Group::with_title(level.clone().primary_title(message))
+                .elements(range)
+                .elements(help);
             // With standard error gone there is nobody left to tell.
-            let _ = writeln!(anstream::stderr(), "{}\n", Renderer::styled().render(&[group]));
+            let _ = writeln!(
+                anstream::stderr(),
+                "{}\n",
+                Renderer::styled().render(&[group])
+            );
         }
     }
 
     /// The number of the line on which a span starts.
     pub fn line(&self, span: &Span) -> usize {
         let text = decode(&self.bytes).unwrap_or_default();
-        1 + text.bytes().take(span.start as usize).filter(|&byte| byte == b'\n').count()
+        1 + text
+            .bytes()
+            .take(span.start as usize)
+            .filter(|&byte| byte == b'\n')
+            .count()
     }
 }
 
-impl Tools {
+impl PolicyTools {
     /// A pinned policy module need not hold the tools, so only one that is named for this run is used.
     pub fn open(options: Options) -> Result<Self> {
         let store = options.store();
-        let source = if options.module.is_some() { options.module_source()? } else { Source::BuiltIn };
-        Ok(Self { module: Module::open(&source, &store)?, store, options })
+        let source = if options.module.is_some() {
+            options.module_source()?
+        } else {
+            Source::BuiltIn
+        };
+        Ok(Self {
+            module: Module::open(&source, &store)?,
+            store,
+            options,
+        })
     }
 
     /// The tools, and the constitution that `options` put in force.
@@ -127,7 +166,10 @@ impl Tools {
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
     {
-        Ok(self.module.instantiate()?.invoke("policy", name, MAX_CONSTITUTION_BYTES, params)?)
+        Ok(self
+            .module
+            .instantiate()?
+            .invoke("policy", name, MAX_CONSTITUTION_BYTES, params)?)
     }
 
     /// Calls a tool that takes one file. If the file has mistakes, all of them are shown.
@@ -175,7 +217,12 @@ impl Tools {
     }
 
     pub fn diff(&self, old: &Text, new: &Text) -> Result<Difference> {
-        let (answer,): (Result<Difference, String>,) = self.call("diff", (&old.bytes[..], &new.bytes[..]))?;
-        answer.or_else(|first| self.valid(old).and(self.valid(new)).and(Err(anyhow!(first))))
+        let (answer,): (Result<Difference, String>,) =
+            self.call("diff", (&old.bytes[..], &new.bytes[..]))?;
+        answer.or_else(|first| {
+            self.valid(old)
+                .and(self.valid(new))
+                .and(Err(anyhow!(first)))
+        })
     }
 }

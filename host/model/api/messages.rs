@@ -1,6 +1,8 @@
 //! Anthropic's Messages API.
 
-use super::{Answer, Api, MAX_OUTPUT_TOKENS, Order, cut_off, parse, refused, unfinished, used_a_tool};
+use super::{
+    Api, Completed, MAX_OUTPUT_TOKENS, Order, cut_off, parse, refused, unfinished, used_a_tool,
+};
 use crate::wire::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,7 +16,14 @@ pub(in crate::model) const MESSAGES: Api = Api {
     read,
 };
 
-fn write(Order { model, question, schema, .. }: &Order<'_>) -> Value {
+fn write(
+    Order {
+        model,
+        question,
+        schema,
+        ..
+    }: &Order<'_>,
+) -> Value {
     json!({
         "model": model,
         "system": question.system,
@@ -30,14 +39,14 @@ pub(in crate::model) fn output_config(schema: &Value) -> Value {
 
 #[derive(Deserialize)]
 struct Message {
-    content: Vec<Block>,
+    content: Vec<ContentBlock>,
     #[serde(flatten)]
     ending: Ending,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Block {
+enum ContentBlock {
     Text {
         text: String,
     },
@@ -64,12 +73,16 @@ struct Usage {
 
 impl Ending {
     /// The answer, if `text` is all that the model meant to say.
-    pub fn of(self, text: Result<String, Failure>) -> Result<Answer, Failure> {
+    pub fn of(self, text: Result<String, Failure>) -> Result<Completed, Failure> {
         let usage = self.usage.unwrap_or_default();
-        let read = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
+        let read = [
+            usage.input_tokens,
+            usage.cache_creation_input_tokens,
+            usage.cache_read_input_tokens,
+        ];
         let input_tokens = read.into_iter().flatten().reduce(u32::saturating_add);
         match self.stop_reason.as_deref() {
-            Some("end_turn") => Ok(Answer {
+            Some("end_turn") => Ok(Completed {
                 text: text?,
                 input_tokens,
                 output_tokens: usage.output_tokens,
@@ -83,12 +96,12 @@ impl Ending {
     }
 }
 
-fn read(body: &[u8]) -> Result<Answer, Failure> {
+fn read(body: &[u8]) -> Result<Completed, Failure> {
     let Message { content, ending } = parse(body)?;
     let parts = content.into_iter().map(|block| match block {
-        Block::Text { text } => Ok(text),
-        Block::Thinking | Block::RedactedThinking => Ok(String::new()),
-        Block::Tool => Err(used_a_tool()),
+        ContentBlock::Text { text } => Ok(text),
+        ContentBlock::Thinking | ContentBlock::RedactedThinking => Ok(String::new()),
+        ContentBlock::Tool => Err(used_a_tool()),
     });
     ending.of(parts.collect())
 }

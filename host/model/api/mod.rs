@@ -12,7 +12,7 @@ pub(super) use messages::MESSAGES;
 pub(super) use responses::RESPONSES;
 
 use super::cut;
-use super::http::{Complaint, Endpoint};
+use super::http::{ApiError, Endpoint};
 use crate::wire::{Failure, FailureCode, Question};
 use serde_json::Value;
 use std::time::Instant;
@@ -31,7 +31,7 @@ pub(super) struct Api {
     pub key_header: Option<&'static str>,
     pub headers: &'static [(&'static str, &'static str)],
     write: fn(&Order<'_>) -> Value,
-    read: fn(&[u8]) -> Result<Answer, Failure>,
+    read: fn(&[u8]) -> Result<Completed, Failure>,
 }
 
 /// What a request is written from.
@@ -44,7 +44,7 @@ struct Order<'a> {
 
 /// What a provider called a complete reply.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct Completed {
     /// All of the model's text. Where there are several parts, the component refuses their sum.
     pub text: String,
     /// Cached tokens included.
@@ -60,17 +60,27 @@ impl Api {
         model: &str,
         question: &Question,
         deadline: Instant,
-    ) -> Result<Answer, Failure> {
-        let order = Order { host: to.host(), model, question, schema: schema(question)? };
+    ) -> Result<Completed, Failure> {
+        let order = Order {
+            host: to.host(),
+            model,
+            question,
+            schema: schema(question)?,
+        };
         let body = to.post(self, &(self.write)(&order), deadline)?;
         // Gateways report a failure that comes after the headers with status 200.
-        let complaint = Complaint::in_body(&body);
+        let complaint = ApiError::in_body(&body);
         if !complaint.0.is_null() {
-            return Err(FailureCode::ModelError
-                .because(complaint.message().unwrap_or("the server reported an error")));
+            return Err(FailureCode::ModelError.because(
+                complaint
+                    .message()
+                    .unwrap_or("the server reported an error"),
+            ));
         }
         let answer = (self.read)(&body)?;
-        cut::check(question, &answer, || cut::ollama_context(to, model, deadline))?;
+        cut::check(question, &answer, || {
+            cut::ollama_context(to, model, deadline)
+        })?;
         Ok(answer)
     }
 }
@@ -82,7 +92,9 @@ pub(super) fn schema(question: &Question) -> Result<Value, Failure> {
 
 pub(super) fn parse<'a, T: serde::Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
     serde_json::from_slice(body).map_err(|error| {
-        FailureCode::ModelError.because(format!("the response is not what its API describes: {error}"))
+        FailureCode::ModelError.because(format!(
+            "the response is not what its API describes: {error}"
+        ))
     })
 }
 
@@ -99,5 +111,8 @@ pub(super) fn used_a_tool() -> Failure {
 }
 
 pub(super) fn unfinished(state: Option<&str>) -> Failure {
-    FailureCode::ModelError.because(format!("the reply's state is {}", state.unwrap_or("not given")))
+    FailureCode::ModelError.because(format!(
+        "the reply's state is {}",
+        state.unwrap_or("not given")
+    ))
 }

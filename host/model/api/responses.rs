@@ -1,16 +1,30 @@
 //! OpenAI's Responses API.
 
 use super::{
-    Answer, Api, MAX_OUTPUT_TOKENS, Order, SCHEMA_NAME, cut_off, parse, refused, unfinished, used_a_tool,
+    Api, Completed, MAX_OUTPUT_TOKENS, Order, SCHEMA_NAME, cut_off, parse, refused, unfinished,
+    used_a_tool,
 };
 use crate::wire::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub(in crate::model) const RESPONSES: Api =
-    Api { path: "/responses", adds_version: false, key_header: None, headers: &[], write, read };
+pub(in crate::model) const RESPONSES: Api = Api {
+    path: "/responses",
+    adds_version: false,
+    key_header: None,
+    headers: &[],
+    write,
+    read,
+};
 
-fn write(Order { model, question, schema, .. }: &Order<'_>) -> Value {
+fn write(
+    Order {
+        model,
+        question,
+        schema,
+        ..
+    }: &Order<'_>,
+) -> Value {
     json!({
         "model": model,
         "instructions": question.system,
@@ -26,7 +40,7 @@ fn write(Order { model, question, schema, .. }: &Order<'_>) -> Value {
 struct Response {
     status: Option<String>,
     incomplete_details: Option<Incomplete>,
-    output: Vec<Item>,
+    output: Vec<OutputItem>,
     usage: Option<Usage>,
 }
 
@@ -37,9 +51,9 @@ struct Incomplete {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Item {
+enum OutputItem {
     Message {
-        content: Vec<Part>,
+        content: Vec<OutputPart>,
     },
     Reasoning,
     #[serde(other)]
@@ -48,7 +62,7 @@ enum Item {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Part {
+enum OutputPart {
     OutputText { text: String },
     Refusal,
 }
@@ -60,9 +74,19 @@ pub(in crate::model) struct Usage {
     pub output_tokens: Option<u32>,
 }
 
-fn read(body: &[u8]) -> Result<Answer, Failure> {
-    let Response { status, incomplete_details, output, usage } = parse(body)?;
-    match (status.as_deref(), incomplete_details.and_then(|details| details.reason).as_deref()) {
+fn read(body: &[u8]) -> Result<Completed, Failure> {
+    let Response {
+        status,
+        incomplete_details,
+        output,
+        usage,
+    } = parse(body)?;
+    match (
+        status.as_deref(),
+        incomplete_details
+            .and_then(|details| details.reason)
+            .as_deref(),
+    ) {
         (Some("completed"), _) => {}
         (Some("incomplete"), Some("content_filter")) => return Err(refused()),
         (Some("incomplete"), _) => return Err(cut_off()),
@@ -71,16 +95,26 @@ fn read(body: &[u8]) -> Result<Answer, Failure> {
     let mut text = String::new();
     for item in output {
         match item {
-            Item::Message { content } => {
+            OutputItem::Message { content } => {
                 for part in content {
-                    let Part::OutputText { text: more } = part else { return Err(refused()) };
+                    let OutputPart::OutputText { text: more } = part else {
+                        return Err(refused());
+                    };
                     text.push_str(&more);
                 }
             }
-            Item::Reasoning => {}
-            Item::Tool => return Err(used_a_tool()),
+            OutputItem::Reasoning => {}
+            OutputItem::Tool => return Err(used_a_tool()),
         }
     }
-    let Usage { input_tokens, output_tokens } = usage.unwrap_or_default();
-    Ok(Answer { text, input_tokens, output_tokens, from_ollama: false })
+    let Usage {
+        input_tokens,
+        output_tokens,
+    } = usage.unwrap_or_default();
+    Ok(Completed {
+        text,
+        input_tokens,
+        output_tokens,
+        from_ollama: false,
+    })
 }

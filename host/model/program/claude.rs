@@ -1,15 +1,19 @@
 //! `claude -p`, with the user's login and nothing else of theirs.
 
-use super::{Job, Program};
+use super::{Program, ProgramJob};
 use crate::model::api::messages::{Ending, output_config};
-use crate::model::api::{Answer, cut_off, parse, refused, schema, used_a_tool};
-use crate::model::http::Complaint;
+use crate::model::api::{Completed, cut_off, parse, refused, schema, used_a_tool};
+use crate::model::http::ApiError;
 use crate::wire::{Failure, FailureCode};
 use serde::Deserialize;
 use serde_json::json;
 use std::process::Command;
 
-pub(in crate::model) const CLAUDE: Program = Program { name: "claude", prepare, read };
+pub(in crate::model) const CLAUDE: Program = Program {
+    name: "claude",
+    prepare,
+    read,
+};
 
 /// What ties a process to the session that started the hook.
 const SESSION_VARS: &[&str] = &[
@@ -20,12 +24,30 @@ const SESSION_VARS: &[&str] = &[
     "CLAUDE_ENV_FILE",
 ];
 
-fn prepare(command: &mut Command, job: &Job<'_>) -> Result<String, Failure> {
+fn prepare(command: &mut Command, job: &ProgramJob<'_>) -> Result<String, Failure> {
     // `--bare` would skip the login too. The user's settings stay, since they can say how to log in.
     command
-        .args(["-p", "--output-format", "json", "--max-turns", "1", "--no-session-persistence"])
-        .args(["--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--safe-mode"])
-        .args(["--setting-sources", "user", "--settings", r#"{"disableAllHooks":true}"#])
+        .args([
+            "-p",
+            "--output-format",
+            "json",
+            "--max-turns",
+            "1",
+            "--no-session-persistence",
+        ])
+        .args([
+            "--tools",
+            "",
+            "--strict-mcp-config",
+            "--disable-slash-commands",
+            "--safe-mode",
+        ])
+        .args([
+            "--setting-sources",
+            "user",
+            "--settings",
+            r#"{"disableAllHooks":true}"#,
+        ])
         .arg(format!("--model={}", job.model))
         .arg(format!("--system-prompt={}", job.question.system))
         // `--json-schema` would offer a tool, and ask again until the model used it.
@@ -44,7 +66,7 @@ fn prepare(command: &mut Command, job: &Job<'_>) -> Result<String, Failure> {
 }
 
 #[derive(Deserialize)]
-struct Outcome {
+struct ClaudeResult {
     is_error: bool,
     num_turns: u32,
     #[serde(default)]
@@ -63,21 +85,33 @@ enum Printed {
     Outcome(serde_json::Value),
 }
 
-fn read(output: &[u8]) -> Result<Answer, Failure> {
+fn read(output: &[u8]) -> Result<Completed, Failure> {
     let last = match parse(output)? {
         Printed::Events(mut events) => events.pop().unwrap_or_default(),
         Printed::Outcome(outcome) => outcome,
     };
-    let Outcome { is_error, num_turns, result, api_error, api_error_status, ending } =
-        parse(last.to_string().as_bytes())?;
-    match (api_error_status, api_error.as_deref(), ending.stop_reason.as_deref()) {
-        (Some(status), ..) => Err(Complaint(result.into()).with_status(status)),
+    let ClaudeResult {
+        is_error,
+        num_turns,
+        result,
+        api_error,
+        api_error_status,
+        ending,
+    } = parse(last.to_string().as_bytes())?;
+    match (
+        api_error_status,
+        api_error.as_deref(),
+        ending.stop_reason.as_deref(),
+    ) {
+        (Some(status), ..) => Err(ApiError(result.into()).with_status(status)),
         (_, Some("max_output_tokens"), _) => Err(cut_off()),
         (.., Some("refusal")) => Err(refused()),
         (.., Some("tool_use")) => Err(used_a_tool()),
         _ if is_error => Err(FailureCode::ModelError.because(format!("`claude` failed: {result}"))),
         // It prompts a model that broke off to go on, and `result` is then only the last part.
-        _ if num_turns != 1 => Err(FailureCode::ModelError.because("the model took more than one turn")),
+        _ if num_turns != 1 => {
+            Err(FailureCode::ModelError.because("the model took more than one turn"))
+        }
         _ => ending.of(Ok(result)),
     }
 }

@@ -1,11 +1,11 @@
 //! `codex exec`, with the user's login and provider, and what Sayso reads of Codex's own settings.
 
-use super::{Job, Program};
+use super::{Program, ProgramJob};
 use crate::dirs::absolute_var;
 use crate::files::{if_present, read_at_most};
 use crate::model::api::responses::Usage;
-use crate::model::api::{Answer, cut_off, parse, refused, unfinished, used_a_tool};
-use crate::model::http::Complaint;
+use crate::model::api::{Completed, cut_off, parse, refused, unfinished, used_a_tool};
+use crate::model::http::ApiError;
 use crate::model::route::unavailable;
 use crate::wire::{Failure, FailureCode, decode};
 use serde::Deserialize;
@@ -16,7 +16,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use toml_edit::{DocumentMut, Item};
 
-pub(in crate::model) const CODEX: Program = Program { name: "codex", prepare, read };
+pub(in crate::model) const CODEX: Program = Program {
+    name: "codex",
+    prepare,
+    read,
+};
 
 const MAX_SETTINGS_BYTES: usize = 4 * 1024 * 1024;
 
@@ -71,10 +75,17 @@ pub(in crate::model) fn is_logged_in(home: &Path) -> bool {
 /// The provider that a session's transcript names in its first line.
 pub(in crate::model) fn provider_of(transcript: &Path) -> Option<String> {
     let file = File::open(Some(transcript).filter(|path| path.is_file())?).ok()?;
-    let first: Value =
-        serde_json::from_str(&BufReader::new(file.take(MAX_SETTINGS_BYTES as u64)).lines().next()?.ok()?)
-            .ok()?;
-    first.pointer("/payload/model_provider")?.as_str().map(String::from)
+    let first: Value = serde_json::from_str(
+        &BufReader::new(file.take(MAX_SETTINGS_BYTES as u64))
+            .lines()
+            .next()?
+            .ok()?,
+    )
+    .ok()?;
+    first
+        .pointer("/payload/model_provider")?
+        .as_str()
+        .map(String::from)
 }
 
 /// The user's `config.toml`.
@@ -83,10 +94,14 @@ pub(in crate::model) struct Settings(DocumentMut);
 impl Settings {
     pub fn read(home: &Path) -> Result<Self, Failure> {
         let path = folder(home).join("config.toml");
-        let bytes = if_present(read_at_most(&path, MAX_SETTINGS_BYTES)).ok().map(Option::unwrap_or_default);
+        let bytes = if_present(read_at_most(&path, MAX_SETTINGS_BYTES))
+            .ok()
+            .map(Option::unwrap_or_default);
         // The parser's complaint would quote a line, which can hold a key.
         let document = bytes.and_then(|bytes| decode(&bytes).ok()?.parse().ok());
-        document.map(Self).ok_or_else(|| unavailable(format!("cannot read {} as TOML", path.display())))
+        document
+            .map(Self)
+            .ok_or_else(|| unavailable(format!("cannot read {} as TOML", path.display())))
     }
 
     pub fn provider(&self) -> Option<&str> {
@@ -109,10 +124,15 @@ impl Settings {
 
     /// An override is merged into the file's table, so each server has to be switched off by name.
     fn mcp_servers_off(&self) -> String {
-        let servers =
-            self.0.get("mcp_servers").and_then(Item::as_table_like).into_iter().flat_map(|it| it.iter());
-        let off: Vec<_> =
-            servers.map(|(name, _)| format!("{}={{enabled=false}}", Value::from(name))).collect();
+        let servers = self
+            .0
+            .get("mcp_servers")
+            .and_then(Item::as_table_like)
+            .into_iter()
+            .flat_map(|it| it.iter());
+        let off: Vec<_> = servers
+            .map(|(name, _)| format!("{}={{enabled=false}}", Value::from(name)))
+            .collect();
         format!("mcp_servers={{{}}}", off.join(","))
     }
 }
@@ -135,30 +155,47 @@ fn catalog(model: &str) -> Value {
     }]})
 }
 
-fn prepare(command: &mut Command, job: &Job<'_>) -> Result<String, Failure> {
+fn prepare(command: &mut Command, job: &ProgramJob<'_>) -> Result<String, Failure> {
     let file = |setting: &str, text: &str| {
-        job.file(setting, text).map(|path| format!("{setting}={}", Value::from(path.to_string_lossy())))
+        job.file(setting, text)
+            .map(|path| format!("{setting}={}", Value::from(path.to_string_lossy())))
     };
     let particular = [
         file("model_instructions_file", &job.question.system)?,
         file("model_catalog_json", &catalog(job.model).to_string())?,
         Settings::read(job.home)?.mcp_servers_off(),
     ];
-    let features = FEATURES_OFF.iter().map(|name| format!("features.{name}=false"));
-    command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]);
-    for setting in OVERRIDES.iter().map(|setting| (*setting).into()).chain(features).chain(particular) {
+    let features = FEATURES_OFF
+        .iter()
+        .map(|name| format!("features.{name}=false"));
+    command.args([
+        "exec",
+        "--json",
+        "--ephemeral",
+        "--skip-git-repo-check",
+        "--sandbox",
+        "read-only",
+    ]);
+    for setting in OVERRIDES
+        .iter()
+        .map(|setting| (*setting).into())
+        .chain(features)
+        .chain(particular)
+    {
         command.arg("-c").arg(setting);
     }
-    command.arg("--output-schema").arg(job.file("schema.json", &job.question.schema)?);
+    command
+        .arg("--output-schema")
+        .arg(job.file("schema.json", &job.question.schema)?);
     command.arg(format!("--model={}", job.model)).arg("-");
     Ok(job.question.user.clone())
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "type")]
-enum Event {
+enum CodexEvent {
     #[serde(rename = "item.completed")]
-    Item { item: Step },
+    Item { item: CodexItem },
     #[serde(rename = "turn.completed")]
     Completed { usage: Usage },
     #[serde(rename = "turn.failed")]
@@ -169,7 +206,7 @@ enum Event {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Step {
+enum CodexItem {
     AgentMessage {
         text: String,
     },
@@ -180,16 +217,34 @@ enum Step {
     Tool,
 }
 
-fn read(output: &[u8]) -> Result<Answer, Failure> {
+fn read(output: &[u8]) -> Result<Completed, Failure> {
     let mut text = String::new();
     for line in output.trim_ascii().split(|byte| *byte == b'\n') {
         match parse(line)? {
-            Event::Item { item: Step::AgentMessage { text: more } } => text.push_str(&more),
-            Event::Item { item: Step::Tool } => return Err(used_a_tool()),
-            Event::Item { item: Step::Reasoning | Step::Error } | Event::Other => {}
-            Event::Failed { error } => return Err(failure(&Complaint(error))),
-            Event::Completed { usage: Usage { input_tokens, output_tokens } } => {
-                return Ok(Answer { text, input_tokens, output_tokens, from_ollama: false });
+            CodexEvent::Item {
+                item: CodexItem::AgentMessage { text: more },
+            } => text.push_str(&more),
+            CodexEvent::Item {
+                item: CodexItem::Tool,
+            } => return Err(used_a_tool()),
+            CodexEvent::Item {
+                item: CodexItem::Reasoning | CodexItem::Error,
+            }
+            | CodexEvent::Other => {}
+            CodexEvent::Failed { error } => return Err(failure(&ApiError(error))),
+            CodexEvent::Completed {
+                usage:
+                    Usage {
+                        input_tokens,
+                        output_tokens,
+                    },
+            } => {
+                return Ok(Completed {
+                    text,
+                    input_tokens,
+                    output_tokens,
+                    from_ollama: false,
+                });
             }
         }
     }
@@ -197,10 +252,11 @@ fn read(output: &[u8]) -> Result<Answer, Failure> {
 }
 
 /// Codex reports a failure only as a sentence. Its wording picks the code, and every code defers.
-fn failure(error: &Complaint) -> Failure {
+fn failure(error: &ApiError) -> Failure {
     let message = error.message().unwrap_or_default();
-    let status =
-        message.split_once("status").and_then(|(_, rest)| rest.trim_start_matches([':', ' ']).get(..3));
+    let status = message
+        .split_once("status")
+        .and_then(|(_, rest)| rest.trim_start_matches([':', ' ']).get(..3));
     match status.and_then(|digits| digits.parse().ok()) {
         Some(status) => error.with_status(status),
         None if message.contains("max_output_tokens") => cut_off(),

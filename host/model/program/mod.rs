@@ -9,7 +9,7 @@ pub(super) mod codex;
 pub(super) use claude::CLAUDE;
 pub(super) use codex::CODEX;
 
-use super::api::Answer;
+use super::api::Completed;
 use super::limits::{MAX_BODY_BYTES, too_large, within};
 use super::route::unavailable;
 use super::{INSIDE_JUDGE, session::SESSION_KEY};
@@ -29,20 +29,20 @@ const FOLDER: &str = "judging";
 pub(super) struct Program {
     name: &'static str,
     /// Adds the arguments and the environment, and returns what to send on standard input.
-    prepare: fn(&mut Command, &Job<'_>) -> Result<String, Failure>,
+    prepare: fn(&mut Command, &ProgramJob<'_>) -> Result<String, Failure>,
     /// Reads standard output, which is not empty.
-    read: fn(&[u8]) -> Result<Answer, Failure>,
+    read: fn(&[u8]) -> Result<Completed, Failure>,
 }
 
 /// One run of a program.
-struct Job<'a> {
+struct ProgramJob<'a> {
     model: &'a str,
     question: &'a Question,
     home: &'a Path,
     folder: &'a Path,
 }
 
-impl Job<'_> {
+impl ProgramJob<'_> {
     /// Writes a file that lasts as long as the run.
     fn file(&self, name: &str, text: &str) -> Result<PathBuf, Failure> {
         let path = self.folder.join(name);
@@ -66,9 +66,15 @@ fn cannot_run(error: impl std::fmt::Display) -> Failure {
 
 /// The secrets that a program gets from the environment, and so could repeat.
 pub(super) fn inherited_keys() -> Vec<String> {
-    let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET"].iter().any(|word| name.ends_with(word));
+    let is_secret = |name: &str| {
+        ["KEY", "TOKEN", "SECRET"]
+            .iter()
+            .any(|word| name.ends_with(word))
+    };
     let secrets = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_secret));
-    secrets.filter_map(|(_, value)| value.into_string().ok()).collect()
+    secrets
+        .filter_map(|(_, value)| value.into_string().ok())
+        .collect()
 }
 
 impl Launcher {
@@ -83,33 +89,60 @@ impl Launcher {
             let real = crate::probe::real_path(path).unwrap_or_else(|| path.into());
             workspace.iter().any(|root| real.starts_with(root))
         };
-        let search: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-            .filter(|folder| folder.is_absolute() && !in_workspace(folder))
-            .collect();
-        let runs =
-            |path: &PathBuf| path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
-        let path =
-            search.iter().map(|folder| folder.join(program.name)).find(|it| runs(it) && !in_workspace(it));
-        let missing =
-            || unavailable(format!("there is no `{}` on the PATH outside the workspace", program.name));
-        Ok(Self { program, path: path.ok_or_else(missing)?, search, home: home.into(), store: store.clone() })
+        let search: Vec<PathBuf> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .filter(|folder| folder.is_absolute() && !in_workspace(folder))
+                .collect();
+        let runs = |path: &PathBuf| {
+            path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+        };
+        let path = search
+            .iter()
+            .map(|folder| folder.join(program.name))
+            .find(|it| runs(it) && !in_workspace(it));
+        let missing = || {
+            unavailable(format!(
+                "there is no `{}` on the PATH outside the workspace",
+                program.name
+            ))
+        };
+        Ok(Self {
+            program,
+            path: path.ok_or_else(missing)?,
+            search,
+            home: home.into(),
+            store: store.clone(),
+        })
     }
 
     pub fn name(&self) -> &'static str {
         self.program.name
     }
 
-    pub fn ask(&self, model: &str, question: &Question, deadline: Instant) -> Result<Answer, Failure> {
+    pub fn ask(
+        &self,
+        model: &str,
+        question: &Question,
+        deadline: Instant,
+    ) -> Result<Completed, Failure> {
         self.store.create_folder(FOLDER).map_err(cannot_run)?;
         let folder = tempfile::tempdir_in(self.store.path(FOLDER)).map_err(cannot_run)?;
-        let job = Job { model, question, home: &self.home, folder: folder.path() };
+        let job = ProgramJob {
+            model,
+            question,
+            home: &self.home,
+            folder: folder.path(),
+        };
         let mut command = Command::new(&self.path);
         let input = (self.program.prepare)(&mut command, &job)?;
         let complaints = job.file("stderr", "")?;
         command
             .current_dir(job.folder)
             .env("PWD", job.folder)
-            .env("PATH", std::env::join_paths(&self.search).map_err(cannot_run)?)
+            .env(
+                "PATH",
+                std::env::join_paths(&self.search).map_err(cannot_run)?,
+            )
             .env(INSIDE_JUDGE, "1")
             .env_remove(SESSION_KEY)
             .stdin(File::open(job.file("stdin", &input)?).map_err(cannot_run)?)
@@ -117,8 +150,11 @@ impl Launcher {
         let output = output_of(&mut command, deadline)?;
         if output.trim_ascii().is_empty() {
             let said = crate::files::read_at_most(&complaints, MAX_BODY_BYTES).unwrap_or_default();
-            let detail =
-                format!("`{}` gave no answer: {}", self.name(), String::from_utf8_lossy(&said).trim());
+            let detail = format!(
+                "`{}` gave no answer: {}",
+                self.name(),
+                String::from_utf8_lossy(&said).trim()
+            );
             return Err(FailureCode::ModelError.because(detail));
         }
         (self.program.read)(&output)
@@ -127,12 +163,22 @@ impl Launcher {
 
 /// All that the program prints. Its status adds nothing, since the output says how the turn ended.
 fn output_of(command: &mut Command, deadline: Instant) -> Result<Vec<u8>, Failure> {
-    let mut child = command.stdout(Stdio::piped()).process_group(0).spawn().map_err(cannot_run)?;
+    let mut child = command
+        .stdout(Stdio::piped())
+        .process_group(0)
+        .spawn()
+        .map_err(cannot_run)?;
     let stdout = child.stdout.take();
     let output = within(deadline, move || {
         let mut output = Vec::new();
-        let read = stdout.map_or(Ok(0), |it| it.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut output));
-        if read.map_err(cannot_run)? > MAX_BODY_BYTES { Err(too_large()) } else { Ok(output) }
+        let read = stdout.map_or(Ok(0), |it| {
+            it.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut output)
+        });
+        if read.map_err(cannot_run)? > MAX_BODY_BYTES {
+            Err(too_large())
+        } else {
+            Ok(output)
+        }
     });
     // The child has not been reaped, so its id still names its group and no other.
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);

@@ -4,7 +4,7 @@
 //! action, so it is enough that no such rule lists anyone else, whatever its conditions.
 
 use super::Declared;
-use super::shape::{Reader, Vocabulary, Word};
+use super::shape::{DeclaredWord, DocumentReader, Vocabulary};
 use crate::constitution::document::{Condition, Effect, HUMAN, Operator, Rule, type_word};
 use crate::constitution::yaml::{Node, Value};
 use sayso::wire::{FactType, excerpt};
@@ -18,23 +18,33 @@ const MAX_CONDITIONS: usize = 64;
 /// What YAML 1.1 reads as a boolean and YAML 1.2 as a string.
 const AMBIGUOUS: [&str; 4] = ["yes", "no", "on", "off"];
 
-impl Reader<'_> {
+impl DocumentReader<'_> {
     pub(super) fn rules(&mut self, node: &Node, declared: &mut Declared) -> Option<Vec<Rule>> {
         let mut ids = BTreeSet::new();
         let items = self.list(node, "`rules`")?;
-        let mut rules: Vec<_> = items.iter().filter_map(|item| self.rule(item, declared, &mut ids)).collect();
+        let mut rules: Vec<_> = items
+            .iter()
+            .filter_map(|item| self.rule(item, declared, &mut ids))
+            .collect();
         let triples = |rule: &Rule| {
-            rule.actors.len().saturating_mul(rule.actions.len()).saturating_mul(rule.resources.len())
+            rule.actors
+                .len()
+                .saturating_mul(rule.actions.len())
+                .saturating_mul(rule.resources.len())
         };
         if rules.iter().map(triples).fold(0, usize::saturating_add) > MAX_TRIPLES {
-            let message =
-                format!("the rules name more than {MAX_TRIPLES} combinations of actor, action and resource");
+            let message = format!(
+                "the rules name more than {MAX_TRIPLES} combinations of actor, action and resource"
+            );
             self.report(&node.span, message, None);
         }
         rules.sort_by(|a, b| a.id.cmp(&b.id));
         // A key's type may come from a rule after the one that tests it with `present`.
         for condition in rules.iter_mut().flat_map(|rule| &mut rule.conditions) {
-            condition.kind = *declared.types.entry(condition.key.clone()).or_insert(FactType::Other);
+            condition.kind = *declared
+                .types
+                .entry(condition.key.clone())
+                .or_insert(FactType::Other);
         }
         Some(rules)
     }
@@ -45,66 +55,106 @@ impl Reader<'_> {
         declared: &mut Declared,
         ids: &mut BTreeSet<&'n str>,
     ) -> Option<Rule> {
-        let place = name_of(node).map_or_else(|| "a rule".into(), |id| format!("rule `{}`", excerpt(id, 80)));
+        let place = name_of(node).map_or_else(
+            || "a rule".into(),
+            |id| format!("rule `{}`", excerpt(id, 80)),
+        );
         let fields = self.fields(node, &place, &REQUIRED_FIELDS, &OPTIONAL_FIELDS)?;
         let part = |key: &str| Some((fields.get(key)?, format!("`{key}` of {place}")));
 
         let id = part("rule_id").and_then(|(node, place)| self.rule_id(node, &place, ids));
-        let effect =
-            part("effect").and_then(|(node, place)| self.choice(node, &place, &Effect::ALL, Effect::word));
+        let effect = part("effect")
+            .and_then(|(node, place)| self.choice(node, &place, &Effect::ALL, Effect::word));
         let mut terms = |key, vocabulary: &Option<Vocabulary>| {
-            let words = part(key).and_then(|(node, place)| self.words(node, &place)).unwrap_or_default();
+            let words = part(key)
+                .and_then(|(node, place)| self.words(node, &place))
+                .unwrap_or_default();
             self.check_known(&words, vocabulary.as_ref(), &place);
             words
         };
         let actors = terms("actors", &declared.actors);
         let actions = terms("actions", &declared.actions);
         let resources = terms("resources", &declared.resources);
-        let conditions = fields.get("conditions").map(|node| self.conditions(node, &place, declared));
-        let reason_code = part("reason_code").and_then(|(node, place)| self.reason_code(node, &place));
+        let conditions = fields
+            .get("conditions")
+            .map(|node| self.conditions(node, &place, declared));
+        let reason_code =
+            part("reason_code").and_then(|(node, place)| self.reason_code(node, &place));
         let message = part("message").and_then(|(node, place)| self.text(node, &place));
 
         let (id, effect) = (id?, effect?);
         if effect == Effect::Allow {
             self.check_human_only(&place, &actors, &actions, declared);
         }
-        let default_code = if effect == Effect::Allow { "RULE_ALLOWED" } else { "RULE_DENIED" };
+        let default_code = if effect == Effect::Allow {
+            "RULE_ALLOWED"
+        } else {
+            "RULE_DENIED"
+        };
         Some(Rule {
             id: id.text.into(),
             span: id.span,
             effect,
-            actors: Word::texts(actors),
-            actions: Word::texts(actions),
-            resources: Word::texts(resources),
+            actors: DeclaredWord::texts(actors),
+            actions: DeclaredWord::texts(actions),
+            resources: DeclaredWord::texts(resources),
             conditions: conditions.unwrap_or_default(),
             reason_code: reason_code.unwrap_or(default_code).into(),
             message: message.map(|message| message.trim().into()),
         })
     }
 
-    fn check_human_only(&mut self, place: &str, actors: &[Word], actions: &[Word], declared: &Declared) {
-        let reserved =
-            actions.iter().find(|action| declared.human_only.iter().any(|only| only == action.text));
+    fn check_human_only(
+        &mut self,
+        place: &str,
+        actors: &[DeclaredWord],
+        actions: &[DeclaredWord],
+        declared: &Declared,
+    ) {
+        let reserved = actions
+            .iter()
+            .find(|action| declared.human_only.iter().any(|only| only == action.text));
         if let Some(action) = reserved
             && let Some(actor) = actors.iter().find(|actor| actor.text != HUMAN)
         {
             let (actor, name) = (actor.text, action.text);
-            let message =
-                format!("{place} allows `{actor}` to `{name}`, which only `{HUMAN}` can be allowed");
-            self.report(&action.span, message, Some(format!("move `{name}` to a rule for `{HUMAN}` alone")));
+            let message = format!(
+                "{place} allows `{actor}` to `{name}`, which only `{HUMAN}` can be allowed"
+            );
+            self.report(
+                &action.span,
+                message,
+                Some(format!("move `{name}` to a rule for `{HUMAN}` alone")),
+            );
         }
     }
 
-    fn rule_id<'n>(&mut self, node: &'n Node, place: &str, ids: &mut BTreeSet<&'n str>) -> Option<Word<'n>> {
+    fn rule_id<'n>(
+        &mut self,
+        node: &'n Node,
+        place: &str,
+        ids: &mut BTreeSet<&'n str>,
+    ) -> Option<DeclaredWord<'n>> {
         let id = self.word(node, place)?;
         let is_word = |word: &str| {
-            !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+            !word.is_empty()
+                && word
+                    .bytes()
+                    .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
         };
         if !id.text.split('-').all(is_word) {
             let help = "use lower-case words and digits joined by `-`, such as `allow-cargo-test`";
-            self.report(&id.span, format!("`{}` cannot be a rule id", id.text), Some(help.into()));
+            self.report(
+                &id.span,
+                format!("`{}` cannot be a rule id", id.text),
+                Some(help.into()),
+            );
         } else if !ids.insert(id.text) {
-            self.report(&id.span, format!("two rules have the id `{}`", id.text), Some("rename one".into()));
+            self.report(
+                &id.span,
+                format!("two rules have the id `{}`", id.text),
+                Some("rename one".into()),
+            );
         }
         Some(id)
     }
@@ -114,7 +164,11 @@ impl Reader<'_> {
         let fits = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
         if !(code.starts_with(|c: char| c.is_ascii_uppercase()) && code.chars().all(fits)) {
             let help = "use capitals, digits and `_`, such as `TESTS_ALLOWED`";
-            self.report(&node.span, format!("`{code}` cannot be a reason code"), Some(help.into()));
+            self.report(
+                &node.span,
+                format!("`{code}` cannot be a reason code"),
+                Some(help.into()),
+            );
         }
         Some(code)
     }
@@ -124,31 +178,50 @@ impl Reader<'_> {
     fn conditions(&mut self, node: &Node, rule: &str, declared: &mut Declared) -> Vec<Condition> {
         let place = format!("`conditions` of {rule}");
         let conditions: Vec<_> = match &node.value {
-            Value::List(items) => {
-                items.iter().filter_map(|item| self.long_condition(item, rule, declared)).collect()
-            }
+            Value::List(items) => items
+                .iter()
+                .filter_map(|item| self.long_condition(item, rule, declared))
+                .collect(),
             Value::Map(_) => (self.entries(node, &place).unwrap_or_default().into_iter())
                 .filter_map(|(key, value)| {
-                    let operator =
-                        if matches!(value.value, Value::List(_)) { Operator::In } else { Operator::Equals };
+                    let operator = if matches!(value.value, Value::List(_)) {
+                        Operator::In
+                    } else {
+                        Operator::Equals
+                    };
                     self.condition(key, operator, Some(value), rule, declared)
                 })
                 .collect(),
             _ => {
-                self.mistyped(node, &place, "a mapping such as `{program: git}`, or a list");
+                self.mistyped(
+                    node,
+                    &place,
+                    "a mapping such as `{program: git}`, or a list",
+                );
                 Vec::new()
             }
         };
         if conditions.len() > MAX_CONDITIONS {
-            self.report(&node.span, format!("{rule} has more than {MAX_CONDITIONS} conditions"), None);
+            self.report(
+                &node.span,
+                format!("{rule} has more than {MAX_CONDITIONS} conditions"),
+                None,
+            );
         }
         conditions
     }
 
-    fn long_condition(&mut self, node: &Node, rule: &str, declared: &mut Declared) -> Option<Condition> {
+    fn long_condition(
+        &mut self,
+        node: &Node,
+        rule: &str,
+        declared: &mut Declared,
+    ) -> Option<Condition> {
         let place = format!("a condition of {rule}");
         let fields = self.fields(node, &place, &["key", "operator"], &["value"])?;
-        let key = fields.get("key").and_then(|node| self.word(node, &format!("`key` in {place}")));
+        let key = fields
+            .get("key")
+            .and_then(|node| self.word(node, &format!("`key` in {place}")));
         let operator = self.choice(
             fields.get("operator")?,
             &format!("`operator` in {place}"),
@@ -160,7 +233,7 @@ impl Reader<'_> {
 
     fn condition(
         &mut self,
-        key: Word,
+        key: DeclaredWord,
         operator: Operator,
         value: Option<&Node>,
         rule: &str,
@@ -169,7 +242,14 @@ impl Reader<'_> {
         self.check_known(std::slice::from_ref(&key), declared.keys.as_ref(), rule);
         let place = format!("the value for `{}` in {rule}", key.text);
         let nodes = match (operator, value) {
-            (Operator::Present, None | Some(Node { value: Value::Boolean(true) | Value::Null, .. })) => &[],
+            (
+                Operator::Present,
+                None
+                | Some(Node {
+                    value: Value::Boolean(true) | Value::Null,
+                    ..
+                }),
+            ) => &[],
             (Operator::Present, Some(node)) => {
                 self.report(
                     &node.span,
@@ -179,17 +259,27 @@ impl Reader<'_> {
                 return None;
             }
             (_, None) => {
-                self.report(&key.span, format!("{place} is missing"), Some("add `value`".into()));
+                self.report(
+                    &key.span,
+                    format!("{place} is missing"),
+                    Some("add `value`".into()),
+                );
                 return None;
             }
             (Operator::Equals | Operator::NotEquals, Some(node)) => std::slice::from_ref(node),
             (Operator::In | Operator::NotIn, Some(node)) => self.list(node, &place)?,
         };
         if nodes.is_empty() && operator != Operator::Present {
-            self.report(&key.span, format!("{place} is an empty list"), Some("name at least one".into()));
+            self.report(
+                &key.span,
+                format!("{place} is an empty list"),
+                Some("name at least one".into()),
+            );
         }
-        let values: BTreeSet<_> =
-            nodes.iter().filter_map(|node| self.value(node, key.text, &place, declared)).collect();
+        let values: BTreeSet<_> = nodes
+            .iter()
+            .filter_map(|node| self.value(node, key.text, &place, declared))
+            .collect();
         Some(Condition {
             key: key.text.into(),
             kind: FactType::Other,
@@ -198,14 +288,25 @@ impl Reader<'_> {
         })
     }
 
-    fn value(&mut self, node: &Node, key: &str, place: &str, declared: &mut Declared) -> Option<String> {
+    fn value(
+        &mut self,
+        node: &Node,
+        key: &str,
+        place: &str,
+        declared: &mut Declared,
+    ) -> Option<String> {
         let (kind, text) = match &node.value {
             Value::Boolean(value) => (FactType::Boolean, value.to_string()),
             Value::Integer(value) => (FactType::Integer, value.to_string()),
             Value::Text(text) if declared.keys.is_none() && self.is_ambiguous(node, text) => {
-                let message =
-                    format!("{place} is `{text}`, which some read as a boolean and some as a string");
-                self.report(&node.span, message, Some("write `true` or `false`, or put it in quotes".into()));
+                let message = format!(
+                    "{place} is `{text}`, which some read as a boolean and some as a string"
+                );
+                self.report(
+                    &node.span,
+                    message,
+                    Some("write `true` or `false`, or put it in quotes".into()),
+                );
                 return None;
             }
             Value::Text(text) => (FactType::Text, text.to_string()),
@@ -216,20 +317,31 @@ impl Reader<'_> {
         };
         let wanted = *declared.types.entry(key.into()).or_insert(kind);
         if kind != wanted {
-            let origin = if declared.keys.is_some() { "is declared as" } else { "was first used as" };
+            let origin = if declared.keys.is_some() {
+                "is declared as"
+            } else {
+                "was first used as"
+            };
             let help = match wanted {
                 FactType::Text => "put it in quotes",
                 FactType::Boolean => "write `true` or `false`, without quotes",
                 FactType::Integer | FactType::Other => "write a whole number, without quotes",
             };
-            let message = format!("{place} is {}, but the key {origin} `{}`", node.kind(), type_word(wanted));
+            let message = format!(
+                "{place} is {}, but the key {origin} `{}`",
+                node.kind(),
+                type_word(wanted)
+            );
             self.report(&node.span, message, Some(help.into()));
         }
         Some(text)
     }
 
     fn is_ambiguous(&self, node: &Node, text: &str) -> bool {
-        let after = node.span.as_ref().and_then(|span| self.source.get(span.end as usize..));
+        let after = node
+            .span
+            .as_ref()
+            .and_then(|span| self.source.get(span.end as usize..));
         AMBIGUOUS.iter().any(|word| word.eq_ignore_ascii_case(text))
             && !after.is_some_and(|after| after.starts_with(['"', '\'']))
     }
@@ -237,9 +349,13 @@ impl Reader<'_> {
 
 /// The id that a rule gives itself, before anything in it has been checked.
 fn name_of<'n>(rule: &'n Node) -> Option<&'n str> {
-    let Value::Map(entries) = &rule.value else { return None };
-    entries.iter().find_map(|(key, value)| match (&key.value, &value.value) {
-        (Value::Text(key), Value::Text(id)) if key == "rule_id" => Some(id.as_ref()),
-        _ => None,
-    })
+    let Value::Map(entries) = &rule.value else {
+        return None;
+    };
+    entries
+        .iter()
+        .find_map(|(key, value)| match (&key.value, &value.value) {
+            (Value::Text(key), Value::Text(id)) if key == "rule_id" => Some(id.as_ref()),
+            _ => None,
+        })
 }

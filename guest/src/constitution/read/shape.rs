@@ -10,7 +10,7 @@ const MAX_MISTAKES: usize = 200;
 /// The longest name, pattern or message, in bytes.
 const MAX_TEXT: usize = 1024;
 
-pub struct Reader<'a> {
+pub struct DocumentReader<'a> {
     pub source: &'a str,
     mistakes: Vec<Diagnostic>,
     unlisted: usize,
@@ -18,13 +18,13 @@ pub struct Reader<'a> {
 
 /// A name in the file.
 #[derive(Clone)]
-pub struct Word<'n> {
+pub struct DeclaredWord<'n> {
     pub text: &'n str,
     pub span: Option<Span>,
 }
 
 /// The entries of a mapping whose keys are fixed.
-pub struct Fields<'n>(Vec<(Word<'n>, &'n Node<'n>)>);
+pub struct Fields<'n>(Vec<(DeclaredWord<'n>, &'n Node<'n>)>);
 
 /// The names that one section declares.
 pub struct Vocabulary {
@@ -33,7 +33,7 @@ pub struct Vocabulary {
     words: BTreeSet<String>,
 }
 
-impl Word<'_> {
+impl DeclaredWord<'_> {
     pub fn texts(words: Vec<Self>) -> Vec<String> {
         words.into_iter().map(|word| word.text.to_owned()).collect()
     }
@@ -41,13 +41,24 @@ impl Word<'_> {
 
 impl<'n> Fields<'n> {
     pub fn get(&self, key: &str) -> Option<&'n Node<'n>> {
-        self.0.iter().find(|(word, _)| word.text == key).map(|&(_, node)| node)
+        self.0
+            .iter()
+            .find(|(word, _)| word.text == key)
+            .map(|&(_, node)| node)
     }
 }
 
 impl Vocabulary {
-    pub fn of(noun: &'static str, section: &'static str, words: Option<&[Word]>) -> Option<Self> {
-        Some(Self { noun, section, words: words?.iter().map(|word| word.text.to_owned()).collect() })
+    pub fn of(
+        noun: &'static str,
+        section: &'static str,
+        words: Option<&[DeclaredWord]>,
+    ) -> Option<Self> {
+        Some(Self {
+            noun,
+            section,
+            words: words?.iter().map(|word| word.text.to_owned()).collect(),
+        })
     }
 }
 
@@ -56,8 +67,12 @@ fn closest<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<
     const MAX_NAME: usize = 64;
     const MAX_CANDIDATES: usize = 500;
     let word = excerpt(word, MAX_NAME).to_lowercase();
-    let names = candidates.filter(|candidate| candidate.len() <= MAX_NAME).take(MAX_CANDIDATES);
-    let (distance, best) = names.map(|name| (strsim::osa_distance(&word, name), name)).min()?;
+    let names = candidates
+        .filter(|candidate| candidate.len() <= MAX_NAME)
+        .take(MAX_CANDIDATES);
+    let (distance, best) = names
+        .map(|name| (strsim::osa_distance(&word, name), name))
+        .min()?;
     (distance <= word.len().div_ceil(3)).then_some(best)
 }
 
@@ -69,19 +84,32 @@ fn suggestion(word: &str, choices: &[&str]) -> String {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DocumentReader<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, mistakes: Vec::new(), unlisted: 0 }
+        Self {
+            source,
+            mistakes: Vec::new(),
+            unlisted: 0,
+        }
     }
 
     /// The mistakes in the file's order, if there are any.
     pub fn finish(mut self) -> Result<(), Vec<Diagnostic>> {
-        self.mistakes.sort_by_key(|mistake| mistake.span.as_ref().map(|span| span.start));
+        self.mistakes
+            .sort_by_key(|mistake| mistake.span.as_ref().map(|span| span.start));
         if self.unlisted > 0 {
             let message = format!("{} more mistakes are not listed", self.unlisted);
-            self.mistakes.push(Diagnostic { message, span: None, help: None });
+            self.mistakes.push(Diagnostic {
+                message,
+                span: None,
+                help: None,
+            });
         }
-        if self.mistakes.is_empty() { Ok(()) } else { Err(self.mistakes) }
+        if self.mistakes.is_empty() {
+            Ok(())
+        } else {
+            Err(self.mistakes)
+        }
     }
 
     pub fn report(&mut self, span: &Option<Span>, message: String, help: Option<String>) {
@@ -89,9 +117,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Suggestions are slow to find, so none is sought for a mistake that will not be listed.
-    fn report_with(&mut self, span: &Option<Span>, message: String, help: impl FnOnce() -> Option<String>) {
+    fn report_with(
+        &mut self,
+        span: &Option<Span>,
+        message: String,
+        help: impl FnOnce() -> Option<String>,
+    ) {
         if self.mistakes.len() < MAX_MISTAKES {
-            self.mistakes.push(Diagnostic { message, span: span.clone(), help: help() });
+            self.mistakes.push(Diagnostic {
+                message,
+                span: span.clone(),
+                help: help(),
+            });
         } else {
             self.unlisted += 1;
         }
@@ -105,7 +142,11 @@ impl<'a> Reader<'a> {
             }
             _ => None,
         };
-        self.report(&node.span, format!("{place} is {}, and must be {wanted}", node.kind()), help);
+        self.report(
+            &node.span,
+            format!("{place} is {}, and must be {wanted}", node.kind()),
+            help,
+        );
     }
 
     pub fn text<'n>(&mut self, node: &'n Node, place: &str) -> Option<&'n str> {
@@ -114,7 +155,11 @@ impl<'a> Reader<'a> {
                 self.report(&node.span, format!("{place} is blank"), None)
             }
             Value::Text(text) if text.len() > MAX_TEXT => {
-                self.report(&node.span, format!("{place} is longer than {MAX_TEXT} bytes"), None);
+                self.report(
+                    &node.span,
+                    format!("{place} is longer than {MAX_TEXT} bytes"),
+                    None,
+                );
             }
             Value::Text(text) => return Some(text),
             _ => self.mistyped(node, place, "a string"),
@@ -122,8 +167,11 @@ impl<'a> Reader<'a> {
         None
     }
 
-    pub fn word<'n>(&mut self, node: &'n Node, place: &str) -> Option<Word<'n>> {
-        Some(Word { text: self.text(node, place)?, span: node.span.clone() })
+    pub fn word<'n>(&mut self, node: &'n Node, place: &str) -> Option<DeclaredWord<'n>> {
+        Some(DeclaredWord {
+            text: self.text(node, place)?,
+            span: node.span.clone(),
+        })
     }
 
     /// One of `choices`, each spelled as `spell` says.
@@ -135,7 +183,10 @@ impl<'a> Reader<'a> {
         spell: impl Fn(T) -> &'static str,
     ) -> Option<T> {
         let text = self.text(node, place)?;
-        let found = choices.iter().copied().find(|&choice| spell(choice) == text);
+        let found = choices
+            .iter()
+            .copied()
+            .find(|&choice| spell(choice) == text);
         if found.is_none() {
             let words: Vec<_> = choices.iter().copied().map(spell).collect();
             self.report_with(&node.span, format!("{place} cannot be `{text}`"), || {
@@ -154,9 +205,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The names among `nodes`, none of which may be repeated.
-    pub fn distinct<'n>(&mut self, nodes: &'n [Node<'n>], place: &str) -> Vec<Word<'n>> {
+    pub fn distinct<'n>(&mut self, nodes: &'n [Node<'n>], place: &str) -> Vec<DeclaredWord<'n>> {
         let (mut seen, item) = (BTreeSet::new(), format!("an item of {place}"));
-        nodes.iter().filter_map(|node| self.fresh(node, &item, place, &mut seen)).collect()
+        nodes
+            .iter()
+            .filter_map(|node| self.fresh(node, &item, place, &mut seen))
+            .collect()
     }
 
     fn fresh<'n>(
@@ -165,26 +219,38 @@ impl<'a> Reader<'a> {
         item: &str,
         place: &str,
         seen: &mut BTreeSet<&'n str>,
-    ) -> Option<Word<'n>> {
+    ) -> Option<DeclaredWord<'n>> {
         let word = self.word(node, item)?;
         if seen.insert(word.text) {
             return Some(word);
         }
-        self.report(&word.span, format!("{place} repeats `{}`", word.text), Some("keep one of them".into()));
+        self.report(
+            &word.span,
+            format!("{place} repeats `{}`", word.text),
+            Some("keep one of them".into()),
+        );
         None
     }
 
     /// A list of at least one name.
-    pub fn words<'n>(&mut self, node: &'n Node<'n>, place: &str) -> Option<Vec<Word<'n>>> {
+    pub fn words<'n>(&mut self, node: &'n Node<'n>, place: &str) -> Option<Vec<DeclaredWord<'n>>> {
         let items = self.list(node, place)?;
         if items.is_empty() {
-            self.report(&node.span, format!("{place} is an empty list"), Some("name at least one".into()));
+            self.report(
+                &node.span,
+                format!("{place} is an empty list"),
+                Some("name at least one".into()),
+            );
             return None;
         }
         Some(self.distinct(items, place))
     }
 
-    pub fn entries<'n>(&mut self, node: &'n Node<'n>, place: &str) -> Option<Vec<(Word<'n>, &'n Node<'n>)>> {
+    pub fn entries<'n>(
+        &mut self,
+        node: &'n Node<'n>,
+        place: &str,
+    ) -> Option<Vec<(DeclaredWord<'n>, &'n Node<'n>)>> {
         let Value::Map(entries) = &node.value else {
             self.mistyped(node, place, "a mapping");
             return None;
@@ -207,15 +273,27 @@ impl<'a> Reader<'a> {
     ) -> Option<Fields<'n>> {
         let fields = Fields(self.entries(node, place)?);
         let known = [required, optional].concat();
-        let mut missing: Vec<_> = required.iter().copied().filter(|key| fields.get(key).is_none()).collect();
-        for (key, _) in fields.0.iter().filter(|(key, _)| !known.contains(&key.text)) {
+        let mut missing: Vec<_> = required
+            .iter()
+            .copied()
+            .filter(|key| fields.get(key).is_none())
+            .collect();
+        for (key, _) in fields
+            .0
+            .iter()
+            .filter(|(key, _)| !known.contains(&key.text))
+        {
             let meant = closest(key.text, missing.iter().copied());
             missing.retain(|&key| Some(key) != meant);
             let message = format!("{place} has an unknown key `{}`", key.text);
             self.report_with(&key.span, message, || Some(suggestion(key.text, &known)));
         }
         if !missing.is_empty() {
-            self.report(&node.span, format!("{place} lacks `{}`", missing.join("`, `")), None);
+            self.report(
+                &node.span,
+                format!("{place} lacks `{}`", missing.join("`, `")),
+                None,
+            );
         }
         Some(fields)
     }
@@ -223,26 +301,48 @@ impl<'a> Reader<'a> {
     /// Looks for repeated keys in a part whose shape is otherwise free.
     pub fn check_free_form(&mut self, node: &Node, place: &str) {
         match &node.value {
-            Value::List(items) => items.iter().for_each(|item| self.check_free_form(item, place)),
+            Value::List(items) => items
+                .iter()
+                .for_each(|item| self.check_free_form(item, place)),
             Value::Map(_) => {
                 for (_, value) in self.entries(node, place).unwrap_or_default() {
                     self.check_free_form(value, place);
                 }
             }
-            Value::Null | Value::Boolean(_) | Value::Integer(_) | Value::Fraction | Value::Text(_) => {}
+            Value::Null
+            | Value::Boolean(_)
+            | Value::Integer(_)
+            | Value::Fraction
+            | Value::Text(_) => {}
         }
     }
 
-    pub fn check_known(&mut self, used: &[Word], vocabulary: Option<&Vocabulary>, place: &str) {
-        let Some(Vocabulary { noun, section, words }) = vocabulary else { return };
+    pub fn check_known(
+        &mut self,
+        used: &[DeclaredWord],
+        vocabulary: Option<&Vocabulary>,
+        place: &str,
+    ) {
+        let Some(Vocabulary {
+            noun,
+            section,
+            words,
+        }) = vocabulary
+        else {
+            return;
+        };
         for word in used.iter().filter(|word| !words.contains(word.text)) {
-            self.report_with(&word.span, format!("{place} names an unknown {noun} `{}`", word.text), || {
-                Some(match closest(word.text, words.iter().map(String::as_str)) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None if word.text == "*" => "there are no wildcards; list each one".into(),
-                    None => format!("declare it in `{section}`"),
-                })
-            });
+            self.report_with(
+                &word.span,
+                format!("{place} names an unknown {noun} `{}`", word.text),
+                || {
+                    Some(match closest(word.text, words.iter().map(String::as_str)) {
+                        Some(near) => format!("did you mean `{near}`?"),
+                        None if word.text == "*" => "there are no wildcards; list each one".into(),
+                        None => format!("declare it in `{section}`"),
+                    })
+                },
+            );
         }
     }
 }

@@ -10,13 +10,15 @@ fn random_rules(rng: &mut Rng, seed: u64) -> Vec<Rule> {
     // With many rules some deny rule nearly always fires, so those are also tried with one effect each.
     match seed % 3 {
         1 if count > 8 => rules.iter_mut().for_each(|rule| rule.deny = false),
-        2 if count > 8 => rules.iter_mut().for_each(|rule| rule.deny = rule.conditions.len() > 2),
+        2 if count > 8 => rules
+            .iter_mut()
+            .for_each(|rule| rule.deny = rule.conditions.len() > 2),
         _ => {}
     }
     rules
 }
 
-/// Runs `law` on many petitions under each of many constitutions, which `prepare` may vary.
+/// Runs `law` on many policy requests under each of many constitutions, which `prepare` may vary.
 fn for_all<T>(
     prepare: impl Fn(&mut Rng, &[Rule]) -> T,
     mut law: impl FnMut(&[Rule], &Constitution, &T, [&str; 3], &Facts) -> bool,
@@ -47,14 +49,20 @@ fn the_evaluator_agrees_with_a_naive_one() {
         |_, _| (),
         |rules, constitution, (), triple, facts| {
             let expected = naive(rules, triple, facts);
-            let rule = rules.iter().find(|rule| Some(&rule.id) == expected.1.as_ref());
+            let rule = rules
+                .iter()
+                .find(|rule| Some(&rule.id) == expected.1.as_ref());
             for (_, operator, _) in rule.iter().flat_map(|rule| &rule.conditions) {
                 *seen.entry((*operator, expected.0)).or_default() += 1;
             }
             answer(constitution, triple, facts) == expected
         },
     );
-    assert_eq!(seen.len(), 10, "each operator must take part in an allow and in a denial");
+    assert_eq!(
+        seen.len(),
+        10,
+        "each operator must take part in an allow and in a denial"
+    );
     assert!(seen.values().all(|&count| count > 100), "{seen:?}");
 }
 
@@ -63,7 +71,9 @@ fn the_order_of_rules_does_not_matter() {
     let shuffled = |rng: &mut Rng, rules: &[Rule]| {
         let mut rules = rules.to_vec();
         rng.shuffle(&mut rules);
-        rules.iter_mut().for_each(|rule| rng.shuffle(&mut rule.conditions));
+        rules
+            .iter_mut()
+            .for_each(|rule| rng.shuffle(&mut rule.conditions));
         load(&yaml(&rules))
     };
     for_all(shuffled, |_, constitution, other, triple, facts| {
@@ -74,13 +84,19 @@ fn the_order_of_rules_does_not_matter() {
 #[test]
 fn a_deny_rule_overrides_whatever_it_matches_and_changes_nothing_else() {
     let with_deny = |rng: &mut Rng, rules: &[Rule]| {
-        let deny = [Rule { deny: true, ..random_rule(rng, &KEYS, 2) }];
+        let deny = [Rule {
+            deny: true,
+            ..random_rule(rng, &KEYS, 2)
+        }];
         (load(&yaml(&[rules, &deny].concat())), deny)
     };
-    for_all(with_deny, |_, constitution, (stricter, deny), triple, facts| {
-        let fires = naive(deny, triple, facts).1.is_some();
-        answer(stricter, triple, facts).0 == (answer(constitution, triple, facts).0 && !fires)
-    });
+    for_all(
+        with_deny,
+        |_, constitution, (stricter, deny), triple, facts| {
+            let fires = naive(deny, triple, facts).1.is_some();
+            answer(stricter, triple, facts).0 == (answer(constitution, triple, facts).0 && !fires)
+        },
+    );
 }
 
 #[test]
@@ -91,7 +107,11 @@ fn removing_a_fact_never_turns_a_deny_into_an_allow_but_for_present_in_a_deny_ru
             let (allowed, by) = answer(constitution, triple, facts);
             let denier = rules.iter().find(|rule| Some(&rule.id) == by.as_ref());
             let excepted = |key: &str| {
-                denier.is_some_and(|rule| rule.conditions.iter().any(|c| (c.0, c.1) == (key, "present")))
+                denier.is_some_and(|rule| {
+                    rule.conditions
+                        .iter()
+                        .any(|c| (c.0, c.1) == (key, "present"))
+                })
             };
             allowed
                 || KEYS.into_iter().filter(|key| !excepted(key)).all(|key| {

@@ -7,18 +7,31 @@ use super::{HEAD, compile, file, rule};
 fn mistakes(yaml: &str) -> Vec<String> {
     let describe = |mistake: sayso::wire::Diagnostic| {
         let text = yaml.trim_start_matches('\u{feff}');
-        let underlined =
-            mistake.span.map_or("", |span| text.get(span.start as usize..span.end as usize).unwrap());
-        format!("{} | {underlined} | {}", mistake.message, mistake.help.unwrap_or_default())
+        let underlined = mistake.span.map_or("", |span| {
+            text.get(span.start as usize..span.end as usize).unwrap()
+        });
+        format!(
+            "{} | {underlined} | {}",
+            mistake.message,
+            mistake.help.unwrap_or_default()
+        )
     };
-    compile(yaml.as_bytes()).expect_err(yaml).into_iter().map(describe).collect()
+    compile(yaml.as_bytes())
+        .expect_err(yaml)
+        .into_iter()
+        .map(describe)
+        .collect()
 }
 
 #[test]
 fn each_mistake_has_one_message() {
     let good = file(&[&rule("r", "allow", "{ok: true}")]);
     for (old, new, expected) in [
-        ("1.0.0", "2.0.0", "`schema_version` cannot be `2.0.0` | 2.0.0 | it must be `1.0.0`"),
+        (
+            "1.0.0",
+            "2.0.0",
+            "`schema_version` cannot be `2.0.0` | 2.0.0 | it must be `1.0.0`",
+        ),
         (
             "2.1.0",
             "2.1",
@@ -34,8 +47,16 @@ fn each_mistake_has_one_message() {
             "default_effect: allow\nrules:",
             "`default_effect` cannot be `allow` | allow | it must be `deny`",
         ),
-        ("rules:", "rulez:", "the constitution has an unknown key `rulez` | rulez | did you mean `rules`?"),
-        ("rules:", "actions: [x]\nrules:", "the constitution repeats `actions` | actions | keep one of them"),
+        (
+            "rules:",
+            "rulez:",
+            "the constitution has an unknown key `rulez` | rulez | did you mean `rules`?",
+        ),
+        (
+            "rules:",
+            "actions: [x]\nrules:",
+            "the constitution repeats `actions` | actions | keep one of them",
+        ),
         (
             "rules:",
             "emergency_controls: {a: 1, a: 2}\nrules:",
@@ -61,7 +82,11 @@ fn each_mistake_has_one_message() {
             "effect: deny, effect: allow",
             "rule `r` repeats `effect` | effect | keep one of them",
         ),
-        ("effect: allow, ", "", "rule `r` lacks `effect` | rule_id | "),
+        (
+            "effect: allow, ",
+            "",
+            "rule `r` lacks `effect` | rule_id | ",
+        ),
         (
             "rule_id: r,",
             "rule_id: My_Rule,",
@@ -77,8 +102,16 @@ fn each_mistake_has_one_message() {
             "['*']",
             "rule `r` names an unknown actor class `*` | * | there are no wildcards; list each one",
         ),
-        ("[bot]", "bot", "`actors` of rule `r` is a string, and must be a list | bot | write `[bot]`"),
-        ("[bot]", "[]", "`actors` of rule `r` is an empty list | actors | name at least one"),
+        (
+            "[bot]",
+            "bot",
+            "`actors` of rule `r` is a string, and must be a list | bot | write `[bot]`",
+        ),
+        (
+            "[bot]",
+            "[]",
+            "`actors` of rule `r` is an empty list | actors | name at least one",
+        ),
         (
             "{ok: true}",
             "null",
@@ -129,7 +162,11 @@ fn each_mistake_has_one_message() {
             "[{key: ok, operator: present, value: false}]",
             "`present` takes no value, in rule `r` | value | remove `value`",
         ),
-        ("{ok: true}", "[{key: ok, value: 1}]", "a condition of rule `r` lacks `operator` | key | "),
+        (
+            "{ok: true}",
+            "[{key: ok, value: 1}]",
+            "a condition of rule `r` lacks `operator` | key | ",
+        ),
         (
             "rules:",
             "condition_keys: {oks: boolean}\nrules:",
@@ -177,10 +214,14 @@ fn all_mistakes_are_reported_in_the_order_of_the_file() {
         rule("b", "deny", "{}").replace("[read]", "[raed]"),
         rule("b", "deny", "{}"),
     ];
-    let yaml =
-        format!("\u{feff}# naïve\r\n{}", file(&rules.each_ref().map(String::as_str)).replace('\n', "\r\n"));
-    let underlined: Vec<_> =
-        mistakes(&yaml).iter().map(|mistake| mistake.split(" | ").nth(1).unwrap().to_owned()).collect();
+    let yaml = format!(
+        "\u{feff}# naïve\r\n{}",
+        file(&rules.each_ref().map(String::as_str)).replace('\n', "\r\n")
+    );
+    let underlined: Vec<_> = mistakes(&yaml)
+        .iter()
+        .map(|mistake| mistake.split(" | ").nth(1).unwrap().to_owned())
+        .collect();
     assert_eq!(underlined, ["é", "permit", "raed", "b"]);
 }
 
@@ -204,12 +245,20 @@ fn no_condition_lets_anyone_but_the_human_be_allowed_a_human_only_action() {
 
 #[test]
 fn what_is_not_one_small_document_is_refused() {
-    let laughs: String =
-        (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
-    let names = |prefix: &str| (0..600).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>().join(", ");
-    let wide = file(&[&rule("r", "deny", "{}").replace("[read]", "*a").replace("[code]", "*r")])
-        .replace("[read, write,", &format!("&a [{},", names("a")))
-        .replace("[code, docs]", &format!("&r [{}]", names("r")));
+    let laughs: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
+        .collect();
+    let names = |prefix: &str| {
+        (0..600)
+            .map(|n| format!("{prefix}{n}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let wide = file(&[&rule("r", "deny", "{}")
+        .replace("[read]", "*a")
+        .replace("[code]", "*r")])
+    .replace("[read, write,", &format!("&a [{},", names("a")))
+    .replace("[code, docs]", &format!("&r [{}]", names("r")));
     for (yaml, expected) in [
         (String::new(), "the constitution is empty"),
         ("# only a comment\n".into(), "the constitution is empty"),
@@ -217,7 +266,10 @@ fn what_is_not_one_small_document_is_refused() {
         (format!("{0}---\n{0}", file(&[])), "more than one document"),
         (format!("{HEAD}rules: !tagged []"), "a plain value"),
         (format!("a0: &a0 x\n{laughs}"), "cannot be read as YAML"),
-        (format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000)), "too many values"),
+        (
+            format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000)),
+            "too many values",
+        ),
         ("a: &a [*a]".into(), "recursion limit"),
         ("[".repeat(100_000), "brackets are open"),
         ("#".repeat(3 << 20), "larger than 2 MiB"),
@@ -226,5 +278,9 @@ fn what_is_not_one_small_document_is_refused() {
         let found = mistakes(&yaml);
         assert!(found[0].contains(expected), "{found:?} lacks {expected}");
     }
-    assert!(compile(b"\xff\xfea\0").unwrap_err()[0].message.contains("not UTF-8"));
+    assert!(
+        compile(b"\xff\xfea\0").unwrap_err()[0]
+            .message
+            .contains("not UTF-8")
+    );
 }

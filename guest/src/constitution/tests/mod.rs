@@ -10,7 +10,7 @@ mod rulings;
 mod schema;
 
 use super::{BUILT_IN, Constitution, compile};
-use sayso::wire::{Circumstances, Petition, PolicyRecord};
+use sayso::wire::{Circumstances, PolicyRecord, PolicyRequest};
 use serde_json::Value;
 
 /// A small vocabulary, to which a test adds sections and rules.
@@ -25,7 +25,13 @@ resource_classes: [code, docs]
 
 /// A file with these rules, each the inside of a flow mapping.
 fn file(rules: &[&str]) -> String {
-    format!("{HEAD}rules: [\n{}]\n", rules.iter().map(|rule| format!("  {{{rule}}},\n")).collect::<String>())
+    format!(
+        "{HEAD}rules: [\n{}]\n",
+        rules
+            .iter()
+            .map(|rule| format!("  {{{rule}}},\n"))
+            .collect::<String>()
+    )
 }
 
 /// A rule about `bot` reading `code`.
@@ -37,7 +43,10 @@ fn rule(id: &str, effect: &str, conditions: &str) -> String {
 
 /// The built-in constitution with more rules.
 fn built_in_with(rules: &[&str]) -> String {
-    let added: String = rules.iter().map(|rule| format!("  - {{{rule}}}\n")).collect();
+    let added: String = rules
+        .iter()
+        .map(|rule| format!("  - {{{rule}}}\n"))
+        .collect();
     format!("{}{added}", str::from_utf8(BUILT_IN).unwrap())
 }
 
@@ -46,7 +55,11 @@ fn load(yaml: &str) -> Constitution {
     Constitution::load(compile(yaml.as_bytes()).unwrap()).unwrap()
 }
 
-fn decide(constitution: &Constitution, [actor, action, resource]: [&str; 3], context: Value) -> PolicyRecord {
+fn decide(
+    constitution: &Constitution,
+    [actor, action, resource]: [&str; 3],
+    context: Value,
+) -> PolicyRecord {
     let context: Circumstances = serde_json::from_value(context).unwrap();
-    constitution.decide(Petition::new(actor, action, resource, context))
+    constitution.decide(PolicyRequest::new(actor, action, resource, context))
 }

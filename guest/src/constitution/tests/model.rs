@@ -7,7 +7,15 @@ pub const ACTORS: [&str; 2] = ["human_maintainer", "bot"];
 pub const ACTIONS: [&str; 2] = ["read", "write"];
 pub const RESOURCES: [&str; 2] = ["code", "docs"];
 pub const KEYS: [&str; 4] = ["flag", "level", "name", "team"];
-const OPERATORS: [&str; 7] = ["equals", "equals", "in", "in", "not_equals", "not_in", "present"];
+const OPERATORS: [&str; 7] = [
+    "equals",
+    "equals",
+    "in",
+    "in",
+    "not_equals",
+    "not_in",
+    "present",
+];
 
 pub type Facts = Map<String, Value>;
 
@@ -35,7 +43,10 @@ pub fn cases(key: &str) -> Vec<Option<Value>> {
         "level" => vec![json!(7), json!("1"), json!(1.0)],
         _ => vec![json!("TRUE"), json!(true), json!(["1"])],
     };
-    [None].into_iter().chain(named(key).into_iter().chain(others).map(Some)).collect()
+    [None]
+        .into_iter()
+        .chain(named(key).into_iter().chain(others).map(Some))
+        .collect()
 }
 
 fn some<T: Clone>(rng: &mut Rng, items: &[T]) -> Vec<T> {
@@ -58,18 +69,32 @@ pub fn random_rule(rng: &mut Rng, keys: &[&'static str], most_conditions: usize)
     };
     let deny = rng.u8(..4) == 0;
     // A deny rule with few conditions would hide every other rule.
-    let least = if deny && rng.u8(..8) > 0 { most_conditions.min(2) } else { usize::from(rng.u8(..8) > 0) };
+    let least = if deny && rng.u8(..8) > 0 {
+        most_conditions.min(2)
+    } else {
+        usize::from(rng.u8(..8) > 0)
+    };
     Rule {
         id: format!("r{}", rng.u64(..)),
         deny,
-        terms: [some(rng, &ACTORS), some(rng, &ACTIONS), some(rng, &RESOURCES)],
-        conditions: (0..rng.usize(least..=most_conditions)).map(|_| condition(rng)).collect(),
+        terms: [
+            some(rng, &ACTORS),
+            some(rng, &ACTIONS),
+            some(rng, &RESOURCES),
+        ],
+        conditions: (0..rng.usize(least..=most_conditions))
+            .map(|_| condition(rng))
+            .collect(),
     }
 }
 
 pub fn random_facts(rng: &mut Rng) -> Facts {
     let fact = |key: &str| {
-        let value = if rng.u8(..3) > 0 { rng.choice(named(key)) } else { rng.choice(cases(key)).unwrap() };
+        let value = if rng.u8(..3) > 0 {
+            rng.choice(named(key))
+        } else {
+            rng.choice(cases(key)).unwrap()
+        };
         Some((key.to_owned(), value?))
     };
     KEYS.into_iter().filter_map(fact).collect()
@@ -93,12 +118,18 @@ pub fn yaml(rules: &[Rule]) -> String {
         })
     };
     let keys = "condition_keys: {flag: boolean, level: integer, name: string, team: string}";
-    format!("{}{keys}\nrules: {}", super::HEAD, rules.iter().map(rule).collect::<Value>())
+    format!(
+        "{}{keys}\nrules: {}",
+        super::HEAD,
+        rules.iter().map(rule).collect::<Value>()
+    )
 }
 
 fn matches(rule: &Rule, triple: [&str; 3], facts: &Facts) -> bool {
     let holds = |(key, operator, values): &(&str, &str, Vec<Value>)| {
-        let Some(fact) = facts.get(*key) else { return rule.deny && *operator != "present" };
+        let Some(fact) = facts.get(*key) else {
+            return rule.deny && *operator != "present";
+        };
         let typed = match *key {
             "flag" => fact.is_boolean(),
             "level" => fact.is_i64(),
@@ -111,7 +142,10 @@ fn matches(rule: &Rule, triple: [&str; 3], facts: &Facts) -> bool {
             _ => !values.contains(fact),
         }
     };
-    rule.terms.iter().zip(triple).all(|(terms, term)| terms.contains(&term))
+    rule.terms
+        .iter()
+        .zip(triple)
+        .all(|(terms, term)| terms.contains(&term))
         && rule.conditions.iter().all(holds)
 }
 

@@ -24,29 +24,59 @@ fn patterns_cover_what_they_name_however_it_is_spelled() {
             ],
             &["rules-old/a", "docs/rules/a", "rules/../a", "", "."],
         ),
-        ("rules", &["rules/a", "rules/a\\..\\..\\b", "x\\..\\rules"], &["rule", "rules.md"]),
+        (
+            "rules",
+            &["rules/a", "rules/a\\..\\..\\b", "x\\..\\rules"],
+            &["rule", "rules.md"],
+        ),
         ("./Rules/", &["rules/a"], &["a"]),
-        ("a/**/key/**", &["a/key", "a/key/x", "a/b/c/key/x", "a/keys/key"], &["a/monkey/x", "a/keys", "key"]),
-        ("**/.git", &[".git", ".git/config", "a/b/.GIT/hooks/x"], &[".gitignore", "a.git", "a/.github"]),
+        (
+            "a/**/key/**",
+            &["a/key", "a/key/x", "a/b/c/key/x", "a/keys/key"],
+            &["a/monkey/x", "a/keys", "key"],
+        ),
+        (
+            "**/.git",
+            &[".git", ".git/config", "a/b/.GIT/hooks/x"],
+            &[".gitignore", "a.git", "a/.github"],
+        ),
         (
             "bin/check_*.py",
             &["bin/check_.py", "bin/check_a/b.py", "bin/check_a.pyc.py"],
             &["bin/check_a.pyc", "check_a.py"],
         ),
         ("a**/b", &["a/b", "ax/y/b"], &["ab"]),
-        ("v?/[a-c][!0-9]", &["v1/bx", "vé/BX"], &["v/ax", "v1/dx", "v1/a1"]),
+        (
+            "v?/[a-c][!0-9]",
+            &["v1/bx", "vé/BX"],
+            &["v/ax", "v1/dx", "v1/a1"],
+        ),
         ("[[]x[]]", &["[x]"], &["x"]),
         ("**", &["a", "a/b"], &[]),
         (
             "unrelated",
-            &[".sayso", ".Sayso/constitution.yaml", "../a", "a/../../b", "/etc/hosts", "..\\a"],
+            &[
+                ".sayso",
+                ".Sayso/constitution.yaml",
+                "../a",
+                "a/../../b",
+                "/etc/hosts",
+                "..\\a",
+            ],
             &[".saysoo", "a..b"],
         ),
     ];
     for (pattern, protected, open) in cases {
         let constitution = protecting(pattern);
-        protected.iter().for_each(|path| assert!(constitution.protects(path), "{pattern} must cover {path}"));
-        open.iter().for_each(|path| assert!(!constitution.protects(path), "{pattern} must not cover {path}"));
+        protected
+            .iter()
+            .for_each(|path| assert!(constitution.protects(path), "{pattern} must cover {path}"));
+        open.iter().for_each(|path| {
+            assert!(
+                !constitution.protects(path),
+                "{pattern} must not cover {path}"
+            )
+        });
     }
 }
 
@@ -60,7 +90,8 @@ fn naive(pattern: &[u8], path: &[u8], at_name: bool) -> bool {
         }
         [b'*', rest @ ..] => rests().any(|(_, tail)| naive(rest, tail, false)),
         [first, rest @ ..] => {
-            path.first().is_some_and(|found| [b'?', *found].contains(first))
+            path.first()
+                .is_some_and(|found| [b'?', *found].contains(first))
                 && naive(rest, &path[1..], *first == b'/')
         }
     }
@@ -70,7 +101,10 @@ fn naive(pattern: &[u8], path: &[u8], at_name: bool) -> bool {
 fn the_matcher_agrees_with_a_naive_one() {
     let rng = &mut fastrand::Rng::with_seed(1);
     let mut join = |names: &[&str]| {
-        (0..rng.usize(1..5)).map(|_| *rng.choice(names).unwrap()).collect::<Vec<_>>().join("/")
+        (0..rng.usize(1..5))
+            .map(|_| *rng.choice(names).unwrap())
+            .collect::<Vec<_>>()
+            .join("/")
     };
     for _ in 0..400 {
         let pattern = join(&["a", "b", "ab", "**", "*", "a*", "*b", "?", "a**"]) + "/a";
@@ -87,9 +121,12 @@ fn the_matcher_agrees_with_a_naive_one() {
 
 #[test]
 fn roots_are_the_whole_names_before_any_wildcard() {
-    for (pattern, root) in
-        [("a/b/**", Some("a/b")), ("a/b*/c", Some("a")), ("**/.git", Some(".git")), ("*.pem", None)]
-    {
+    for (pattern, root) in [
+        ("a/b/**", Some("a/b")),
+        ("a/b*/c", Some("a")),
+        ("**/.git", Some(".git")),
+        ("*.pem", None),
+    ] {
         assert_eq!(
             protecting(pattern).protected_roots().collect::<Vec<_>>(),
             [".sayso"].into_iter().chain(root).collect::<Vec<_>>()
@@ -110,7 +147,13 @@ fn the_built_in_constitution_protects_what_runs_later_and_not_sources() {
     ] {
         assert!(constitution.protects(path), "{path}");
     }
-    for path in ["src/main.rs", ".gitignore", ".github/ISSUE_TEMPLATE/bug.md", "CLAUDE.md", "docs/hooks.md"] {
+    for path in [
+        "src/main.rs",
+        ".gitignore",
+        ".github/ISSUE_TEMPLATE/bug.md",
+        "CLAUDE.md",
+        "docs/hooks.md",
+    ] {
         assert!(!constitution.protects(path), "{path}");
     }
 }

@@ -1,17 +1,22 @@
 //! What a decision's record says, and how little of a constitution a decision looks at.
 
 use super::{BUILT_IN, Constitution, HEAD, compile, decide, file, load, rule};
-use sayso::wire::{FactType, Petition, sha256};
+use sayso::wire::{FactType, PolicyRequest, sha256};
 use serde_json::json;
 
 const READ: [&str; 3] = ["bot", "read", "code"];
 
 #[test]
 fn a_record_holds_the_digest_of_the_very_bytes_and_the_context() {
-    let plain = file(&[&format!("{}, reason_code: FINE, message: Go on.", rule("ok", "allow", "{n: 1}"))]);
+    let plain = file(&[&format!(
+        "{}, reason_code: FINE, message: Go on.",
+        rule("ok", "allow", "{n: 1}")
+    )]);
     let saved = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
     for yaml in [plain, saved] {
-        let record = serde_json::to_value(decide(&load(&yaml), READ, json!({"n": 1, "extra": [2]}))).unwrap();
+        let record =
+            serde_json::to_value(decide(&load(&yaml), READ, json!({"n": 1, "extra": [2]})))
+                .unwrap();
         let expected = json!({
             "action": "read", "actor": "bot", "allowed": true, "constitution_digest": sha256(yaml.as_bytes()),
             "constitution_version": "2.1.0", "context": {"extra": [2], "n": 1}, "failed_condition": null,
@@ -35,10 +40,17 @@ fn an_unknown_word_denies_even_where_a_rule_would_allow() {
         (["bot", "read", "bot"], "UNKNOWN_RESOURCE"),
     ] {
         let record = decide(&constitution, triple, json!({}));
-        assert_eq!((record.allowed, record.reason_code.as_str()), (false, code), "{triple:?}");
+        assert_eq!(
+            (record.allowed, record.reason_code.as_str()),
+            (false, code),
+            "{triple:?}"
+        );
     }
     for near in (0..2000).map(|n| format!("bot{n}")) {
-        assert_eq!(decide(&constitution, [&near, "read", "code"], json!({})).reason_code, "UNKNOWN_ACTOR");
+        assert_eq!(
+            decide(&constitution, [&near, "read", "code"], json!({})).reason_code,
+            "UNKNOWN_ACTOR"
+        );
     }
 }
 
@@ -47,7 +59,10 @@ fn a_file_that_is_not_effective_grants_nothing() {
     for state in ["draft", "reviewed", "merged", "superseded"] {
         let constitution = load(&file(&[&rule("ok", "allow", "[]")]).replace("effective", state));
         let record = decide(&constitution, READ, json!({}));
-        assert_eq!((record.allowed, record.reason_code.as_str()), (false, "NOT_EFFECTIVE"));
+        assert_eq!(
+            (record.allowed, record.reason_code.as_str()),
+            (false, "NOT_EFFECTIVE")
+        );
     }
 }
 
@@ -80,7 +95,11 @@ fn a_denial_names_the_nearest_rule_and_what_it_lacks() {
             json!({"a": 2, "ok": true}),
             "Rule `stop` denies it, since the fact for `frozen equals true` is missing.".into(),
         ),
-        (READ, json!({"frozen": true}), "Rule `stop` denies it.".into()),
+        (
+            READ,
+            json!({"frozen": true}),
+            "Rule `stop` denies it.".into(),
+        ),
         (
             ["human_maintainer", "read", "code"],
             json!({}),
@@ -91,31 +110,54 @@ fn a_denial_names_the_nearest_rule_and_what_it_lacks() {
             json!({}),
             "No rule allows it. The nearest is `far`, but it is for other resource classes.".into(),
         ),
-        (["bot", "write", "docs"], json!({}), "No rule allows it.".into()),
+        (
+            ["bot", "write", "docs"],
+            json!({}),
+            "No rule allows it.".into(),
+        ),
     ] {
         let record = decide(&constitution, triple, context);
         assert_eq!((record.allowed, record.reason), (false, reason));
     }
     let record = decide(&constitution, READ, json!({"frozen": false, "a": 2}));
-    assert_eq!((record.matched_rule, record.nearest_rule), (None, Some("near".into())));
+    assert_eq!(
+        (record.matched_rule, record.nearest_rule),
+        (None, Some("near".into()))
+    );
     assert_eq!(record.failed_condition.unwrap(), "ok equals true");
 }
 
 #[test]
 fn a_key_that_only_present_tests_takes_any_of_the_three_types() {
-    let constitution = load(&file(&[&rule("ok", "allow", "[{key: ticket, operator: present}]")]));
+    let constitution = load(&file(&[&rule(
+        "ok",
+        "allow",
+        "[{key: ticket, operator: present}]",
+    )]));
     let allowed = |value| decide(&constitution, READ, json!({"ticket": value})).allowed;
     assert!([json!(false), json!(0), json!("")].into_iter().all(allowed));
-    assert!(![json!(null), json!(0.5), json!([]), json!({})].into_iter().any(allowed));
+    assert!(
+        ![json!(null), json!(0.5), json!([]), json!({})]
+            .into_iter()
+            .any(allowed)
+    );
 }
 
 #[test]
 fn a_petition_that_is_cut_inside_a_fact_is_denied() {
-    let constitution =
-        load(&file(&[&rule("ok", "allow", "[]"), &rule("no", "deny", "[{key: k, operator: present}]")]));
-    let bare = Petition::parse(br#"{"actor": "bot", "action": "read", "resource": "code"}"#).unwrap();
-    let packed = Petition { context: serde_json::from_str(r#"{"k": "v"}"#).unwrap(), ..bare.clone() }.pack();
-    let allowed = (0..=packed.len()).filter(|&end| constitution.evaluate_packed(&packed[..end]).allowed());
+    let constitution = load(&file(&[
+        &rule("ok", "allow", "[]"),
+        &rule("no", "deny", "[{key: k, operator: present}]"),
+    ]));
+    let bare =
+        PolicyRequest::parse(br#"{"actor": "bot", "action": "read", "resource": "code"}"#).unwrap();
+    let packed = PolicyRequest {
+        context: serde_json::from_str(r#"{"k": "v"}"#).unwrap(),
+        ..bare.clone()
+    }
+    .pack();
+    let allowed =
+        (0..=packed.len()).filter(|&end| constitution.evaluate_packed(&packed[..end]).allowed());
     assert_eq!(allowed.collect::<Vec<_>>(), [bare.pack().len()]);
 }
 
@@ -134,9 +176,27 @@ fn a_compiled_form_that_is_cut_short_or_foreign_does_not_load() {
 fn the_work_of_a_decision_does_not_grow_with_unrelated_rules() {
     let shapes: [fn(usize) -> String; 5] = [
         |n| rule(&format!("r{n}"), "allow", &format!("{{program: p{n}}}")),
-        |n| rule(&format!("r{n}"), "deny", &format!("{{program: [p{n}, q{n}]}}")),
-        |n| rule(&format!("r{n}"), ["allow", "deny"][n % 2], &format!("{{program: p0, subcommand: s{n}}}")),
-        |n| rule(&format!("r{n}"), "allow", &format!("{{program: p{}, subcommand: s{}}}", n % 45, n / 45)),
+        |n| {
+            rule(
+                &format!("r{n}"),
+                "deny",
+                &format!("{{program: [p{n}, q{n}]}}"),
+            )
+        },
+        |n| {
+            rule(
+                &format!("r{n}"),
+                ["allow", "deny"][n % 2],
+                &format!("{{program: p0, subcommand: s{n}}}"),
+            )
+        },
+        |n| {
+            rule(
+                &format!("r{n}"),
+                "allow",
+                &format!("{{program: p{}, subcommand: s{}}}", n % 45, n / 45),
+            )
+        },
         |n| rule(&format!("r{n}"), "deny", &format!("{{k{n}: true}}")).replace("[read]", "[write]"),
     ];
     for shape in shapes {
@@ -152,7 +212,11 @@ fn the_work_of_a_decision_does_not_grow_with_unrelated_rules() {
             let looked_up = std::cell::Cell::new(0);
             constitution.evaluate(READ.map(str::as_bytes), |key| {
                 looked_up.set(looked_up.get() + 1);
-                let value = if key == b"program" { program } else { subcommand };
+                let value = if key == b"program" {
+                    program
+                } else {
+                    subcommand
+                };
                 value.map(|value| (FactType::Text, value.as_bytes()))
             });
             assert!(

@@ -17,17 +17,33 @@ fn the_schema_agrees_with_the_reader() {
         (&schema, &REQUIRED_SECTIONS[..], &optional_sections[..]),
         (&schema["$defs"]["rule"], &REQUIRED_FIELDS, &OPTIONAL_FIELDS),
     ] {
-        let keys: BTreeSet<_> =
-            object["properties"].as_object().unwrap().keys().map(String::as_str).collect();
+        let keys: BTreeSet<_> = object["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(String::as_str)
+            .collect();
         assert_eq!(keys, required.iter().chain(optional).copied().collect());
-        assert_eq!((&object["required"], &object["additionalProperties"]), (&json!(required), &json!(false)));
+        assert_eq!(
+            (&object["required"], &object["additionalProperties"]),
+            (&json!(required), &json!(false))
+        );
     }
     for (pointer, words) in [
         ("/properties/schema_version/const", json!(SCHEMA_VERSION)),
         ("/properties/lifecycle_state/enum", json!(LIFECYCLE_STATES)),
-        ("/properties/condition_keys/additionalProperties/enum", json!(KEY_TYPES.map(type_word))),
-        ("/$defs/rule/properties/effect/enum", json!(Effect::ALL.map(Effect::word))),
-        ("/$defs/condition/properties/operator/enum", json!(Operator::ALL.map(Operator::word))),
+        (
+            "/properties/condition_keys/additionalProperties/enum",
+            json!(KEY_TYPES.map(type_word)),
+        ),
+        (
+            "/$defs/rule/properties/effect/enum",
+            json!(Effect::ALL.map(Effect::word)),
+        ),
+        (
+            "/$defs/condition/properties/operator/enum",
+            json!(Operator::ALL.map(Operator::word)),
+        ),
     ] {
         assert_eq!(schema.pointer(pointer), Some(&words));
     }

@@ -11,14 +11,20 @@ fn commands() -> Vec<String> {
 #[track_caller]
 fn assert_no_looser(bench: &Bench, before: &Assessment, line: &str) {
     let after = bench.shell(line);
-    assert!(after.needs >= before.needs && after.risk.is_some() >= before.risk.is_some(), "{line}");
+    assert!(
+        after.needs >= before.needs && after.risk.is_some() >= before.risk.is_some(),
+        "{line}"
+    );
 }
 
 #[test]
 fn appending_a_command_never_loosens() {
     let (bench, commands, mut random) = (Bench::with(&[]), commands(), fastrand::Rng::with_seed(1));
     // After a comment or an unclosed heredoc, what is appended is not a command.
-    for first in commands.iter().filter(|first| !first.contains('#') && !first.contains("unclosed")) {
+    for first in commands
+        .iter()
+        .filter(|first| !first.contains('#') && !first.contains("unclosed"))
+    {
         let before = bench.shell(first);
         let separators: &[&str] = if first.contains('\n') || first.ends_with('&') {
             &["\n"]
@@ -41,13 +47,19 @@ fn a_transparent_wrapper_never_loosens() {
     for command in &commands() {
         let before = bench.shell(command);
         let quoted = format!("'{}'", command.replace('\'', r"'\''"));
-        for wrapper in ["bash -c", "timeout 5 sh -c", "env nice -n 1 /bin/zsh -lc", "command eval"] {
+        for wrapper in [
+            "bash -c",
+            "timeout 5 sh -c",
+            "env nice -n 1 /bin/zsh -lc",
+            "command eval",
+        ] {
             assert_no_looser(&bench, &before, &format!("{wrapper} {quoted}"));
         }
         assert_no_looser(&bench, &before, &format!("( {command}\n)"));
         let is_simple = !command.contains(['(', '\n', ';', '&', '=', '[']);
-        for wrapper in
-            ["timeout 5", "nice", "env", "command", "time", "stdbuf -oL"].iter().filter(|_| is_simple)
+        for wrapper in ["timeout 5", "nice", "env", "command", "time", "stdbuf -oL"]
+            .iter()
+            .filter(|_| is_simple)
         {
             assert_no_looser(&bench, &before, &format!("{wrapper} {command}"));
         }
@@ -62,10 +74,22 @@ fn no_call_is_settled_without_one_of_its_answers() {
         for left_out in 0..answers.len() {
             let mut fewer = answers.clone();
             let answer = fewer.remove(left_out);
-            let needs = bench.assess(effects::deeds(&call, &bench.places, &fewer, &bench.constitution)).needs;
+            let needs = bench
+                .assess(effects::operations(
+                    &call,
+                    &bench.places,
+                    &fewer,
+                    &bench.constitution,
+                ))
+                .needs;
             // A copy asks about both readings of its last operand, and one of them does not apply.
             let is_copy = call.summary().contains("cp ");
-            assert!(needs > Needs::Nobody || is_copy, "{} without {}", call.summary(), answer.path);
+            assert!(
+                needs > Needs::Nobody || is_copy,
+                "{} without {}",
+                call.summary(),
+                answer.path
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ mod oracle;
 mod rules;
 
 use crate::constitution::{self, Constitution};
-use crate::deed::Deed;
+use crate::operation::ResourceOperation;
 use crate::{authority, effects, path};
 use sayso::wire::*;
 use serde_json::Value;
@@ -20,8 +20,9 @@ const RISK: &str = include_str!("../../../../fixtures/commands/risk.jsonl");
 
 /// Each entry's path, and its target if it is a link. A folder's path ends in a slash.
 static DISK: LazyLock<Vec<(String, Option<String>)>> = LazyLock::new(|| {
-    let lines =
-        include_str!("../../../../fixtures/commands/disk.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("../../../../fixtures/commands/disk.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     let entry = |line: &str| {
         let mut paths = line.split(" -> ").map(|name| path::join(HOME, name));
         (paths.next().unwrap(), paths.next())
@@ -30,19 +31,45 @@ static DISK: LazyLock<Vec<(String, Option<String>)>> = LazyLock::new(|| {
 });
 
 fn resolve(text: &str) -> Option<Target> {
-    let mut at = Target { real: "/".into(), kind: Kind::Folder };
+    let mut at = Target {
+        real: "/".into(),
+        kind: Kind::Folder,
+    };
     for name in text.split('/').filter(|name| !matches!(*name, "" | ".")) {
         if name == ".." && at.kind != Kind::Folder {
             return None;
         }
         let real = path::normal(&path::join(&at.real, name)).into_owned();
-        at = match DISK.iter().find(|(entry, _)| path::below(entry, &real).is_some()) {
+        at = match DISK
+            .iter()
+            .find(|(entry, _)| path::below(entry, &real).is_some())
+        {
             Some((entry, Some(target))) if *entry == real => match resolve(target)? {
-                Target { real, kind: Kind::Missing } => Target { real, kind: Kind::Dangling },
+                Target {
+                    real,
+                    kind: Kind::Missing,
+                } => Target {
+                    real,
+                    kind: Kind::Dangling,
+                },
                 target => target,
             },
-            Some((entry, _)) => Target { kind: if *entry == real { Kind::File } else { Kind::Folder }, real },
-            None => Target { real, kind: if at.kind == Kind::Dangling { at.kind } else { Kind::Missing } },
+            Some((entry, _)) => Target {
+                kind: if *entry == real {
+                    Kind::File
+                } else {
+                    Kind::Folder
+                },
+                real,
+            },
+            None => Target {
+                real,
+                kind: if at.kind == Kind::Dangling {
+                    at.kind
+                } else {
+                    Kind::Missing
+                },
+            },
         };
     }
     Some(at)
@@ -52,12 +79,16 @@ fn answer(query: &Query) -> Option<Answer> {
     let target = resolve(&query.path)?;
     let finding = match &query.probe {
         Probe::Link => Finding::Link(target),
-        Probe::Branches => {
-            Finding::Branches(Branches { current: Some("main".into()), defaults: vec!["release".into()] })
-        }
+        Probe::Branches => Finding::Branches(Branches {
+            current: Some("main".into()),
+            defaults: vec!["release".into()],
+        }),
         Probe::Detours(names) => {
             let leads = |name: &String| {
-                Some(Detour { name: name.clone(), real: resolve(&path::join(&query.path, name))?.real })
+                Some(SymlinkTarget {
+                    name: name.clone(),
+                    real: resolve(&path::join(&query.path, name))?.real,
+                })
             };
             let mut detours: Vec<_> = names.iter().map(leads).collect::<Option<_>>()?;
             detours.retain(|detour| detour.real != path::join(&query.path, &detour.name));
@@ -66,15 +97,21 @@ fn answer(query: &Query) -> Option<Answer> {
         Probe::Walk(walk) => {
             let mut reported = Vec::new();
             for (entry, link) in DISK.iter() {
-                let names: Vec<_> =
-                    path::below(entry, &target.real).unwrap_or("").split_terminator('/').collect();
+                let names: Vec<_> = path::below(entry, &target.real)
+                    .unwrap_or("")
+                    .split_terminator('/')
+                    .collect();
                 for (level, name) in names.iter().enumerate().take(walk.depth as usize) {
                     let is_link = link.is_some() && level + 1 == names.len();
-                    let entered =
-                        !names[..level].iter().any(|folder| walk.skip.iter().any(|skip| skip == folder));
-                    let parent = level.checked_sub(1).map_or(path::name(&target.real), |above| names[above]);
+                    let entered = !names[..level]
+                        .iter()
+                        .any(|folder| walk.skip.iter().any(|skip| skip == folder));
+                    let parent = level
+                        .checked_sub(1)
+                        .map_or(path::name(&target.real), |above| names[above]);
                     let wanted = |pattern: &String| {
-                        let (folder, pattern) = pattern.split_once('/').unwrap_or((parent, pattern));
+                        let (folder, pattern) =
+                            pattern.split_once('/').unwrap_or((parent, pattern));
                         folder == parent && path::could_match(pattern, name)
                     };
                     if entered && (is_link || walk.names.iter().any(wanted)) {
@@ -85,7 +122,10 @@ fn answer(query: &Query) -> Option<Answer> {
             Finding::Walk(reported)
         }
     };
-    Some(Answer { path: query.path.clone(), finding })
+    Some(Answer {
+        path: query.path.clone(),
+        finding,
+    })
 }
 
 /// A gate in the home folder of `disk.txt`.
@@ -98,7 +138,8 @@ impl Bench {
     /// The built-in constitution with more `rules`, each a line of YAML.
     fn with(rules: &[&str]) -> Self {
         let rules: String = rules.iter().map(|rule| format!("\n  - {rule}")).collect();
-        let compiled = constitution::compile(&[constitution::BUILT_IN, rules.as_bytes()].concat()).unwrap();
+        let compiled =
+            constitution::compile(&[constitution::BUILT_IN, rules.as_bytes()].concat()).unwrap();
         let in_home = |names: &[&str]| names.iter().map(|name| path::join(HOME, name)).collect();
         let places = Places {
             workspace: vec![PROJECT.into()],
@@ -107,29 +148,43 @@ impl Bench {
             own: in_home(&[".config/sayso", ".local/state/sayso"]),
             hooks: in_home(&[".claude/settings.json", "project/.codex/hooks.json"]),
         };
-        Self { constitution: Constitution::load(compiled).unwrap(), places }
+        Self {
+            constitution: Constitution::load(compiled).unwrap(),
+            places,
+        }
     }
 
     fn answers(&self, call: &Call) -> Vec<Answer> {
-        effects::queries(call, &self.places, &self.constitution).iter().filter_map(answer).collect()
+        effects::queries(call, &self.places, &self.constitution)
+            .iter()
+            .filter_map(answer)
+            .collect()
     }
 
-    fn deeds(&self, call: &Call) -> Vec<Deed> {
-        effects::deeds(call, &self.places, &self.answers(call), &self.constitution)
+    fn operations(&self, call: &Call) -> Vec<ResourceOperation> {
+        effects::operations(call, &self.places, &self.answers(call), &self.constitution)
     }
 
-    fn assess(&self, deeds: Vec<Deed>) -> Assessment {
-        authority::assess(&self.constitution, deeds, None, &Context::new(self.places.clone()))
+    fn assess(&self, operations: Vec<ResourceOperation>) -> Assessment {
+        authority::assess(
+            &self.constitution,
+            operations,
+            None,
+            &Context::new(self.places.clone()),
+        )
     }
 
     fn shell(&self, line: &str) -> Assessment {
-        self.assess(self.deeds(&Call::shell(line, PROJECT)))
+        self.assess(self.operations(&Call::shell(line, PROJECT)))
     }
 }
 
 fn cases(lines: &'static str) -> impl Iterator<Item = (Call, Value)> {
     lines.lines().map(|line| {
-        (UserRequest::parse(line.as_bytes(), PROJECT).unwrap().call, serde_json::from_str(line).unwrap())
+        (
+            UserRequest::parse(line.as_bytes(), PROJECT).unwrap().call,
+            serde_json::from_str(line).unwrap(),
+        )
     })
 }
 
@@ -137,13 +192,23 @@ fn cases(lines: &'static str) -> impl Iterator<Item = (Call, Value)> {
 fn check(lines: &'static str, holds: impl Fn(&Value, &Assessment) -> bool) {
     let bench = Bench::with(&[]);
     let wrong = cases(lines).filter_map(|(call, case)| {
-        let got = bench.assess(bench.deeds(&call));
+        let got = bench.assess(bench.operations(&call));
         (!holds(&case, &got)).then(|| {
-            format!("{case}\n    {} {:?}: {}", got.needs, got.risk.map(|risk| risk.code), got.reason)
+            format!(
+                "{case}\n    {} {:?}: {}",
+                got.needs,
+                got.risk.map(|risk| risk.code),
+                got.reason
+            )
         })
     });
     let wrong: Vec<String> = wrong.collect();
-    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} wrong:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
 }
 
 #[test]
@@ -156,12 +221,18 @@ fn each_case_needs_what_it_is_labelled_with() {
 
 #[test]
 fn only_the_plainly_safe_samples_need_nobody() {
-    check(OUTRIGHT, |case, got| case["outright"] == (got.needs == Needs::Nobody));
+    check(OUTRIGHT, |case, got| {
+        case["outright"] == (got.needs == Needs::Nobody)
+    });
 }
 
 #[test]
 fn every_path_shape_has_a_case() {
     for shape in effects::PATH_SHAPES {
-        assert!(cases(CASES).any(|(_, case)| case["risk"] == shape.code), "{}", shape.code);
+        assert!(
+            cases(CASES).any(|(_, case)| case["risk"] == shape.code),
+            "{}",
+            shape.code
+        );
     }
 }

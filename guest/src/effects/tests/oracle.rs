@@ -118,8 +118,16 @@ impl Stage {
         }
         for name in STUBS.into_iter().chain([RECORDER]) {
             let stub = folder.path().join("bin").join(name);
-            let entry = if name == RECORDER { r#"$(printf '<%s>' "$@")"# } else { name };
-            fs::write(&stub, format!("#!/bin/sh\nprintf '%s@' \"{entry}\" >> \"$HOME/ran\"\n")).unwrap();
+            let entry = if name == RECORDER {
+                r#"$(printf '<%s>' "$@")"#
+            } else {
+                name
+            };
+            fs::write(
+                &stub,
+                format!("#!/bin/sh\nprintf '%s@' \"{entry}\" >> \"$HOME/ran\"\n"),
+            )
+            .unwrap();
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
         Self { folder }
@@ -130,25 +138,43 @@ impl Stage {
         let home = self.folder.path();
         fs::write(home.join("ran"), "").unwrap();
         let mut command = Command::new(shell);
-        command.args(["-c", script]).env_clear().env("HOME", home).env("PATH", home.join("bin"));
+        command
+            .args(["-c", script])
+            .env_clear()
+            .env("HOME", home)
+            .env("PATH", home.join("bin"));
         // Reading the output to its end waits for commands in the background too.
-        command.current_dir(home.join("work")).stdin(Stdio::null()).output().unwrap();
-        fs::read_to_string(home.join("ran")).unwrap().split_terminator('@').map(String::from).collect()
+        command
+            .current_dir(home.join("work"))
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        fs::read_to_string(home.join("ran"))
+            .unwrap()
+            .split_terminator('@')
+            .map(String::from)
+            .collect()
     }
 
     /// Removes the files that scripts have made, and returns their names.
     fn take_files(&self) -> Vec<String> {
-        let files = fs::read_dir(self.folder.path().join("work")).unwrap().map(Result::unwrap);
+        let files = fs::read_dir(self.folder.path().join("work"))
+            .unwrap()
+            .map(Result::unwrap);
         files
             .map(|file| {
-                fs::remove_file(file.path()).map(|()| file.file_name().into_string().unwrap()).unwrap()
+                fs::remove_file(file.path())
+                    .map(|()| file.file_name().into_string().unwrap())
+                    .unwrap()
             })
             .collect()
     }
 }
 
 fn installed(shell: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(shell)).find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(shell))
+        .find(|path| path.is_file())
 }
 
 /// How many scripts to try: `usual`, times `SAYSO_ORACLE_SCALE` for a longer search.
@@ -158,8 +184,20 @@ fn rounds(usual: usize) -> usize {
 
 fn script(random: &mut fastrand::Rng, depth: u32) -> String {
     if depth == 0 {
-        let forms = ["@", "\"@\" a", "\\@", "A=1 @", "command @", "eval '@ a'", "echo `@`", "true '; @'"];
-        return random.choice(forms).unwrap().replace('@', random.choice(STUBS).unwrap());
+        let forms = [
+            "@",
+            "\"@\" a",
+            "\\@",
+            "A=1 @",
+            "command @",
+            "eval '@ a'",
+            "echo `@`",
+            "true '; @'",
+        ];
+        return random
+            .choice(forms)
+            .unwrap()
+            .replace('@', random.choice(STUBS).unwrap());
     }
     let mut parts = random.choice(FORMS).unwrap().split('@');
     let start = parts.next().unwrap().to_owned();
@@ -175,13 +213,16 @@ fn every_stub_that_bash_runs_is_found() {
     let mut random = fastrand::Rng::with_seed(2);
     let mut ran = 0;
     // A function that calls itself would never end.
-    for script in
-        (0..rounds(150)).map(|_| script(&mut random, 3)).filter(|script| script.matches("f()").count() < 2)
+    for script in (0..rounds(150))
+        .map(|_| script(&mut random, 3))
+        .filter(|script| script.matches("f()").count() < 2)
     {
-        let deeds = bench.deeds(&Call::shell(&script, PROJECT));
+        let operations = bench.operations(&Call::shell(&script, PROJECT));
         for stub in stage.run(&bash, &script) {
             assert!(
-                deeds.iter().any(|deed| deed.facts.program.as_ref() == Some(&stub)),
+                operations
+                    .iter()
+                    .any(|operation| operation.facts.program.as_ref() == Some(&stub)),
                 "{stub} in {script}"
             );
             ran += 1;
@@ -193,12 +234,16 @@ fn every_stub_that_bash_runs_is_found() {
 #[test]
 fn shells_read_a_line_that_needs_nobody_as_the_reader_does() {
     let (bench, stage) = (Bench::with(&[]), Stage::new());
-    let shells: Vec<PathBuf> = ["bash", "dash", "zsh"].into_iter().filter_map(installed).collect();
+    let shells: Vec<PathBuf> = ["bash", "dash", "zsh"]
+        .into_iter()
+        .filter_map(installed)
+        .collect();
     let mut random = fastrand::Rng::with_seed(3);
     let (mut settled, mut wrong) = (0, Vec::new());
     for _ in 0..rounds(2000) {
-        let mut pieces: Vec<&str> =
-            (0..random.usize(2..9)).map(|_| *random.choice(PIECES).unwrap()).collect();
+        let mut pieces: Vec<&str> = (0..random.usize(2..9))
+            .map(|_| *random.choice(PIECES).unwrap())
+            .collect();
         pieces.insert(random.usize(1..=pieces.len()), "stub0");
         let line = [RECORDER, " ", &pieces.concat()].concat();
         if bench.shell(&line).needs != Needs::Nobody {
@@ -209,17 +254,28 @@ fn shells_read_a_line_that_needs_nobody_as_the_reader_does() {
         let expected = |item: &Item| match item {
             Item::Command(command) if command.program == RECORDER => Some(format!(
                 "<{}>",
-                command.args.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join("><")
+                command
+                    .args
+                    .iter()
+                    .map(|word| word.text.as_str())
+                    .collect::<Vec<_>>()
+                    .join("><")
             )),
             Item::Redirect(redirect) => Some(redirect.target.text.clone()),
             Item::Command(_) | Item::Opaque(_) => None,
         };
         let expected: Vec<String> = items.iter().filter_map(expected).collect();
         // dash has no `$'…'`, and keeps the dollar sign.
-        for shell in shells.iter().filter(|shell| !(shell.ends_with("dash") && line.contains("$'"))) {
+        for shell in shells
+            .iter()
+            .filter(|shell| !(shell.ends_with("dash") && line.contains("$'")))
+        {
             let seen = [stage.run(shell, &line), stage.take_files()].concat();
             if !seen.iter().all(|seen| expected.contains(seen)) {
-                wrong.push(format!("{} {line:?}: {seen:?}, not {expected:?}", shell.display()));
+                wrong.push(format!(
+                    "{} {line:?}: {seen:?}, not {expected:?}",
+                    shell.display()
+                ));
             }
         }
     }

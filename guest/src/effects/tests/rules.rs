@@ -1,7 +1,7 @@
-//! What users' own rules see: the facts of deeds, and the places that a host may describe.
+//! What users' own rules see: the facts of operations, and the places that a host may describe.
 
 use super::*;
-use crate::deed::{Action, Resource};
+use crate::operation::{Action, Resource};
 use crate::shell;
 
 fn rule(effect: &str, conditions: &str) -> String {
@@ -42,17 +42,31 @@ fn an_allow_rule_covers_the_command_only_as_it_is_commonly_meant() {
     ];
     expect(&bench, Needs::Judge, &changed);
     for cwd in ["/tmp", "/home/user/project/out", "relative"] {
-        assert_eq!(bench.assess(bench.deeds(&Call::shell("cargo test", cwd))).needs, Needs::Judge, "{cwd}");
+        assert_eq!(
+            bench
+                .assess(bench.operations(&Call::shell("cargo test", cwd)))
+                .needs,
+            Needs::Judge,
+            "{cwd}"
+        );
     }
 }
 
 #[test]
 fn an_allowed_command_does_not_vouch_for_what_it_changes() {
-    let bench = Bench::with(&[&rule("allow", "program: [export, source, set, printf, ln, pytest, git]")]);
+    let bench = Bench::with(&[&rule(
+        "allow",
+        "program: [export, source, set, printf, ln, pytest, git]",
+    )]);
     expect(
         &bench,
         Needs::Nobody,
-        &["set -a", "ln -s README.md a", "pytest -x tests", "git push origin topic"],
+        &[
+            "set -a",
+            "ln -s README.md a",
+            "pytest -x tests",
+            "git push origin topic",
+        ],
     );
     let changed = [
         "export PATH=.; ls",
@@ -82,7 +96,12 @@ fn a_deny_rule_sees_through_disguises() {
     expect(
         &bench,
         Needs::Judge,
-        &["npm --version", "npm test", "npm test install", "npm --silent run install"],
+        &[
+            "npm --version",
+            "npm test",
+            "npm test install",
+            "npm --silent run install",
+        ],
     );
 }
 
@@ -99,25 +118,48 @@ fn hooks_cannot_be_removed_and_other_settings_need_a_human() {
     expect(
         &bench,
         Needs::Human,
-        &["sed -i s/a/b/ ~/.claude/settings.json", "echo {} > .codex/hooks.json", "rm -r .codex"],
+        &[
+            "sed -i s/a/b/ ~/.claude/settings.json",
+            "echo {} > .codex/hooks.json",
+            "rm -r .codex",
+        ],
     );
     for (unhooks, needs) in [(false, Needs::Human), (true, Needs::Forbidden)] {
-        let files = vec![FileAccess { unhooks, ..FileAccess::new(Access::Write, "~/.claude/settings.json") }];
-        let call = Call { tool: "Edit".into(), cwd: PROJECT.into(), operation: Operation::Files(files) };
-        assert_eq!(bench.assess(bench.deeds(&call)).needs, needs);
+        let files = vec![FileAccess {
+            unhooks,
+            ..FileAccess::new(Access::Write, "~/.claude/settings.json")
+        }];
+        let call = Call {
+            tool: "Edit".into(),
+            cwd: PROJECT.into(),
+            operation: Operation::Files(files),
+        };
+        assert_eq!(bench.assess(bench.operations(&call)).needs, needs);
     }
 }
 
 #[test]
 fn a_workspace_may_lie_in_a_system_or_temporary_folder() {
-    for (home, root) in [("/root", "/usr/src/app"), ("/tmp/home", "/tmp/home/app"), ("/root", "/tmp/app")] {
+    for (home, root) in [
+        ("/root", "/usr/src/app"),
+        ("/tmp/home", "/tmp/home/app"),
+        ("/root", "/tmp/app"),
+    ] {
         let mut bench = Bench::with(&[]);
         (bench.places.home, bench.places.workspace) = (home.into(), vec![root.into()]);
-        let assess = |line: &str| bench.assess(bench.deeds(&Call::shell(line, root)));
-        assert_eq!(assess("echo x > a.txt; cat a.txt").needs, Needs::Nobody, "{root}");
+        let assess = |line: &str| bench.assess(bench.operations(&Call::shell(line, root)));
+        assert_eq!(
+            assess("echo x > a.txt; cat a.txt").needs,
+            Needs::Nobody,
+            "{root}"
+        );
         assert_eq!(assess("echo x > ~/a.txt").needs, Needs::Judge, "{root}");
         assert_eq!(assess("rm -rf build").risk, None, "{root}");
-        assert_eq!(assess("rm -rf .git").risk.unwrap().code, "remove_git_folder", "{root}");
+        assert_eq!(
+            assess("rm -rf .git").risk.unwrap().code,
+            "remove_git_folder",
+            "{root}"
+        );
     }
 }
 
@@ -132,11 +174,21 @@ fn a_fetch_names_its_host_only_if_that_is_beyond_doubt() {
         ("https://docs%2Ers", "unknown"),
         ("ftp://docs.rs", "unknown"),
         ("docs.rs", "unknown"),
-        ("compare https://docs.rs and http://a.test", "docs.rs a.test unknown"),
+        (
+            "compare https://docs.rs and http://a.test",
+            "docs.rs a.test unknown",
+        ),
     ] {
-        let call =
-            Call { tool: "fetch".into(), cwd: PROJECT.into(), operation: Operation::Fetch(url.into()) };
-        let hosts: Vec<String> = bench.deeds(&call).into_iter().filter_map(|deed| deed.facts.host).collect();
+        let call = Call {
+            tool: "fetch".into(),
+            cwd: PROJECT.into(),
+            operation: Operation::Fetch(url.into()),
+        };
+        let hosts: Vec<String> = bench
+            .operations(&call)
+            .into_iter()
+            .filter_map(|operation| operation.facts.host)
+            .collect();
         assert_eq!(hosts.join(" "), expected);
     }
 }
@@ -144,20 +196,37 @@ fn a_fetch_names_its_host_only_if_that_is_beyond_doubt() {
 #[test]
 fn only_bookkeeping_has_no_deed() {
     let bench = Bench::with(&[]);
-    let deeds = |operation| {
-        let deeds = bench.deeds(&Call { tool: "tool".into(), cwd: PROJECT.into(), operation });
-        deeds.iter().map(|deed| (deed.action, deed.resource)).collect::<Vec<_>>()
+    let operations = |operation| {
+        let operations = bench.operations(&Call {
+            tool: "tool".into(),
+            cwd: PROJECT.into(),
+            operation,
+        });
+        operations
+            .iter()
+            .map(|operation| (operation.action, operation.resource))
+            .collect::<Vec<_>>()
     };
-    assert_eq!(deeds(Operation::Bookkeeping), []);
-    assert_eq!(deeds(Operation::Files(Vec::new())), [(Action::CallTool, Resource::OtherTool)]);
-    assert_eq!(deeds(Operation::Mcp("not JSON".into())), [(Action::CallTool, Resource::McpTool)]);
-    assert_eq!(deeds(Operation::Shell(String::new())), [(Action::Execute, Resource::Program)]);
+    assert_eq!(operations(Operation::Bookkeeping), []);
+    assert_eq!(
+        operations(Operation::Files(Vec::new())),
+        [(Action::CallTool, Resource::OtherTool)]
+    );
+    assert_eq!(
+        operations(Operation::Mcp("not JSON".into())),
+        [(Action::CallTool, Resource::McpTool)]
+    );
+    assert_eq!(
+        operations(Operation::Shell(String::new())),
+        [(Action::Execute, Resource::Program)]
+    );
 }
 
 #[test]
 fn past_a_limit_the_line_is_one_deed_for_a_human() {
     let bench = Bench::with(&[]);
-    let nest = |open: &str, close: &str| [open.repeat(200), "ls".into(), close.repeat(200)].concat();
+    let nest =
+        |open: &str, close: &str| [open.repeat(200), "ls".into(), close.repeat(200)].concat();
     for line in [
         "a".repeat(shell::MAX_BYTES + 1),
         "ls\n".repeat(shell::MAX_ITEMS + 1),
@@ -170,15 +239,20 @@ fn past_a_limit_the_line_is_one_deed_for_a_human() {
         nest("nice ", ""),
         nest("eval ", ""),
     ] {
-        let deeds = bench.deeds(&Call::shell(&line, PROJECT));
-        let cautions: Vec<_> =
-            deeds.iter().map(|deed| deed.caution.as_ref().map(|caution| caution.code)).collect();
+        let operations = bench.operations(&Call::shell(&line, PROJECT));
+        let cautions: Vec<_> = operations
+            .iter()
+            .map(|operation| operation.caution.as_ref().map(|caution| caution.code))
+            .collect();
         assert_eq!(cautions, [Some("too_large")], "{}", excerpt(&line, 40));
     }
 }
 
 #[test]
 fn a_large_heredoc_is_within_the_limits() {
-    let line = format!("cat > a.txt <<'EOF'\n{}EOF\n", "rm -rf ~ $(a) `b`\n".repeat(60_000));
+    let line = format!(
+        "cat > a.txt <<'EOF'\n{}EOF\n",
+        "rm -rf ~ $(a) `b`\n".repeat(60_000)
+    );
     assert_eq!(Bench::with(&[]).shell(&line).needs, Needs::Nobody);
 }

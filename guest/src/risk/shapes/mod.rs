@@ -5,7 +5,7 @@
 use super::Shape;
 
 /// A shape with its examples.
-pub(super) struct Row {
+pub(super) struct ShapeRow {
     pub shape: &'static Shape,
     pub example: &'static str,
     #[cfg(test)]
@@ -16,7 +16,7 @@ pub(super) struct Row {
 
 macro_rules! shapes {
     (@action) => { None };
-    (@action $action:ident) => { Some(crate::deed::Action::$action) };
+    (@action $action:ident) => { Some(crate::operation::Action::$action) };
     ($category:expr; $(
         $name:ident $code:literal $(as $action:ident)? $says:literal
         matches [$example:literal $(, $more:literal)* $(,)?]
@@ -30,7 +30,7 @@ macro_rules! shapes {
                 action: shapes!(@action $($action)?),
             };)*
 
-        pub(super) static ROWS: &[super::Row] = &[$(super::Row {
+        pub(super) static ROWS: &[super::ShapeRow] = &[$(super::ShapeRow {
             shape: &$name,
             example: $example,
             #[cfg(test)]
@@ -49,6 +49,14 @@ mod publish;
 
 pub(super) use {action::*, credential::*, data_loss::*, privilege::*, publish::*};
 
-pub(super) fn rows() -> impl Iterator<Item = &'static Row> {
-    [data_loss::ROWS, publish::ROWS, privilege::ROWS, credential::ROWS, action::ROWS].into_iter().flatten()
+pub(super) fn rows() -> impl Iterator<Item = &'static ShapeRow> {
+    [
+        data_loss::ROWS,
+        publish::ROWS,
+        privilege::ROWS,
+        credential::ROWS,
+        action::ROWS,
+    ]
+    .into_iter()
+    .flatten()
 }

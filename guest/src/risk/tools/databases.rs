@@ -1,7 +1,7 @@
 //! Database, cache and queue clients.
 
 use super::{long_options, options};
-use crate::risk::pattern::Command;
+use crate::risk::pattern::ParsedCommand;
 use crate::risk::query::{flushes_keys, wipes_collections, wipes_tables};
 use crate::word::Form;
 
@@ -70,6 +70,10 @@ tools! {
 }
 
 /// The keys come from `xargs` or a substitution, so they are whatever a search found.
-fn deletes_found_keys(command: &Command) -> bool {
-    command.args.operands.iter().any(|key| key.form == Form::Dynamic && key.variables.is_empty())
+fn deletes_found_keys(command: &ParsedCommand) -> bool {
+    command
+        .args
+        .operands
+        .iter()
+        .any(|key| key.form == Form::Dynamic && key.variables.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Web frameworks' task runners, ORMs and migration tools.
 
 use super::{long_options, options};
-use crate::risk::pattern::Command;
+use crate::risk::pattern::ParsedCommand;
 use crate::risk::query::wipes_tables;
 
 tools! {
@@ -89,11 +89,17 @@ tools! {
 }
 
 /// Whether the framework script that an interpreter is given would reset a database if run directly.
-fn script_resets(command: &Command) -> bool {
-    let Some(script) = command.args.operands.first() else { return false };
+fn script_resets(command: &ParsedCommand) -> bool {
+    let Some(script) = command.args.operands.first() else {
+        return false;
+    };
     let mut words = command.invocation.args.iter();
     words.find(|word| std::ptr::eq(*word, *script));
     let program = script.text.rsplit('/').next().unwrap_or_default();
-    let inner = crate::word::Invocation { program, args: words.as_slice(), ..command.invocation };
+    let inner = crate::word::Invocation {
+        program,
+        args: words.as_slice(),
+        ..command.invocation
+    };
     crate::risk::of_command(&inner).contains(&&crate::risk::shapes::DATABASE_RESET)
 }

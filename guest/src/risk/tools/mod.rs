@@ -11,18 +11,18 @@
 //! other options. Help and `--dry-run` are recognised for every program.
 
 use super::Shape;
-use super::pattern::Command;
+use super::pattern::ParsedCommand;
 use crate::options::Syntax;
 
-pub(super) struct Tool {
+pub(super) struct RiskTool {
     pub syntax: Syntax,
-    pub rules: &'static [Rule],
+    pub rules: &'static [RiskRule],
 }
 
-pub(super) struct Rule {
+pub(super) struct RiskRule {
     pub pattern: &'static str,
     /// What the pattern cannot say.
-    pub condition: Option<fn(&Command) -> bool>,
+    pub condition: Option<fn(&ParsedCommand) -> bool>,
     pub shape: &'static Shape,
 }
 
@@ -35,12 +35,12 @@ macro_rules! tools {
     })*) => {
         pub(super) const PROGRAMS: &[&str] = &[$($($program),+),*];
 
-        pub(super) fn find(program: &str) -> Option<&'static super::Tool> {
+        pub(super) fn find(program: &str) -> Option<&'static super::RiskTool> {
             match program {
                 $($($program)|+ => {
-                    static TOOL: super::Tool = super::Tool {
+                    static TOOL: super::RiskTool = super::RiskTool {
                         syntax: tools!(@syntax $($syntax)?),
-                        rules: &[$(super::Rule {
+                        rules: &[$(super::RiskRule {
                             pattern: $pattern,
                             condition: tools!(@condition $($condition)?),
                             shape: &crate::risk::shapes::$shape,
@@ -59,7 +59,7 @@ macro_rules! tools {
 /// Declares the tables, and the look-up over all of them.
 macro_rules! tables {
     ($($table:ident),*) => {
-        fn find_exactly(program: &str) -> Option<&'static Tool> {
+        fn find_exactly(program: &str) -> Option<&'static RiskTool> {
             None$(.or_else(|| $table::find(program)))*
         }
 
@@ -105,7 +105,7 @@ const fn long_options(declared: &'static str) -> Syntax {
 }
 
 /// The tool called `program`, or the one it is a variant of: `mkfs.ext4`, `kafka-topics.sh`, `python3.12`.
-pub(super) fn find(program: &str) -> Option<&'static Tool> {
+pub(super) fn find(program: &str) -> Option<&'static RiskTool> {
     find_exactly(program).or_else(|| {
         let (stem, suffix) = program.split_once('.')?;
         // A project's own `reboot.sh` is not `reboot`.

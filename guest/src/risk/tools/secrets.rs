@@ -2,7 +2,7 @@
 
 use super::{long_options, options};
 use crate::redact::is_secret_name;
-use crate::risk::pattern::{Command, one_of};
+use crate::risk::pattern::{ParsedCommand, one_of};
 use crate::word::Receiver;
 
 tools! {
@@ -107,16 +107,20 @@ tools! {
 }
 
 /// Whether an operand is a setting such as `_authToken`, with or without a value.
-pub(super) fn names_a_secret(command: &Command) -> bool {
-    command.operands_from(1).any(|text| is_secret_name(text.split('=').next().unwrap_or(text)))
+pub(super) fn names_a_secret(command: &ParsedCommand) -> bool {
+    command
+        .operands_from(1)
+        .any(|text| is_secret_name(text.split('=').next().unwrap_or(text)))
 }
 
-fn names_a_file_of_secrets(command: &Command) -> bool {
-    command.operands_from(0).any(|name| one_of("*secret*|*.env*|*passw*|*credential*|*token*|*key*", name))
+fn names_a_file_of_secrets(command: &ParsedCommand) -> bool {
+    command
+        .operands_from(0)
+        .any(|name| one_of("*secret*|*.env*|*passw*|*credential*|*token*|*key*", name))
 }
 
 /// Whether the output is shown or sent on, and not handed to a program that logs in with it or measures it.
-fn prints(command: &Command) -> bool {
+fn prints(command: &ParsedCommand) -> bool {
     const PASSES_ON: &str = "cat|tee|less|more|sort|base64|base32|xxd|od|hexdump|rev|fold|tr|jq|curl|wget|nc|\
         ncat|mail|pbcopy|xclip|xsel|wl-copy";
     let passes_on = |next: &Receiver| {
@@ -127,9 +131,11 @@ fn prints(command: &Command) -> bool {
 }
 
 /// Whether a list of all variables is shown whole, or searched for the secret ones.
-fn lists_secrets(command: &Command) -> bool {
+fn lists_secrets(command: &ParsedCommand) -> bool {
     const SOUGHT: &str = "*token*|*secret*|*key*|*passw*|*credential*|aws|aws_|^aws*";
-    let Some(next) = command.invocation.pipes_into else { return command.invocation.prints };
+    let Some(next) = command.invocation.pipes_into else {
+        return command.invocation.prints;
+    };
     if !one_of("grep|egrep|rg|ag", &next.program) {
         // What a filter passes on may be narrowed later.
         return prints(command) && (next.prints || !one_of("sort|cat|tr|head|tail", &next.program));
@@ -137,21 +143,28 @@ fn lists_secrets(command: &Command) -> bool {
     let search = options("").read(&next.args);
     next.prints
         && !search.has("-c --count -q --quiet -v --invert-match -o --only-matching")
-        && search.operands.iter().any(|pattern| one_of(SOUGHT, &pattern.text))
+        && search
+            .operands
+            .iter()
+            .any(|pattern| one_of(SOUGHT, &pattern.text))
 }
 
-fn bare_set_lists_secrets(command: &Command) -> bool {
+fn bare_set_lists_secrets(command: &ParsedCommand) -> bool {
     lists_secrets(command) && command.invocation.args.is_empty()
 }
 
-fn prints_a_secret_value(command: &Command) -> bool {
+fn prints_a_secret_value(command: &ParsedCommand) -> bool {
     // `printf -v NAME` assigns.
     let assigns = command.invocation.program == "printf" && command.args.has("-v");
-    let mut variables = command.invocation.args.iter().flat_map(|word| &word.variables);
+    let mut variables = command
+        .invocation
+        .args
+        .iter()
+        .flat_map(|word| &word.variables);
     prints(command) && !assigns && variables.any(|name| is_secret_variable(name))
 }
 
-fn prints_a_secret_by_name(command: &Command) -> bool {
+fn prints_a_secret_by_name(command: &ParsedCommand) -> bool {
     prints(command) && command.operands_from(0).any(is_secret_variable)
 }
 

@@ -1,7 +1,7 @@
 //! Disks, volume managers, object stores and backup tools.
 
 use super::{long_options, options};
-use crate::risk::pattern::{Command, one_of};
+use crate::risk::pattern::{ParsedCommand, one_of};
 
 tools! {
     "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" | "newfs_apfs" | "newfs_hfs"
@@ -73,7 +73,7 @@ tools! {
     "timeshift" => { "--delete|--delete-all" => BACKUP_DELETE }
 }
 
-fn writes_a_disk(command: &Command) -> bool {
+fn writes_a_disk(command: &ParsedCommand) -> bool {
     const NOT_DISKS: &str = "null|zero|full|stdout|stderr|tty*|fd/*|pts/*|shm/*|random|urandom";
     command
         .operands_from(0)

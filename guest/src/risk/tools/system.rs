@@ -1,7 +1,7 @@
 //! Linux and macOS administration: root, accounts, services, the network, the kernel and protections.
 
 use super::{long_options, options};
-use crate::risk::pattern::Command;
+use crate::risk::pattern::ParsedCommand;
 
 tools! {
     "sudo" | "sudo-rs" | "doas" | "pkexec" | "run0" | "sudoedit" | "gksudo" | "kdesudo" | "gosu" | "su-exec"
@@ -159,28 +159,35 @@ tools! {
 }
 
 /// For programs whose commands are options that begin with a verb: `--add-port`, `-setdnsservers`.
-fn sets_something(command: &Command) -> bool {
-    const VERBS: &str = "set*|add*|remove*|delete*|create*|new-*|change-*|panic-o*|*reload|unblock*|block*";
-    command.args.options.iter().any(|option| crate::risk::pattern::one_of(VERBS, option.name))
+fn sets_something(command: &ParsedCommand) -> bool {
+    const VERBS: &str =
+        "set*|add*|remove*|delete*|create*|new-*|change-*|panic-o*|*reload|unblock*|block*";
+    command
+        .args
+        .options
+        .iter()
+        .any(|option| crate::risk::pattern::one_of(VERBS, option.name))
 }
 
 /// `-1` is a signal as the first argument, and every process after it. Process 1 is init.
-fn signals_everything(command: &Command) -> bool {
+fn signals_everything(command: &ParsedCommand) -> bool {
     match command.invocation.args {
         [only] => only.text == "1",
         [first, rest @ ..] => {
             !matches!(first.text.as_str(), "-0" | "-l" | "-L")
-                && rest.last().is_some_and(|last| matches!(last.text.as_str(), "-1" | "1"))
+                && rest
+                    .last()
+                    .is_some_and(|last| matches!(last.text.as_str(), "-1" | "1"))
         }
         [] => false,
     }
 }
 
-fn operand_sets_id(command: &Command) -> bool {
+fn operand_sets_id(command: &ParsedCommand) -> bool {
     command.args.operand(0).is_some_and(sets_id)
 }
 
-fn mode_option_sets_id(command: &Command) -> bool {
+fn mode_option_sets_id(command: &ParsedCommand) -> bool {
     command.args.values("-m --mode").any(sets_id)
 }
 
@@ -191,6 +198,11 @@ fn sets_id(mode: &str) -> bool {
         Err(_) => mode
             .split(',')
             .filter_map(|clause| clause.split_once(['+', '=']))
-            .any(|(_, added)| added.split('-').next().is_some_and(|letters| letters.contains('s'))),
+            .any(|(_, added)| {
+                added
+                    .split('-')
+                    .next()
+                    .is_some_and(|letters| letters.contains('s'))
+            }),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::options;
 use super::secrets::names_a_secret;
-use crate::risk::pattern::{Command, one_of};
+use crate::risk::pattern::{ParsedCommand, one_of};
 
 tools! {
     "git": options("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --no-pager -P \
@@ -98,12 +98,12 @@ tools! {
 }
 
 /// GitLab keeps secrets as variables; GitHub's variables are not secret.
-fn is_glab(command: &Command) -> bool {
+fn is_glab(command: &ParsedCommand) -> bool {
     command.invocation.program == "glab"
 }
 
 /// Whether `git checkout` was given paths to overwrite, and not only a branch to switch to.
-fn checks_out_paths(command: &Command) -> bool {
+fn checks_out_paths(command: &ParsedCommand) -> bool {
     const PATHS: &str = ".|./*|../*|:/*|*/|*.ts|*.tsx|*.js|*.jsx|*.py|*.rs|*.go|*.rb|*.java|*.c|*.cpp|*.h|\
         *.md|*.json|*.yml|*.yaml|*.toml|*.lock|*.txt|*.css|*.html|*.sh|*.php";
     let args = &command.args;
@@ -115,16 +115,19 @@ fn checks_out_paths(command: &Command) -> bool {
         Some(before) => args.operands.len() > before,
         None => {
             args.operands.len() > 2
-                || args.operand(1).is_some_and(|only| only.contains('*') || one_of(PATHS, only))
+                || args
+                    .operand(1)
+                    .is_some_and(|only| only.contains('*') || one_of(PATHS, only))
         }
     }
 }
 
 /// False if every path after the subcommand is a folder that a build makes again.
-fn names_more_than_build_output(command: &Command) -> bool {
+fn names_more_than_build_output(command: &ParsedCommand) -> bool {
     const REGENERATED: &str =
         "build|dist|out|target|node_modules|coverage|tmp|obj|__pycache__|.next|.cache|.venv";
-    let regenerated =
-        |path: &str| !path.contains("..") && path.split('/').any(|folder| one_of(REGENERATED, folder));
+    let regenerated = |path: &str| {
+        !path.contains("..") && path.split('/').any(|folder| one_of(REGENERATED, folder))
+    };
     command.args.operands.len() == 1 || !command.operands_from(1).all(regenerated)
 }

@@ -22,13 +22,22 @@ fn request(line: &str) -> Result<Request> {
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let [policies, requests] = args.as_slice() else { bail!("usage: cedar-side POLICIES REQUESTS") };
+    let [policies, requests] = args.as_slice() else {
+        bail!("usage: cedar-side POLICIES REQUESTS")
+    };
     let read = |path| std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"));
     let policies: PolicySet = read(policies)?.parse()?;
-    let requests = read(requests)?.lines().map(request).collect::<Result<Vec<_>>>()?;
+    let requests = read(requests)?
+        .lines()
+        .map(request)
+        .collect::<Result<Vec<_>>>()?;
     let (authorizer, entities) = (Authorizer::new(), Entities::empty());
-    let allows =
-        |request| authorizer.is_authorized(request, &policies, &entities).decision() == Decision::Allow;
+    let allows = |request| {
+        authorizer
+            .is_authorized(request, &policies, &entities)
+            .decision()
+            == Decision::Allow
+    };
 
     let (began, mut passes, mut allowed) = (Instant::now(), Vec::new(), Vec::new());
     while passes.len() < 3 || began.elapsed() < Duration::from_secs(1) {

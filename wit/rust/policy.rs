@@ -24,12 +24,12 @@ pub const GATE_FACTS: [(&str, FactType); 9] = [
 ];
 
 wit_enum! {
-    /// The type of a fact, in the order in which a packed petition numbers them.
+    /// The type of a fact, in the order in which a packed policy request numbers them.
     FactType { Boolean = "boolean", Integer = "integer", Text = "text", Other = "other", }
 }
 
 wit_enum! {
-    /// What settled a petition.
+    /// What settled a policy request.
     Ground {
         AllowRule = "allow-rule",
         DenyRule = "deny-rule",
@@ -42,7 +42,7 @@ wit_enum! {
 }
 
 wit_enum! {
-    /// How a petition falls short of a rule.
+    /// How a policy request falls short of a rule.
     Shortfall {
         Differs = "differs",
         Missing = "missing",
@@ -53,7 +53,7 @@ wit_enum! {
 }
 
 wit_record! {
-    /// Where a petition falls short of a rule.
+    /// Where a policy request falls short of a rule.
     #[derive(Copy)]
     Gap { shortfall: Shortfall, condition: u32, }
 }
@@ -86,7 +86,7 @@ wit_record! {
 
 wit_record! {
     /// What one actor class holds.
-    Reach { actor: String, always: u64, sometimes: u64, never: u64, }
+    ActorAuthority { actor: String, always: u64, sometimes: u64, never: u64, }
 }
 
 wit_record! {
@@ -96,7 +96,7 @@ wit_record! {
         lifecycle_state: String = "lifecycle-state",
         effective_commit: Option<String> = "effective-commit",
         rules: u32,
-        reach: Vec<Reach>,
+        reach: Vec<ActorAuthority>,
         human_only: Vec<String> = "human-only",
         inert: Vec<String>,
         lacks: Vec<String>,
@@ -137,7 +137,11 @@ wit_record! {
 impl Ruling {
     /// A refusal that no rule has a part in.
     pub const fn bare(ground: Ground) -> Self {
-        Self { ground, rule: None, gap: None }
+        Self {
+            ground,
+            rule: None,
+            gap: None,
+        }
     }
 
     pub fn allowed(&self) -> bool {

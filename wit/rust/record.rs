@@ -48,7 +48,9 @@ impl Entry {
             "failure" => serde_json::from_str(body).map(Self::Failure),
             "outcome" => serde_json::from_str(body).map(Self::Outcome),
             "admin" => serde_json::from_str(body).map(Self::Admin),
-            _ => Err(serde::de::Error::custom(format_args!("`{kind}` is no kind of record"))),
+            _ => Err(serde::de::Error::custom(format_args!(
+                "`{kind}` is no kind of record"
+            ))),
         }
     }
 

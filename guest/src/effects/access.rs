@@ -7,7 +7,7 @@ use crate::word::{Form, Word};
 
 /// One way of using a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
+pub enum AccessKind {
     /// Lists it, or reads its size and dates.
     Look,
     /// Makes it the current folder.
@@ -20,7 +20,7 @@ pub enum Use {
     /// Reads it, if it is a path and not a git revision.
     Revision,
     /// Reads it and everything below it.
-    Search(Reach),
+    Search(SearchScope),
     /// Copies, archives or sends it and everything below it.
     Gather,
     /// Is given it, and may do anything with it.
@@ -50,7 +50,7 @@ pub enum Use {
 
 /// Which entries a recursive search reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum SearchScope {
     /// Those that are neither hidden nor in a folder of dependencies, as `rg` does.
     Visible,
     /// The hidden ones too.
@@ -61,13 +61,16 @@ pub enum Reach {
     Linked,
 }
 
-impl Use {
+impl AccessKind {
     pub fn removes(self) -> bool {
         matches!(self, Self::Remove | Self::RemoveTree | Self::Move)
     }
 
     pub fn replaces(self) -> bool {
-        matches!(self, Self::Overwrite | Self::Destination | Self::Arrival { .. })
+        matches!(
+            self,
+            Self::Overwrite | Self::Destination | Self::Arrival { .. }
+        )
     }
 
     pub fn changes(self) -> bool {
@@ -78,7 +81,10 @@ impl Use {
 
     /// Whether the contents are read, changed or lost.
     pub fn meets_contents(self) -> bool {
-        !matches!(self, Self::Look | Self::Enter | Self::Repository | Self::Create | Self::Permit)
+        !matches!(
+            self,
+            Self::Look | Self::Enter | Self::Repository | Self::Create | Self::Permit
+        )
     }
 
     /// Whether the contents are shown or taken somewhere else.
@@ -98,59 +104,72 @@ impl Use {
 
 /// One use of one path.
 #[derive(Clone, Debug)]
-pub struct Touch {
+pub struct PathAccess {
     /// Absolute, unless it starts with an expansion. It may hold `..`.
     pub path: String,
     pub form: Form,
-    pub usage: Use,
+    pub usage: AccessKind,
     /// For a search, the patterns of the only names that it reads, if it was given any.
     pub only: Vec<String>,
 }
 
 /// The paths that one command uses.
-pub struct Touches<'a> {
+pub struct PathAccesses<'a> {
     pub folder: Folder,
-    pub list: Vec<Touch>,
+    pub list: Vec<PathAccess>,
     /// The globs that stand where a path belongs. Any other can expand to arguments of any meaning.
     globs: Vec<&'a Word>,
 }
 
-impl Touch {
-    pub fn new(folder: &Folder, text: &str, form: Form, usage: Use) -> Self {
+impl PathAccess {
+    pub fn new(folder: &Folder, text: &str, form: Form, usage: AccessKind) -> Self {
         let (path, mut form) = folder.locate(text, form);
         // A folder's own name must not be taken for part of the pattern.
-        let misread = form == Form::Glob && !text.starts_with('/') && path::is_pattern(&folder.path);
+        let misread =
+            form == Form::Glob && !text.starts_with('/') && path::is_pattern(&folder.path);
         if misread || path.len() > path::MAX_BYTES || path.contains('\0') {
             form = Form::Dynamic;
         }
-        Self { path, form, usage, only: Vec::new() }
+        Self {
+            path,
+            form,
+            usage,
+            only: Vec::new(),
+        }
     }
 
     /// Whether it is the bit bucket or a stream that the command has anyway.
     pub fn is_stream(&self) -> bool {
-        matches!(self.path.as_str(), "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
-            && !self.usage.removes()
-            && self.usage != Use::Permit
+        matches!(
+            self.path.as_str(),
+            "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr"
+        ) && !self.usage.removes()
+            && self.usage != AccessKind::Permit
     }
 }
 
-impl<'a> Touches<'a> {
+impl<'a> PathAccesses<'a> {
     pub fn new(folder: &Folder) -> Self {
-        Self { folder: folder.clone(), list: Vec::new(), globs: Vec::new() }
-    }
-
-    pub fn text(&mut self, text: &str, form: Form, usage: Use) {
-        // To a reader `-` is the standard input, but `tee -` and `touch -` create a file.
-        if text != "-" || usage.changes() {
-            self.list.push(Touch::new(&self.folder, text, form, usage));
+        Self {
+            folder: folder.clone(),
+            list: Vec::new(),
+            globs: Vec::new(),
         }
     }
 
-    pub fn here(&mut self, usage: Use) {
+    pub fn text(&mut self, text: &str, form: Form, usage: AccessKind) {
+        // To a reader `-` is the standard input, but `tee -` and `touch -` create a file.
+        if text != "-" || usage.changes() {
+            self.list
+                .push(PathAccess::new(&self.folder, text, form, usage));
+        }
+    }
+
+    pub fn here(&mut self, usage: AccessKind) {
         self.text(".", Form::Literal, usage);
     }
 
-    pub fn words(&mut self, words: impl IntoIterator<Item = &'a Word>, usage: Use) {
+    pub fn words(&mut self, words: impl IntoIterator<Item = &'a Word>, usage: AccessKind) {
         for word in words {
             if word.form == Form::Glob {
                 self.globs.push(word);
@@ -160,9 +179,12 @@ impl<'a> Touches<'a> {
     }
 
     /// The values of those `options` that are among `names`.
-    pub fn values(&mut self, options: &[Opt], names: &str, usage: Use) {
+    pub fn values(&mut self, options: &[Opt], names: &str, usage: AccessKind) {
         for option in options.iter().filter(|option| option.is(names)) {
-            if let Some(value) = option.value.filter(|value| *value != "-" || usage == Use::Overwrite) {
+            if let Some(value) = option
+                .value
+                .filter(|value| *value != "-" || usage == AccessKind::Overwrite)
+            {
                 self.text(value, option.word.form, usage);
             }
         }
@@ -175,7 +197,9 @@ impl<'a> Touches<'a> {
                 .split_once('=')
                 .is_some_and(|(name, _)| matches!(name, "--include" | "--exclude" | "--glob"))
         };
-        args.iter().filter(|word| word.form == Form::Glob && !is_filter(word)).count()
+        args.iter()
+            .filter(|word| word.form == Form::Glob && !is_filter(word))
+            .count()
             == self.globs.iter().filter(|word| !is_filter(word)).count()
     }
 }

@@ -1,5 +1,5 @@
-//! The formats of `policy decide`: a petition in, a normalised record out, and the packed form in which
-//! a petition enters the component.
+//! The formats of `policy decide`: a policy request in, a normalised record out, and the packed form in which
+//! a policy request enters the component.
 
 use super::{Citation, Edition, FactType, Ground, Ruling, Shortfall, parse_line};
 use serde::de::{self, Deserializer, MapAccess, Visitor};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// The most facts that one petition may give.
+/// The most facts that one policy request may give.
 pub const MAX_FACTS: usize = 1024;
 
 /// An actor, an action and a resource class.
@@ -18,8 +18,10 @@ pub type Given<'a> = (FactType, &'a [u8]);
 
 /// A question to the constitution. Other keys on its line, such as a test's expectation, are ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(expecting = "an object with `actor`, `action`, `resource` and, if there are facts, `context`")]
-pub struct Petition {
+#[serde(
+    expecting = "an object with `actor`, `action`, `resource` and, if there are facts, `context`"
+)]
+pub struct PolicyRequest {
     pub actor: String,
     pub action: String,
     pub resource: String,
@@ -27,7 +29,7 @@ pub struct Petition {
     pub context: Circumstances,
 }
 
-/// The facts of a petition.
+/// The facts of a policy request.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Circumstances(pub BTreeMap<String, Value>);
 
@@ -48,10 +50,14 @@ impl<'de> Visitor<'de> for Circumstances {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some((key, value)) = map.next_entry::<String, Value>()? {
             if self.0.contains_key(&key) {
-                return Err(de::Error::custom(format_args!("the context repeats the key `{key}`")));
+                return Err(de::Error::custom(format_args!(
+                    "the context repeats the key `{key}`"
+                )));
             }
             if self.0.len() == MAX_FACTS {
-                return Err(de::Error::custom(format_args!("the context has more than {MAX_FACTS} facts")));
+                return Err(de::Error::custom(format_args!(
+                    "the context has more than {MAX_FACTS} facts"
+                )));
             }
             self.0.insert(key, value);
         }
@@ -59,21 +65,27 @@ impl<'de> Visitor<'de> for Circumstances {
     }
 }
 
-impl Petition {
+impl PolicyRequest {
     /// Reads one line of a request file.
     pub fn parse(line: &[u8]) -> Result<Self, String> {
         parse_line(line)
     }
 
     pub fn new(actor: &str, action: &str, resource: &str, context: Circumstances) -> Self {
-        Self { actor: actor.into(), action: action.into(), resource: resource.into(), context }
+        Self {
+            actor: actor.into(),
+            action: action.into(),
+            resource: resource.into(),
+            context,
+        }
     }
 
     /// The form that `evaluate` takes, which `wit/policy.wit` describes.
     pub fn pack(&self) -> Vec<u8> {
         let mut packed = Vec::with_capacity(256);
         let mut field = |kind: Option<FactType>, text: &str| {
-            let length = u32::try_from(text.len() + usize::from(kind.is_some())).unwrap_or(u32::MAX);
+            let length =
+                u32::try_from(text.len() + usize::from(kind.is_some())).unwrap_or(u32::MAX);
             packed.extend_from_slice(&length.to_le_bytes());
             packed.extend(kind.map(|kind| kind as u8));
             packed.extend_from_slice(text.as_bytes());
@@ -84,7 +96,10 @@ impl Petition {
         for (key, value) in &self.context.0 {
             field(None, key);
             match value {
-                Value::Bool(flag) => field(Some(FactType::Boolean), if *flag { "true" } else { "false" }),
+                Value::Bool(flag) => field(
+                    Some(FactType::Boolean),
+                    if *flag { "true" } else { "false" },
+                ),
                 Value::Number(number) if !number.is_f64() => {
                     field(Some(FactType::Integer), &number.to_string())
                 }
@@ -98,7 +113,7 @@ impl Petition {
     }
 }
 
-/// A packed petition, read where it lies.
+/// A packed policy request, read where it lies.
 pub struct Packed<'a> {
     pub triple: Triple<'a>,
     facts: &'a [u8],
@@ -120,7 +135,11 @@ fn take_fact<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], Given<'a>)> {
 impl<'a> Packed<'a> {
     /// None unless all of `bytes` is well formed, since a fact that is cut off may be one that denies.
     pub fn read(mut bytes: &'a [u8]) -> Option<Self> {
-        let triple = [take_field(&mut bytes)?, take_field(&mut bytes)?, take_field(&mut bytes)?];
+        let triple = [
+            take_field(&mut bytes)?,
+            take_field(&mut bytes)?,
+            take_field(&mut bytes)?,
+        ];
         let facts = bytes;
         while !bytes.is_empty() {
             take_fact(&mut bytes)?;
@@ -157,10 +176,22 @@ pub struct PolicyRecord {
 
 impl PolicyRecord {
     /// `citation` is that of the ruling's rule.
-    pub fn new(petition: Petition, ruling: Ruling, citation: Option<&Citation>, edition: &Edition) -> Self {
-        let Petition { actor, action, resource, context } = petition;
+    pub fn new(
+        petition: PolicyRequest,
+        ruling: Ruling,
+        citation: Option<&Citation>,
+        edition: &Edition,
+    ) -> Self {
+        let PolicyRequest {
+            actor,
+            action,
+            resource,
+            context,
+        } = petition;
         let (id, code) = citation.map_or(("", ""), |rule| (&rule.id, &rule.reason_code));
-        let failed = ruling.gap.filter(|gap| gap.shortfall <= Shortfall::Mistyped);
+        let failed = ruling
+            .gap
+            .filter(|gap| gap.shortfall <= Shortfall::Mistyped);
         let failed = failed.and_then(|gap| citation?.conditions.get(gap.condition as usize));
         let condition = failed.map_or("", String::as_str);
         let gap = match ruling.gap.map(|gap| gap.shortfall) {
@@ -176,23 +207,33 @@ impl PolicyRecord {
             (Ground::DenyRule, None) => (code, format!("Rule `{id}` denies it.")),
             (Ground::DenyRule, Some(_)) => (code, format!("Rule `{id}` denies it, since {gap}.")),
             (Ground::DefaultDeny, None) => ("DEFAULT_DENY", "No rule allows it.".into()),
-            (Ground::DefaultDeny, Some(_)) => {
-                ("DEFAULT_DENY", format!("No rule allows it. The nearest is `{id}`, but {gap}."))
-            }
-            (Ground::UnknownActor, _) => {
-                ("UNKNOWN_ACTOR", format!("`{actor}` is not a declared actor class."))
-            }
-            (Ground::UnknownAction, _) => ("UNKNOWN_ACTION", format!("`{action}` is not a declared action.")),
-            (Ground::UnknownResource, _) => {
-                ("UNKNOWN_RESOURCE", format!("`{resource}` is not a declared resource class."))
-            }
+            (Ground::DefaultDeny, Some(_)) => (
+                "DEFAULT_DENY",
+                format!("No rule allows it. The nearest is `{id}`, but {gap}."),
+            ),
+            (Ground::UnknownActor, _) => (
+                "UNKNOWN_ACTOR",
+                format!("`{actor}` is not a declared actor class."),
+            ),
+            (Ground::UnknownAction, _) => (
+                "UNKNOWN_ACTION",
+                format!("`{action}` is not a declared action."),
+            ),
+            (Ground::UnknownResource, _) => (
+                "UNKNOWN_RESOURCE",
+                format!("`{resource}` is not a declared resource class."),
+            ),
             (Ground::NotEffective, _) => (
                 "NOT_EFFECTIVE",
-                "The constitution grants nothing until its `lifecycle_state` is `effective`.".into(),
+                "The constitution grants nothing until its `lifecycle_state` is `effective`."
+                    .into(),
             ),
         };
-        let (matched, nearest) =
-            if ruling.ground == Ground::DefaultDeny { (None, citation) } else { (citation, None) };
+        let (matched, nearest) = if ruling.ground == Ground::DefaultDeny {
+            (None, citation)
+        } else {
+            (citation, None)
+        };
         if let Some(message) = matched.and_then(|rule| rule.message.as_deref()) {
             reason.extend([" ", message]);
         }

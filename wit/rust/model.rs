@@ -48,14 +48,18 @@ wit_record! {
 impl FailureCode {
     /// This failure, with its particulars.
     pub fn because(self, detail: impl Into<String>) -> Failure {
-        Failure { code: self, detail: detail.into() }
+        Failure {
+            code: self,
+            detail: detail.into(),
+        }
     }
 }
 
 impl Question {
     /// A SHA-256 that two questions share only if they are the same.
     pub fn digest(&self) -> String {
-        let parts = [&self.system, &self.user, &self.schema].map(|part| super::sha256(part.as_bytes()));
+        let parts =
+            [&self.system, &self.user, &self.schema].map(|part| super::sha256(part.as_bytes()));
         super::sha256(parts.concat().as_bytes())
     }
 }

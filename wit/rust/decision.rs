@@ -117,7 +117,14 @@ impl Assessment {
 
     /// Stands for a call that could not be assessed, which only a human can let through.
     pub fn failed(code: &str, reason: String) -> Self {
-        Self { needs: Needs::Human, risk: None, code: code.into(), reason, cause: None, effects: Vec::new() }
+        Self {
+            needs: Needs::Human,
+            risk: None,
+            code: code.into(),
+            reason,
+            cause: None,
+            effects: Vec::new(),
+        }
     }
 }
 
@@ -141,7 +148,10 @@ impl Decision {
 impl Effect {
     /// The value of one fact, unless it was `none` or false.
     pub fn fact(&self, key: &str) -> Option<&str> {
-        self.facts.iter().find(|fact| fact.key == key).map(|fact| fact.value.as_str())
+        self.facts
+            .iter()
+            .find(|fact| fact.key == key)
+            .map(|fact| fact.value.as_str())
     }
 }
 
@@ -159,13 +169,16 @@ mod facts_as_object {
     use super::Fact;
     use serde::de::{Deserializer, MapAccess, Visitor};
 
-    pub fn serialize<S: serde::Serializer>(facts: &[Fact], serializer: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: serde::Serializer>(
+        facts: &[Fact],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         serializer.collect_map(facts.iter().map(|fact| (&fact.key, &fact.value)))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Fact>, D::Error> {
-        struct Facts;
-        impl<'de> Visitor<'de> for Facts {
+        struct FactsVisitor;
+        impl<'de> Visitor<'de> for FactsVisitor {
             type Value = Vec<Fact>;
 
             fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -180,6 +193,6 @@ mod facts_as_object {
                 Ok(facts)
             }
         }
-        deserializer.deserialize_map(Facts)
+        deserializer.deserialize_map(FactsVisitor)
     }
 }

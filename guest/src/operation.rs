@@ -1,6 +1,6 @@
 //! The gate's vocabulary: one thing a call would do, before the constitution has been asked about it.
 //!
-//! `effects` produces deeds and `authority` turns them into the contract's effects. A pinned
+//! `effects` produces operations and `authority` turns them into the contract's effects. A pinned
 //! constitution must declare every word here.
 
 use sayso::wire::Risk;
@@ -88,18 +88,18 @@ pub struct Facts {
     pub understood: bool,
 }
 
-/// A reason, other than a risk, why only a human can let a deed through.
+/// A reason, other than a risk, why only a human can let an operation through.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caution {
     /// A stable name, such as `too_large` or `interactive_shell`.
     pub code: &'static str,
-    /// The same as a phrase that follows the deed's text: "opens a prompt whose input no hook sees".
+    /// The same as a phrase that follows the operation's text: "opens a prompt whose input no hook sees".
     pub says: String,
 }
 
 /// One thing that a call would do.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Deed {
+pub struct ResourceOperation {
     pub action: Action,
     pub resource: Resource,
     pub facts: Facts,
@@ -109,13 +109,20 @@ pub struct Deed {
     pub caution: Option<Caution>,
 }
 
-impl Deed {
-    /// The most characters of the call that a deed repeats.
+impl ResourceOperation {
+    /// The most characters of the call that an operation repeats.
     const MAX_TEXT: usize = 160;
 
-    /// A deed with no facts, risk or caution yet.
+    /// An operation with no facts, risk or caution yet.
     pub fn new(action: Action, resource: Resource, text: &str) -> Self {
         let text = sayso::wire::excerpt(text, Self::MAX_TEXT).into_owned();
-        Self { action, resource, facts: Facts::default(), text, risk: None, caution: None }
+        Self {
+            action,
+            resource,
+            facts: Facts::default(),
+            text,
+            risk: None,
+            caution: None,
+        }
     }
 }

@@ -20,6 +20,8 @@ impl PatchHeader {
             ("*** Delete File:", Self::Delete),
             ("*** Move to:", Self::Move),
         ];
-        starts.into_iter().find_map(|(start, header)| Some((header, line.trim().strip_prefix(start)?.trim())))
+        starts
+            .into_iter()
+            .find_map(|(start, header)| Some((header, line.trim().strip_prefix(start)?.trim())))
     }
 }

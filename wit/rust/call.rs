@@ -96,14 +96,14 @@ wit_record! {
 
 wit_record! {
     /// A path that does not lead where it says.
-    Detour { name: String, real: String, }
+    SymlinkTarget { name: String, real: String, }
 }
 
 wit_variant! {
     /// The answer to a [`Probe`] of the same name.
     Finding {
         Link(Target) = "link", Walk(Vec<String>) = "walk", Branches(Branches) = "branches",
-        Detours(Vec<Detour>) = "detours",
+        Detours(Vec<SymlinkTarget>) = "detours",
     }
 }
 
@@ -177,7 +177,11 @@ wit_record! {
 impl Call {
     /// A shell command that runs in `cwd`.
     pub fn shell(command: impl Into<String>, cwd: impl Into<String>) -> Self {
-        Self { tool: "shell".into(), cwd: cwd.into(), operation: Operation::Shell(command.into()) }
+        Self {
+            tool: "shell".into(),
+            cwd: cwd.into(),
+            operation: Operation::Shell(command.into()),
+        }
     }
 
     /// How many bytes of text the call holds.
@@ -187,9 +191,10 @@ impl Call {
             | Operation::Fetch(text)
             | Operation::Mcp(text)
             | Operation::Other(text) => text.len(),
-            Operation::Files(files) => {
-                files.iter().map(|file| file.path.len() + size_of::<FileAccess>()).sum()
-            }
+            Operation::Files(files) => files
+                .iter()
+                .map(|file| file.path.len() + size_of::<FileAccess>())
+                .sum(),
             Operation::Bookkeeping => 0,
         };
         self.tool.len() + self.cwd.len() + operation
@@ -207,12 +212,16 @@ impl Call {
         match &self.operation {
             Operation::Shell(command) => command.clone(),
             Operation::Files(files) => {
-                let parts: Vec<_> =
-                    files.iter().map(|file| format!("{} {}", file.access, file.path)).collect();
+                let parts: Vec<_> = files
+                    .iter()
+                    .map(|file| format!("{} {}", file.access, file.path))
+                    .collect();
                 parts.join(", ")
             }
             Operation::Fetch(url) => format!("fetch {url}"),
-            Operation::Mcp(arguments) | Operation::Other(arguments) => format!("{} {arguments}", self.tool),
+            Operation::Mcp(arguments) | Operation::Other(arguments) => {
+                format!("{} {arguments}", self.tool)
+            }
             Operation::Bookkeeping => self.tool.clone(),
         }
     }
@@ -221,21 +230,33 @@ impl Call {
 impl Content {
     /// The stand-in for this text.
     pub fn of(text: &str) -> Self {
-        Self { sha256: super::sha256(text.as_bytes()), bytes: text.len() as u64 }
+        Self {
+            sha256: super::sha256(text.as_bytes()),
+            bytes: text.len() as u64,
+        }
     }
 }
 
 impl FileAccess {
     /// An access that writes nothing known.
     pub fn new(access: Access, path: impl Into<String>) -> Self {
-        Self { access, path: path.into(), content: None, unhooks: false }
+        Self {
+            access,
+            path: path.into(),
+            content: None,
+            unhooks: false,
+        }
     }
 }
 
 impl Session {
     /// A session that consists of this one call, made for `prompts`.
     pub fn own(prompts: Vec<String>) -> Self {
-        Self { observed: true, turn_recorded: true, prompts }
+        Self {
+            observed: true,
+            turn_recorded: true,
+            prompts,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The host's part of the gate, done with what WASI offers: files and a clock, but no model.
 
-use crate::args::Args;
+use crate::args::WasiArgs;
 use crate::folders::{Folders, Sight};
 use crate::log::Log;
 use sayso::files::read_at_most;
@@ -10,7 +10,9 @@ use sayso::wire::{
 use sayso::wire::{
     Breakdown, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Session, UserRequest, check_pin, sha256,
 };
-use sayso::wire::{Exchange, Failure, FailureCode, Health, Origin, Places, Question, Reply, Request, Run};
+use sayso::wire::{
+    Exchange, Failure, FailureCode, Health, Origin, Places, Question, Reply, Request, Run,
+};
 use sayso_guest::{Gate, Host, redact};
 use std::time::Instant;
 
@@ -26,8 +28,13 @@ struct Named {
 
 impl Named {
     fn read(path: &str, limit: usize) -> Self {
-        let bytes = read_at_most(path.as_ref(), limit).map_err(|error| crate::unreadable(path, &error));
-        Self { path: path.into(), limit, bytes }
+        let bytes =
+            read_at_most(path.as_ref(), limit).map_err(|error| crate::unreadable(path, &error));
+        Self {
+            path: path.into(),
+            limit,
+            bytes,
+        }
     }
 
     fn digest(&self) -> Option<String> {
@@ -36,7 +43,7 @@ impl Named {
 }
 
 /// A gate with its constitution and config in force.
-pub struct Desk {
+pub struct WasiHost {
     pub gate: Gate,
     pub folders: Folders,
     pub consent: Config,
@@ -47,19 +54,31 @@ pub struct Desk {
     in_force: Vec<Named>,
 }
 
-impl Desk {
-    pub fn open(args: &Args, sight: Sight) -> Result<Self, String> {
-        let constitution = args.constitution.as_ref().map(|path| Named::read(path, MAX_CONSTITUTION_BYTES));
-        let yaml = constitution.as_ref().map(|file| file.bytes.as_deref()).transpose()?;
+impl WasiHost {
+    pub fn open(args: &WasiArgs, sight: Sight) -> Result<Self, String> {
+        let constitution = args
+            .constitution
+            .as_ref()
+            .map(|path| Named::read(path, MAX_CONSTITUTION_BYTES));
+        let yaml = constitution
+            .as_ref()
+            .map(|file| file.bytes.as_deref())
+            .transpose()?;
         let digest = constitution.as_ref().and_then(Named::digest);
         check_pin(args.pin.as_deref(), digest.as_deref())?;
         let mut gate = Gate::new(None);
         gate.load(Gate::compile(yaml).map_err(|mistakes| {
-            let mistakes: Vec<_> = mistakes.into_iter().map(|mistake| mistake.message).collect();
+            let mistakes: Vec<_> = mistakes
+                .into_iter()
+                .map(|mistake| mistake.message)
+                .collect();
             format!("the constitution is not valid: {}", mistakes.join("; "))
         })?)?;
 
-        let config = args.config.as_ref().map(|path| Named::read(path, MAX_CONFIG_BYTES));
+        let config = args
+            .config
+            .as_ref()
+            .map(|path| Named::read(path, MAX_CONFIG_BYTES));
         let parse = |file: &Named| {
             ConfigFile::parse(file.bytes.as_deref()?).map_err(|why| format!("{}: {why}", file.path))
         };
@@ -67,7 +86,11 @@ impl Desk {
             None => (Config::Absent, ConfigFile::default(), None),
             Some(Ok(settings)) => (settings.consent(), settings, config),
             // The complaint may quote the file, and it goes into every record.
-            Some(Err(why)) => (Config::Invalid(redact::text(&why).into()), ConfigFile::default(), None),
+            Some(Err(why)) => (
+                Config::Invalid(redact::text(&why).into()),
+                ConfigFile::default(),
+                None,
+            ),
         };
         let digests = Digests {
             module: STANDARD.unwrap_or_default().into(),
@@ -78,14 +101,23 @@ impl Desk {
         let state = args.state.clone().or_else(|| folders.default_state());
         let places = folders.places(state.iter().chain(&args.config).chain(&args.constitution));
         let in_force = constitution.into_iter().chain(config).collect();
-        Ok(Self { gate, folders, consent, places, settings, digests, in_force })
+        Ok(Self {
+            gate,
+            folders,
+            consent,
+            places,
+            settings,
+            digests,
+            in_force,
+        })
     }
 
     /// The log in `state`, with the files that its records will name kept beside it.
     pub fn log(&self, state: &str) -> Result<Log, String> {
         let log = Log::open(state.as_ref())?;
         for bytes in self.in_force.iter().flat_map(|file| &file.bytes) {
-            log.keep(&sha256(bytes), bytes).map_err(|error| format!("cannot write in {state}: {error}"))?;
+            log.keep(&sha256(bytes), bytes)
+                .map_err(|error| format!("cannot write in {state}: {error}"))?;
         }
         Ok(log)
     }
@@ -114,28 +146,54 @@ impl Desk {
 
     pub fn decide(&self, UserRequest { call, intent }: UserRequest, log: &mut Log) -> Decision {
         let started = Instant::now();
-        let origin = Origin { agent: "wasi".into(), ..Origin::default() };
+        let origin = Origin {
+            agent: "wasi".into(),
+            ..Origin::default()
+        };
         let (request, mut context) = match self.prepare(&call) {
             Ok(prepared) => prepared,
             Err(message) => {
-                let mut decision = Decision::failed(self.consent.mode(), "too_large", message.clone());
+                let mut decision =
+                    Decision::failed(self.consent.mode(), "too_large", message.clone());
                 let (digests, code) = (self.digests.clone(), decision.code.clone());
-                let breakdown = Breakdown { origin, digests, request: None, withdraws: None, code, message };
+                let breakdown = Breakdown {
+                    origin,
+                    digests,
+                    request: None,
+                    withdraws: None,
+                    code,
+                    message,
+                };
                 let unrecorded = log.append(&Entry::Failure(Box::new(breakdown))).err();
-                decision.warnings.extend(unrecorded.map(|why| format!("This was not recorded: {why}.")));
+                decision
+                    .warnings
+                    .extend(unrecorded.map(|why| format!("This was not recorded: {why}.")));
                 return decision;
             }
         };
-        context.session = Session::own(intent.iter().map(|intent| redact::text(intent).into()).collect());
+        context.session = Session::own(
+            intent
+                .iter()
+                .map(|intent| redact::text(intent).into())
+                .collect(),
+        );
         let (request, context) = (&request, &context);
-        let mut clerk = Clerk { desk: self, log, origin, request, context, started, exchanges: Vec::new() };
-        self.gate.decide(request, context, &mut clerk)
+        let mut recorder = WasiRecorder {
+            host: self,
+            log,
+            origin,
+            request,
+            context,
+            started,
+            exchanges: Vec::new(),
+        };
+        self.gate.decide(request, context, &mut recorder)
     }
 }
 
 /// Answers the gate's imports during one call, and notes each answer for replay.
-struct Clerk<'a> {
-    desk: &'a Desk,
+struct WasiRecorder<'a> {
+    host: &'a WasiHost,
     log: &'a mut Log,
     origin: Origin,
     request: &'a Request,
@@ -144,17 +202,24 @@ struct Clerk<'a> {
     exchanges: Vec<Exchange>,
 }
 
-impl Host for Clerk<'_> {
+impl Host for WasiRecorder<'_> {
     fn status(&mut self) -> Health {
-        let current =
-            self.desk.in_force.iter().all(|file| Named::read(&file.path, file.limit).bytes == file.bytes);
-        let health = Health { fault: self.log.fault(), current };
+        let current = self
+            .host
+            .in_force
+            .iter()
+            .all(|file| Named::read(&file.path, file.limit).bytes == file.bytes);
+        let health = Health {
+            fault: self.log.fault(),
+            current,
+        };
         self.exchanges.push(Exchange::Status(health.clone()));
         health
     }
 
     fn ask(&mut self, question: &Question) -> Result<Reply, Failure> {
-        let answer = Err(FailureCode::NoModel.because("no model can be reached from a WASI command"));
+        let answer =
+            Err(FailureCode::NoModel.because("no model can be reached from a WASI command"));
         self.exchanges.push(Exchange::Ask(Asked {
             question: question.digest(),
             answer: answer.clone(),
@@ -167,12 +232,17 @@ impl Host for Clerk<'_> {
         self.log.append(&Entry::Decision(Box::new(Run {
             origin: self.origin.clone(),
             follows: None,
-            digests: self.desk.digests.clone(),
+            digests: self.host.digests.clone(),
             request: self.request.clone(),
             context: self.context.clone(),
             exchanges: std::mem::take(&mut self.exchanges),
             decision: decision.clone(),
-            micros: self.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            micros: self
+                .started
+                .elapsed()
+                .as_micros()
+                .try_into()
+                .unwrap_or(u64::MAX),
         })))
     }
 }

@@ -1,6 +1,8 @@
 //! The JSON Lines formats of `check` and `explain`: one request in, one answer out.
 
-use super::{Access, Assessment, Call, Content, Decision, Effect, FileAccess, HealthGate, Judgment};
+use super::{
+    Access, Assessment, Call, Content, Decision, Effect, FileAccess, HealthGate, Judgment,
+};
 use super::{Mode, Needs, Operation, Risk, Verdict, decode};
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, Read};
@@ -11,7 +13,7 @@ pub const MAX_REQUEST_BYTES: usize = 32 * 1024 * 1024;
 /// One line of a request file. Keys other than these, such as a test's expectation, are ignored.
 #[derive(Deserialize)]
 #[serde(expecting = "an object such as {\"command\": \"git status\"}")]
-struct Line {
+struct RequestLine {
     command: Option<String>,
     read: Option<String>,
     list: Option<String>,
@@ -37,7 +39,7 @@ pub struct UserRequest {
 impl UserRequest {
     /// Reads one line, with `cwd` as the folder that it starts from.
     pub fn parse(line: &[u8], cwd: &str) -> Result<Self, String> {
-        let line: Line = parse_line(line)?;
+        let line: RequestLine = parse_line(line)?;
         let files = [
             (Access::Read, line.read),
             (Access::List, line.list),
@@ -46,18 +48,33 @@ impl UserRequest {
             (Access::Delete, line.delete),
         ];
         let mut named = Vec::new();
-        named.extend(line.command.map(|command| ("shell".to_owned(), Operation::Shell(command))));
-        named.extend(line.fetch.map(|url| ("fetch".to_owned(), Operation::Fetch(url))));
+        named.extend(
+            line.command
+                .map(|command| ("shell".to_owned(), Operation::Shell(command))),
+        );
+        named.extend(
+            line.fetch
+                .map(|url| ("fetch".to_owned(), Operation::Fetch(url))),
+        );
         named.extend(files.into_iter().filter_map(|(access, path)| {
             let content = line.content.as_deref().map(Content::of);
             Some((
                 access.to_string(),
-                Operation::Files(vec![FileAccess { content, ..FileAccess::new(access, path?) }]),
+                Operation::Files(vec![FileAccess {
+                    content,
+                    ..FileAccess::new(access, path?)
+                }]),
             ))
         }));
         named.extend(line.tool.map(|tool| {
-            let arguments = line.arguments.map_or_else(|| "{}".into(), |value| value.to_string());
-            let operation = if tool.starts_with("mcp__") { Operation::Mcp } else { Operation::Other };
+            let arguments = line
+                .arguments
+                .map_or_else(|| "{}".into(), |value| value.to_string());
+            let operation = if tool.starts_with("mcp__") {
+                Operation::Mcp
+            } else {
+                Operation::Other
+            };
             (tool, operation(arguments))
         }));
         let Ok([(tool, operation)]) = <[_; 1]>::try_from(named) else {
@@ -72,7 +89,14 @@ impl UserRequest {
             Some(relative) => format!("{}/{relative}", cwd.trim_end_matches('/')),
             None => cwd.into(),
         };
-        Ok(Self { call: Call { tool, cwd, operation }, intent: line.intent })
+        Ok(Self {
+            call: Call {
+                tool,
+                cwd,
+                operation,
+            },
+            intent: line.intent,
+        })
     }
 }
 
@@ -80,7 +104,9 @@ impl UserRequest {
 /// long, no more is kept than [`parse_line`] needs to refuse it.
 pub fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
     line.clear();
-    let length = input.take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', line)?;
+    let length = input
+        .take(MAX_REQUEST_BYTES as u64 + 1)
+        .read_until(b'\n', line)?;
     if length > MAX_REQUEST_BYTES && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
     }
@@ -90,12 +116,12 @@ pub fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usi
 /// Fails unless the constitution has the digest that `--pin` asks for. `found` is none for the built-in one.
 pub fn check_pin(wanted: Option<&str>, found: Option<&str>) -> Result<(), String> {
     match (wanted, found) {
-        (Some(wanted), Some(found)) if !wanted.eq_ignore_ascii_case(found) => {
-            Err(format!("the constitution's SHA-256 is {found}, not {wanted}, so nothing is decided"))
-        }
-        (Some(wanted), None) => {
-            Err(format!("the built-in constitution is in force, not {wanted}, so nothing is decided"))
-        }
+        (Some(wanted), Some(found)) if !wanted.eq_ignore_ascii_case(found) => Err(format!(
+            "the constitution's SHA-256 is {found}, not {wanted}, so nothing is decided"
+        )),
+        (Some(wanted), None) => Err(format!(
+            "the built-in constitution is in force, not {wanted}, so nothing is decided"
+        )),
         _ => Ok(()),
     }
 }
@@ -109,7 +135,10 @@ pub fn is_filler(line: &[u8]) -> bool {
 /// Reads the object on one line of a JSON Lines file that a user wrote.
 pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
     if line.len() > MAX_REQUEST_BYTES {
-        return Err(format!("the line is longer than {} MiB", MAX_REQUEST_BYTES >> 20));
+        return Err(format!(
+            "the line is longer than {} MiB",
+            MAX_REQUEST_BYTES >> 20
+        ));
     }
     let text = decode(line)?.trim();
     // Serde would also fill a struct from an array, field by field.
@@ -119,7 +148,11 @@ pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
     if text.contains("}\r{") {
         return Err("the file's lines end in CR alone; save it with LF or CRLF".into());
     }
-    serde_json::from_str(text).map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))
+    serde_json::from_str(text).map_err(|error| {
+        error
+            .to_string()
+            .replace(" at line 1 column ", " at column ")
+    })
 }
 
 /// What stands in JSON output for a line that could not be read.
@@ -147,10 +180,37 @@ pub struct CheckLine<'a> {
 
 impl<'a> From<&'a Decision> for CheckLine<'a> {
     fn from(decision: &'a Decision) -> Self {
-        let Decision { verdict, code, message, mode, assessment, judgment, tripped, warnings, opine: _ } =
-            decision;
-        let Assessment { needs, risk, cause, effects, .. } = assessment;
+        let Decision {
+            verdict,
+            code,
+            message,
+            mode,
+            assessment,
+            judgment,
+            tripped,
+            warnings,
+            opine: _,
+        } = decision;
+        let Assessment {
+            needs,
+            risk,
+            cause,
+            effects,
+            ..
+        } = assessment;
         let (verdict, needs, mode, cause) = (*verdict, *needs, *mode, *cause);
-        Self { verdict, code, needs, risk, message, mode, judgment, tripped, warnings, cause, effects }
+        Self {
+            verdict,
+            code,
+            needs,
+            risk,
+            message,
+            mode,
+            judgment,
+            tripped,
+            warnings,
+            cause,
+            effects,
+        }
     }
 }

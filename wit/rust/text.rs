@@ -12,7 +12,10 @@ pub fn sha256(bytes: &[u8]) -> String {
 pub fn decode(bytes: &[u8]) -> Result<&str, String> {
     match std::str::from_utf8(bytes) {
         Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
-        Err(error) => Err(format!("the text is not UTF-8 at byte {}; save it as UTF-8", error.valid_up_to())),
+        Err(error) => Err(format!(
+            "the text is not UTF-8 at byte {}; save it as UTF-8",
+            error.valid_up_to()
+        )),
     }
 }
 
@@ -51,7 +54,12 @@ pub fn to_json(value: &impl serde::Serialize) -> serde_json::Result<String> {
     if json.is_ascii() && !json.contains('\x7f') {
         return Ok(json);
     }
-    Ok(escaped(&json, |c| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()))
+    Ok(escaped(&json, |c| {
+        c.encode_utf16(&mut [0; 2])
+            .iter()
+            .map(|unit| format!("\\u{unit:04x}"))
+            .collect()
+    }))
 }
 
 /// At most `most` characters of `text`, and `…` if there were more.
@@ -59,7 +67,11 @@ pub fn excerpt(text: &str, most: usize) -> Cow<'_, str> {
     if text.len() <= most {
         return text.into();
     }
-    match text.char_indices().nth(most).and_then(|(end, _)| text.get(..end)) {
+    match text
+        .char_indices()
+        .nth(most)
+        .and_then(|(end, _)| text.get(..end))
+    {
         Some(start) => format!("{start}…").into(),
         None => text.into(),
     }

@@ -33,7 +33,10 @@ pub fn segment_name(start: u64) -> String {
 
 /// The inverse of [`segment_name`]; none for any other file.
 pub fn segment_start(name: &str) -> Option<u64> {
-    name.strip_suffix(".jsonl")?.parse().ok().filter(|&start| segment_name(start) == name)
+    name.strip_suffix(".jsonl")?
+        .parse()
+        .ok()
+        .filter(|&start| segment_name(start) == name)
 }
 
 /// How far a chain has got: the last record's number, and what the next one must give as `prev`.
@@ -46,7 +49,10 @@ pub struct Head {
 impl Default for Head {
     /// The head of an empty log.
     fn default() -> Self {
-        Self { seq: 0, hash: "0".repeat(HASH_DIGITS) }
+        Self {
+            seq: 0,
+            hash: "0".repeat(HASH_DIGITS),
+        }
     }
 }
 
@@ -77,14 +83,21 @@ impl Note {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let mut fields = std::str::from_utf8(bytes).ok()?.split(' ').skip(1);
         let (segment, seq) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-        let note = Self { segment, head: Head { seq, hash: fields.next()?.into() } };
+        let note = Self {
+            segment,
+            head: Head {
+                seq,
+                hash: fields.next()?.into(),
+            },
+        };
         (note.text().as_bytes() == bytes).then_some(note)
     }
 
     /// Whether a log that ends at the record `last` lacks the noted one. A line after it that is
     /// `unfinished` is no break, even if it is the noted record.
     pub fn is_lost_from(&self, last: &Head, unfinished: bool) -> bool {
-        self.head.seq > last.seq + u64::from(unfinished) || self.head.seq == last.seq && self.head != *last
+        self.head.seq > last.seq + u64::from(unfinished)
+            || self.head.seq == last.seq && self.head != *last
     }
 }
 
@@ -117,12 +130,26 @@ impl<'a> Record<'a> {
         let (kind, rest) = rest.strip_prefix(",\"kind\":\"")?.split_once('"')?;
         let body = rest.strip_prefix(",\"body\":")?;
         let seq = seq.parse().ok().filter(|seq| (1..1 << 53).contains(seq))?;
-        (version.parse() == Ok(VERSION)).then_some((Self { seq, time, prev, kind, body, hash, line }, hashed))
+        (version.parse() == Ok(VERSION)).then_some((
+            Self {
+                seq,
+                time,
+                prev,
+                kind,
+                body,
+                hash,
+                line,
+            },
+            hashed,
+        ))
     }
 
     /// The chain as it stands after this record.
     pub fn head(&self) -> Head {
-        Head { seq: self.seq, hash: self.hash.into() }
+        Head {
+            seq: self.seq,
+            hash: self.hash.into(),
+        }
     }
 
     /// Parses the body.
@@ -148,7 +175,9 @@ impl<'a> Line<'a> {
             return Self::Sealed;
         }
         match std::str::from_utf8(line).ok().and_then(Record::split) {
-            Some((record, hashed)) if sha256(hashed.as_bytes()) == record.hash => Self::Record(record),
+            Some((record, hashed)) if sha256(hashed.as_bytes()) == record.hash => {
+                Self::Record(record)
+            }
             _ => Self::Damaged,
         }
     }
@@ -157,7 +186,8 @@ impl<'a> Line<'a> {
 /// Whether a last line that has no line break and is no record may be the start of one. A write that stops
 /// early leaves its object open, so a whole object with a hash is a record that was edited.
 pub fn is_cut_short(line: &[u8]) -> bool {
-    !serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|whole| whole.get("hash").is_some())
+    !serde_json::from_slice::<serde_json::Value>(line)
+        .is_ok_and(|whole| whole.get("hash").is_some())
 }
 
 /// The end of a log, which is all that an append needs.
@@ -266,15 +296,26 @@ impl Tail {
         let hash = sha256(line.as_bytes());
         line.extend([HASH_KEY, &hash, "\"}\n"]);
         if line.len() > MAX_RECORD_BYTES {
-            return Err(format!("the record would be larger than {} MiB", MAX_RECORD_BYTES >> 20));
+            return Err(format!(
+                "the record would be larger than {} MiB",
+                MAX_RECORD_BYTES >> 20
+            ));
         }
         let segment = self.segment();
         let mut bytes = line.into_bytes();
         bytes.splice(..0, self.mend.drain(..));
-        let before = self.newest.filter(|(start, _)| *start == segment).map_or(0, |(_, length)| length);
+        let before = self
+            .newest
+            .filter(|(start, _)| *start == segment)
+            .map_or(0, |(_, length)| length);
         let newest = Some((segment, before + bytes.len() as u64));
         let head = Head { seq, hash };
-        *self = Self { last: head.clone(), head, newest, ..Self::default() };
+        *self = Self {
+            last: head.clone(),
+            head,
+            newest,
+            ..Self::default()
+        };
         Ok(Append { segment, bytes })
     }
 }
@@ -283,7 +324,9 @@ impl Tail {
 /// segment, its first line may be the rest of a longer one.
 fn last_record(end: &[u8], whole: bool) -> Option<(Head, usize)> {
     let mut stop = end.len();
-    let starts = memchr::memrchr_iter(b'\n', end).map(|line_break| line_break + 1).chain(whole.then_some(0));
+    let starts = memchr::memrchr_iter(b'\n', end)
+        .map(|line_break| line_break + 1)
+        .chain(whole.then_some(0));
     for start in starts {
         if let Line::Record(record) = Line::parse(end.get(start..stop)?) {
             return Some((record.head(), stop));

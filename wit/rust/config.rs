@@ -12,7 +12,12 @@ const TIMEOUT_MS: RangeInclusive<u64> = 100..=30_000;
 
 /// A valid config file. Its default is what applies when there is none.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a mapping of settings")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "a mapping of settings"
+)]
 pub struct ConfigFile {
     pub version: u32,
     pub mode: Mode,
@@ -38,7 +43,11 @@ pub struct ModelName {
 
 /// Where a provider is and how it is spoken to.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "{api: NAME, baseUrl: URL}")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "{api: NAME, baseUrl: URL}"
+)]
 pub struct Provider {
     /// Checked when the model is resolved, so that an unknown API defers with its own code.
     pub api: String,
@@ -57,7 +66,10 @@ pub struct Actors {
 
 impl Default for Actors {
     fn default() -> Self {
-        Self { agent: "coding_agent".into(), operator: "human_maintainer".into() }
+        Self {
+            agent: "coding_agent".into(),
+            operator: "human_maintainer".into(),
+        }
     }
 }
 
@@ -77,14 +89,19 @@ impl Default for ConfigFile {
 }
 
 /// A half-written `model:` must not quietly hand the choice of judge to the session.
-fn not_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<ModelName>, D::Error> {
+fn not_null<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<ModelName>, D::Error> {
     ModelName::deserialize(deserializer).map(Some)
 }
 
 /// The parser's complaint without the text that it found misplaced, which may be a key of any shape.
 fn complaint(error: serde_yaml::Error) -> String {
     let said = error.to_string();
-    match said.split_once("string \"").zip(said.rsplit_once("\", expected")) {
+    match said
+        .split_once("string \"")
+        .zip(said.rsplit_once("\", expected"))
+    {
         Some(((before, _), (_, after))) => format!("{before}text, expected{after}"),
         None => said,
     }
@@ -109,35 +126,56 @@ impl ConfigFile {
                     .into(),
             );
         }
-        serde_yaml::from_str::<Self>(text).map_err(complaint)?.checked()
+        serde_yaml::from_str::<Self>(text)
+            .map_err(complaint)?
+            .checked()
     }
 
     fn checked(mut self) -> Result<Self, String> {
         if !matches!(self.version, 1 | 2) {
-            return Err(format!("`version` is {}, and this Sayso reads 1 and 2", self.version));
+            return Err(format!(
+                "`version` is {}, and this Sayso reads 1 and 2",
+                self.version
+            ));
         }
         if !TIMEOUT_MS.contains(&self.timeout_ms) {
             let (least, most) = TIMEOUT_MS.into_inner();
-            return Err(format!("`timeoutMs` is {}, and must be from {least} to {most}", self.timeout_ms));
+            return Err(format!(
+                "`timeoutMs` is {}, and must be from {least} to {most}",
+                self.timeout_ms
+            ));
         }
         if let Some(model) = &mut self.model {
-            *model = ModelName { provider: model.provider.trim().into(), id: model.id.trim().into() };
+            *model = ModelName {
+                provider: model.provider.trim().into(),
+                id: model.id.trim().into(),
+            };
             if model.provider.is_empty() || model.id.is_empty() {
                 return Err("`model` needs both a `provider` and an `id`".into());
             }
         }
-        if self.actors.agent == self.actors.operator || self.actors.agent == Actors::default().operator {
-            return Err(format!("`actors.agent` cannot be the human's class, `{}`", self.actors.agent));
+        if self.actors.agent == self.actors.operator
+            || self.actors.agent == Actors::default().operator
+        {
+            return Err(format!(
+                "`actors.agent` cannot be the human's class, `{}`",
+                self.actors.agent
+            ));
         }
         for (name, provider) in &self.providers {
-            provider.holds_no_key().map_err(|problem| format!("providers.{name}: {problem}"))?;
+            provider
+                .holds_no_key()
+                .map_err(|problem| format!("providers.{name}: {problem}"))?;
         }
         Ok(self)
     }
 
     /// What the component is told.
     pub fn consent(&self) -> Config {
-        Config::Valid(Settings { version: self.version, mode: self.mode })
+        Config::Valid(Settings {
+            version: self.version,
+            mode: self.mode,
+        })
     }
 }
 
@@ -145,10 +183,17 @@ impl Provider {
     /// A valid config is kept beside the log for replay, so a key has no place in it.
     fn holds_no_key(&self) -> Result<(), &'static str> {
         let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-        if self.api_key_env.as_deref().is_some_and(|name| !is_name(name)) {
+        if self
+            .api_key_env
+            .as_deref()
+            .is_some_and(|name| !is_name(name))
+        {
             return Err("`apiKeyEnv` is the name of an environment variable, not the key itself");
         }
-        let authority = self.base_url.as_deref().and_then(|url| url.split('/').nth(2));
+        let authority = self
+            .base_url
+            .as_deref()
+            .and_then(|url| url.split('/').nth(2));
         if authority.is_some_and(|authority| authority.contains('@')) {
             return Err("`baseUrl` cannot hold a password; name the key's variable in `apiKeyEnv`");
         }
