@@ -385,7 +385,7 @@ fn the_summary_shows_none_of_the_users_settings() {
 fn shadow_spends_nothing_without_consent_and_the_config_keeps_its_text() {
     let sandbox = Sandbox::new();
     let config = || fs::read_to_string(sandbox.dirs.config_file()).unwrap();
-    let opinions = || sandbox.options().user_config().file.opinions;
+    let opinions = || sandbox.options().user_config().file.asks_model();
     sandbox.install("pi").says("asks no model");
     assert!(!opinions());
     for (text, kept) in [

@@ -214,7 +214,7 @@ fn model(gate: &Gate) -> Diagnosis {
         ..
     } = gate.config();
     let path = path.display();
-    if consent.mode() == Mode::Shadow && !file.opinions {
+    if consent.mode() == Mode::Shadow && !file.asks_model() {
         return Diagnosis::ok(
             "opinions_off",
             format!("None is asked until you set `opinions: true` in {path}."),

@@ -322,7 +322,7 @@ impl Gate {
         let shadow = consent.mode() == Mode::Shadow;
         if stage == Stage::Reserved
             || if shadow {
-                !file.opinions
+                !file.asks_model()
             } else {
                 stage == Stage::BeforeDialog
             }
@@ -344,7 +344,7 @@ impl Gate {
         let case = decided
             .case
             .as_deref()
-            .filter(|_| decided.decision.opine && self.config().file.opinions)?;
+            .filter(|_| decided.decision.opine && self.config().file.asks_model())?;
         Some(Case {
             follows: Some(decided.seq?),
             ..case.clone()

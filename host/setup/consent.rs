@@ -22,7 +22,7 @@ pub fn is_open(config: &UserConfig) -> Result<bool> {
 pub fn record(config: &UserConfig, opinions: bool) -> Result<Edit> {
     let before = read(&config.path)?;
     let mut wanted = config.file.clone();
-    wanted.opinions = opinions;
+    wanted.opinions = Some(opinions);
     let after = candidates(before.as_deref().unwrap_or_default(), opinions)
         .find(|text| ConfigFile::parse(text.as_bytes()).is_ok_and(|file| file == wanted))
         .with_context(|| {

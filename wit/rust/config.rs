@@ -2,13 +2,17 @@
 
 use super::{Config, Mode, Settings, decode};
 use serde::Deserialize;
+use serde::de::{self, Deserializer, Visitor};
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::RangeInclusive;
 
 /// The largest config file that is read.
 pub const MAX_CONFIG_BYTES: usize = 64 * 1024;
 /// How long the model may take. The upper end keeps a hook inside the time that agents give it.
 const TIMEOUT_MS: RangeInclusive<u64> = 100..=30_000;
+/// The value of `model` that names no judge.
+const NO_JUDGE: &str = "none";
 
 /// A valid config file. Its default is what applies when there is none.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -21,13 +25,18 @@ const TIMEOUT_MS: RangeInclusive<u64> = 100..=30_000;
 pub struct ConfigFile {
     pub version: u32,
     pub mode: Mode,
-    /// The judge. Unset, it follows the session's model.
-    #[serde(deserialize_with = "not_null")]
+    /// The judge. Unset, it follows the session's model, unless `no_judge`.
+    #[serde(deserialize_with = "named_or_none")]
     pub model: Option<ModelName>,
+    /// The file says `model: none`: no model is ever asked.
+    #[serde(skip)]
+    pub no_judge: bool,
     pub timeout_ms: u64,
     pub providers: BTreeMap<String, Provider>,
-    /// Whether Shadow asks the model for its opinion, which spends the user's key or quota.
-    pub opinions: bool,
+    /// What the user said about Shadow's opinions, if anything. See [`Self::asks_model`].
+    pub opinions: Option<bool>,
+    /// Whether work is copied before a call that could lose it, for `sayso undo`.
+    pub undo: bool,
     pub actors: Actors,
     /// The original judge's switch for its dialog panel. Sayso always gives its reason.
     dialog_advice: bool,
@@ -79,9 +88,11 @@ impl Default for ConfigFile {
             version: 1,
             mode: Mode::Shadow,
             model: None,
+            no_judge: false,
             timeout_ms: 15_000,
             providers: BTreeMap::new(),
-            opinions: true,
+            opinions: None,
+            undo: true,
             actors: Actors::default(),
             dialog_advice: true,
         }
@@ -89,10 +100,29 @@ impl Default for ConfigFile {
 }
 
 /// A half-written `model:` must not quietly hand the choice of judge to the session.
-fn not_null<'de, D: serde::Deserializer<'de>>(
+fn named_or_none<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<ModelName>, D::Error> {
-    ModelName::deserialize(deserializer).map(Some)
+    struct NamedOrNone;
+    impl<'de> Visitor<'de> for NamedOrNone {
+        type Value = Option<ModelName>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("{provider: NAME, id: MODEL} or `none`")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+            match text {
+                NO_JUDGE => Ok(None),
+                _ => Err(E::invalid_type(de::Unexpected::Str(text), &self)),
+            }
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            ModelName::deserialize(de::value::MapAccessDeserializer::new(map)).map(Some)
+        }
+    }
+    deserializer.deserialize_any(NamedOrNone)
 }
 
 /// The parser's complaint without the text that it found misplaced, which may be a key of any shape.
@@ -126,9 +156,9 @@ impl ConfigFile {
                     .into(),
             );
         }
-        serde_yaml::from_str::<Self>(text)
-            .map_err(complaint)?
-            .checked()
+        let mut file: Self = serde_yaml::from_str(text).map_err(complaint)?;
+        file.no_judge = value["model"] == NO_JUDGE;
+        file.checked()
     }
 
     fn checked(mut self) -> Result<Self, String> {
@@ -168,6 +198,14 @@ impl ConfigFile {
                 .map_err(|problem| format!("providers.{name}: {problem}"))?;
         }
         Ok(self)
+    }
+
+    /// Whether the user has agreed that calls and prompts go to a model: by consenting to Enforce, by
+    /// `opinions: true`, or by naming a model without `opinions: false`.
+    pub fn asks_model(&self) -> bool {
+        !self.no_judge
+            && (self.consent().mode() == Mode::Enforce
+                || self.opinions.unwrap_or(self.model.is_some()))
     }
 
     /// What the component is told.
