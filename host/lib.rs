@@ -38,10 +38,14 @@ pub mod dirs;
 pub mod files;
 #[cfg(feature = "runtime")]
 mod gate;
+#[cfg(feature = "cli")]
+mod hook;
 #[cfg(feature = "runtime")]
 pub mod log;
 #[cfg(feature = "providers")]
 pub mod model;
+#[cfg(feature = "cli")]
+mod overrides;
 #[cfg(feature = "runtime")]
 pub mod pins;
 pub mod probe;

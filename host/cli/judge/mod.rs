@@ -3,9 +3,6 @@
 mod cases;
 mod eval;
 mod summary;
-mod worker;
-
-pub use worker::opine_later;
 
 use super::Exit;
 use anyhow::Result;
@@ -22,6 +19,6 @@ pub enum JudgeCommand {
 pub fn run(command: &JudgeCommand) -> Result<Exit> {
     match command {
         JudgeCommand::Eval(args) => eval::run(args),
-        JudgeCommand::Opine => worker::work(),
+        JudgeCommand::Opine => crate::hook::worker::work().map(|()| Exit::Done),
     }
 }

@@ -7,21 +7,20 @@
 mod decide;
 mod failsafe;
 mod observe;
+pub mod worker;
 
-use super::overrides::{Overrides, current_folder};
 use crate::agents::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep};
 use crate::agents::payload::Payload;
 use crate::agents::{AGENTS, Agent};
 use crate::dirs::Dirs;
 use crate::log::FileLog;
+use crate::overrides::{Overrides, current_folder};
 use crate::session::{SessionFile, SessionState};
 use crate::store::Store;
 use crate::wire::{AppendError, Breakdown, Digests, Entry, MAX_REQUEST_BYTES, Origin, printable};
 use crate::workspace::Workspace;
 use crate::{AuditLog, Gate, Options, SessionModel, TIME_TO_RECORD};
 use anyhow::{Context, Result, anyhow};
-use clap::Parser;
-use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -29,18 +28,6 @@ use std::time::Instant;
 
 /// How much of an oversized event is read and dropped, so that the agent's write does not fail.
 const MAX_DRAINED_BYTES: u64 = 1 << 30;
-
-#[derive(Parser)]
-#[command(
-    after_help = "`sayso install` sets this up. Example:\n  sayso hook claude-code < event.json"
-)]
-pub struct HookArgs {
-    /// The agent that sent the event
-    #[arg(value_parser = AGENTS.map(|agent| agent.name))]
-    agent: String,
-    #[command(flatten)]
-    overrides: Overrides,
-}
 
 /// One run of the hook.
 struct Hook<'a> {
@@ -52,22 +39,16 @@ struct Hook<'a> {
     cwd: String,
 }
 
-/// Answers the event on standard input and exits. `arguments` are those after `hook`. Clap is used only
-/// for flags that `install` does not write, since building its grammar costs as much as a decision.
-pub fn run(arguments: &[OsString]) -> ! {
-    let Some(agent) = arguments
-        .iter()
-        .find_map(|word| Agent::named(word.to_str()?))
-    else {
-        unknown_agent()
-    };
+/// Answers the event on standard input and exits. `overrides` holds what is wrong with the command line, if
+/// anything is.
+pub fn run(agent: &'static Agent, overrides: Result<Overrides, String>) -> ! {
     failsafe::arm(stopped(agent, &(agent.read)(&Payload::default()).step));
     let (bytes, unread) = read_input();
     let mut payload = Payload::parse(&bytes);
     payload.flaw = unread.or(payload.flaw);
     let event = (agent.read)(&payload);
     failsafe::prepare(stopped(agent, &event.step));
-    let (overrides, flaw) = match overrides(arguments) {
+    let (overrides, flaw) = match overrides {
         Ok(overrides) => (overrides, payload.flaw.take()),
         Err(misuse) => (Overrides::default(), Some(misuse)),
     };
@@ -141,31 +122,6 @@ fn answer(
     Ok(())
 }
 
-fn overrides(arguments: &[OsString]) -> Result<Overrides, String> {
-    match arguments {
-        [_] => return Ok(Overrides::default()),
-        [_, flag, config, state] if flag == "--folders" => {
-            return Ok(Overrides {
-                folders: vec![config.into(), state.into()],
-                ..Overrides::default()
-            });
-        }
-        _ => {}
-    }
-    let parsed = HookArgs::try_parse_from([&OsString::from("hook")].into_iter().chain(arguments));
-    parsed.map(|args| args.overrides).map_err(|usage| {
-        let usage = usage.to_string();
-        format!(
-            "its hook command is wrong: {}",
-            usage
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: ")
-        )
-    })
-}
-
 /// The event, and why it is not whole if it is not.
 fn read_input() -> (Vec<u8>, Option<String>) {
     let mut stdin = io::stdin().lock();
@@ -196,11 +152,7 @@ fn read_input() -> (Vec<u8>, Option<String>) {
 
 /// With no agent there is no format to answer in. Status 2 blocks on all of them, prompts included, so it
 /// is kept for what may be a tool call.
-fn unknown_agent() -> ! {
-    let names = AGENTS.map(|agent| agent.name).join(", ");
-    super::output::error(&format!(
-        "`sayso hook` needs one of these agents: {names}. Run `sayso install` to mend it."
-    ));
+pub fn exit_without_agent() -> ! {
     let (bytes, _) = read_input();
     let payload = Payload::parse(&bytes);
     let harmless = !["tool_name", "toolName"].iter().any(|key| payload.has(key))

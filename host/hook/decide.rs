@@ -112,7 +112,7 @@ impl Hook<'_> {
         }
         send(self.agent, &reply);
         if let Some(case) = gate.awaiting_opinion(&decided) {
-            crate::cli::judge::opine_later(&gate, case);
+            super::worker::opine_later(&gate, case);
         }
         Ok(())
     }

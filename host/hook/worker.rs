@@ -3,9 +3,8 @@
 //! There is a fixed number of slot files. The hook locks a free one, writes the job into it, and starts the
 //! worker with that file as its standard input. The lock goes with the descriptor and ends with the worker.
 
-use crate::cli::Exit;
-use crate::cli::overrides::Overrides;
 use crate::model::Resolver;
+use crate::overrides::Overrides;
 use crate::workspace::Workspace;
 use crate::{Case, Gate, Options, SessionModel};
 use anyhow::{Context, Result, ensure};
@@ -91,7 +90,7 @@ fn free_slot(options: &Options) -> Result<File> {
 }
 
 /// The worker's whole life.
-pub(super) fn work() -> Result<Exit> {
+pub fn work() -> Result<()> {
     close_inherited();
     let job: OpinionJob =
         serde_json::from_reader(io::stdin().lock()).context("standard input holds no job")?;
@@ -129,7 +128,7 @@ pub(super) fn work() -> Result<Exit> {
         ..options
     })?
     .opine(case);
-    Ok(Exit::Done)
+    Ok(())
 }
 
 /// An agent that waits for the end of a pipe that it gave the hook would otherwise wait for the model.
