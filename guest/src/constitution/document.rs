@@ -1,6 +1,8 @@
 //! A constitution that has been checked: every word in it is declared, every value has its key's type,
 //! and no rule grants a human-only action to anyone else.
 
+use super::compare::Comparison;
+use crate::operation::Resource;
 use sayso::wire::{EFFECTIVE, FactType, Span};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -91,6 +93,28 @@ impl Document {
             }
         }
         cells
+    }
+}
+
+impl Rule {
+    /// How one of its conditions is held against a fact.
+    pub fn comparison(&self, condition: &Condition) -> Comparison {
+        let places = [
+            Resource::Workspace,
+            Resource::Temporary,
+            Resource::Outside,
+            Resource::ProtectedSurface,
+            Resource::Sayso,
+        ];
+        let names_paths = condition.key == "path"
+            && condition.kind == FactType::Text
+            && condition.operator.selects()
+            && (places.iter()).any(|place| self.resources.iter().any(|own| own == place.word()));
+        if self.effect == Effect::Deny && names_paths {
+            Comparison::Subtree
+        } else {
+            Comparison::Exact
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! exception is `present`, which in a deny rule asks for the very thing that a missing fact lacks.
 
 use super::Constitution;
+use super::compare::Comparison;
 use super::document::{Condition, Operator};
 use super::image::{List, Root, narrow};
 use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
@@ -97,7 +98,7 @@ impl Constitution {
     pub fn cite(&self, rule: u32) -> Citation {
         let text = |blob| self.image.text(blob).to_owned();
         let [id, reason_code] = self.image.list(rule).take_array().unwrap_or_default();
-        let spelled = |[key, kind, operator, values]: [u32; 4]| {
+        let spelled = |[key, kind, operator, _, values]: [u32; 5]| {
             let (kind, operator) = (
                 *FactType::ALL.get(kind as usize)?,
                 *Operator::ALL.get(operator as usize)?,
@@ -121,7 +122,7 @@ impl Constitution {
         }
     }
 
-    fn conditions(&self, rule: u32) -> impl Iterator<Item = [u32; 4]> {
+    fn conditions(&self, rule: u32) -> impl Iterator<Item = [u32; 5]> {
         self.image
             .list(rule)
             .skip(3)
@@ -143,13 +144,16 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         }
     }
 
-    fn test(&self, [key, kind, operator, values]: [u32; 4]) -> Result<(), Shortfall> {
+    fn test(&self, [key, kind, operator, comparison, values]: [u32; 5]) -> Result<(), Shortfall> {
         let image = &self.constitution.image;
         let value = self.value(key, kind)?;
         let List(values) = image.list(values);
-        let listed = values
-            .binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(value))
-            .is_ok();
+        let mut listed = false;
+        comparison_at(comparison).probe(value, &mut |anchor| {
+            listed |= values
+                .binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(anchor))
+                .is_ok();
+        });
         let holds = match Operator::ALL.get(operator as usize) {
             Some(Operator::Equals | Operator::In) => listed,
             Some(Operator::NotEquals | Operator::NotIn) => !listed,
@@ -183,7 +187,7 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         self.constitution
             .conditions(rule)
             .all(
-                |condition @ [_, _, operator, _]| match self.test(condition) {
+                |condition @ [_, _, operator, _, _]| match self.test(condition) {
                     Ok(()) | Err(Shortfall::Mistyped) => true,
                     Err(Shortfall::Missing) => operator != Operator::Present as u32,
                     Err(Shortfall::Differs | Shortfall::OtherActor | Shortfall::OtherResource) => {
@@ -199,12 +203,14 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         let mut fields = image.list(node);
         let Some(plain) = fields.next() else { return };
         visit(image.list(plain));
-        while let Some([key, kind, tag, without_value]) = fields.take_array() {
-            let next = self
-                .value(key, kind)
-                .map_or(Some(without_value), |value| image.get(tag, value));
-            if let Some(next) = next {
-                self.walk(next, visit);
+        while let Some([key, kind, comparison, tag, without_value]) = fields.take_array() {
+            match self.value(key, kind) {
+                Ok(value) => comparison_at(comparison).probe(value, &mut |anchor| {
+                    if let Some(next) = image.get(tag, anchor) {
+                        self.walk(next, visit);
+                    }
+                }),
+                Err(_) => self.walk(without_value, visit),
             }
         }
     }
@@ -240,4 +246,10 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         self.walk(allows, &mut weigh);
         nearest.map(|(_, _, rule)| rule)
     }
+}
+
+fn comparison_at(number: u32) -> Comparison {
+    *Comparison::ALL
+        .get(number as usize)
+        .unwrap_or(&Comparison::Exact)
 }

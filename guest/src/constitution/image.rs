@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 /// Its last byte is the format's version.
-const MAGIC: [u8; 8] = *b"saysoc\0\x01";
+const MAGIC: [u8; 8] = *b"saysoc\0\x02";
 const WORD: usize = size_of::<u32>();
 
 /// The numbers in the header.

@@ -6,14 +6,15 @@
 //! | List | Holds |
 //! | --- | --- |
 //! | rule | id, reason code, message, then a condition each. A lower offset means a lower id |
-//! | condition | key, type, operator, list of values in order |
+//! | condition | key, type, operator, comparison, list of values in order |
 //! | cell | node of deny rules, node of allow rules, list of the first few allow rules |
 //! | node | list of rules that are not filed further, then a split each |
-//! | split | in line: key, type, the tag that leads from a value to a node, the node for no usable value |
+//! | split | in line: key, type, comparison, the tag that leads from a value to a node, the node for no usable value |
 
+use super::compare::Comparison;
 use super::document::{Condition, Document, Effect, Rule};
 use super::image::{Root, Writer};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Tags whose keys are words, and whose values are the words' numbers.
 pub const ACTOR: u32 = 0;
@@ -21,6 +22,8 @@ pub const ACTION: u32 = 1;
 pub const RESOURCE: u32 = 2;
 /// The tag whose keys are `cell_key`s. With `ANY` for a word, the value is an allow rule for the other two.
 pub const CELL: u32 = 3;
+/// The tag whose keys are actions, and whose values list the paths that deny rules on them name.
+pub const RESTRICTED: u32 = 4;
 pub const ANY: u32 = 0;
 
 /// So few rules are tried faster than they are looked up.
@@ -47,7 +50,7 @@ struct IndexBuilder {
 pub fn build(document: &Document) -> Vec<u8> {
     let mut builder = IndexBuilder {
         out: Writer::new(),
-        last_tag: CELL,
+        last_tag: RESTRICTED,
         filings: 0,
     };
     let out = &mut builder.out;
@@ -74,6 +77,7 @@ pub fn build(document: &Document) -> Vec<u8> {
             out.insert(tag, word.as_bytes(), number);
         }
     }
+    builder.restricted(document);
     builder.cells(document);
     builder.out.finish()
 }
@@ -83,23 +87,43 @@ impl IndexBuilder {
         let out = &mut self.out;
         let message = rule.message.as_ref().map_or(0, |message| out.blob(message));
         let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message];
-        for Condition {
-            key,
-            kind,
-            operator,
-            values,
-        } in &rule.conditions
-        {
+        for condition in &rule.conditions {
+            let comparison = rule.comparison(condition);
+            let anchors = condition
+                .values
+                .iter()
+                .map(|value| comparison.anchor(value));
+            let values: BTreeSet<_> = anchors.collect();
             let values: Vec<_> = values.iter().map(|value| out.blob(value)).collect();
             let condition = [
-                out.blob(key),
-                *kind as u32,
-                *operator as u32,
+                out.blob(&condition.key),
+                condition.kind as u32,
+                condition.operator as u32,
+                comparison as u32,
                 out.list(&values),
             ];
             fields.push(out.list(&condition));
         }
         out.new_list(&fields)
+    }
+
+    fn restricted(&mut self, document: &Document) {
+        let mut by_action = BTreeMap::<_, BTreeSet<_>>::new();
+        for rule in &document.rules {
+            let on_paths =
+                |condition: &&Condition| rule.comparison(condition) == Comparison::Subtree;
+            let named = rule.conditions.iter().filter(on_paths);
+            for value in named.flat_map(|condition| &condition.values) {
+                let path = self.out.blob(Comparison::Subtree.anchor(value));
+                for action in &rule.actions {
+                    by_action.entry(action).or_default().insert(path);
+                }
+            }
+        }
+        for (action, paths) in by_action {
+            let paths = self.out.list(&Vec::from_iter(paths));
+            self.out.insert(RESTRICTED, action.as_bytes(), paths);
+        }
     }
 
     fn cells(&mut self, document: &Document) {
@@ -176,16 +200,22 @@ impl IndexBuilder {
         for &(offset, rule) in rules {
             match rule.conditions.iter().filter(usable).min_by_key(crowd) {
                 Some(best) => by_key
-                    .entry((best.key.as_str(), best.kind))
+                    .entry((best.key.as_str(), best.kind, rule.comparison(best)))
                     .or_default()
                     .push(((offset, rule), best)),
                 None => plain.push(offset),
             }
         }
         let mut fields = vec![self.out.list(&plain)];
-        for ((key, kind), filed) in by_key {
+        for ((key, kind, comparison), filed) in by_key {
             let (tag, without_value) = self.split(&filed, &[settled, &[key]].concat());
-            fields.extend([self.out.blob(key), kind as u32, tag, without_value]);
+            fields.extend([
+                self.out.blob(key),
+                kind as u32,
+                comparison as u32,
+                tag,
+                without_value,
+            ]);
         }
         self.out.list(&fields)
     }
@@ -196,7 +226,10 @@ impl IndexBuilder {
         let mut by_value = BTreeMap::<_, Vec<_>>::new();
         for &(rule, condition) in filed {
             for value in &condition.values {
-                by_value.entry(value).or_default().push(rule);
+                by_value
+                    .entry(rule.1.comparison(condition).anchor(value))
+                    .or_default()
+                    .push(rule);
             }
         }
         for (value, rules) in by_value {

@@ -4,6 +4,7 @@
 //! that the evaluator uses as they stand (`evaluate`). Only a file without mistakes gets that far.
 //! `review`, `diff` and `table` work on the `Document`, and are not on the path of a decision.
 
+mod compare;
 mod diff;
 mod document;
 mod evaluate;
@@ -12,11 +13,13 @@ mod index;
 mod paths;
 mod read;
 mod region;
+mod restricted;
 mod review;
 mod table;
 mod yaml;
 
 pub use diff::diff;
+pub use restricted::RestrictedPath;
 pub use review::examine;
 pub use table::table;
 

@@ -139,7 +139,7 @@ impl<'a> Survey<'a> {
             .conditions
             .iter()
             .filter(|_| for_gate)
-            .find_map(misspelt)
+            .find_map(|condition| misspelt(rule, condition))
         {
             found
         } else {
@@ -165,12 +165,12 @@ impl<'a> Survey<'a> {
 
 /// A value that is not spelt as the gate spells that fact, so that the rule misses the calls that it is
 /// meant for. Gives the problem and the help.
-fn misspelt(
-    Condition {
+fn misspelt(rule: &Rule, condition: &Condition) -> Option<(String, String)> {
+    let Condition {
         key, kind, values, ..
-    }: &Condition,
-) -> Option<(String, String)> {
+    } = condition;
     values.iter().find_map(|value| {
+        let value = rule.comparison(condition).anchor(value);
         let help = match key.as_str() {
             "path" if value.contains('*') || value.ends_with('/') => {
                 "a condition names one exact path; for a pattern or a folder, use `protected_surfaces`"

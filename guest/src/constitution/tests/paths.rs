@@ -157,3 +157,45 @@ fn the_built_in_constitution_protects_what_runs_later_and_not_sources() {
         assert!(!constitution.protects(path), "{path}");
     }
 }
+
+#[test]
+fn a_denied_folder_covers_its_contents_and_an_allowed_one_does_not() {
+    let rule = |id: &str, effect: &str, path: &str| {
+        format!(
+            "rule_id: {id}, effect: {effect}, actors: [coding_agent], actions: [delete], \
+             resources: [workspace], conditions: {{path: {path}}}"
+        )
+    };
+    // With few rules they are tried in turn, and with many they are looked up.
+    for others in [0, 9] {
+        let mut rules = vec![
+            rule("no", "deny", "[data, /srv/db/]"),
+            rule("yes", "allow", "out"),
+        ];
+        rules.extend((0..others).map(|n| rule(&format!("r{n}"), "deny", &format!("f{n}"))));
+        let rules: Vec<_> = rules.iter().map(String::as_str).collect();
+        let constitution = super::load(&super::built_in_with(&rules));
+        for (path, matched) in [
+            ("data", Some("no")),
+            ("data/a/b.csv", Some("no")),
+            ("/srv/db", Some("no")),
+            ("/srv/db/a", Some("no")),
+            ("database", None),
+            ("src/data", None),
+            ("out", Some("yes")),
+            ("out/a", None),
+        ] {
+            let triple = ["coding_agent", "delete", "workspace"];
+            let record = super::decide(&constitution, triple, serde_json::json!({"path": path}));
+            assert_eq!(record.matched_rule.as_deref(), matched, "{path}");
+        }
+        let restricts = |action, path| {
+            (constitution.restricted_paths(action, "/work", "/home/u"))
+                .any(|named| named.covers(path))
+        };
+        assert!(restricts(crate::operation::Action::Delete, "/work/data/a"));
+        assert!(restricts(crate::operation::Action::Delete, "/srv/db"));
+        assert!(!restricts(crate::operation::Action::Delete, "/work/out"));
+        assert!(!restricts(crate::operation::Action::Read, "/work/data"));
+    }
+}
