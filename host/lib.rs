@@ -38,6 +38,8 @@ pub mod dirs;
 pub mod files;
 #[cfg(feature = "runtime")]
 mod gate;
+#[cfg(feature = "runtime")]
+pub mod git;
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "runtime")]
