@@ -124,14 +124,13 @@ impl Store {
             .flatten()
             .flatten()
         {
-            let changed = file.metadata().and_then(|file| file.modified());
-            if changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            if files::is_older(&file.path(), age) {
                 let _ = fs::remove_file(file.path());
             }
         }
     }
 
-    fn kept_path(&self, digest: &str) -> PathBuf {
+    pub(crate) fn kept_path(&self, digest: &str) -> PathBuf {
         self.path("kept").join(digest)
     }
 

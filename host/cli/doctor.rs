@@ -46,6 +46,7 @@ struct DoctorLine {
 
 pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     let (options, folder) = (Overrides::default().options()?, current_folder()?);
+    crate::runtime::remove_damaged(&options.store());
     let gate = Gate::open(options.clone());
     let canary = Call::shell(CANARY, folder.to_string_lossy());
     let reason = gate

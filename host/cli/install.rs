@@ -184,6 +184,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
             printable(&path.to_string_lossy())
         )?;
     }
+    crate::runtime::remove_damaged(&options.store());
     Gate::open(options.clone())?;
     out.flush()?;
     settle_opinions(&options, args.confirmation.yes)?;

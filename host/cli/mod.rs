@@ -2,6 +2,7 @@
 
 mod approve;
 mod check;
+mod crash;
 mod doctor;
 mod hook;
 mod install;
@@ -166,6 +167,7 @@ pub fn main() -> Exit {
     {
         hook::run(arguments);
     }
+    crash::watch();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(mut usage) => {

@@ -105,7 +105,10 @@ impl Gate {
             });
         let (mut instance, loaded) = match opened {
             Ok((instance, loaded)) => (Some(instance), Ok(loaded)),
-            Err(error) if module_source == Source::BuiltIn => return Err(error),
+            Err(error) if module_source == Source::BuiltIn => {
+                crate::runtime::remove_damaged(&store);
+                return Err(error);
+            }
             Err(error) => (None, Err(error.downcast::<Fault>()?)),
         };
         let config_digest = match &mut config.consent {
@@ -401,6 +404,7 @@ impl Gate {
         withdraws: Option<u64>,
         fault: &Fault,
     ) -> Decided {
+        crate::runtime::remove_damaged(&self.0.store);
         let mut decision =
             Decision::failed(self.config().consent.mode(), fault.code, undecided(fault));
         let entry = Entry::Failure(Box::new(Breakdown {

@@ -13,19 +13,23 @@ use std::{mem, ptr};
 const DEADLINE_SECONDS: u32 = HOOK_TIMEOUT.as_secs() as u32 - 15;
 
 /// The deadline, a failed allocation or overflowed stack, a mapped file that shrank, a file size limit,
-/// and a polite kill.
-const SIGNALS: [libc::c_int; 5] = [
+/// a polite kill, and what damaged code raises.
+const SIGNALS: [libc::c_int; 8] = [
     libc::SIGALRM,
     libc::SIGABRT,
     libc::SIGBUS,
     libc::SIGXFSZ,
     libc::SIGTERM,
+    libc::SIGSEGV,
+    libc::SIGILL,
+    libc::SIGFPE,
 ];
 
 /// The answer that lies ready. Whoever takes it is the one who answers. Its text is never freed.
 static READY: AtomicPtr<String> = AtomicPtr::new(ptr::null_mut());
 
 extern "C" fn give_up(_signal: libc::c_int) {
+    crate::runtime::suspect_code_in_use();
     // SAFETY: `prepare` stores only leaked boxes, and `write` may be called in a signal handler.
     let status = unsafe {
         match READY.swap(ptr::null_mut(), Ordering::SeqCst).as_ref() {

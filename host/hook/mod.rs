@@ -104,7 +104,10 @@ fn answer(
         HookStep::Decide(tool, checkpoint) => {
             return sound.and_then(|()| hook.decide(tool, *checkpoint));
         }
-        HookStep::Start => hook.greet(None, sound)?,
+        HookStep::Start => {
+            crate::runtime::remove_damaged(&hook.store);
+            hook.greet(None, sound)?
+        }
         HookStep::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
         HookStep::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
         HookStep::TurnEnded => hook.end_turn(),

@@ -12,6 +12,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 const SPARE: &str = "log-spare";
+/// Is left where the spare has been used, since the spare also shows that there has been a record.
+const SPARE_USED: &str = "log-spare-used";
 /// The size of the spare, and so the longest reason.
 const REASON_BYTES: usize = 1024;
 const VERSION: &str = "1 ";
@@ -71,6 +73,9 @@ impl Flag {
 
     fn put(&self, path: &Path, why: &str) -> io::Result<()> {
         let renamed = fs::rename(self.store.path(SPARE), path);
+        if renamed.is_ok() {
+            let _ = self.store.write(SPARE_USED, &[], Durability::Unsynced);
+        }
         let opened = OpenOptions::new()
             .write(true)
             .create(true)
@@ -97,7 +102,14 @@ impl Flag {
             .try_for_each(|place| if_present(fs::remove_file(self.store.path(place))).map(drop))
     }
 
-    /// Makes the spare. Without one the flag is a new file, which most full disks still take.
+    /// Whether the log has ever had a record. This is known outside the log's folder, which may be gone.
+    pub fn log_has_begun(&self) -> bool {
+        [SPARE, SPARE_USED]
+            .iter()
+            .any(|name| self.store.path(name).exists())
+    }
+
+    /// Makes the spare, once there is a record. Without one the flag is a new file, which most full disks still take.
     pub fn prepare(&self) {
         let _ = self
             .store

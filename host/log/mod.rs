@@ -49,26 +49,34 @@ impl FileLog {
             return Ok(Err(AppendError::Busy));
         };
         let note = writer.note()?;
-        if note.is_none() {
-            self.flag.prepare();
-        }
+        let is_new = note.is_none();
         let mut tail = writer.tail(note.as_ref())?;
+        let removed = is_new && tail.last.seq == 0 && self.flag.log_has_begun();
         let lost = note.filter(|note| note.is_lost_from(&tail.last, tail.unfinished));
-        if lost.is_some() || tail.damaged {
+        if removed || lost.is_some() || tail.damaged {
             let last = lost.as_ref().map_or(tail.head.seq, |note| note.head.seq);
             let known = self.flag.read().is_some();
-            let why = self.fail(&format!(
-                "the log's newest record, number {last}, was changed or removed"
-            ));
             // Going on from what was acknowledged leaves the gap in the chain for good.
-            tail.head = lost.map_or(tail.head, |note| note.head);
+            let why = if removed {
+                tail.head.hash = walk::after_removal();
+                self.fail(walk::REMOVED)
+            } else {
+                tail.head = lost.map_or(tail.head, |note| note.head);
+                self.fail(&format!(
+                    "the log's newest record, number {last}, was changed or removed"
+                ))
+            };
             // This decision was made in the belief that the log was sound, so it must not stand.
             if let Some(failure) = withdrawal(entry, None, &why).filter(|_| !known) {
                 let recorded = self.commit(&mut writer, &mut tail, &failure)?;
                 return Ok(recorded.and(Err(AppendError::Unavailable(why))));
             }
         }
-        self.commit(&mut writer, &mut tail, entry)
+        let recorded = self.commit(&mut writer, &mut tail, entry)?;
+        if is_new && recorded.is_ok() {
+            self.flag.prepare();
+        }
+        Ok(recorded)
     }
 
     fn commit(

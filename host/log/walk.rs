@@ -2,6 +2,7 @@
 //!
 //! It takes no lock and writes nothing, so it may run beside any number of writers.
 
+use super::flag::Flag;
 use super::folder::{LogFolder, NAME};
 use crate::files::if_present;
 use crate::store::Store;
@@ -15,6 +16,13 @@ use std::io::{BufRead, BufReader, Read};
 
 /// How the subject of a `resume` record starts, if it goes on to list the ids of breaks.
 pub(super) const ACKNOWLEDGES: &str = "breaks ";
+
+pub(super) const REMOVED: &str = "the whole log was removed";
+
+/// What the first record names as the one before it, when it follows a log that was removed.
+pub(super) fn after_removal() -> String {
+    sha256(REMOVED.as_bytes())
+}
 
 /// Is told how many bytes of the log have been read, and how many it has.
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
@@ -177,6 +185,9 @@ impl LogWalk {
                     seq,
                     format!("record {seq} is out of order: it comes after record {last}"),
                 ),
+                Some(0) if last == 0 && record.prev == after_removal() => {
+                    (seq, format!("{REMOVED} before record 1"))
+                }
                 Some(0) => (
                     last,
                     format!("record {last} is not the one that record {seq} was written after"),
@@ -210,6 +221,22 @@ impl LogWalk {
         self.cut = false;
     }
 
+    fn finish(mut self, has_begun: bool) -> Audit {
+        let Audit {
+            records,
+            unfinished,
+            breaks,
+            ..
+        } = &self.audit;
+        if has_begun && records + unfinished == 0 && breaks.is_empty() {
+            self.note_break(1, (1, 1), ["all", ""], REMOVED.into());
+        }
+        for found in &mut self.audit.breaks {
+            found.acknowledged = self.acknowledged.contains(&found.id);
+        }
+        self.audit
+    }
+
     fn unfinished(&mut self) {
         self.audit.unfinished += 1;
         self.cut = true;
@@ -223,8 +250,10 @@ pub fn walk(
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<Audit> {
     let unreadable = || format!("cannot read {}", store.path(NAME).display());
+    let has_begun = Flag::new(store).log_has_begun();
+    let mut walk = LogWalk::default();
     let Some(folder) = if_present(LogFolder::open(store)).with_context(unreadable)? else {
-        return Ok(Audit::default());
+        return Ok(walk.finish(has_begun));
     };
     // The note comes first, since whatever it names has been written by then.
     let note = folder.note().with_context(unreadable)?;
@@ -233,7 +262,6 @@ pub fn walk(
         .iter()
         .filter_map(|&start| folder.length(start).ok())
         .sum();
-    let mut walk = LogWalk::default();
     if let Some(&start @ 2..) = starts.first() {
         walk.chain = Head {
             seq: start - 1,
@@ -304,8 +332,5 @@ pub fn walk(
         };
         walk.note_break(first, (note.segment, line), ["end", &note.head.hash], says);
     }
-    for found in &mut walk.audit.breaks {
-        found.acknowledged = walk.acknowledged.contains(&found.id);
-    }
-    Ok(walk.audit)
+    Ok(walk.finish(has_begun))
 }

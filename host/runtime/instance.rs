@@ -1,8 +1,7 @@
 //! One instance of a component, and typed calls into it. After a [`Fault`] it must be dropped.
 
 use super::imports::{ImportBudget, InstanceState};
-use super::{Fault, Imports, Module, admission, interface};
-use crate::files::Durability;
+use super::{Fault, Imports, Module, admission, compiled, interface};
 use crate::store::{Source, Store};
 use crate::wire::{Assessment, Call, Context, Decision, Diagnostic, Places, Prepared, Request};
 use anyhow::{Result, anyhow};
@@ -90,20 +89,16 @@ impl Module {
     /// An instance with a constitution in force, and that constitution's compiled form for further
     /// instances. The state folder remembers the compiled form, so the YAML is parsed once.
     pub fn with_constitution(&self, source: &Source, store: &Store) -> Result<(Instance, Rules)> {
-        let path = store.path(format!(
-            "compiled/{}-{}.rules",
-            self.digest(),
-            source.digest().unwrap_or("built-in")
-        ));
+        let name = format!("{}.rules", source.digest().unwrap_or("built-in"));
+        let path = compiled::path(store, self.digest(), &name);
         if source.unchanged_since(&path, store)
-            && let Ok(Some(rules)) = store.read(&path).map(|bytes| bytes.map(Rules))
+            && let Some(rules) = compiled::read(&path).map(Rules)
             && let Ok(instance) = self.with_rules(&rules)
         {
             return Ok((instance, rules));
         }
         let rules = self.compile(source, store)?;
-        // Without the cache Sayso is slow but right, and the log will report a full disk.
-        let _ = store.write(&path, &rules.0, Durability::Synced);
+        compiled::write(store, &path, &rules.0);
         Ok((self.with_rules(&rules)?, rules))
     }
 

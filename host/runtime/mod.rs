@@ -1,6 +1,7 @@
 //! Runs a policy component under wasmtime, within limits, with the two imports and nothing else to use.
 
 mod admission;
+mod compiled;
 mod evaluator;
 mod fault;
 mod imports;
@@ -8,6 +9,7 @@ mod instance;
 mod module;
 mod wasi;
 
+pub use compiled::{remove_damaged, suspect_code_in_use};
 pub use evaluator::Evaluator;
 pub use fault::Fault;
 pub use imports::Imports;

@@ -1,10 +1,11 @@
 //! A compiled component, and the cache that spares every call but the first the compiling.
 
 use super::imports::{self, InstanceState};
-use super::{Fault, admission};
-use crate::files::Durability;
+use super::{Fault, admission, compiled};
 use crate::store::{Source, Store};
 use anyhow::{Context, Result};
+use rustix::process::{Resource, getrlimit};
+use std::path::Path;
 use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
@@ -12,6 +13,8 @@ use wasmtime::{Config, Engine};
 pub static BUILT_IN: &[u8] = include_bytes!("../../policy/sayso.wasm");
 /// The largest policy module that is read.
 pub const MAX_MODULE_BYTES: usize = 64 * 1024 * 1024;
+/// The address space that a memory reserves at a time where that is limited.
+const FRUGAL_RESERVATION: u64 = 64 << 20;
 
 /// A policy component, ready to be instantiated. Cloning it is cheap.
 #[derive(Clone)]
@@ -20,21 +23,49 @@ pub struct Module {
     digest: String,
 }
 
-/// Compiling and running need the same settings. Setting up the compiler costs time, so running goes without.
-fn engine(compiler: bool, timed: bool) -> wasmtime::Result<Engine> {
-    let mut config = Config::new();
-    config
-        .consume_fuel(true)
-        .epoch_interruption(timed)
-        .wasm_relaxed_simd(false)
-        .wasm_backtrace_max_frames(None)
-        .generate_address_map(false)
-        .native_unwind_info(false)
-        .enable_compiler(compiler);
-    if compiler {
-        config.cranelift_nan_canonicalization(true);
+/// What compiling and running must agree on.
+#[derive(Clone, Copy)]
+struct EngineSettings {
+    /// Whether the module is held to the clock as well as to its fuel.
+    timed: bool,
+    /// Whether address space is limited (`ulimit -v`). Otherwise each instance reserves 4 GiB of it, which
+    /// spares the code a check at every access.
+    frugal: bool,
+}
+
+impl EngineSettings {
+    /// Setting up the compiler costs time, so running goes without.
+    fn engine(self, compiler: bool) -> wasmtime::Result<Engine> {
+        let mut config = Config::new();
+        config
+            .consume_fuel(true)
+            .epoch_interruption(self.timed)
+            .wasm_relaxed_simd(false)
+            .wasm_backtrace_max_frames(None)
+            .generate_address_map(false)
+            .native_unwind_info(false)
+            .enable_compiler(compiler);
+        if self.frugal {
+            config
+                .memory_reservation(FRUGAL_RESERVATION)
+                .memory_reservation_for_growth(FRUGAL_RESERVATION);
+        }
+        if compiler {
+            config.cranelift_nan_canonicalization(true);
+        }
+        Engine::new(&config)
     }
-    Engine::new(&config)
+}
+
+/// The code at `path`, mapped or, where the folder is mounted `noexec`, copied.
+fn stored_code(runner: &Engine, path: &Path) -> Option<Component> {
+    // SAFETY: the file is native code. It lies in a folder that only the user can enter and that the gate
+    // forbids an agent to change, and Sayso only ever replaces it by rename.
+    unsafe {
+        Component::deserialize_file(runner, path)
+            .ok()
+            .or_else(|| Component::deserialize(runner, compiled::read(path)?).ok())
+    }
 }
 
 impl Module {
@@ -53,31 +84,43 @@ impl Module {
             .digest()
             .unwrap_or(env!("SAYSO_COMPONENT_SHA256"))
             .to_owned();
-        let path = store.path(format!(
-            "compiled/{digest}-{}.cwasm",
-            env!("CARGO_PKG_VERSION")
-        ));
         let built_in = digest == env!("SAYSO_COMPONENT_SHA256");
-        let runner = engine(false, !built_in)?;
-        // SAFETY: the file is native code. It lies in a folder that only the user can enter and that the
-        // gate forbids an agent to change, and Sayso only ever replaces it by rename.
-        let map = || unsafe { Component::deserialize_file(&runner, &path) }.ok();
-        let component = match source.unchanged_since(&path, store).then(map).flatten() {
-            Some(component) => component,
-            None => {
-                let compiler = engine(true, !built_in)?;
-                let code = match source.bytes(store)? {
-                    Some(bytes) if !built_in => admission::compile(compiler, bytes)?,
-                    _ => compiler.precompile_component(BUILT_IN)?,
-                };
-                if cache {
-                    // Without the cache Sayso is slow but right, and the log will report a full disk.
-                    let _ = store.write(&path, &code, Durability::Synced);
-                }
-                // SAFETY: these bytes come straight from the compiler.
-                unsafe { Component::deserialize(&runner, &code) }?
-            }
+        let settings = EngineSettings {
+            timed: !built_in,
+            frugal: getrlimit(Resource::As).current.is_some(),
         };
+        let variant = if settings.frugal { "-frugal" } else { "" };
+        let name = format!("{}{variant}.cwasm", env!("CARGO_PKG_VERSION"));
+        let path = compiled::path(store, &digest, &name);
+        let runner = settings.engine(false)?;
+        let stored = || {
+            let current = source.unchanged_since(&path, store);
+            current.then(|| stored_code(&runner, &path)).flatten()
+        };
+        let compile = || -> Result<Component> {
+            let _turn = cache.then(|| compiled::take_turn(store));
+            if cache {
+                compiled::clear_suspect(store, &path);
+            }
+            if let Some(component) = stored() {
+                return Ok(component);
+            }
+            let compiler = settings.engine(true)?;
+            let code = match source.bytes(store)? {
+                Some(bytes) if !built_in => admission::compile(compiler, bytes)?,
+                _ => compiler.precompile_component(BUILT_IN)?,
+            };
+            if cache {
+                compiled::write(store, &path, &code);
+                if built_in {
+                    compiled::remove_superseded(store, &digest, &path);
+                }
+            }
+            // SAFETY: these bytes come straight from the compiler.
+            Ok(unsafe { Component::deserialize(&runner, &code) }?)
+        };
+        compiled::note_in_use(&path);
+        let component = stored().map_or_else(compile, Ok)?;
         let mut linker = Linker::new(&runner);
         imports::link(&mut linker)?;
         if !built_in {

@@ -1,6 +1,7 @@
 //! `sayso hook` and `sayso approve`, fed with the events that the real agents sent.
 
 mod calls;
+mod compiled;
 mod failure;
 mod holding;
 mod record;

@@ -74,3 +74,24 @@ fn failing_to_keep_what_replay_needs_is_a_failed_write() {
     fs::remove_file(&kept).unwrap();
     sandbox.harmless().exits(3).says("audit_unhealthy");
 }
+
+#[test]
+fn removing_the_whole_log_is_a_break_that_lasts_until_a_human_resumes() {
+    for verified_first in [true, false] {
+        let sandbox = with_allows(2);
+        fs::remove_dir_all(sandbox.dirs.state.join("log")).unwrap();
+        if verified_first {
+            sandbox.verify().exits(2).says("the whole log was removed");
+            sandbox.verify().exits(2);
+        }
+        sandbox
+            .harmless()
+            .exits(3)
+            .says("the whole log was removed");
+        sandbox.verify().exits(2).says("removed before record 1");
+        sandbox.resume().exits(0);
+        sandbox.harmless().exits(0);
+        sandbox.verify().exits(0).says("1 acknowledged break");
+    }
+    with_allows(0).verify().exits(0).says("0 records");
+}
