@@ -51,6 +51,8 @@ pub enum AccessKind {
 /// Which entries a recursive search reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SearchScope {
+    /// Those directly in the folder, as ugrep does without `-r`.
+    Shallow,
     /// Those that are neither hidden nor in a folder of dependencies, as `rg` does.
     Visible,
     /// The hidden ones too.

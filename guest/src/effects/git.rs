@@ -65,7 +65,12 @@ fn subcommand_reads<'a>(
     let after_verb = words.get(1..).unwrap_or_default();
     match subcommand {
         "log" | "rev-list" => history(words, false, accesses),
-        "show" | "diff" | "diff-tree" => history(words, true, accesses),
+        "show" | "diff-tree" => history(words, true, accesses),
+        "diff" => {
+            let reads = history(words, true, accesses);
+            compares_folders(&HISTORY.read(words), accesses);
+            reads
+        }
         "stash" => matches!(verb, Some("list" | "show")) && history(after_verb, false, accesses),
         "reflog" => verb.is_none_or(|verb| verb == "show" || verb.starts_with('-') && verb != "--") && history(words, false, accesses)
             && !words.iter().any(|word| matches!(word.text.as_str(), "expire" | "delete" | "drop" | "write")),
@@ -138,7 +143,13 @@ fn is_plain(args: &Args) -> bool {
         .iter()
         .filter_map(|option| option.value.filter(|value| *value == option.word.text));
     let mut others = values.chain(args.operands.iter().map(|word| word.text.as_str()));
-    args.unknown.is_none() && !others.any(|text| text.starts_with('-'))
+    // A format or a sort key can have git check signatures, which runs gpg.
+    let verifies = args.values("--format --pretty --sort").any(|format| {
+        ["%G", "%+G", "%-G", "% G", "signature"]
+            .iter()
+            .any(|field| format.contains(field))
+    });
+    args.unknown.is_none() && !verifies && !others.any(|text| text.starts_with('-'))
 }
 
 fn grep<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
@@ -182,11 +193,20 @@ fn history<'a>(words: &'a [Word], shows_contents: bool, accesses: &mut PathAcces
     accesses.values(&args.options, "--output", AccessKind::Overwrite);
     let shows_contents =
         shows_contents || args.has("-p -u --patch -U --unified --word-diff --color-words");
-    // A format can have git check signatures, which runs gpg.
-    let verifies = args
-        .values("--format --pretty")
-        .any(|format| format.contains("%G"));
-    (!shows_contents || shows(&args, accesses)) && is_plain(&args) && !verifies
+    (!shows_contents || shows(&args, accesses)) && is_plain(&args)
+}
+
+/// Outside a repository, or with a path outside it, `git diff A B` prints every file in two folders.
+fn compares_folders(args: &Args, accesses: &mut PathAccesses) {
+    let is_pair =
+        args.operands.len() > 1 || args.operands.iter().any(|word| word.form == Form::Glob);
+    if is_pair && !args.has("--cached --staged --stat --name-only --name-status")
+        || is_pair && args.has("-p -u --patch -U --unified --word-diff --color-words --check")
+    {
+        for word in args.operands.iter().take(2) {
+            accesses.text(&word.text, word.form, AccessKind::Search(SearchScope::All));
+        }
+    }
 }
 
 /// Adds the operands whose contents are shown: paths, and revisions such as `HEAD:path`. False if one is a

@@ -79,7 +79,7 @@ pub fn read<'a>(command: &'a Command, accesses: &mut PathAccesses<'a>) -> bool {
             words,
             accesses,
         ),
-        "grep" | "egrep" | "fgrep" => grep(words, accesses),
+        "grep" | "egrep" | "fgrep" => grep(words, command.is_fed, accesses),
         "rg" => ripgrep(words, command.is_fed, accesses),
         "find" => find(words, accesses),
         "fd" => fd(words, accesses),
@@ -328,7 +328,7 @@ pub fn search<'a>(
     accesses.values(&args.options, "-f --file", AccessKind::Read);
 }
 
-fn grep<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
+fn grep<'a>(words: &'a [Word], is_fed: bool, accesses: &mut PathAccesses<'a>) -> bool {
     const GREP: Syntax = Syntax::new(
         "-n -r -i -v -l -c -E -o -w -q -e= -A= -B= -C= -# -a -b -F -G -h -H -I -L -m= -P -R -s -x -z -f= --color=? --colour=? \
          --include= --exclude= --exclude-dir= --regexp= --file= --recursive --line-number --ignore-case --invert-match \
@@ -337,10 +337,17 @@ fn grep<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
          --before-context= --line-buffered --binary-files= --null",
     );
     let args = GREP.read(words);
-    let usage = match (args.has("-R"), args.has("-r --recursive")) {
-        (true, _) => AccessKind::Search(SearchScope::Linked),
-        (false, true) => AccessKind::Search(SearchScope::All),
-        (false, false) => AccessKind::Read,
+    // `grep` may be ugrep. That reads a folder operand without `-r`, and searches the current folder if it
+    // has no input, or is given a filter or a depth such as `-3`.
+    let recurses = args.has("-r --recursive -# --include --exclude --exclude-dir");
+    let usage = if args.has("-R") {
+        AccessKind::Search(SearchScope::Linked)
+    } else if !recurses && !searched(&args).is_empty() {
+        AccessKind::Search(SearchScope::Shallow)
+    } else if !recurses && is_fed {
+        AccessKind::Read
+    } else {
+        AccessKind::Search(SearchScope::All)
     };
     // After an `--exclude`, names that match no pattern at all are read too.
     let only: Vec<String> = args

@@ -60,10 +60,13 @@ pub fn survey(
     }
     // In zsh `**` is any number of folders.
     let any_depth = pattern.contains("**");
-    let depth = if any_depth || search.is_some() {
+    let is_shallow = search == Some(SearchScope::Shallow);
+    let depth = if any_depth || search.is_some() && !is_shallow {
         ANY_DEPTH
     } else {
-        parts.len().try_into().unwrap_or(ANY_DEPTH)
+        (parts.len() + usize::from(is_shallow))
+            .try_into()
+            .unwrap_or(ANY_DEPTH)
     };
     let skip = match search {
         Some(SearchScope::Visible | SearchScope::Hidden) if parts.is_empty() => IGNORED,

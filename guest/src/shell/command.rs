@@ -225,7 +225,7 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
     Ok(match program {
         _ if is_shell(program) => shell(command, input),
         _ if matches!(input, Feed::Terminal) && prompts::opens(command) => {
-            (Role::InteractiveShell, Inner::default())
+            (Role::InteractiveShell, unwrap(command, &Feed::Unknown)?.1)
         }
         "eval" => (
             Role::Wrapper,
@@ -311,16 +311,23 @@ fn unwrap(command: &Command, input: &Feed) -> Result<(Role, Inner), TooLarge> {
                     .collect(),
             ])
         }
-        _ if program.starts_with("python") || program == "py" => {
-            let module = args
-                .iter()
-                .take_while(|word| word.text != "-c")
-                .position(|word| word.text == "-m");
-            match module.and_then(|at| args.split_at_checked(at + 1)) {
-                Some((before, rest)) if PYTHON.read(before).rest.is_empty() => {
-                    runs(vec![rest.to_vec()])
+        _ if program.starts_with("python") || program.starts_with("pypy") || program == "py" => {
+            let options = PYTHON.read(args).options;
+            let first = options.iter().find(|option| option.is("-m -c"));
+            match first.filter(|option| option.is("-m")) {
+                Some(module) => {
+                    let name = Word {
+                        text: module.value.unwrap_or_default().into(),
+                        ..module.word.clone()
+                    };
+                    let rest = args
+                        .iter()
+                        .skip_while(|word| !std::ptr::eq(*word, module.word));
+                    runs(vec![
+                        std::iter::once(name).chain(rest.skip(1).cloned()).collect(),
+                    ])
                 }
-                Some(_) | None => scripts(Vec::new()),
+                None => scripts(Vec::new()),
             }
         }
         _ => match wrappers::wrapper(program) {

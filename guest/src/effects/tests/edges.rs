@@ -5,7 +5,10 @@ use crate::effects::plan::MAX_PATHS;
 use crate::operation::{Action, Resource};
 use Needs::{Forbidden, Human, Judge, Nobody};
 
-const EDGES: &str = include_str!("../../../../fixtures/commands/edges.jsonl");
+const EDGES: &str = concat!(
+    include_str!("../../../../fixtures/commands/edges.jsonl"),
+    include_str!("../../../../fixtures/commands/programs.jsonl")
+);
 
 fn rule(effect: &str, rest: &str) -> Bench {
     Bench::with(&[&format!(

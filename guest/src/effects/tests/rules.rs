@@ -89,6 +89,7 @@ fn a_deny_rule_sees_through_disguises() {
         "npm --loglevel error install",
         "npm -w a --omit dev install",
         "nvm exec 20 npm install",
+        "python3 -i -m npm install",
         "sh -c 'npm install'",
         "a=$(npm install)",
     ];
