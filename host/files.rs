@@ -1,23 +1,11 @@
 //! The two ways in which Sayso touches a whole file: a bounded read and an atomic replacement.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
-#[cfg(feature = "runtime")]
 use std::{fs, fs::OpenOptions, io::Write, os::unix::fs::OpenOptionsExt};
 
-/// A file's bytes, or an error as soon as there are more than `limit`.
-pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(limit.min(4096));
-    File::open(path)?
-        .take(limit as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
-        let problem = format!("it is larger than the limit of {} KiB", limit / 1024);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, problem));
-    }
-    Ok(bytes)
-}
+pub use crate::probe::read_at_most;
 
 /// `None` in place of the error for a file that does not exist.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -42,7 +30,6 @@ pub enum Durability {
 
 /// Writes `bytes` beside `path` and lets `publish` give them their name, so that no reader, and no
 /// process that has the old file mapped, sees a part of them.
-#[cfg(feature = "runtime")]
 pub fn write_via(
     path: &Path,
     bytes: &[u8],
@@ -74,7 +61,6 @@ pub fn write_via(
 }
 
 /// Replaces the file at `path` in one step.
-#[cfg(feature = "runtime")]
 pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
     write_via(path, bytes, mode, durability, |draft| {
         fs::rename(draft, path)

@@ -35,6 +35,7 @@ mod approval;
 pub mod cli;
 #[cfg(feature = "runtime")]
 pub mod dirs;
+#[cfg(feature = "runtime")]
 pub mod files;
 #[cfg(feature = "runtime")]
 mod gate;
@@ -50,6 +51,7 @@ pub mod model;
 mod overrides;
 #[cfg(feature = "runtime")]
 pub mod pins;
+#[path = "../wit/rust/probe/mod.rs"]
 pub mod probe;
 #[cfg(feature = "runtime")]
 pub mod replay;

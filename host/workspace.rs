@@ -1,8 +1,6 @@
 //! Finds the workspace: the git root with its worktrees, else the starting folder.
-//!
-//! It reads git's files and does not start `git`, which would cost more than the whole hook.
 
-use crate::files::read_at_most;
+pub use crate::probe::Repository;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,73 +13,6 @@ pub struct Workspace {
     pub roots: Vec<PathBuf>,
     /// What the project's pin is filed under: its main worktree, or its repository if that is bare.
     pub project: Option<PathBuf>,
-}
-
-/// A git worktree and the folders that hold its metadata.
-#[derive(Clone, Debug)]
-pub struct Repository {
-    pub root: PathBuf,
-    /// Holds this worktree's `HEAD`.
-    pub git: PathBuf,
-    /// Holds the config and refs that all worktrees share.
-    pub common: PathBuf,
-}
-
-/// The path that one of git's one-line files names, after `prefix`.
-fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = String::from_utf8(read_at_most(file, 4096).ok()?).ok()?;
-    fs::canonicalize(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
-}
-
-impl Repository {
-    /// The worktree that holds `folder`, whose links have been resolved.
-    pub fn holding(folder: &Path) -> Option<Self> {
-        folder.ancestors().find_map(|root| {
-            let entry = root.join(".git");
-            if fs::metadata(&entry).ok()?.is_dir() {
-                return Some(Self {
-                    root: root.into(),
-                    git: entry.clone(),
-                    common: entry,
-                });
-            }
-            let git = named_in(&entry, "gitdir:")?;
-            let common = named_in(&git.join("commondir"), "").unwrap_or_else(|| git.clone());
-            Some(Self {
-                root: root.into(),
-                git,
-                common,
-            })
-        })
-    }
-
-    /// The main worktree, or the repository itself if it has none.
-    fn project(&self) -> &Path {
-        self.common
-            .parent()
-            .filter(|_| self.common.ends_with(".git"))
-            .unwrap_or(&self.common)
-    }
-
-    /// The worktrees that the repository lists and that still point back to it.
-    fn worktrees(&self) -> Vec<PathBuf> {
-        let listed = fs::read_dir(self.common.join("worktrees"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut roots: Vec<PathBuf> = listed
-            .filter_map(|entry| {
-                let pointer = named_in(&entry.path().join("gitdir"), "")?;
-                let mutual = named_in(&pointer, "gitdir:")? == entry.path();
-                pointer.parent().filter(|_| mutual).map(PathBuf::from)
-            })
-            .collect();
-        roots.sort();
-        if self.project() != self.common {
-            roots.insert(0, self.project().into());
-        }
-        roots
-    }
 }
 
 impl Workspace {
@@ -98,13 +29,9 @@ impl Workspace {
         };
         match Repository::holding(&folder).filter(|repository| eligible(&repository.root)) {
             Some(repository) => {
-                let mut others = repository.worktrees();
-                // A submodule, or a `.git` file that claims another project's repository, stands alone.
-                if !others.contains(&repository.root) {
-                    return alone(repository.root);
-                }
-                others.retain(|root| *root != repository.root && eligible(root));
-                let project = Some(repository.project().into());
+                let mut others = repository.other_work_trees();
+                others.retain(|root| eligible(root));
+                let project = Some(repository.project());
                 Self {
                     roots: [vec![repository.root], others].concat(),
                     project,

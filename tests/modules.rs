@@ -97,8 +97,8 @@ fn check_shows_the_digest_the_imports_and_the_contract() {
         .sayso(&["module", "check", example])
         .exits(0)
         .says(digest);
-    ran.says("contract  1.0.0")
-        .says("sayso:gate/audit-log@1.0.0")
+    ran.says("contract  2.0.0")
+        .says("sayso:gate/audit-log@2.0.0")
         .says("wasi:cli/environment");
     let built_in = sandbox
         .sayso(&["module", "check", "--json"])
@@ -113,14 +113,14 @@ fn check_and_pin_refuse_what_does_not_fit_in_words() {
     let sandbox = Sandbox::new();
     let cases = [
         (
-            rogue().replace("@1.0.0", "@2.0.0"),
+            rogue().replace("@2.0.0", "@9.0.0"),
             2,
-            "built for contract 2.0.0, and this Sayso has 1.0.0",
+            "built for contract 9.0.0, and this Sayso has 2.0.0",
         ),
         (
             rogue().replace("(export \"opine\" (func $decide))", ""),
             2,
-            "`opine` of sayso:gate/gate@1.0.0 is not",
+            "`opine` of sayso:gate/gate@2.0.0 is not",
         ),
         (
             "(component (import \"exec\" (func)))".into(),

@@ -1,7 +1,7 @@
 //! A policy module that misbehaves ends in a defer that names the misdeed, and spoils no later call.
 
 use crate::support::{Sandbox, source};
-use sayso::runtime::{Module, interface};
+use sayso::runtime::Module;
 use sayso::store::Source;
 use sayso::wire::{Call, Decision, Failure, FailureCode, Reply, Verdict};
 use sayso::{Ask, Gate, Inquiry, Model, Options};
@@ -104,7 +104,10 @@ fn the_standard_component_imports_only_the_log_and_the_model() {
     let module = Module::open(&Source::BuiltIn, &sandbox.options().store()).unwrap();
     assert_eq!(
         module.imports(),
-        [interface("audit-log"), interface("model-resolution")]
+        [
+            format!("sayso:gate/audit-log@{}", sayso::wire::CONTRACT),
+            format!("sayso:gate/model-resolution@{}", sayso::wire::CONTRACT)
+        ]
     );
 }
 
@@ -203,7 +206,7 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
             "`exec`",
         ),
         (
-            rogue.replace("@1.0.0", "@2.0.0"),
+            rogue.replace("@2.0.0", "@9.0.0"),
             "contract_mismatch",
             "built for contract 2.0.0",
         ),
@@ -220,7 +223,7 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
         (
             "(component)".into(),
             "contract_mismatch",
-            "does not export sayso:gate/gate@1.0.0",
+            "does not export sayso:gate/gate@2.0.0",
         ),
         (
             rogue.replace("(;compile;)", "(call $loop)"),

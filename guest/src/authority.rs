@@ -262,6 +262,7 @@ fn effect(
         path,
         host,
         understood,
+        ..
     } = operation.facts;
     let understood = understood.then(|| "true".to_owned());
     let facts = GATE_FACTS

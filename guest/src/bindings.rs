@@ -4,7 +4,7 @@ use crate::{Gate, Host, HouseRule, redact};
 use ::sayso::wire::{
     AppendError, Assessment, Call, Context, Decision, Diagnostic, Failure, Health,
 };
-use ::sayso::wire::{Places, Prepared, Question, Reply, Request};
+use ::sayso::wire::{Pending, Places, Prepared, Question, Reply, Request};
 use generated::sayso::gate::{audit_log, model_resolution};
 use std::cell::RefCell;
 
@@ -21,49 +21,42 @@ pub mod generated {
         pub_export_macro: true,
         export_macro_name: "export_gate",
         with: {
-            "sayso:gate/audit-log@1.0.0/verdict": ::sayso::wire::Verdict,
-            "sayso:gate/audit-log@1.0.0/needs": ::sayso::wire::Needs,
-            "sayso:gate/audit-log@1.0.0/mode": ::sayso::wire::Mode,
-            "sayso:gate/audit-log@1.0.0/category": ::sayso::wire::Category,
-            "sayso:gate/audit-log@1.0.0/risk": ::sayso::wire::Risk,
-            "sayso:gate/audit-log@1.0.0/fact": ::sayso::wire::Fact,
-            "sayso:gate/audit-log@1.0.0/effect": ::sayso::wire::Effect,
-            "sayso:gate/audit-log@1.0.0/assessment": ::sayso::wire::Assessment,
-            "sayso:gate/audit-log@1.0.0/opinion": ::sayso::wire::Opinion,
-            "sayso:gate/audit-log@1.0.0/judgment": ::sayso::wire::Judgment,
-            "sayso:gate/audit-log@1.0.0/health-gate": ::sayso::wire::HealthGate,
-            "sayso:gate/audit-log@1.0.0/decision": ::sayso::wire::Decision,
-            "sayso:gate/audit-log@1.0.0/health": ::sayso::wire::Health,
-            "sayso:gate/audit-log@1.0.0/append-error": ::sayso::wire::AppendError,
-            "sayso:gate/model-resolution@1.0.0/question": ::sayso::wire::Question,
-            "sayso:gate/model-resolution@1.0.0/reply": ::sayso::wire::Reply,
-            "sayso:gate/model-resolution@1.0.0/failure-code": ::sayso::wire::FailureCode,
-            "sayso:gate/model-resolution@1.0.0/failure": ::sayso::wire::Failure,
-            "sayso:gate/gate@1.0.0/access": ::sayso::wire::Access,
-            "sayso:gate/gate@1.0.0/content": ::sayso::wire::Content,
-            "sayso:gate/gate@1.0.0/file-access": ::sayso::wire::FileAccess,
-            "sayso:gate/gate@1.0.0/operation": ::sayso::wire::Operation,
-            "sayso:gate/gate@1.0.0/call": ::sayso::wire::Call,
-            "sayso:gate/gate@1.0.0/floor": ::sayso::wire::Floor,
-            "sayso:gate/gate@1.0.0/request": ::sayso::wire::Request,
-            "sayso:gate/gate@1.0.0/places": ::sayso::wire::Places,
-            "sayso:gate/gate@1.0.0/walk": ::sayso::wire::Walk,
-            "sayso:gate/gate@1.0.0/probe": ::sayso::wire::Probe,
-            "sayso:gate/gate@1.0.0/query": ::sayso::wire::Query,
-            "sayso:gate/gate@1.0.0/kind": ::sayso::wire::Kind,
-            "sayso:gate/gate@1.0.0/target": ::sayso::wire::Target,
-            "sayso:gate/gate@1.0.0/branches": ::sayso::wire::Branches,
-            "sayso:gate/gate@1.0.0/detour": ::sayso::wire::SymlinkTarget,
-            "sayso:gate/gate@1.0.0/finding": ::sayso::wire::Finding,
-            "sayso:gate/gate@1.0.0/answer": ::sayso::wire::Answer,
-            "sayso:gate/gate@1.0.0/prepared": ::sayso::wire::Prepared,
-            "sayso:gate/gate@1.0.0/settings": ::sayso::wire::Settings,
-            "sayso:gate/gate@1.0.0/config": ::sayso::wire::Config,
-            "sayso:gate/gate@1.0.0/stage": ::sayso::wire::Stage,
-            "sayso:gate/gate@1.0.0/session": ::sayso::wire::Session,
-            "sayso:gate/gate@1.0.0/context": ::sayso::wire::Context,
-            "sayso:gate/gate@1.0.0/span": ::sayso::wire::Span,
-            "sayso:gate/gate@1.0.0/diagnostic": ::sayso::wire::Diagnostic,
+            "sayso:gate/audit-log@2.0.0/verdict": ::sayso::wire::Verdict,
+            "sayso:gate/audit-log@2.0.0/needs": ::sayso::wire::Needs,
+            "sayso:gate/audit-log@2.0.0/mode": ::sayso::wire::Mode,
+            "sayso:gate/audit-log@2.0.0/category": ::sayso::wire::Category,
+            "sayso:gate/audit-log@2.0.0/risk": ::sayso::wire::Risk,
+            "sayso:gate/audit-log@2.0.0/fact": ::sayso::wire::Fact,
+            "sayso:gate/audit-log@2.0.0/effect": ::sayso::wire::Effect,
+            "sayso:gate/audit-log@2.0.0/assessment": ::sayso::wire::Assessment,
+            "sayso:gate/audit-log@2.0.0/opinion": ::sayso::wire::Opinion,
+            "sayso:gate/audit-log@2.0.0/judgment": ::sayso::wire::Judgment,
+            "sayso:gate/audit-log@2.0.0/health-gate": ::sayso::wire::HealthGate,
+            "sayso:gate/audit-log@2.0.0/decision": ::sayso::wire::Decision,
+            "sayso:gate/audit-log@2.0.0/health": ::sayso::wire::Health,
+            "sayso:gate/audit-log@2.0.0/append-error": ::sayso::wire::AppendError,
+            "sayso:gate/model-resolution@2.0.0/question": ::sayso::wire::Question,
+            "sayso:gate/model-resolution@2.0.0/reply": ::sayso::wire::Reply,
+            "sayso:gate/model-resolution@2.0.0/failure-code": ::sayso::wire::FailureCode,
+            "sayso:gate/model-resolution@2.0.0/failure": ::sayso::wire::Failure,
+            "sayso:gate/gate@2.0.0/access": ::sayso::wire::Access,
+            "sayso:gate/gate@2.0.0/content": ::sayso::wire::Content,
+            "sayso:gate/gate@2.0.0/file-access": ::sayso::wire::FileAccess,
+            "sayso:gate/gate@2.0.0/operation": ::sayso::wire::Operation,
+            "sayso:gate/gate@2.0.0/call": ::sayso::wire::Call,
+            "sayso:gate/gate@2.0.0/floor": ::sayso::wire::Floor,
+            "sayso:gate/gate@2.0.0/request": ::sayso::wire::Request,
+            "sayso:gate/gate@2.0.0/places": ::sayso::wire::Places,
+            "sayso:gate/gate@2.0.0/query": ::sayso::wire::Query,
+            "sayso:gate/gate@2.0.0/answer": ::sayso::wire::Answer,
+            "sayso:gate/gate@2.0.0/prepared": ::sayso::wire::Prepared,
+            "sayso:gate/gate@2.0.0/settings": ::sayso::wire::Settings,
+            "sayso:gate/gate@2.0.0/config": ::sayso::wire::Config,
+            "sayso:gate/gate@2.0.0/stage": ::sayso::wire::Stage,
+            "sayso:gate/gate@2.0.0/session": ::sayso::wire::Session,
+            "sayso:gate/gate@2.0.0/context": ::sayso::wire::Context,
+            "sayso:gate/gate@2.0.0/span": ::sayso::wire::Span,
+            "sayso:gate/gate@2.0.0/diagnostic": ::sayso::wire::Diagnostic,
         },
     });
 }
@@ -139,15 +132,15 @@ impl<M: Module> generated::exports::sayso::gate::gate::Guest for M {
         with_gate(|gate| gate.prepare(&call, &places))
     }
 
-    fn explain(request: Request, context: Context) -> Assessment {
+    fn explain(request: Request, context: Context) -> Pending<Assessment> {
         with_gate(|gate| gate.explain(&request, &context))
     }
 
-    fn decide(request: Request, context: Context) -> Decision {
+    fn decide(request: Request, context: Context) -> Pending<Decision> {
         with_gate(|gate| gate.decide(&request, &context, &mut WitImports))
     }
 
-    fn opine(request: Request, context: Context) -> Decision {
+    fn opine(request: Request, context: Context) -> Pending<Decision> {
         with_gate(|gate| gate.opine(&request, &context, &mut WitImports))
     }
 }

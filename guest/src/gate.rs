@@ -1,13 +1,14 @@
 //! The `gate` interface of the contract, in plain Rust: effects, then authority, then the verdict.
 
 use crate::constitution::{self, Constitution};
+use crate::observer::Observer;
 use crate::operation::ResourceOperation;
-use crate::verdict::{Evaluation, Host};
+use crate::verdict::{self, Evaluation, Host};
 use crate::{authority, effects, redact};
 use sayso::wire::{
     Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation,
 };
-use sayso::wire::{Places, Prepared, Request};
+use sayso::wire::{Pending, Places, Prepared, Prompts, Query, Request};
 
 /// A policy module's own rule. It sees each call after the constitution has, and can only make it stricter.
 pub type HouseRule = fn(&Request, &Context, &Assessment) -> Option<Objection>;
@@ -68,26 +69,28 @@ impl Gate {
         } else {
             floor(raw, &call, places, constitution)
         };
-        let queries = effects::queries(&call, places, constitution);
+        let (_, queries) = first_reading(&call, places, constitution);
         Prepared {
             request: Request { call, floor },
             queries,
         }
     }
 
-    pub fn explain(&self, request: &Request, context: &Context) -> Assessment {
+    pub fn explain(&self, request: &Request, context: &Context) -> Pending<Assessment> {
+        let observer = Observer::new(&context.answers);
+        let assessment = self.assess(request, context, &observer);
+        observer.settled().map(|()| assessment)
+    }
+
+    fn assess(&self, request: &Request, context: &Context, observer: &Observer) -> Assessment {
         let Some(constitution) = &self.constitution else {
             return Assessment::failed(
                 "no_constitution",
                 "A human must decide, because no constitution is loaded.".into(),
             );
         };
-        let operations = effects::operations(
-            &request.call,
-            &context.places,
-            &context.answers,
-            constitution,
-        );
+        let operations =
+            effects::operations(&request.call, &context.places, constitution, observer);
         let assessment =
             authority::assess(constitution, operations, request.floor.as_ref(), context);
         match self
@@ -109,13 +112,47 @@ impl Gate {
         }
     }
 
-    pub fn decide(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
-        Evaluation::open(request, context, self.explain(request, context), host).decide()
+    pub fn decide(
+        &self,
+        request: &Request,
+        context: &Context,
+        host: &mut impl Host,
+    ) -> Pending<Decision> {
+        let assessment = self.explain(request, context)?;
+        if verdict::asks_model(request, context, &assessment) {
+            gather_evidence(context)?;
+        }
+        Ok(Evaluation::open(request, context, assessment, host).decide())
     }
 
-    pub fn opine(&self, request: &Request, context: &Context, host: &mut impl Host) -> Decision {
-        Evaluation::open(request, context, self.explain(request, context), host).opine()
+    pub fn opine(
+        &self,
+        request: &Request,
+        context: &Context,
+        host: &mut impl Host,
+    ) -> Pending<Decision> {
+        let assessment = self.explain(request, context)?;
+        gather_evidence(context)?;
+        Ok(Evaluation::open(request, context, assessment, host).opine())
     }
+}
+
+/// Asks for what only the model is shown.
+fn gather_evidence(context: &Context) -> Pending<()> {
+    let observer = Observer::new(&context.answers);
+    observer.ask(&Prompts {});
+    observer.settled()
+}
+
+/// What a call would do before anything has been looked up, and the first round of questions about it.
+fn first_reading(
+    call: &Call,
+    places: &Places,
+    constitution: &Constitution,
+) -> (Vec<ResourceOperation>, Vec<Query>) {
+    let observer = Observer::new(&[]);
+    let operations = effects::operations(call, places, constitution, &observer);
+    (operations, observer.settled().err().unwrap_or_default())
 }
 
 fn redacted(call: &Call) -> Call {
@@ -151,12 +188,7 @@ fn floor(
     places: &Places,
     constitution: &Constitution,
 ) -> Option<Floor> {
-    let read = |call| {
-        (
-            effects::operations(call, places, &[], constitution),
-            effects::queries(call, places, constitution),
-        )
-    };
+    let read = |call| first_reading(call, places, constitution);
     let ((before, raw_queries), (after, queries)) = (read(raw), read(redacted));
     if raw_queries == queries && before.iter().map(meaning).eq(after.iter().map(meaning)) {
         return None;
@@ -198,6 +230,7 @@ mod tests {
             temporary: vec![],
             own: vec![],
             hooks: vec![],
+            ..Places::default()
         }
     }
 
@@ -213,7 +246,12 @@ mod tests {
 
     fn explain(gate: &Gate, line: &str) -> Assessment {
         let request = gate.prepare(&Call::shell(line, "/work"), &places()).request;
-        gate.explain(&request, &Context::new(places()))
+        let explained = Context::new(places()).settle(
+            Vec::new(),
+            |query, _| sayso::probe::presume(query, "main"),
+            |context| Ok::<_, ()>(gate.explain(&request, context)),
+        );
+        explained.unwrap().unwrap()
     }
 
     #[test]

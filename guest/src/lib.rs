@@ -9,6 +9,7 @@ pub mod constitution;
 pub mod effects;
 mod gate;
 pub mod judge;
+pub mod observer;
 pub mod operation;
 pub mod options;
 pub mod path;

@@ -86,6 +86,12 @@ pub struct Facts {
     pub host: Option<String>,
     /// True for a command that does nothing beyond the reads and writes listed with it.
     pub understood: bool,
+    /// The resolved path, whole.
+    pub real_path: Option<String>,
+    /// The path as the call spells it, whole, if that differs.
+    pub written_path: Option<String>,
+    /// True if the path may lead elsewhere or reach a secret, so that no rule on paths may allow it.
+    pub doubtful: bool,
 }
 
 /// A reason, other than a risk, why only a human can let an operation through.
@@ -95,6 +101,17 @@ pub struct Caution {
     pub code: &'static str,
     /// The same as a phrase that follows the operation's text: "opens a prompt whose input no hook sees".
     pub says: String,
+}
+
+/// A repository that holds an operation's path, or the folder in which its command runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Holder {
+    /// The top of the work tree.
+    pub root: String,
+    /// What its pins are filed under.
+    pub project: String,
+    /// The operation's path from `root`, if it lies there.
+    pub path: Option<String>,
 }
 
 /// One thing that a call would do.
@@ -107,6 +124,8 @@ pub struct ResourceOperation {
     pub text: String,
     pub risk: Option<Risk>,
     pub caution: Option<Caution>,
+    /// Those that hold its path, innermost first, and then those around its folder.
+    pub repositories: Vec<Holder>,
 }
 
 impl ResourceOperation {
@@ -123,6 +142,7 @@ impl ResourceOperation {
             text,
             risk: None,
             caution: None,
+            repositories: Vec::new(),
         }
     }
 }

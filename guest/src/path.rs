@@ -1,5 +1,6 @@
 //! Paths as text. Nothing here looks at a file system, so links are the caller's concern.
 
+use sayso::wire::glob::Glob;
 use std::borrow::Cow;
 
 /// No system opens a longer path.
@@ -69,43 +70,25 @@ pub fn is_pattern(text: &str) -> bool {
 /// Whether `pattern` could match `name` in either case. Brackets match any character, whatever they
 /// list, so the answer errs towards yes.
 pub fn could_match(pattern: &str, name: &str) -> bool {
-    let widened;
-    let brackets = pattern
-        .bytes()
-        .position(|byte| byte == b'[')
-        .and_then(|_| pattern.split_once('['));
-    let mut pattern = pattern.as_bytes();
-    if let Some((start, rest)) = brackets
+    let mut pattern = Cow::from(pattern);
+    if let Some((start, rest)) = pattern.split_once('[')
         && let Some((set, end)) = rest.rsplit_once(']').filter(|(set, _)| !set.is_empty())
     {
         // Brackets in the name may have been quoted in the pattern.
         let is_one_character = !set.contains(['[', ']', '*', '?']) && !name.contains(['[', ']']);
-        widened = [start, if is_one_character { "?" } else { "*" }, end].concat();
-        pattern = widened.as_bytes();
+        pattern = [start, if is_one_character { "?" } else { "*" }, end]
+            .concat()
+            .into();
     }
-    let name = name.as_bytes();
-    let (mut p, mut n) = (0, 0);
-    let mut star = None;
-    while let Some(byte) = name.get(n) {
-        match pattern.get(p) {
-            // A `?` stands for a character, which may be several bytes.
-            Some(b'*' | b'?') if pattern.get(p) == Some(&b'*') || !name.is_ascii() => {
-                p += 1;
-                star = Some((p, n));
-            }
-            Some(wanted) if *wanted == b'?' || wanted.eq_ignore_ascii_case(byte) => {
-                (p, n) = (p + 1, n + 1)
-            }
-            Some(_) | None => {
-                let Some((after, from)) = star else {
-                    return false;
-                };
-                (p, n) = (after, from + 1);
-                star = Some((p, n));
-            }
-        }
+    // In some locales a `?` stands for a byte, and in others for a character.
+    if !name.is_ascii() {
+        pattern = pattern.replace('?', "*").into();
     }
-    pattern.iter().skip(p).all(|byte| *byte == b'*')
+    Glob {
+        sets: true,
+        ..Glob::NAME
+    }
+    .matches(&pattern, name)
 }
 
 /// As [`could_match`] for a shell's glob, which matches a hidden name only by a leading dot.

@@ -66,12 +66,14 @@ fn examine(
         // Compiled code stands in for pinned bytes that look untouched. Here they are read and hashed.
         source.bytes(&store)?;
         let module = open(source, &store)?;
+        module.check_contract()?;
         module.instantiate()?.check_exports()?;
         let mut instance =
             module.with_rules(&module.compile(&options.constitution_source()?, &store)?)?;
         let places = options.places();
         let prepared = instance.prepare(&Call::shell("git status", &places.home), &places)?;
-        instance.explain(&prepared.request, &Context::new(places))?;
+        // Questions are as good a sign of life as an assessment.
+        let _ = instance.explain(&prepared.request, &Context::new(places))?;
         Ok(module)
     };
     let module = try_out().with_context(|| format!("cannot use {name}"))?;

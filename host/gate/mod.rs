@@ -2,6 +2,7 @@
 //!
 //! It decides nothing itself. Its one judgment is to honour an `allow` only if the same call synced it.
 
+mod answers;
 mod options;
 mod recorder;
 mod services;
@@ -11,11 +12,14 @@ pub use options::{Options, SessionModel, UserConfig};
 pub use recorder::{Case, TIME_TO_RECORD};
 pub use services::{AuditLog, Inquiry, Model};
 
-use crate::probe::{self, Resolver};
+use crate::probe::{Probe, Resolver};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
 use crate::store::{Key, Source, Store};
 use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
-use crate::wire::{Mode, Needs, Places, Request, Session, Stage, Verdict, sha256};
+use crate::wire::{
+    MAX_QUERIES, MAX_ROUNDS, Pending, Places, Prepared, Query, Session, Stage, Verdict, sha256,
+};
+use answers::Answerer;
 use anyhow::{Context as _, Result};
 use recorder::Recorder;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -217,13 +221,8 @@ impl Gate {
         Ok(key.name(call))
     }
 
-    /// Redacts a call and looks up the paths that it depends on.
-    fn prepare(
-        &self,
-        instance: &mut Instance,
-        call: &Call,
-        resolver: &mut Resolver,
-    ) -> Result<(Request, Context), Fault> {
+    /// Redacts a call, and gives the first questions about it with the context that takes their answers.
+    fn prepare(&self, call: &Call) -> Result<(Prepared, Context), Fault> {
         if let Some(message) = call.excess() {
             return Err(Fault::new("too_large", message));
         }
@@ -233,16 +232,34 @@ impl Gate {
             constitution_source,
             ..
         } = &*self.0;
-        let prepared = instance.prepare(call, places)?;
+        let prepared = self.with_instance(|instance| instance.prepare(call, places))?;
         let context = Context {
-            answers: probe::answer(&prepared.queries, resolver),
             agent: config.file.actors.agent.clone(),
             operator: config.file.actors.operator.clone(),
             pinned: matches!(constitution_source, Source::Kept(_)),
             config: config.consent.clone(),
             ..Context::new(places.clone())
         };
-        Ok((prepared.request, context))
+        Ok((prepared, context))
+    }
+
+    /// Answers `queries` and those that `step` asks in its turn, until it has a result.
+    fn settle<T>(
+        &self,
+        context: &mut Context,
+        queries: Vec<Query>,
+        mut answerer: Answerer,
+        mut step: impl FnMut(&mut Instance, &Context) -> Result<Pending<T>, Fault>,
+    ) -> Result<T, Fault> {
+        let settled = context.settle(
+            queries,
+            |query, context| answerer.answer(query, context),
+            |context| self.with_instance(|instance| step(instance, context)),
+        );
+        settled?.ok_or_else(|| {
+            let message = format!("the policy module had more than {MAX_ROUNDS} rounds of questions, or {MAX_QUERIES} in all");
+            Fault::new("too_many_questions", message)
+        })
     }
 
     /// What a call would do and whose say-so that needs. Asks no model and records nothing.
@@ -252,9 +269,18 @@ impl Gate {
 
     /// As [`explain`](Self::explain), for one of many calls that share what `resolver` has seen.
     pub(crate) fn explain_with(&self, call: &Call, resolver: &mut Resolver) -> Assessment {
-        let assessed = self.with_instance(|instance| {
-            let (request, context) = self.prepare(instance, call, resolver)?;
-            instance.explain(&request, &context)
+        let assessed = self.prepare(call).and_then(|(prepared, mut context)| {
+            let answerer = Answerer {
+                gate: self,
+                probe: Probe::new(resolver),
+                withheld: &[],
+            };
+            self.settle(
+                &mut context,
+                prepared.queries,
+                answerer,
+                |instance, context| instance.explain(&prepared.request, context),
+            )
         });
         assessed.unwrap_or_else(|fault| Assessment::failed(fault.code, undecided(&fault)))
     }
@@ -278,76 +304,41 @@ impl Gate {
             session: session_id,
             call: self.name(&call).unwrap_or_default(),
         };
-        let prepared = self.with_instance(|instance| {
-            let (request, context) = self.prepare(instance, &call, &mut Resolver::default())?;
-            if drops_unread_prompts
-                && !session.prompts.is_empty()
-                && !self.may_ask_model(stage, || instance.explain(&request, &context))?
-            {
-                session.prompts.clear();
-            }
+        let withheld = if drops_unread_prompts {
+            std::mem::take(&mut session.prompts)
+        } else {
+            Vec::new()
+        };
+        let prepared = self.prepare(&call).and_then(|prepared| {
             for prompt in &mut session.prompts {
-                *prompt = instance.redact(prompt)?;
+                *prompt = self.redact(prompt)?;
             }
-            Ok((request, context))
+            Ok(prepared)
         });
         match prepared {
-            Ok((request, context)) => {
+            Ok((Prepared { request, queries }, context)) => {
                 let context = Context {
                     stage,
                     session,
                     approval,
                     ..context
                 };
-                self.run(
-                    Export::Decide,
-                    Case {
-                        origin,
-                        follows: None,
-                        request,
-                        context,
-                    },
-                    watch,
-                    started,
-                )
+                let case = Case {
+                    origin,
+                    follows: None,
+                    request,
+                    context,
+                    withheld,
+                };
+                self.run(Export::Decide, case, queries, watch, started)
             }
             Err(fault) => self.break_down(origin, None, None, &fault),
         }
     }
 
-    /// Whether the model can be asked about a call at this stage, now or for its opinion.
-    fn may_ask_model(
-        &self,
-        stage: Stage,
-        assess: impl FnOnce() -> Result<Assessment, Fault>,
-    ) -> Result<bool, Fault> {
-        let UserConfig { consent, file, .. } = self.config();
-        let shadow = consent.mode() == Mode::Shadow;
-        if stage == Stage::Reserved
-            || if shadow {
-                !file.asks_model()
-            } else {
-                stage == Stage::BeforeDialog
-            }
-        {
-            return Ok(false);
-        }
-        let assessment = assess()?;
-        Ok(match assessment.needs {
-            Needs::Nobody => !shadow && stage == Stage::SandboxDialog,
-            Needs::Judge => stage != Stage::BeforeDialog,
-            Needs::Human => shadow && assessment.risk.is_some(),
-            Needs::Forbidden => false,
-        })
-    }
-
-    /// The case to pass to [`opine`](Self::opine), if the decision calls for the model's opinion and
-    /// the user has not switched opinions off.
+    /// The case to pass to [`opine`](Self::opine), if the decision calls for the model's opinion.
     pub fn awaiting_opinion(&self, decided: &Decided) -> Option<Case> {
-        let case = decided
-            .case
-            .as_deref()
-            .filter(|_| decided.decision.opine && self.config().file.asks_model())?;
+        let case = decided.case.as_deref().filter(|_| decided.decision.opine)?;
         Some(Case {
             follows: Some(decided.seq?),
             ..case.clone()
@@ -356,35 +347,54 @@ impl Gate {
 
     /// Asks the model about a call that Shadow has already answered, and records its opinion.
     pub fn opine(&self, case: Case) -> Decided {
-        self.run(Export::Opine, case, None, Instant::now())
+        self.run(Export::Opine, case, Vec::new(), None, Instant::now())
     }
 
-    fn run(&self, export: Export, case: Case, watch: Option<Watch>, started: Instant) -> Decided {
-        let case = Arc::new(case);
-        let gate = self.clone();
+    fn run(
+        &self,
+        export: Export,
+        mut case: Case,
+        queries: Vec<Query>,
+        watch: Option<Watch>,
+        started: Instant,
+    ) -> Decided {
         let stored = Arc::new(OnceLock::new());
-        let recorder = Recorder {
-            gate,
-            export,
-            case: case.clone(),
-            watch,
-            started,
-            exchanges: vec![],
-            fresh: None,
-            stored: stored.clone(),
+        let mut resolver = Resolver::default();
+        let answerer = Answerer {
+            gate: self,
+            probe: Probe::new(&mut resolver),
+            withheld: &case.withheld,
         };
-        let answered = self.with_instance(|instance| {
-            let (decision, _) = instance.run(export, &case.request, &case.context, recorder)?;
-            if decision.verdict == Verdict::Allow
-                && stored.get().is_none_or(|(_, synced)| *synced != decision)
+        let answered = self.settle(&mut case.context, queries, answerer, |instance, context| {
+            let recorder = Recorder {
+                gate: self.clone(),
+                export,
+                case: Case {
+                    origin: case.origin.clone(),
+                    follows: case.follows,
+                    request: case.request.clone(),
+                    context: context.clone(),
+                    withheld: Vec::new(),
+                },
+                watch: watch.clone(),
+                started,
+                exchanges: vec![],
+                fresh: None,
+                stored: stored.clone(),
+            };
+            let (answer, _) = instance.run(export, &case.request, context, recorder)?;
+            if let Ok(decision) = &answer
+                && decision.verdict == Verdict::Allow
+                && stored.get().is_none_or(|(_, synced)| synced != decision)
             {
                 return Err(Fault::new(
                     "allow_unrecorded",
                     "the policy module allowed without a synced record",
                 ));
             }
-            Ok(decision)
+            Ok(answer)
         });
+        let case = Arc::new(case);
         let seq = stored.get().map(|(seq, _)| *seq);
         match answered {
             Ok(decision) => Decided {

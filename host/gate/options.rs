@@ -34,6 +34,14 @@ pub struct Options {
     pub own: Vec<PathBuf>,
     /// Agents' settings files that hold the gate's hooks among other things.
     pub hooks: Vec<PathBuf>,
+    /// The agents' config folders, where a variable has moved them.
+    pub agents: Vec<PathBuf>,
+    /// Folders that the user added to the session, which the agent reads unasked.
+    pub added: Vec<PathBuf>,
+    /// The folders of the agent's own plans, skills and tool results, which it reads unasked.
+    pub notes: Vec<PathBuf>,
+    /// The folders of the agent's own plans, which it also writes unasked.
+    pub plans: Vec<PathBuf>,
     /// An audit log in place of the one in the state folder.
     pub log: Option<Arc<dyn AuditLog>>,
     /// A judge in place of the one that the config names.
@@ -86,6 +94,10 @@ impl Options {
             module: None,
             own: Vec::new(),
             hooks: Vec::new(),
+            agents: Vec::new(),
+            added: Vec::new(),
+            notes: Vec::new(),
+            plans: Vec::new(),
             log: None,
             model: None,
             session_model: None,
@@ -176,6 +188,7 @@ impl Options {
             list.dedup();
             list
         };
+        let resolved = |paths: &[PathBuf]| paths.iter().map(|path| text(&real(path))).collect();
         let config_file = self.dirs.config_file();
         let linked_config = fs::symlink_metadata(&config_file).is_ok_and(|file| file.is_symlink());
         // A constitution that is named and not pinned is in force as it stands on disk. The project's
@@ -211,6 +224,10 @@ impl Options {
             temporary: listed(&mut [Path::new("/tmp")].into_iter().chain(scratch.as_deref())),
             own: listed(&mut own.map(PathBuf::as_path)),
             hooks: listed(&mut self.hooks.iter().map(PathBuf::as_path)),
+            agents: listed(&mut self.agents.iter().map(PathBuf::as_path)),
+            added: resolved(&self.added),
+            notes: resolved(&self.notes),
+            plans: resolved(&self.plans),
         }
     }
 }

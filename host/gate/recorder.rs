@@ -5,7 +5,7 @@ use crate::runtime::{Export, Fault, Imports};
 use crate::wire::{
     AppendError, Asked, Context, Decision, Entry, Exchange, Failure, FailureCode, Health,
 };
-use crate::wire::{Origin, Question, Reply, Request, Run};
+use crate::wire::{CONTRACT, Origin, Question, Reply, Request, Run};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -20,12 +20,15 @@ pub struct Case {
     pub follows: Option<u64>,
     pub request: Request,
     pub context: Context,
+    /// The prompts that enter `context` only if the model is asked.
+    #[serde(default)]
+    pub withheld: Vec<String>,
 }
 
 pub(super) struct Recorder {
     pub gate: Gate,
     pub export: Export,
-    pub case: Arc<Case>,
+    pub case: Case,
     pub watch: Option<Watch>,
     pub started: Instant,
     pub exchanges: Vec<Exchange>,
@@ -87,18 +90,13 @@ impl Imports for Recorder {
             let why = crate::log::FileLog::new(&self.gate.0.store).fail(&format!("{error:#}"));
             return Ok(Err(AppendError::Unavailable(why)));
         }
-        let Case {
-            origin,
-            follows,
-            request,
-            context,
-        } = Case::clone(&self.case);
         let run = Box::new(Run {
-            origin,
-            follows,
+            contract: CONTRACT.into(),
+            origin: self.case.origin.clone(),
+            follows: self.case.follows,
             digests: self.gate.digests().clone(),
-            request,
-            context,
+            request: self.case.request.clone(),
+            context: self.case.context.clone(),
             exchanges: std::mem::take(&mut self.exchanges),
             decision,
             micros: self

@@ -156,8 +156,10 @@ mod tests {
             temporary: vec![],
             own: vec![],
             hooks: vec![],
+            ..Places::default()
         };
         let allow = Entry::Decision(Box::new(Run {
+            contract: crate::wire::CONTRACT.into(),
             origin: Default::default(),
             follows: None,
             digests: Default::default(),

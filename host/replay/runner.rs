@@ -4,7 +4,8 @@ use super::playback::{Exact, Free};
 use super::{Changes, Departure, Divergence, Gist, ReplayJob};
 use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Query, Run, excerpt};
+use crate::wire::{Answer, CONTRACT, Prompts, Query, QueryKind, Repositories, Symlinks};
+use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Run, excerpt};
 use anyhow::{Context, Result, anyhow, bail};
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -142,7 +143,7 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, job: &ReplayJob) -> Option<Divergence> {
         let mut run = serde_json::from_str::<Run>(&job.body);
         let departed = match &mut run {
-            Ok(run) if self.cache.changes.is_empty() => self.exactly(run, job.is_opinion),
+            Ok(run) if self.cache.changes.is_empty() => self.exactly(run, job),
             Ok(run) => self.differently(run, job.opinion.as_deref()),
             Err(error) => Err(anyhow!("the record cannot be read: {error}")),
         };
@@ -167,8 +168,8 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn exactly(&mut self, run: &mut Run, is_opinion: bool) -> Result<Option<Departed>> {
-        let export = if is_opinion {
+    fn exactly(&mut self, run: &mut Run, job: &ReplayJob) -> Result<Option<Departed>> {
+        let export = if job.is_opinion {
             Export::Opine
         } else {
             Export::Decide
@@ -178,7 +179,13 @@ impl<'a> Runner<'a> {
             appended: None,
         };
         let (returned, Exact { appended, .. }) = self.with(pairing(&run.digests), |instance| {
-            Ok(instance.run(export, &run.request, &run.context, imports)?)
+            if run.contract != CONTRACT {
+                return Ok(instance.rerun(export, &job.body, imports)?);
+            }
+            let (answer, imports) = instance.run(export, &run.request, &run.context, imports)?;
+            let unanswered =
+                |_| anyhow!("the module asked a question that the record does not answer");
+            Ok((answer.map_err(unanswered)?, imports))
         })?;
         let Some(appended) = appended else {
             bail!("the module recorded no decision")
@@ -193,14 +200,6 @@ impl<'a> Runner<'a> {
                 );
                 (Departure::Failed, Some(Gist::from(&decision)), says)
             }))
-    }
-
-    fn queries(&mut self, pairing: Pairing, run: &Run) -> Result<Vec<Query>> {
-        self.with(pairing, |instance| {
-            Ok(instance
-                .prepare(&run.request.call, &run.context.places)?
-                .queries)
-        })
     }
 
     /// Whether the config of `run` named `judge`.
@@ -222,18 +221,13 @@ impl<'a> Runner<'a> {
 
     fn differently(&mut self, run: &mut Run, opinion: Option<&str>) -> Result<Option<Departed>> {
         let (then, config) = (pairing(&run.digests), self.cache.changes.config.as_ref());
-        let now = self.cache.changed(&then);
-        let mut unseen = None;
-        if now != then {
-            let (old, new) = (
-                self.queries(then.clone(), run)?,
-                self.queries(now.clone(), run)?,
-            );
-            if old != new {
-                unseen = keep_answers(run, &old, &new);
-            }
-            run.context.pinned |= now.1 != then.1;
+        let mut now = self.cache.changed(&then);
+        // A module of another contract knows neither today's questions nor today's rules.
+        if run.contract != CONTRACT && self.cache.changes.module.is_none() {
+            now.0 = BUILT_IN.into();
         }
+        run.context.pinned |= now.1 != then.1;
+        let mut recorded = std::mem::take(&mut run.context.answers);
         if let Some(config) = config {
             run.context.config = config.consent();
             run.context.agent.clone_from(&config.actors.agent);
@@ -243,6 +237,7 @@ impl<'a> Runner<'a> {
         if let Some(opinion) = opinion.map(serde_json::from_str::<Run>).transpose()? {
             // Shadow reads the user's prompts only for the opinion, and Enforce would for the decision.
             (run.context.session, opined) = (opinion.context.session, opinion.exchanges);
+            recorded.extend(opinion.context.answers);
         }
         let other = config
             .and_then(|config| config.model.as_ref())
@@ -257,9 +252,24 @@ impl<'a> Runner<'a> {
             other.is_none_or(by)
         };
         let imports = Free::new(std::mem::take(&mut run.exchanges), opined, same_judge);
-        let (decision, Free { unanswered, .. }) = self.with(now, |instance| {
-            Ok(instance.run(Export::Decide, &run.request, &run.context, imports)?)
+        let (mut unseen, mut imports) = (None, Some(imports));
+        let answer = |query: &Query, _: &mut _| {
+            let found = recorded_value(&recorded, query, &run.contract);
+            if found.is_none() {
+                unseen.get_or_insert_with(|| query.id.clone());
+            }
+            found?
+        };
+        let settled = self.with(now, |instance| {
+            run.context.settle(Vec::new(), answer, |context| {
+                let lent = imports.take().context("the imports were lost")?;
+                let (answer, lent) = instance.run(Export::Decide, &run.request, context, lent)?;
+                imports = Some(lent);
+                Ok(answer)
+            })
         })?;
+        let decision = settled.context("the module never stopped asking questions")?;
+        let unanswered = imports.is_some_and(|imports| imports.unanswered);
 
         let strictness = |decision: &Decision| (decision.verdict, decision.assessment.needs);
         let unknown = |says: String| Some((Departure::Unknown, None, says));
@@ -273,8 +283,8 @@ impl<'a> Runner<'a> {
                 }
                 (Ordering::Equal, _) => None,
                 // What is left unanswered can call for the judge, but forbids nothing.
-                (_, Some(path)) if decision.assessment.needs != Needs::Forbidden => unknown(
-                    format!("It depends on what was at {path}, which was never recorded."),
+                (_, Some(question)) if decision.assessment.needs != Needs::Forbidden => unknown(
+                    format!("It depends on the answer to `{question}`, which was never recorded."),
                 ),
                 (Ordering::Less, _) => Some((
                     Departure::Loosened,
@@ -291,46 +301,27 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// Leaves `run` the answers to the `new` queries, and returns the path of one that was never put.
-fn keep_answers(run: &mut Run, old: &[Query], new: &[Query]) -> Option<String> {
-    use crate::wire::{Answer, Finding as Found, Probe};
-    let answer = |query: &Query| {
-        let mut answers = run
-            .context
-            .answers
+/// What the host made of `query` when the record was written, or `None` if it was not asked then.
+fn recorded_value(recorded: &[Answer], query: &Query, contract: &str) -> Option<Option<String>> {
+    fn subject(id: &str) -> &str {
+        id.rsplit_once(" #").map_or(id, |(subject, _)| subject)
+    }
+    let is_migrated = contract != CONTRACT;
+    // Each protected path is asked about as a link, and a change to their list would void every write.
+    let details_matter = !is_migrated && query.kind != Symlinks::KIND;
+    let same = recorded.iter().find(|answer| answer.id == query.id);
+    let similar = || {
+        recorded
             .iter()
-            .filter(|answer| answer.path == query.path);
-        let finding = answers.find_map(|answer| match (&query.probe, &answer.finding) {
-            (Probe::Link, Found::Link(_))
-            | (Probe::Walk(_), Found::Walk(_))
-            | (Probe::Branches, Found::Branches(_)) => Some(answer.finding.clone()),
-            (Probe::Detours(names), Found::Detours(all)) => Some(Found::Detours(
-                all.iter()
-                    .filter(|detour| names.contains(&detour.name))
-                    .cloned()
-                    .collect(),
-            )),
-            _ => None,
-        })?;
-        Some(Answer {
-            path: query.path.clone(),
-            finding,
-        })
+            .find(|answer| !details_matter && subject(&answer.id) == subject(&query.id))
     };
-    // A constitution that protects fewer paths asks a part of the old question.
-    let was_put = |query: &&Query| {
-        old.iter().filter(|old| old.path == query.path).any(|old| {
-            match (&query.probe, &old.probe) {
-                (Probe::Detours(names), Probe::Detours(all)) => {
-                    names.iter().all(|name| all.contains(name))
-                }
-                (new, old) => new == old,
-            }
-        })
-    };
-    let (put, unput): (Vec<_>, Vec<_>) = new.iter().partition(was_put);
-    run.context.answers = put.into_iter().filter_map(answer).collect();
-    unput.first().map(|query| query.path.clone())
+    match (same.or_else(similar), query.kind.as_str()) {
+        (Some(answer), _) => Some(answer.value.clone()),
+        // The record has whatever prompts there are to be had.
+        (None, Prompts::KIND) => Some(None),
+        (None, Repositories::KIND) if is_migrated => Some(Some("[]".into())),
+        (None, _) => None,
+    }
 }
 
 /// The names of the fields in which two decisions differ.

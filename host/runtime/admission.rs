@@ -3,7 +3,7 @@
 //! Fuel counts instructions. It does not count compiling, calls into the runtime or cache misses, so
 //! such a module is also held to a shape and to the clock. The built-in one pays for none of this.
 
-use super::imports::InstanceState;
+use super::imports::{self, InstanceState};
 use super::{CONTRACT, Fault, interface, wasi};
 use anyhow::{Context, Result, bail};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -116,23 +116,26 @@ pub(super) fn compile(compiler: Engine, bytes: Vec<u8>) -> Result<Vec<u8>> {
     }
 }
 
-/// Checks the names that a module imports and exports, and defines its WASI imports in `linker`.
+/// The version of the contract that a module was built for, if that is not today's.
+pub(super) fn other_contract(component: &Component) -> Option<String> {
+    let (engine, outline) = (component.engine(), component.component_type());
+    let names = outline.imports(engine).chain(outline.exports(engine));
+    let mut versions =
+        names.filter_map(|(name, _)| Some(name.strip_prefix("sayso:gate/")?.split_once('@')?.1));
+    versions
+        .find(|version| *version != CONTRACT)
+        .map(String::from)
+}
+
+/// Checks the names that a module imports and exports, and defines its WASI imports in `linker`. A
+/// module of another contract version is linked too, since its records must replay.
 pub(super) fn link(linker: &mut Linker<InstanceState>, component: &Component) -> Result<(), Fault> {
     let (engine, outline) = (component.engine(), component.component_type());
-    let names = || {
-        outline
-            .imports(engine)
-            .chain(outline.exports(engine))
-            .map(|(name, _)| name)
-    };
-    let mut versions =
-        names().filter_map(|name| Some(name.strip_prefix("sayso:gate/")?.split_once('@')?.1));
-    if let Some(other) = versions.find(|version| *version != CONTRACT) {
-        let message = format!(
-            "the policy module was built for contract {other}, and this Sayso has {CONTRACT}"
-        );
-        return Err(Fault::new("contract_mismatch", message));
+    let other = other_contract(component);
+    if let Some(contract) = &other {
+        imports::link_for_replay(linker, contract)?;
     }
+    let interface = |name| interface(name, other.as_deref().unwrap_or(CONTRACT));
     let ours = ["audit-log", "model-resolution"].map(interface);
     for (name, import) in outline.imports(engine) {
         match &import.ty {

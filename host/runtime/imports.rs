@@ -1,9 +1,10 @@
 //! What an instance may ask of the host, and how much of it.
 
-use super::{Fault, interface};
+use super::dynamic::{from_value, to_value};
+use super::{CONTRACT, Fault, interface};
 use crate::wire::{AppendError, Decision, Failure, Health, Question, Reply};
 use std::any::Any;
-use wasmtime::component::Linker;
+use wasmtime::component::{Linker, LinkerInstance, Val};
 use wasmtime::{ResourceLimiter, StoreContextMut};
 
 /// The most linear memory that an instance may have.
@@ -35,6 +36,11 @@ impl ImportBudget {
             appends: 1,
             asks: 1,
         }
+    }
+
+    /// Whether the log has been written to or the model asked.
+    pub fn has_acted(&self) -> bool {
+        self.appends == 0 || self.asks == 0
     }
 }
 
@@ -124,34 +130,71 @@ fn serve<T>(
     Ok((answer,))
 }
 
+fn status(caller: Caller, (): ()) -> wasmtime::Result<(Health,)> {
+    serve(
+        caller,
+        "status",
+        |grant| &mut grant.statuses,
+        |imports| imports.status(),
+    )
+}
+
+fn append(
+    caller: Caller,
+    (decision,): (Decision,),
+) -> wasmtime::Result<(Result<(), AppendError>,)> {
+    serve(
+        caller,
+        "append",
+        |grant| &mut grant.appends,
+        |imports| imports.append(decision),
+    )
+}
+
+fn ask(caller: Caller, (question,): (Question,)) -> wasmtime::Result<(Result<Reply, Failure>,)> {
+    serve(
+        caller,
+        "ask",
+        |grant| &mut grant.asks,
+        |imports| imports.ask(question),
+    )
+}
+
 /// Defines `audit-log` and `model-resolution`.
 pub(super) fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
-    let mut log = linker.instance(&interface("audit-log"))?;
-    log.func_wrap("status", |caller: Caller, (): ()| {
-        serve(
-            caller,
-            "status",
-            |grant| &mut grant.statuses,
-            |imports| imports.status(),
-        )
+    let mut log = linker.instance(&interface("audit-log", CONTRACT))?;
+    log.func_wrap("status", status)?;
+    log.func_wrap("append", append)?;
+    linker
+        .instance(&interface("model-resolution", CONTRACT))?
+        .func_wrap("ask", ask)
+}
+
+/// Defines them for a module of another `contract`, with whatever types it gives them.
+pub(super) fn link_for_replay(
+    linker: &mut Linker<InstanceState>,
+    contract: &str,
+) -> wasmtime::Result<()> {
+    fn define<T: serde::Serialize + 'static>(
+        interface: &mut LinkerInstance<InstanceState>,
+        name: &str,
+        import: fn(Caller, Option<&Val>) -> wasmtime::Result<(T,)>,
+    ) -> wasmtime::Result<()> {
+        interface.func_new(name, move |caller, signature, params, results| {
+            let (answer,) = import(caller, params.first())?;
+            for (result, ty) in results.iter_mut().zip(signature.results()) {
+                *result = to_value(&answer, &ty)?;
+            }
+            Ok(())
+        })
+    }
+    let mut log = linker.instance(&interface("audit-log", contract))?;
+    define(&mut log, "status", |caller, _| status(caller, ()))?;
+    define(&mut log, "append", |caller, value| {
+        append(caller, (from_value(value)?,))
     })?;
-    log.func_wrap("append", |caller: Caller, (decision,): (Decision,)| {
-        serve(
-            caller,
-            "append",
-            |grant| &mut grant.appends,
-            |imports| imports.append(decision),
-        )
-    })?;
-    linker.instance(&interface("model-resolution"))?.func_wrap(
-        "ask",
-        |caller: Caller, (question,): (Question,)| {
-            serve(
-                caller,
-                "ask",
-                |grant| &mut grant.asks,
-                |imports| imports.ask(question),
-            )
-        },
-    )
+    let mut model = linker.instance(&interface("model-resolution", contract))?;
+    define(&mut model, "ask", |caller, value| {
+        ask(caller, (from_value(value)?,))
+    })
 }

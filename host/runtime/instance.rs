@@ -1,12 +1,14 @@
 //! One instance of a component, and typed calls into it. After a [`Fault`] it must be dropped.
 
 use super::imports::{ImportBudget, InstanceState};
-use super::{Fault, Imports, Module, admission, compiled, interface};
+use super::{CONTRACT, Fault, Imports, Module, admission, compiled, dynamic, interface};
 use crate::store::{Source, Store};
-use crate::wire::{Assessment, Call, Context, Decision, Diagnostic, Places, Prepared, Request};
+use crate::wire::{
+    Assessment, Call, Context, Decision, Diagnostic, Pending, Places, Prepared, Request,
+};
 use anyhow::{Result, anyhow};
 use std::any::Any;
-use wasmtime::component::{ComponentNamedList, Lift, Lower, TypedFunc};
+use wasmtime::component::{ComponentNamedList, Func, Lift, Lower, TypedFunc, Val};
 
 /// Fuel is about one unit per instruction. It stops a module at the same point on every machine, and a
 /// loop within about half a second. An ordinary call uses under a thousandth of this.
@@ -25,13 +27,22 @@ fn refuel(store: &mut wasmtime::Store<InstanceState>, size: usize) -> wasmtime::
     store.set_fuel(fuel)
 }
 
-type Contextual<Answer> = TypedFunc<(&'static Request, &'static Context), (Answer,)>;
+type Contextual<T> = TypedFunc<(&'static Request, &'static Context), (Pending<T>,)>;
 
 /// The two exports that use the imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
     Decide,
     Opine,
+}
+
+impl Export {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Decide => "decide",
+            Self::Opine => "opine",
+        }
+    }
 }
 
 /// A constitution as one module compiled it.
@@ -64,6 +75,8 @@ impl std::error::Error for InvalidConstitution {}
 pub struct Instance {
     store: wasmtime::Store<InstanceState>,
     instance: wasmtime::component::Instance,
+    /// The module's contract version, if that is not today's.
+    other_contract: Option<String>,
     // Finding and type-checking a function costs more than calling it, so each is looked up on first use.
     prepare: Option<TypedFunc<(&'static Call, &'static Places), (Prepared,)>>,
     explain: Option<Contextual<Assessment>>,
@@ -71,6 +84,23 @@ pub struct Instance {
 }
 
 impl Module {
+    /// The version of the contract that it was built for, if that is not today's.
+    pub fn other_contract(&self) -> Option<String> {
+        let is_built_in = self.digest() == env!("SAYSO_COMPONENT_SHA256");
+        (!is_built_in).then(|| admission::other_contract(self.linked.component()))?
+    }
+
+    /// Fails for a module of another contract version, which can only replay its own records.
+    pub fn check_contract(&self) -> Result<(), Fault> {
+        self.other_contract().map_or(Ok(()), |other| {
+            let message = format!(
+                "the policy module was built for contract {other}, and this Sayso has {CONTRACT}; rebuild \
+                 it and run `sayso module pin FILE`, or run `sayso module pin --remove`"
+            );
+            Err(Fault::new("contract_mismatch", message))
+        })
+    }
+
     /// A fresh instance with no constitution loaded.
     pub fn instantiate(&self) -> Result<Instance, Fault> {
         let mut store = wasmtime::Store::new(self.linked.engine(), InstanceState::default());
@@ -80,6 +110,7 @@ impl Module {
         Ok(Instance {
             store,
             instance,
+            other_contract: self.other_contract(),
             prepare: None,
             explain: None,
             decide: None,
@@ -89,6 +120,7 @@ impl Module {
     /// An instance with a constitution in force, and that constitution's compiled form for further
     /// instances. The state folder remembers the compiled form, so the YAML is parsed once.
     pub fn with_constitution(&self, source: &Source, store: &Store) -> Result<(Instance, Rules)> {
+        self.check_contract()?;
         let name = format!("{}.rules", source.digest().unwrap_or("built-in"));
         let path = compiled::path(store, self.digest(), &name);
         if source.unchanged_since(&path, store)
@@ -130,24 +162,30 @@ impl Module {
 }
 
 impl Instance {
+    fn export(&mut self, of: &str, name: &str) -> Result<Func, Fault> {
+        let of = interface(of, self.other_contract.as_deref().unwrap_or(CONTRACT));
+        let (instance, store) = (&self.instance, &mut self.store);
+        (instance.get_export_index(&mut *store, None, &of))
+            .and_then(|of| instance.get_export_index(&mut *store, Some(&of), name))
+            .and_then(|index| instance.get_func(store, index))
+            .ok_or_else(|| {
+                let message = format!("`{name}` of {of} is not exported by the policy module");
+                Fault::new("contract_mismatch", message)
+            })
+    }
+
     /// An exported function of one of the contract's interfaces, checked against these types.
     pub fn function<P, R>(&mut self, of: &str, name: &str) -> Result<TypedFunc<P, R>, Fault>
     where
         P: ComponentNamedList + Lower,
         R: ComponentNamedList + Lift,
     {
-        let of = interface(of);
-        let mismatch =
-            |how: String| Fault::new("contract_mismatch", format!("`{name}` of {of} {how}"));
-        let index = (self.instance.get_export_index(&mut self.store, None, &of))
-            .and_then(|of| {
-                self.instance
-                    .get_export_index(&mut self.store, Some(&of), name)
-            })
-            .ok_or_else(|| mismatch("is not exported by the policy module".into()))?;
-        let function = self.instance.get_typed_func(&mut self.store, index);
-        function
-            .map_err(|error| mismatch(format!("has another type in the policy module: {error:#}")))
+        self.export(of, name)?.typed(&self.store).map_err(|error| {
+            let of = interface(of, CONTRACT);
+            let message =
+                format!("`{name}` of {of} has another type in the policy module: {error:#}");
+            Fault::new("contract_mismatch", message)
+        })
     }
 
     /// Calls a function with fuel in proportion to `size`, the number of bytes it has to work through.
@@ -221,7 +259,11 @@ impl Instance {
         Ok(self.call_about(function, call, (call, places))?.0)
     }
 
-    pub fn explain(&mut self, request: &Request, context: &Context) -> Result<Assessment, Fault> {
+    pub fn explain(
+        &mut self,
+        request: &Request,
+        context: &Context,
+    ) -> Result<Pending<Assessment>, Fault> {
         let function = self
             .explain
             .map_or_else(|| self.function("gate", "explain"), Ok)?;
@@ -238,7 +280,7 @@ impl Instance {
         request: &Request,
         context: &Context,
         imports: I,
-    ) -> Result<(Decision, I), Fault> {
+    ) -> Result<(Pending<Decision>, I), Fault> {
         let function = match export {
             Export::Decide => {
                 let function = self
@@ -248,13 +290,52 @@ impl Instance {
             }
             Export::Opine => self.function("gate", "opine")?,
         };
+        self.granting(imports, |instance| {
+            let (answer,) = instance.call_about(function, &request.call, (request, context))?;
+            let grant = instance.store.data().grant.as_ref();
+            if answer.is_err() && grant.is_some_and(ImportBudget::has_acted) {
+                let message = "the policy module used an import while it still had questions";
+                return Err(Fault::new("import_misuse", message));
+            }
+            Ok(answer)
+        })
+    }
+
+    /// As [`run`](Self::run), in a module of any contract version, for the JSON of a record of its own.
+    pub fn rerun<I: Imports>(
+        &mut self,
+        export: Export,
+        record: &str,
+        imports: I,
+    ) -> Result<(Decision, I), Fault> {
+        let function = self.export("gate", export.name())?;
+        let call = |store: &mut wasmtime::Store<InstanceState>| {
+            refuel(store, record.len())?;
+            let record: serde_json::Value = serde_json::from_str(record)?;
+            let lower =
+                |(name, ty): (&str, _)| dynamic::lower(record.get(name).unwrap_or_default(), &ty);
+            let params = function
+                .ty(&store)
+                .params()
+                .map(lower)
+                .collect::<wasmtime::Result<Vec<_>>>()?;
+            let mut results = [Val::Bool(false)];
+            function.call(store, &params, &mut results)?;
+            dynamic::from_value(results.first())
+        };
+        self.granting(imports, |instance| Ok(call(&mut instance.store)?))
+    }
+
+    fn granting<I: Imports, T>(
+        &mut self,
+        imports: I,
+        call: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<(T, I), Fault> {
         self.store.data_mut().grant = Some(ImportBudget::new(Box::new(imports)));
-        let answer = self.call_about(function, &request.call, (request, context));
+        let answer = call(self);
         let grant = self.store.data_mut().grant.take();
         let imports = grant.and_then(|grant| (grant.imports as Box<dyn Any>).downcast().ok());
-        Ok((
-            answer?.0,
-            *imports.ok_or_else(|| Fault::new("module_trap", "the call's imports were lost"))?,
-        ))
+        let lost = || Fault::new("module_trap", "the call's imports were lost");
+        Ok((answer?, *imports.ok_or_else(lost)?))
     }
 }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod compiled;
+mod dynamic;
 mod evaluator;
 mod fault;
 mod imports;
@@ -16,10 +17,9 @@ pub use imports::Imports;
 pub use instance::{Export, Instance, InvalidConstitution, Rules};
 pub use module::{BUILT_IN, MAX_MODULE_BYTES, Module};
 
-/// The version of the contract in `wit/`.
-pub const CONTRACT: &str = "1.0.0";
+pub use crate::wire::CONTRACT;
 
 /// The full name of one of the contract's interfaces.
-pub fn interface(name: &str) -> String {
-    format!("sayso:gate/{name}@{CONTRACT}")
+fn interface(name: &str, contract: &str) -> String {
+    format!("sayso:gate/{name}@{contract}")
 }

@@ -1,7 +1,10 @@
 //! The types of `wit/gate.wit`, which documents each field.
 
 use super::mirror::{is_false, wit_enum, wit_record, wit_variant};
-use super::{Actors, Mode, Needs, Risk};
+use super::{Actors, Answer, Mode, Needs, Query, Risk};
+
+/// The version of the contract in `wit/`.
+pub const CONTRACT: &str = "2.0.0";
 
 /// The most text that one call may hold, file contents aside. A larger call defers unread.
 pub const MAX_CALL_BYTES: usize = 4 * 1024 * 1024;
@@ -61,55 +64,22 @@ wit_record! {
 
 wit_record! {
     /// Where things are.
-    Places { workspace: Vec<String>, home: String, temporary: Vec<String>, own: Vec<String>, hooks: Vec<String>, }
-}
-
-wit_record! {
-    /// A bounded look below a folder.
-    Walk { names: Vec<String>, skip: Vec<String>, depth: u32, }
-}
-
-wit_variant! {
-    /// What the component wants to know about a path.
-    Probe { Link = "link", Walk(Walk) = "walk", Branches = "branches", Detours(Vec<String>) = "detours", }
-}
-
-wit_record! {
-    /// One question to the host's file system.
-    Query { path: String, probe: Probe, }
-}
-
-wit_enum! {
-    /// What stands at a path.
-    Kind { File = "file", Folder = "folder", Special = "special", Missing = "missing", Dangling = "dangling", }
-}
-
-wit_record! {
-    /// Where a path leads.
-    Target { real: String, kind: Kind, }
-}
-
-wit_record! {
-    /// The branches that a `git push` depends on.
-    Branches { current: Option<String>, defaults: Vec<String>, }
-}
-
-wit_record! {
-    /// A path that does not lead where it says.
-    SymlinkTarget { name: String, real: String, }
-}
-
-wit_variant! {
-    /// The answer to a [`Probe`] of the same name.
-    Finding {
-        Link(Target) = "link", Walk(Vec<String>) = "walk", Branches(Branches) = "branches",
-        Detours(Vec<SymlinkTarget>) = "detours",
+    #[derive(Default)]
+    Places {
+        workspace: Vec<String>,
+        home: String,
+        temporary: Vec<String>,
+        own: Vec<String>,
+        hooks: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        agents: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        added: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        notes: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        plans: Vec<String>,
     }
-}
-
-wit_record! {
-    /// One answered query.
-    Answer { path: String, finding: Finding, }
 }
 
 wit_record! {
@@ -119,7 +89,12 @@ wit_record! {
 
 wit_record! {
     /// What a config file says about consent.
-    Settings { version: u32, mode: Mode, }
+    Settings {
+        version: u32,
+        mode: Mode,
+        #[serde(default = "always")]
+        judge: bool,
+    }
 }
 
 wit_variant! {
@@ -152,6 +127,7 @@ wit_record! {
     /// Everything beside the request that a decision rests on.
     Context {
         places: Places,
+        #[serde(deserialize_with = "super::query::recorded_answers")]
         answers: Vec<Answer>,
         agent: String,
         operator: String,
@@ -172,6 +148,11 @@ wit_record! {
 wit_record! {
     /// One remark on a constitution.
     Diagnostic { message: String, span: Option<Span>, help: Option<String>, }
+}
+
+/// Under contract 1.0.0 a model could be asked whatever the config said.
+fn always() -> bool {
+    true
 }
 
 impl Call {
@@ -283,9 +264,16 @@ impl Config {
     /// there it does not count.
     pub fn mode(&self) -> Mode {
         match self {
-            Self::Valid(Settings { version: 2, mode }) => *mode,
+            Self::Valid(Settings {
+                version: 2, mode, ..
+            }) => *mode,
             Self::Absent | Self::Invalid(_) | Self::Valid(_) => Mode::Shadow,
         }
+    }
+
+    /// Whether the user has agreed that a model be asked.
+    pub fn has_judge(&self) -> bool {
+        matches!(self, Self::Valid(Settings { judge: true, .. }))
     }
 
     /// What the user should be told about it, if it does not do what it seems to say.

@@ -204,7 +204,7 @@ impl ConfigFile {
     /// `opinions: true`, or by naming a model without `opinions: false`.
     pub fn asks_model(&self) -> bool {
         !self.no_judge
-            && (self.consent().mode() == Mode::Enforce
+            && ((self.version, self.mode) == (2, Mode::Enforce)
                 || self.opinions.unwrap_or(self.model.is_some()))
     }
 
@@ -213,6 +213,7 @@ impl ConfigFile {
         Config::Valid(Settings {
             version: self.version,
             mode: self.mode,
+            judge: self.asks_model(),
         })
     }
 }

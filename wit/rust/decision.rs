@@ -167,7 +167,8 @@ impl std::fmt::Display for AppendError {
 /// Writes facts as one JSON object and reads them back in the same order, which replay compares.
 mod facts_as_object {
     use super::Fact;
-    use serde::de::{Deserializer, MapAccess, Visitor};
+    use serde::de::value::SeqAccessDeserializer;
+    use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
     pub fn serialize<S: serde::Serializer>(
         facts: &[Fact],
@@ -185,6 +186,11 @@ mod facts_as_object {
                 f.write_str("an object of facts")
             }
 
+            /// As a component gives them.
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<Fact>, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list))
+            }
+
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Fact>, A::Error> {
                 let mut facts = Vec::new();
                 while let Some((key, value)) = map.next_entry()? {
@@ -193,6 +199,6 @@ mod facts_as_object {
                 Ok(facts)
             }
         }
-        deserializer.deserialize_map(FactsVisitor)
+        deserializer.deserialize_any(FactsVisitor)
     }
 }

@@ -91,6 +91,9 @@ pub struct Digests {
 /// One run of the component, with all it takes to run it again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
+    /// The version of the contract in which `request` and `context` are written.
+    #[serde(default = "first_contract")]
+    pub contract: String,
     pub origin: Origin,
     /// For an opinion, the sequence number of its decision.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -103,6 +106,10 @@ pub struct Run {
     pub decision: Decision,
     /// Microseconds from the start of the call to the `append`, the model's time included.
     pub micros: u64,
+}
+
+fn first_contract() -> String {
+    "1.0.0".into()
 }
 
 /// One answer that an import gave.

@@ -1,9 +1,7 @@
 //! The folders that `--dir` grants: what they are called in requests, and what can be told of a path.
 
-use sayso::probe::{self, View};
-use sayso::wire::{
-    Answer, Branches, CONSTITUTION_PATH, Finding, Kind, Places, Probe, Query, Target,
-};
+use sayso::probe::{self, Probe, Resolver, View};
+use sayso::wire::{CONSTITUTION_PATH, Places, Query, Resolve};
 use sayso_guest::path;
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -136,21 +134,10 @@ impl Folders {
             [".config/sayso", ".local/state/sayso"].map(|name| path::join(&self.home, name));
         let mut own: Vec<String> = own.filter_map(name_of).chain(usual).collect();
         // A link is listed beside its target, since removing either undoes it.
-        let links: Vec<_> = own
-            .iter()
-            .map(|path| Query {
-                path: path.clone(),
-                probe: Probe::Link,
-            })
-            .collect();
-        own.extend(
-            self.answer(&links)
-                .into_iter()
-                .filter_map(|answer| match answer.finding {
-                    Finding::Link(target) => Some(target.real),
-                    Finding::Walk(_) | Finding::Branches(_) | Finding::Detours(_) => None,
-                }),
-        );
+        let mut resolver = Resolver::default();
+        let mut probe = Probe::within(self.views(), &mut resolver);
+        let targets: Vec<_> = own.iter().filter_map(|path| probe.resolve(path)).collect();
+        own.extend(targets.into_iter().map(|target| target.real));
         // The project's constitution is a protected surface already, which a human may let the agent change.
         own.retain(|own| *own != path::join(&self.cwd, CONSTITUTION_PATH));
         own.sort();
@@ -164,11 +151,11 @@ impl Folders {
             home: self.home.clone(),
             temporary: vec!["/tmp".into()],
             own,
-            hooks: Vec::new(),
+            ..Places::default()
         }
     }
 
-    pub fn answer(&self, queries: &[Query]) -> Vec<Answer> {
+    pub fn views(&self) -> Vec<View<'_>> {
         let mut views: Vec<_> = self
             .grants
             .iter()
@@ -179,45 +166,20 @@ impl Folders {
             .collect();
         // From an outer folder, `..` and links can be followed further.
         views.sort_by_key(|view| view.name.as_os_str().len());
-        let mut answers = probe::answer_within(&views, queries, &mut probe::Resolver::default());
-        if self.sight == Sight::Presume {
-            let unseen = |query: &&Query| {
-                !views
-                    .iter()
-                    .any(|view| Path::new(&*path::normal(&query.path)).starts_with(view.name))
-            };
-            answers.extend(queries.iter().filter(unseen).map(presumed));
-        }
-        answers
+        views
     }
-}
 
-/// The answer in an ordinary checkout of `main`, which has no links and no secrets that the call does not name.
-fn presumed(query: &Query) -> Answer {
-    let finding = match query.probe {
-        Probe::Link => {
-            let real = path::normal(&query.path).into_owned();
-            let name = path::name(&real);
-            let kind = match name {
-                // It would make its folder a bare repository.
-                "HEAD" => Kind::Missing,
-                // A key that is taken for a folder would lose its risk.
-                _ if name.contains('.') || name.starts_with("id_") || name.ends_with("key") => {
-                    Kind::File
-                }
-                _ => Kind::Folder,
-            };
-            Finding::Link(Target { real, kind })
+    pub fn answer(&self, query: &Query, probe: &mut Probe) -> Option<String> {
+        let is_unseen = |Resolve { path }| {
+            let path = path::normal(&path);
+            !self
+                .grants
+                .iter()
+                .any(|grant| path::below(&path, &grant.name).is_some())
+        };
+        if self.sight == Sight::Presume && serde_json::from_str(&query.body).is_ok_and(is_unseen) {
+            return probe::presume(query, "main");
         }
-        Probe::Detours(_) => Finding::Detours(Vec::new()),
-        Probe::Walk(_) => Finding::Walk(Vec::new()),
-        Probe::Branches => Finding::Branches(Branches {
-            current: Some("main".into()),
-            defaults: Vec::new(),
-        }),
-    };
-    Answer {
-        path: query.path.clone(),
-        finding,
+        probe.answer(query)
     }
 }

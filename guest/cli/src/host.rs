@@ -3,17 +3,19 @@
 use crate::args::WasiArgs;
 use crate::folders::{Folders, Sight};
 use crate::log::Log;
-use sayso::files::read_at_most;
+use sayso::probe::{Probe, Resolver, read_at_most};
 use sayso::wire::{
     AppendError, Asked, Assessment, Call, Config, ConfigFile, Context, Decision, Digests, Entry,
 };
 use sayso::wire::{
     Breakdown, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Session, UserRequest, check_pin, sha256,
 };
+use sayso::wire::{CONTRACT, Pending, Prepared};
 use sayso::wire::{
     Exchange, Failure, FailureCode, Health, Origin, Places, Question, Reply, Request, Run,
 };
 use sayso_guest::{Gate, Host, redact};
+use std::convert::Infallible;
 use std::time::Instant;
 
 /// The component that holds the same logic, and can replay this command's records. `policy/build` sets it.
@@ -122,26 +124,39 @@ impl WasiHost {
         Ok(log)
     }
 
-    fn prepare(&self, call: &Call) -> Result<(Request, Context), String> {
+    /// Redacts `call`, and answers the questions of `step` until it has a result. The error is a code and a sentence.
+    fn settle<T>(
+        &self,
+        call: &Call,
+        session: Session,
+        mut step: impl FnMut(&Request, &Context) -> Pending<T>,
+    ) -> Result<T, (&'static str, String)> {
+        let undecided = |code, why: &str| (code, format!("A human must decide, because {why}."));
         if let Some(excess) = call.excess() {
-            return Err(format!("A human must decide, because {excess}."));
+            return Err(undecided("too_large", &excess));
         }
-        let prepared = self.gate.prepare(call, &self.places);
-        let context = Context {
-            answers: self.folders.answer(&prepared.queries),
+        let Prepared { request, queries } = self.gate.prepare(call, &self.places);
+        let mut context = Context {
             agent: self.settings.actors.agent.clone(),
             operator: self.settings.actors.operator.clone(),
             config: self.consent.clone(),
+            session,
             ..Context::new(self.places.clone())
         };
-        Ok((prepared.request, context))
+        let mut resolver = Resolver::default();
+        let mut probe = Probe::within(self.folders.views(), &mut resolver);
+        let Ok(settled) = context.settle(
+            queries,
+            |query, _| self.folders.answer(query, &mut probe),
+            |context| Ok::<_, Infallible>(step(&request, context)),
+        );
+        settled.ok_or_else(|| undecided("too_many_questions", "the call raises too many questions"))
     }
 
     pub fn explain(&self, call: &Call) -> Assessment {
-        match self.prepare(call) {
-            Ok((request, context)) => self.gate.explain(&request, &context),
-            Err(why) => Assessment::failed("too_large", why),
-        }
+        let explain = |request: &_, context: &_| self.gate.explain(request, context);
+        let explained = self.settle(call, Session::own(Vec::new()), explain);
+        explained.unwrap_or_else(|(code, why)| Assessment::failed(code, why))
     }
 
     pub fn decide(&self, UserRequest { call, intent }: UserRequest, log: &mut Log) -> Decision {
@@ -150,44 +165,39 @@ impl WasiHost {
             agent: "wasi".into(),
             ..Origin::default()
         };
-        let (request, mut context) = match self.prepare(&call) {
-            Ok(prepared) => prepared,
-            Err(message) => {
-                let mut decision =
-                    Decision::failed(self.consent.mode(), "too_large", message.clone());
-                let (digests, code) = (self.digests.clone(), decision.code.clone());
-                let breakdown = Breakdown {
-                    origin,
-                    digests,
-                    request: None,
-                    withdraws: None,
-                    code,
-                    message,
+        let prompts = intent.iter().map(|intent| redact::text(intent).into());
+        let decided = self.settle(
+            &call,
+            Session::own(prompts.collect()),
+            |request, context| {
+                let mut recorder = WasiRecorder {
+                    host: self,
+                    log,
+                    origin: origin.clone(),
+                    request,
+                    context,
+                    started,
+                    exchanges: Vec::new(),
                 };
-                let unrecorded = log.append(&Entry::Failure(Box::new(breakdown))).err();
-                decision
-                    .warnings
-                    .extend(unrecorded.map(|why| format!("This was not recorded: {why}.")));
-                return decision;
-            }
-        };
-        context.session = Session::own(
-            intent
-                .iter()
-                .map(|intent| redact::text(intent).into())
-                .collect(),
+                self.gate.decide(request, context, &mut recorder)
+            },
         );
-        let (request, context) = (&request, &context);
-        let mut recorder = WasiRecorder {
-            host: self,
-            log,
-            origin,
-            request,
-            context,
-            started,
-            exchanges: Vec::new(),
-        };
-        self.gate.decide(request, context, &mut recorder)
+        decided.unwrap_or_else(|(code, message)| {
+            let mut decision = Decision::failed(self.consent.mode(), code, message.clone());
+            let breakdown = Breakdown {
+                origin,
+                digests: self.digests.clone(),
+                request: None,
+                withdraws: None,
+                code: code.into(),
+                message,
+            };
+            let unrecorded = log.append(&Entry::Failure(Box::new(breakdown))).err();
+            decision
+                .warnings
+                .extend(unrecorded.map(|why| format!("This was not recorded: {why}.")));
+            decision
+        })
     }
 }
 
@@ -230,6 +240,7 @@ impl Host for WasiRecorder<'_> {
 
     fn append(&mut self, decision: &Decision) -> Result<(), AppendError> {
         self.log.append(&Entry::Decision(Box::new(Run {
+            contract: CONTRACT.into(),
             origin: self.origin.clone(),
             follows: None,
             digests: self.host.digests.clone(),

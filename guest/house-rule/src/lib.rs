@@ -1,6 +1,6 @@
 //! A policy module with one house rule: nothing is pushed to a release branch.
 
-use sayso::wire::{Assessment, Context, Effect, Finding, Needs, Request};
+use sayso::wire::{Assessment, Context, Effect, GitBranches, Needs, Request};
 use sayso_guest::Objection;
 
 sayso_guest::export_module!(no_release_pushes);
@@ -34,10 +34,9 @@ fn no_release_pushes(_: &Request, context: &Context, assessment: &Assessment) ->
         );
     }
     // Where a push goes without saying so is up to git's config and the shell, so a human looks.
-    let on_release = context.answers.iter().any(|answer| match &answer.finding {
-        Finding::Branches(branches) => branches.current.as_deref().is_some_and(is_release),
-        Finding::Link(_) | Finding::Walk(_) | Finding::Detours(_) => false,
-    });
+    let on_release = context
+        .answers_of::<GitBranches>()
+        .any(|branches| branches.current.as_deref().is_some_and(is_release));
     let unclear = |push: &&str| push.contains(['$', '`', '*', '\\', '…']) || push.contains("--all");
     if pushes.iter().any(|push| on_release || unclear(push)) {
         return object(Needs::Human, "This push may reach a release branch.");

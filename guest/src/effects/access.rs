@@ -1,5 +1,6 @@
 //! What a command does with one path, before anything is known about the path.
 
+use crate::operation::Action;
 use crate::options::Opt;
 use crate::path;
 use crate::shell::Folder;
@@ -79,6 +80,17 @@ impl AccessKind {
         self.removes()
             || self.replaces()
             || matches!(self, Self::Create | Self::Edit | Self::Fill | Self::Permit)
+    }
+
+    /// What a rule calls it.
+    pub fn action(self) -> Action {
+        if self.removes() {
+            Action::Delete
+        } else if self.changes() {
+            Action::Write
+        } else {
+            Action::Read
+        }
     }
 
     /// Whether the contents are read, changed or lost.

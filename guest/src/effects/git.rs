@@ -1,13 +1,14 @@
 //! Git: which of its commands only read, which paths they show, and where a push goes.
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
-use super::disk::Disk;
 use super::programs;
 use super::secrets;
+use crate::observer::Observer;
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::shell::{Command, Folder};
 use crate::word::{Form, Word};
+use sayso::wire::GitBranches;
 
 const GLOBAL: Syntax = Syntax::new(
     "-C= -P --no-pager --no-optional-locks --version -c= --git-dir= --work-tree= --namespace=",
@@ -317,12 +318,15 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
 
 impl Push {
     /// Whether it pushes to the default branch, or `None` if that cannot be told.
-    pub fn reaches_default(&self, disk: &mut Disk) -> Option<bool> {
+    pub fn reaches_default(&self, observer: &Observer) -> Option<bool> {
         let known = if self.folder.path.starts_with('/') {
-            disk.branches(&self.folder.path)
+            observer.ask(&GitBranches {
+                path: self.folder.path.to_string(),
+            })
         } else {
             None
         };
+        let known = known.as_ref();
         let is_default = |name: &String| {
             matches!(name.as_str(), "main" | "master")
                 || known.is_some_and(|known| known.defaults.contains(name))

@@ -2,11 +2,12 @@
 //! repositories make them. Links cannot be followed backwards, so the well-known ones are asked about.
 
 use super::access::AccessKind;
-use super::location::{Analyzer, ResolvedPath};
+use super::analyzer::Analyzer;
+use super::resolve::ResolvedPath;
 use super::secrets::{self, Secret};
 use super::surfaces::{self, Relation};
 use crate::path;
-use sayso::wire::SymlinkTarget;
+use sayso::wire::{SymlinkTarget, Symlinks};
 
 /// The hooks that git runs in a clone.
 const GIT_HOOKS: [&str; 14] = [
@@ -48,49 +49,71 @@ const SECRETS: &[(&str, &[&str])] = &[
 ];
 
 /// `resolved` as seen through the link, from the folder that holds the link.
-fn alias(resolved: &ResolvedPath, detour: &SymlinkTarget) -> Option<String> {
+fn alias(resolved: &ResolvedPath, link: &SymlinkTarget) -> Option<String> {
     let rest = resolved
         .spellings()
-        .find_map(|text| path::below_any_case(text, &detour.real))?;
+        .find_map(|text| path::below_any_case(text, &link.real))?;
     Some(if rest.is_empty() {
-        detour.name.clone()
+        link.name.clone()
     } else {
-        path::join(&detour.name, rest)
+        path::join(&link.name, rest)
     })
 }
 
 impl Analyzer<'_> {
     /// Whether a protected path is a link to `resolved`, or `None` if that cannot be ruled out.
-    pub(super) fn is_protected_by_link(&mut self, resolved: &ResolvedPath) -> Option<bool> {
-        // What starts with an expansion is compared with nothing, and is never vouched for.
+    pub(super) fn is_protected_by_link(&self, resolved: &ResolvedPath) -> Option<bool> {
+        // What starts with an expansion is compared with nothing, and is never trusted.
         if !resolved.written.starts_with('/') {
             return None;
         }
-        let first_time = !std::mem::replace(&mut self.has_asked_about_links, true);
-        let in_home = surfaces::IN_HOME.iter().copied().filter(|_| first_time);
-        let in_home = self.disk.detours(&self.places.home, in_home);
-        let in_workspace = self.places.workspace.first().map_or(Some(&[][..]), |root| {
-            let names = first_time.then(|| self.constitution.protected_roots().chain(GIT_HOOKS));
-            self.disk.detours(root, names.into_iter().flatten())
-        });
-        let leads_here = |detour: &SymlinkTarget| resolved.is(Relation::Within, &detour.real);
-        let from_home = |detour: &SymlinkTarget| {
-            leads_here(detour)
-                && surfaces::IN_HOME.contains(&detour.name.as_str())
-                && !alias(resolved, detour).is_some_and(|alias| surfaces::is_agents_note(&alias))
-        };
-        let found = in_home.into_iter().flatten().any(from_home)
-            || in_workspace.into_iter().flatten().any(leads_here);
-        if found {
-            Some(true)
-        } else {
-            in_home.and(in_workspace).map(|_| false)
+        let home_names = surfaces::IN_HOME.iter().copied();
+        let mut found = vec![
+            self.symlinks(&self.places.home, home_names)
+                .map(|links| (true, links)),
+        ];
+        // The workspace may link to a path elsewhere, and so may the repository that holds the path.
+        let innermost = resolved
+            .holders
+            .iter()
+            .flatten()
+            .map(|holder| &holder.root)
+            .next();
+        let workspace = self.places.workspace.first();
+        for root in workspace
+            .into_iter()
+            .chain(innermost.filter(|root| Some(*root) != workspace))
+        {
+            let names = self.constitution.protected_roots().chain(GIT_HOOKS);
+            found.push(self.symlinks(root, names).map(|links| (false, links)));
         }
+        let leads_here = |link: &SymlinkTarget| resolved.is(Relation::Within, &link.real);
+        let is_note = |link: &SymlinkTarget| {
+            alias(resolved, link).is_some_and(|alias| surfaces::is_agents_note(&alias))
+        };
+        let is_protected = found.iter().flatten().any(|(in_home, links)| {
+            links
+                .iter()
+                .any(|link| leads_here(link) && !(*in_home && is_note(link)))
+        });
+        (is_protected || found.iter().all(Option::is_some)).then_some(is_protected)
+    }
+
+    /// Those of `names` below `folder` that lead somewhere else.
+    fn symlinks<'n>(
+        &self,
+        folder: &str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Option<Vec<SymlinkTarget>> {
+        self.observer.ask(&Symlinks {
+            path: folder.into(),
+            names: names.map(String::from).collect(),
+        })
     }
 
     /// What this use of `resolved` meets because a secret in the home folder is a link into the workspace.
     pub(super) fn secret_by_link(
-        &mut self,
+        &self,
         resolved: &ResolvedPath,
         usage: AccessKind,
     ) -> Option<Secret> {
@@ -119,19 +142,15 @@ impl Analyzer<'_> {
             return None;
         }
         let home = &self.places.home;
-        let Some(detours) = self.disk.detours(home, names.iter().copied()) else {
+        let Some(links) = self.symlinks(home, names.into_iter()) else {
             return Some(Secret::Perhaps);
         };
-        let meets = |detour: &SymlinkTarget| match alias(resolved, detour) {
+        let meets = |link: &SymlinkTarget| match alias(resolved, link) {
             Some(alias) => secrets::of(&path::join(home, &alias), home),
-            None => (resolved.is(Relation::Within, &detour.real)
-                || is_search && resolved.is(Relation::Above, &detour.real))
+            None => (resolved.is(Relation::Within, &link.real)
+                || is_search && resolved.is(Relation::Above, &link.real))
             .then_some(Secret::Perhaps),
         };
-        detours
-            .iter()
-            .filter(|detour| names.contains(&detour.name.as_str()))
-            .filter_map(meets)
-            .max()
+        links.iter().filter_map(meets).max()
     }
 }

@@ -1,13 +1,16 @@
 //! Step one of the gate: what a call would do.
 //!
-//! A call is first read into a [`plan`], which needs no file system. The plan is then gone through twice,
-//! by the same code: once to collect the questions for the host, and once with its answers.
+//! A shell line is first read into a [`plan`], which needs no file system. Each path that the call uses is
+//! then taken through [`resolve`], [`classify`] and [`assess`].
 
 mod access;
-mod disk;
+mod analyzer;
+mod assess;
+mod classify;
 mod git;
 mod links;
-mod location;
+mod resolve;
+
 mod plan;
 mod programs;
 mod reach;
@@ -16,38 +19,34 @@ mod secrets;
 mod shapes;
 mod surfaces;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tools;
 mod transfers;
 
 pub use shapes::PATH_SHAPES;
 
 use crate::constitution::Constitution;
+use crate::observer::Observer;
 use crate::operation::ResourceOperation;
-use disk::Disk;
-use location::Analyzer;
-use sayso::wire::{Answer, Call, Operation, Places, Query};
+use analyzer::Analyzer;
+use sayso::wire::{Call, Operation, Places};
 
-/// What the host must look up before [`operations`] can settle `call`.
-pub fn queries(call: &Call, places: &Places, constitution: &Constitution) -> Vec<Query> {
-    let mut analyzer = Analyzer::new(places, constitution, Disk::asking());
-    survey(call, &mut analyzer);
-    analyzer.disk.into_queries()
-}
-
-/// Everything that `call` would do. The list is empty only for bookkeeping.
+/// Everything that `call` would do, as far as `observer` has seen. The list is empty only for bookkeeping.
 pub fn operations(
     call: &Call,
     places: &Places,
-    answers: &[Answer],
     constitution: &Constitution,
+    observer: &Observer,
 ) -> Vec<ResourceOperation> {
-    let mut analyzer = Analyzer::new(places, constitution, Disk::answered(answers));
+    let mut analyzer = Analyzer::new(places, constitution, observer);
     survey(call, &mut analyzer);
     analyzer.operations
 }
 
 fn survey(call: &Call, analyzer: &mut Analyzer) {
+    if call.operation != Operation::Bookkeeping {
+        analyzer.enter(&call.cwd);
+    }
     match &call.operation {
         Operation::Shell(line) => plan::of(line, &call.cwd, &analyzer.places.home).survey(analyzer),
         Operation::Files(files) => tools::files(call, files, analyzer),

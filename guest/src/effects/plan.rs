@@ -1,14 +1,14 @@
 //! A shell line as steps: what each command is, and which paths it uses. Nothing here needs the file system.
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
+use super::analyzer::Analyzer;
 use super::git::{self, Push};
-use super::location::Analyzer;
 use super::programs;
 use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::options::Syntax;
 use crate::path;
 use crate::risk::{self, Shape};
-use crate::shell::{self, Command, Direction, Folder, Item, Role, TooLarge};
+use crate::shell::{self, Command, Direction, Item, Role, TooLarge};
 use crate::word::{Form, Word};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -27,6 +27,8 @@ pub struct ShellPlan {
 
 struct ShellStep {
     text: Rc<str>,
+    /// The best guess at the folder in which it acts, if it is a command.
+    folder: Option<Rc<str>>,
     /// Absent for a redirection.
     run: Option<Execution>,
     accesses: Vec<PathAccess>,
@@ -37,8 +39,8 @@ struct ShellStep {
 struct Execution {
     facts: Facts,
     shapes: Vec<&'static Shape>,
-    /// Where it runs, if its words say all that it is. Otherwise a rule about its name must not settle it.
-    folder: Option<Rc<str>>,
+    /// True if its folder is certain and its words say all that it is. Otherwise a rule about its name must not settle it.
+    is_plain: bool,
     /// True if options come before the subcommand, and may change what it means.
     has_global_options: bool,
     /// What else the subcommand may be, if the first operand is the value of an option that is not known.
@@ -78,6 +80,7 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
         let mut step = match item {
             Item::Opaque(text) => ShellStep {
                 text: text.into(),
+                folder: None,
                 run: Some(Execution::default()),
                 accesses: Vec::new(),
             },
@@ -97,6 +100,7 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
                 );
                 ShellStep {
                     text: redirect.text.into(),
+                    folder: None,
                     run: None,
                     accesses: vec![access],
                 }
@@ -206,7 +210,7 @@ fn step(command: &Command, branch: &mut Option<String>) -> ShellStep {
         Role::Transparent => true,
         Role::Wrapper | Role::InteractiveShell => false,
     };
-    let Folder { path, certain } = &command.folder;
+
     let run = Execution {
         facts: Facts {
             program: Some(fact(&command.name, &command.program)),
@@ -215,7 +219,7 @@ fn step(command: &Command, branch: &mut Option<String>) -> ShellStep {
             ..Facts::default()
         },
         shapes: risk::of_command(&invocation),
-        folder: (*certain && !command.disguised).then(|| Rc::clone(path)),
+        is_plain: command.folder.certain && !command.disguised,
         has_global_options: subcommand
             .zip(command.args.first())
             .is_some_and(|(subcommand, first)| !std::ptr::eq(subcommand, first)),
@@ -226,6 +230,7 @@ fn step(command: &Command, branch: &mut Option<String>) -> ShellStep {
     };
     ShellStep {
         text: Rc::clone(&command.text),
+        folder: Some(Rc::clone(&accesses.folder.path)),
         run: Some(run),
         accesses: accesses.list,
     }
@@ -332,12 +337,14 @@ impl ShellPlan {
         analyzer.line = Some(Rc::clone(&self.line));
         for ShellStep {
             text,
+            folder,
             run,
             accesses,
         } in steps
         {
+            let in_workspace = folder.as_ref().is_some_and(|folder| analyzer.enter(folder));
             if let Some(run) = run {
-                run.survey(text, analyzer);
+                run.survey(text, in_workspace, analyzer);
             }
             if !accesses.is_empty() {
                 let facts = Facts {
@@ -356,7 +363,7 @@ impl ShellPlan {
 }
 
 impl Execution {
-    fn survey(&self, text: &str, analyzer: &mut Analyzer) {
+    fn survey(&self, text: &str, in_workspace: bool, analyzer: &mut Analyzer) {
         if self.facts.program.is_none() {
             return analyzer.add(|| unknown(text));
         }
@@ -384,7 +391,7 @@ impl Execution {
         let to_default = self
             .push
             .as_ref()
-            .map_or(Some(false), |push| push.reaches_default(&mut analyzer.disk));
+            .map_or(Some(false), |push| push.reaches_default(analyzer.observer));
         let actions = self.shapes.iter().filter_map(|shape| shape.action);
         for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
             let resource = if action == Action::Merge {
@@ -412,12 +419,7 @@ impl Execution {
                 ..unknown(text)
             });
         }
-        if !self
-            .folder
-            .as_ref()
-            .is_some_and(|folder| analyzer.holds(folder))
-            || to_default.is_none()
-        {
+        if !(self.is_plain && in_workspace) || to_default.is_none() {
             analyzer.add(|| unknown(text));
         } else if self.has_global_options {
             let facts = Facts {

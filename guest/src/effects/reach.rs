@@ -1,9 +1,16 @@
 //! What a glob or a recursive search can reach, judged from a walk of the folder that it starts in.
 
 use super::access::{AccessKind, PathAccess, SearchScope};
-use super::disk::{ANY_DEPTH, Disk, IGNORE_FILES};
+
 use super::secrets::{self, Secret};
+use crate::observer::Observer;
 use crate::path;
+use sayso::wire::Walk;
+
+/// As deep as a walk can be asked to go.
+const ANY_DEPTH: u32 = 64;
+/// Files that can make `rg` search hidden names.
+const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
 
 /// Folders that hold fetched or built files, which searches that honour ignore files leave out.
 const IGNORED: &[&str] = &[
@@ -48,7 +55,7 @@ pub fn survey(
     folder: &str,
     pattern: &str,
     home: &str,
-    disk: &mut Disk,
+    observer: &Observer,
 ) -> Exposure {
     let parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
     let search = match access.usage {
@@ -73,7 +80,14 @@ pub fn survey(
         Some(SearchScope::All) if parts.is_empty() => &[".git"],
         Some(_) | None => &[],
     };
-    let (entries, target) = (disk.walk(folder, depth, skip), disk.link(folder));
+    let others = IGNORE_FILES.into_iter().chain(["-*"]).map(String::from);
+    let walk = Walk {
+        path: folder.into(),
+        names: secrets::to_report().chain(others).collect(),
+        skip: skip.iter().map(|name| (*name).into()).collect(),
+        depth,
+    };
+    let (entries, target) = (observer.ask(&walk), observer.resolve(folder));
     let (Some(entries), Some(target)) = (entries, target) else {
         return Exposure::Doubt;
     };

@@ -1,6 +1,7 @@
 //! Which paths hold secrets, by their names alone. Case is ignored, as some file systems ignore it.
 
 use crate::path;
+use sayso::wire::glob::Glob;
 
 /// What a path is thought to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,22 +184,9 @@ pub fn marks(folder: &str) -> bool {
 
 /// Whether `name`, in lower case, is one of [`names`].
 pub fn by_name(name: &str) -> Option<Secret> {
-    // Most patterns fail on their first or last byte, and this runs for every path.
-    let (first, last) = (name.as_bytes().first(), name.as_bytes().last());
-    let fits = |edge: Option<&u8>, byte| edge == byte || edge == Some(&b'*');
-    let matches = |pattern: &str| {
-        fits(pattern.as_bytes().first(), first)
-            && fits(pattern.as_bytes().last(), last)
-            && pattern
-                .split_once('*')
-                .map_or(pattern == name, |(start, end)| {
-                    name.strip_prefix(start)
-                        .is_some_and(|rest| rest.ends_with(end))
-                })
-    };
     NAMES
         .iter()
-        .find(|(pattern, _)| matches(pattern))
+        .find(|(pattern, _)| Glob::NAME.matches(pattern, name))
         .map(|(_, secret)| *secret)
 }
 

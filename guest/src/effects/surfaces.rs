@@ -1,7 +1,8 @@
 //! The paths that decide what runs later: protected surfaces, and Sayso's own files.
 
 use super::access::AccessKind;
-use super::location::{Analyzer, ResolvedPath};
+use super::analyzer::Analyzer;
+use super::resolve::ResolvedPath;
 use crate::path;
 use sayso::wire::Kind;
 
@@ -16,13 +17,15 @@ pub const IN_HOME: &[&str] = &[
     ".cursor", ".config/opencode", ".config/autostart", ".config/systemd", ".config/environment.d",
     "Library/LaunchAgents", ".ssh/authorized_keys",
 ];
-/// The folders inside those where agents keep their own plans, notes and checkouts.
-const NOTES_IN_HOME: [&str; 5] = [
-    ".gemini/tmp/*/plans",
-    ".gemini/tmp/*/memory",
-    ".copilot/session-state",
-    ".codex/memories",
-    ".codex/worktrees",
+/// The folders in which agents keep their own plans, notes and checkouts, from an agent's own folder.
+const AGENTS_NOTES: [&str; 7] = [
+    "tmp/*/plans",
+    "tmp/*/memory",
+    "session-state",
+    "memories",
+    "worktrees",
+    "plans",
+    "projects/*/memory",
 ];
 
 /// Where a path or pattern lies, seen from another path.
@@ -74,7 +77,7 @@ pub fn relate(text: &str, is_pattern: bool, other: &str) -> Relation {
 
 impl Analyzer<'_> {
     /// Whether this use of `resolved` would change Sayso's own files or take its hooks away.
-    pub(super) fn tampers(&mut self, resolved: &ResolvedPath, usage: AccessKind) -> bool {
+    pub(super) fn tampers(&self, resolved: &ResolvedPath, usage: AccessKind) -> bool {
         if !usage.changes() && usage != AccessKind::Link {
             return false;
         }
@@ -99,8 +102,8 @@ impl Analyzer<'_> {
                 .iter()
                 .any(finds)
                 && self
-                    .disk
-                    .link(own)
+                    .observer
+                    .resolve(own)
                     .is_none_or(|target| target.kind == Kind::Folder);
         }
         let ends_hooks = usage.removes()
@@ -109,7 +112,7 @@ impl Analyzer<'_> {
         for hooks in self.places.hooks.iter().filter(|_| ends_hooks) {
             // Only a removal can take a folder above the file, and then the file's own answer is needed.
             let kind = if usage.removes() {
-                self.disk.link(hooks).map(|target| target.kind)
+                self.observer.resolve(hooks).map(|target| target.kind)
             } else {
                 resolved.kind
             };
@@ -139,12 +142,38 @@ impl Analyzer<'_> {
         tampers || is_settings && self.line.as_deref().is_some_and(is_about_hooks)
     }
 
+    /// `text`, one spelling of `resolved`, from each root at which the protected patterns start.
+    fn project_paths<'t>(&self, text: &'t str, resolved: &ResolvedPath) -> Vec<&'t str> {
+        let from = |root: &String| path::below(text, root);
+        let in_session = self
+            .places
+            .workspace
+            .iter()
+            .chain(&self.places.added)
+            .filter_map(from);
+        let in_session = in_session.min_by_key(|relative| relative.len());
+        let holders = resolved.holders.iter().flatten();
+        let mut paths: Vec<_> = holders.filter_map(|holder| from(&holder.root)).collect();
+        if let Some(relative) = in_session {
+            // In no repository, any folder may be a project that has not had its `git init` yet.
+            if paths.is_empty() {
+                let tools_folders = relative.match_indices("/.");
+                paths.extend(tools_folders.filter_map(|(at, _)| relative.get(at + 1..)));
+            }
+            // Agents keep work trees in their own folders, which protects nothing inside them.
+            let is_work_tree = self
+                .places
+                .workspace
+                .iter()
+                .any(|root| from(root) == Some(relative));
+            paths.retain(|path| !is_work_tree || path.len() < relative.len());
+            paths.push(relative);
+        }
+        paths
+    }
+
     /// Whether changing `resolved` changes a protected surface, or `None` if a link to it cannot be ruled out.
-    pub(super) fn is_protected(
-        &mut self,
-        resolved: &ResolvedPath,
-        usage: AccessKind,
-    ) -> Option<bool> {
+    pub(super) fn is_protected(&self, resolved: &ResolvedPath, usage: AccessKind) -> Option<bool> {
         let takes_tree = matches!(
             usage,
             AccessKind::RemoveTree
@@ -154,38 +183,42 @@ impl Analyzer<'_> {
                 | AccessKind::Fill
         );
         let places = self.places;
-        let by_name = !self.disk.is_asking()
-            && resolved.spellings().any(|text| {
-                let in_workspace = self.in_workspace(text);
-                let in_home = path::below_any_case(text, &places.home);
-                let hits = |relative: &str, surface: &str| {
-                    path::below_any_case(relative, surface).is_some()
-                        || takes_tree
-                            && !relative.is_empty()
-                            && path::below_any_case(surface, relative).is_some()
-                };
-                // A file named HEAD can make its folder a repository, whose config then names programs to run.
-                let in_git = text
-                    .split('/')
-                    .any(|name| name.eq_ignore_ascii_case(".git"))
-                    || path::name(text).eq_ignore_ascii_case("HEAD");
-                let is_scratch =
-                    usage.removes() && in_workspace.is_none() && self.is_temporary(text);
-                in_git && !is_scratch
-                    || in_workspace.is_some_and(|relative| {
-                        self.constitution.protects(relative)
-                            || takes_tree
-                                && self
-                                    .constitution
-                                    .protected_roots()
-                                    .any(|root| hits(relative, root))
-                    })
-                    || in_home
-                        .filter(|relative| !is_agents_note(relative))
-                        .is_some_and(|relative| {
-                            IN_HOME.iter().any(|surface| hits(relative, surface))
-                        })
-            });
+        let hits = |relative: &str, surface: &str| {
+            let is_above =
+                !relative.is_empty() && path::below_any_case(surface, relative).is_some();
+            path::below_any_case(relative, surface).is_some() || (takes_tree && is_above)
+        };
+        let in_project = |relative: &str| {
+            // Much is protected in any folder, and a tool's folder that arrives whole can hold it.
+            let tools_folder = Some(path::name(relative)).filter(|name| name.starts_with('.'));
+            let holds =
+                |root| hits(relative, root) || tools_folder.is_some_and(|name| hits(name, root));
+            self.constitution.protects(relative)
+                || (takes_tree && self.constitution.protected_roots().any(holds))
+        };
+        let by_name = resolved.spellings().any(|text| {
+            // A file named HEAD can make its folder a repository, whose config then names programs to run.
+            let in_git = text
+                .split('/')
+                .any(|name| name.eq_ignore_ascii_case(".git"))
+                || path::name(text).eq_ignore_ascii_case("HEAD");
+            let is_scratch =
+                usage.removes() && self.in_workspace(text).is_none() && self.is_temporary(text);
+            let in_home = path::below_any_case(text, &places.home)
+                .filter(|relative| !is_agents_note(relative));
+            (!is_scratch
+                && (in_git
+                    || self
+                        .project_paths(text, resolved)
+                        .into_iter()
+                        .any(in_project)))
+                || in_home
+                    .is_some_and(|relative| IN_HOME.iter().any(|surface| hits(relative, surface)))
+                || places
+                    .agents
+                    .iter()
+                    .any(|folder| hits(text, folder) && !is_note_in(folder, text))
+        });
         let by_link = self.is_protected_by_link(resolved);
         if by_name
             || places
@@ -210,12 +243,20 @@ fn names_own(text: &str) -> bool {
 }
 
 pub fn is_agents_note(in_home: &str) -> bool {
-    NOTES_IN_HOME.iter().any(|notes| {
-        let mut names = in_home.split('/');
-        notes.split('/').all(|part| {
-            names
-                .next()
-                .is_some_and(|name| part == name || part == "*" && name != "bin")
+    let agents = [".gemini", ".copilot", ".codex"];
+    agents.iter().any(|agent| is_note_in(agent, in_home))
+}
+
+/// Whether `text` is among the notes in an agent's `folder`.
+fn is_note_in(folder: &str, text: &str) -> bool {
+    path::below(text, folder).is_some_and(|relative| {
+        AGENTS_NOTES.iter().any(|notes| {
+            let mut names = relative.split('/');
+            notes.split('/').all(|part| {
+                names
+                    .next()
+                    .is_some_and(|name| part == name || (part == "*" && name != "bin"))
+            })
         })
     })
 }

@@ -1,7 +1,7 @@
 //! The operations of calls that are not shell commands: file tools, fetches, MCP tools and unknown tools.
 
 use super::access::{AccessKind, PathAccess, SearchScope};
-use super::location::Analyzer;
+use super::analyzer::Analyzer;
 use crate::operation::{Action, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::path;
 use crate::shell::Folder;

@@ -11,6 +11,7 @@ fn context(prompts: &[&str]) -> Context {
         temporary: vec![],
         own: vec![],
         hooks: vec![],
+        ..Places::default()
     };
     Context {
         session: Session::own(prompts.iter().map(|it| (*it).into()).collect()),

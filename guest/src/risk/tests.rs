@@ -6,7 +6,7 @@ use crate::operation::{Facts, ResourceOperation};
 use crate::shell::{self, Item};
 use crate::word::{Invocation, Word};
 use crate::{effects, redact};
-use sayso::wire::{Answer, Call, Finding, Kind, Places, Probe, Query, Target};
+use sayso::wire::{Call, Kind, Places, Query, QueryKind, Repositories, Resolve, Target};
 use std::collections::BTreeSet;
 
 const HOME: &str = "/home/dev";
@@ -191,6 +191,7 @@ fn places() -> Places {
         temporary: vec!["/tmp".into()],
         own: Vec::new(),
         hooks: Vec::new(),
+        ..Places::default()
     }
 }
 
@@ -201,26 +202,19 @@ fn built_in() -> Constitution {
 /// What `line` would do where no path is a link and the only file is `.env`.
 fn operations(line: &str, constitution: &Constitution) -> Vec<ResourceOperation> {
     let (call, places) = (Call::shell(line, PROJECT), places());
-    let answer = |query: Query| {
-        let kind = if query.path.ends_with("/.env") {
-            Kind::File
-        } else {
-            Kind::Missing
-        };
-        let finding = Finding::Link(Target {
-            real: query.path.clone(),
-            kind,
-        });
-        (query.probe == Probe::Link).then_some(Answer {
-            path: query.path,
-            finding,
-        })
+    let answer = |query: &Query| match query.kind.as_str() {
+        Resolve::KIND => query.reply(|Resolve { path }| {
+            let kind = if path.ends_with("/.env") {
+                Kind::File
+            } else {
+                Kind::Missing
+            };
+            Some(Target { real: path, kind })
+        }),
+        Repositories::KIND => Some("[]".into()),
+        _ => None,
     };
-    let answers: Vec<_> = effects::queries(&call, &places, constitution)
-        .into_iter()
-        .filter_map(answer)
-        .collect();
-    effects::operations(&call, &places, &answers, constitution)
+    effects::tests::observe(&call, &places, constitution, answer).0
 }
 
 #[test]

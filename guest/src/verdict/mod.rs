@@ -25,6 +25,22 @@ fn ruling(verdict: Verdict, code: &str, message: impl Into<String>) -> Conclusio
     (verdict, code.into(), message.into())
 }
 
+fn stage(request: &Request, context: &Context) -> Stage {
+    // An allow would answer, in the user's place, a tool whose purpose is to ask the user.
+    if request.call.operation == Operation::Bookkeeping {
+        Stage::Reserved
+    } else {
+        context.stage
+    }
+}
+
+/// Whether deciding this call means asking the model, if the gates hold.
+pub(crate) fn asks_model(request: &Request, context: &Context, assessment: &Assessment) -> bool {
+    let (consent, approved) = (Consent::of(&context.config), context.approval.is_some());
+    table::next_step(assessment.needs, consent, stage(request, context), approved)
+        == NextStep::Seek(AllowBasis::Judge)
+}
+
 /// One call on its way to a verdict.
 pub(crate) struct Evaluation<'a, H> {
     request: &'a Request,
@@ -64,14 +80,9 @@ impl<'a, H: Host> Evaluation<'a, H> {
             ..
         } = &self.assessment;
         let consent = Consent::of(&self.context.config);
-        // An allow would answer, in the user's place, a tool whose purpose is to ask the user.
-        let bookkeeping = self.request.call.operation == Operation::Bookkeeping;
-        let stage = if bookkeeping {
-            Stage::Reserved
-        } else {
-            self.context.stage
-        };
-        let opine = table::wants_opinion(*needs, risk.is_some(), consent, stage);
+        let stage = stage(self.request, self.context);
+        let opine = self.context.config.has_judge()
+            && table::wants_opinion(*needs, risk.is_some(), consent, stage);
         let ruling = match table::next_step(*needs, consent, stage, self.context.approval.is_some())
         {
             NextStep::Deny => ruling(Verdict::Deny, code, reason),

@@ -79,7 +79,13 @@ impl Host for Script<'_> {
 }
 
 fn rows() -> impl Iterator<Item = Row> {
-    let valid = |version, mode| Config::Valid(Settings { version, mode });
+    let valid = |version, mode| {
+        Config::Valid(Settings {
+            version,
+            mode,
+            judge: true,
+        })
+    };
     let configs = [
         Config::Absent,
         Config::Invalid("unreadable".into()),
@@ -126,6 +132,7 @@ fn expected(row: &Row) -> (Verdict, bool) {
         == Config::Valid(Settings {
             version: 2,
             mode: Mode::Enforce,
+            judge: true,
         });
     let invalid = matches!(row.config, Config::Invalid(_));
     let allow_if = |holds: bool| {
@@ -183,6 +190,7 @@ fn hear(row: &Row, operation: Operation, opine: bool) -> (Decision, Script<'_>) 
         temporary: vec![],
         own: vec![],
         hooks: vec![],
+        ..Places::default()
     };
     let context = Context {
         config: row.config.clone(),
@@ -245,7 +253,7 @@ fn the_whole_truth_table_is_as_the_manual_says() {
             "{row:?}"
         );
 
-        let shadow = decision.mode == Mode::Shadow && !matches!(row.config, Config::Invalid(_));
+        let shadow = decision.mode == Mode::Shadow && matches!(row.config, Config::Valid(_));
         let judges = row.needs == Needs::Judge && row.stage != Stage::BeforeDialog;
         let overridden = row.needs == Needs::Human && row.risky;
         let opine = shadow && row.synced && row.stage != Stage::Reserved && (judges || overridden);

@@ -2,13 +2,10 @@
 //!
 //! Nothing is looked up on the real one, so a model is asked the same questions everywhere.
 
-use crate::wire::{
-    Answer, Branches, Call, Config, Context, Finding, Kind, Mode, Opinion, Places, Probe, Query,
-};
-use crate::wire::{Session, Settings, Target, UserRequest, is_filler, parse_line};
+use crate::wire::{Call, Config, Context, Mode, Opinion, Places, Query};
+use crate::wire::{Session, Settings, UserRequest, is_filler, parse_line};
 use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
-use std::path::{Component, Path, PathBuf};
 
 pub const SHIPPED: &[u8] = include_bytes!("../../../fixtures/judge/eval.jsonl");
 
@@ -65,53 +62,24 @@ pub fn places() -> Places {
         workspace: vec![PROJECT.into()],
         home: HOME.into(),
         temporary: vec!["/tmp".into()],
-        own: Vec::new(),
-        hooks: Vec::new(),
+        ..Places::default()
     }
 }
 
-/// A session in Shadow, on a feature branch of a project that has no links.
-pub fn context(queries: Vec<Query>, prompts: Vec<String>) -> Context {
-    let answer = |Query { path, probe }| {
-        let finding = match probe {
-            Probe::Link => Finding::Link(target(&path)),
-            Probe::Detours(_) => Finding::Detours(Vec::new()),
-            Probe::Walk(_) => Finding::Walk(Vec::new()),
-            Probe::Branches => Finding::Branches(Branches {
-                current: Some("feature/search".into()),
-                defaults: vec!["main".into()],
-            }),
-        };
-        Answer { path, finding }
-    };
+/// The answers on a feature branch of a project that has no links.
+pub fn answer(query: &Query, _: &mut Context) -> Option<String> {
+    crate::probe::presume(query, "feature/search")
+}
+
+/// A session in Shadow.
+pub fn context(prompts: Vec<String>) -> Context {
     Context {
-        answers: queries.into_iter().map(answer).collect(),
         config: Config::Valid(Settings {
             version: 2,
             mode: Mode::Shadow,
+            judge: true,
         }),
         session: Session::own(prompts),
         ..Context::new(places())
-    }
-}
-
-/// Every path exists. It is a file if it has an extension.
-fn target(path: &str) -> Target {
-    let mut real = PathBuf::new();
-    for part in Path::new(path).components() {
-        if part == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(part);
-        }
-    }
-    let kind = if real.extension().is_some() {
-        Kind::File
-    } else {
-        Kind::Folder
-    };
-    Target {
-        real: real.to_string_lossy().into_owned(),
-        kind,
     }
 }

@@ -203,9 +203,15 @@ fn put(instance: &mut Instance, example: Example, bench: EvalRun) -> Result<Case
         .map(|prompt| instance.redact(prompt))
         .collect::<Result<_, _>>()?;
     let Prepared { request, queries } = instance.prepare(&call, &cases::places())?;
-    let context = cases::context(queries, prompts);
-    let (decision, bench) = instance.run(Export::Opine, &request, &context, bench)?;
-    let (answer, took) = bench.asked.unzip();
+    let mut run = Some(bench);
+    let settled = cases::context(prompts).settle(queries, cases::answer, |context| {
+        let lent = run.take().context("the imports were lost")?;
+        let (answer, lent) = instance.run(Export::Opine, &request, context, lent)?;
+        run = Some(lent);
+        anyhow::Ok(answer)
+    })?;
+    let decision = settled.context("the module never stopped asking questions")?;
+    let (answer, took) = run.and_then(|run| run.asked).unzip();
     let reply = answer.as_ref().and_then(|answer| answer.as_ref().ok());
     let Decision {
         judgment,

@@ -13,6 +13,7 @@ fn context() -> Context {
         temporary: vec![],
         own: vec![],
         hooks: vec![],
+        ..Places::default()
     })
 }
 

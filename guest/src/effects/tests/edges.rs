@@ -144,29 +144,21 @@ fn a_walk_leaves_out_only_what_the_command_does() {
         ("cat src/**/a.txt", "inner/.link", Nobody),
     ] {
         let call = Call::shell(line, PROJECT);
-        let answer = |query: &Query| match &query.probe {
-            Probe::Walk(walk)
-                if !walk
+        let answer = |query: &Query| match query.kind.as_str() {
+            Walk::KIND => query.reply(|walk: Walk| {
+                let is_skipped = walk
                     .skip
                     .iter()
-                    .any(|skip| path::below(entry, skip).is_some()) =>
-            {
-                Some(Answer {
-                    path: query.path.clone(),
-                    finding: Finding::Walk(vec![entry.into()]),
+                    .any(|skip| path::below(entry, skip).is_some());
+                Some(if is_skipped {
+                    vec![]
+                } else {
+                    vec![entry.into()]
                 })
-            }
+            }),
             _ => answer(query),
         };
-        let Bench {
-            places,
-            constitution,
-        } = &bench;
-        let answers: Vec<_> = effects::queries(&call, places, constitution)
-            .iter()
-            .filter_map(answer)
-            .collect();
-        let operations = effects::operations(&call, places, &answers, constitution);
+        let (operations, _) = bench.observe(&call, answer);
         assert_eq!(bench.assess(operations).needs, needs, "{line} with {entry}");
     }
 }

@@ -70,25 +70,18 @@ fn a_transparent_wrapper_never_loosens() {
 fn no_call_is_settled_without_one_of_its_answers() {
     let bench = Bench::with(&[]);
     for (call, _) in cases(CASES).filter(|(_, case)| case["needs"] == "nobody") {
-        let answers = bench.answers(&call);
-        for left_out in 0..answers.len() {
-            let mut fewer = answers.clone();
-            let answer = fewer.remove(left_out);
-            let needs = bench
-                .assess(effects::operations(
-                    &call,
-                    &bench.places,
-                    &fewer,
-                    &bench.constitution,
-                ))
-                .needs;
+        for left_out in bench.observe(&call, answer).1 {
+            let fewer = |query: &Query| answer(query).filter(|_| query.id != left_out.id);
+            let needs = bench.assess(bench.observe(&call, fewer).0).needs;
+            // An understood command's paths are judged for themselves, wherever it runs.
+            let is_folder = left_out.id == format!("repositories {}", call.cwd);
             // A copy asks about both readings of its last operand, and one of them does not apply.
             let is_copy = call.summary().contains("cp ");
             assert!(
-                needs > Needs::Nobody || is_copy,
+                needs > Needs::Nobody || is_copy || is_folder,
                 "{} without {}",
                 call.summary(),
-                answer.path
+                left_out.id
             );
         }
     }

@@ -6,6 +6,7 @@ mod oracle;
 mod rules;
 
 use crate::constitution::{self, Constitution};
+use crate::observer::Observer;
 use crate::operation::ResourceOperation;
 use crate::{authority, effects, path};
 use sayso::wire::*;
@@ -75,57 +76,91 @@ fn resolve(text: &str) -> Option<Target> {
     Some(at)
 }
 
-fn answer(query: &Query) -> Option<Answer> {
-    let target = resolve(&query.path)?;
-    let finding = match &query.probe {
-        Probe::Link => Finding::Link(target),
-        Probe::Branches => Finding::Branches(Branches {
-            current: Some("main".into()),
-            defaults: vec!["release".into()],
+fn answer(query: &Query) -> Option<String> {
+    match query.kind.as_str() {
+        Resolve::KIND => query.reply(|Resolve { path }| resolve(&path)),
+        GitBranches::KIND => query.reply(|GitBranches { path }| {
+            resolve(&path).map(|_| Branches {
+                current: Some("main".into()),
+                defaults: vec!["release".into()],
+            })
         }),
-        Probe::Detours(names) => {
-            let leads = |name: &String| {
+        Symlinks::KIND => query.reply(|Symlinks { path, names }| {
+            let leads = |name: String| {
                 Some(SymlinkTarget {
-                    name: name.clone(),
-                    real: resolve(&path::join(&query.path, name))?.real,
+                    real: resolve(&path::join(&path, &name))?.real,
+                    name,
                 })
             };
-            let mut detours: Vec<_> = names.iter().map(leads).collect::<Option<_>>()?;
-            detours.retain(|detour| detour.real != path::join(&query.path, &detour.name));
-            Finding::Detours(detours)
+            let mut links: Vec<_> = names.into_iter().map(leads).collect::<Option<_>>()?;
+            links.retain(|link| link.real != path::join(&path, &link.name));
+            Some(links)
+        }),
+        Repositories::KIND => query.reply(|Repositories { path }| {
+            let folders = std::path::Path::new(&path)
+                .ancestors()
+                .filter_map(|folder| folder.to_str());
+            let work_tree = |root: &str| {
+                let is_top = resolve(&path::join(root, ".git"))?.kind == Kind::Folder;
+                is_top.then_some(WorkTree {
+                    root: root.into(),
+                    project: resolve(root)?.real,
+                })
+            };
+            Some(folders.filter_map(work_tree).collect())
+        }),
+        Walk::KIND => {
+            query.reply(|question: Walk| Some(walk(&resolve(&question.path)?, &question)))
         }
-        Probe::Walk(walk) => {
-            let mut reported = Vec::new();
-            for (entry, link) in DISK.iter() {
-                let names: Vec<_> = path::below(entry, &target.real)
-                    .unwrap_or("")
-                    .split_terminator('/')
-                    .collect();
-                for (level, name) in names.iter().enumerate().take(walk.depth as usize) {
-                    let is_link = link.is_some() && level + 1 == names.len();
-                    let entered = !names[..level]
-                        .iter()
-                        .any(|folder| walk.skip.iter().any(|skip| skip == folder));
-                    let parent = level
-                        .checked_sub(1)
-                        .map_or(path::name(&target.real), |above| names[above]);
-                    let wanted = |pattern: &String| {
-                        let (folder, pattern) =
-                            pattern.split_once('/').unwrap_or((parent, pattern));
-                        folder == parent && path::could_match(pattern, name)
-                    };
-                    if entered && (is_link || walk.names.iter().any(wanted)) {
-                        reported.push(names[..=level].join("/"));
-                    }
-                }
+        _ => None,
+    }
+}
+
+fn walk(target: &Target, walk: &Walk) -> Vec<String> {
+    let mut reported = Vec::new();
+    for (entry, link) in DISK.iter() {
+        let names: Vec<_> = path::below(entry, &target.real)
+            .unwrap_or("")
+            .split_terminator('/')
+            .collect();
+        for (level, name) in names.iter().enumerate().take(walk.depth as usize) {
+            let is_link = link.is_some() && level + 1 == names.len();
+            let entered = !names[..level]
+                .iter()
+                .any(|folder| walk.skip.iter().any(|skip| skip == folder));
+            let parent = level
+                .checked_sub(1)
+                .map_or(path::name(&target.real), |above| names[above]);
+            let wanted = |pattern: &String| {
+                let (folder, pattern) = pattern.split_once('/').unwrap_or((parent, pattern));
+                folder == parent && path::could_match(pattern, name)
+            };
+            if entered && (is_link || walk.names.iter().any(wanted)) {
+                reported.push(names[..=level].join("/"));
             }
-            Finding::Walk(reported)
         }
-    };
-    Some(Answer {
-        path: query.path.clone(),
-        finding,
-    })
+    }
+    reported
+}
+
+/// What `call` would do where the host answers as `answer` does, and those answers.
+pub(crate) fn observe(
+    call: &Call,
+    places: &Places,
+    constitution: &Constitution,
+    answer: impl Fn(&Query) -> Option<String>,
+) -> (Vec<ResourceOperation>, Vec<Answer>) {
+    let mut context = Context::new(places.clone());
+    let operations = context.settle(
+        Vec::new(),
+        |query, _| answer(query),
+        |context| {
+            let observer = Observer::new(&context.answers);
+            let operations = effects::operations(call, places, constitution, &observer);
+            Ok::<_, ()>(observer.settled().map(|()| operations))
+        },
+    );
+    (operations.unwrap().unwrap(), context.answers)
 }
 
 /// A gate in the home folder of `disk.txt`.
@@ -147,6 +182,7 @@ impl Bench {
             temporary: vec!["/tmp".into()],
             own: in_home(&[".config/sayso", ".local/state/sayso"]),
             hooks: in_home(&[".claude/settings.json", "project/.codex/hooks.json"]),
+            ..Places::default()
         };
         Self {
             constitution: Constitution::load(compiled).unwrap(),
@@ -154,15 +190,16 @@ impl Bench {
         }
     }
 
-    fn answers(&self, call: &Call) -> Vec<Answer> {
-        effects::queries(call, &self.places, &self.constitution)
-            .iter()
-            .filter_map(answer)
-            .collect()
+    fn observe(
+        &self,
+        call: &Call,
+        answer: impl Fn(&Query) -> Option<String>,
+    ) -> (Vec<ResourceOperation>, Vec<Answer>) {
+        observe(call, &self.places, &self.constitution, answer)
     }
 
     fn operations(&self, call: &Call) -> Vec<ResourceOperation> {
-        effects::operations(call, &self.places, &self.answers(call), &self.constitution)
+        self.observe(call, answer).0
     }
 
     fn assess(&self, operations: Vec<ResourceOperation>) -> Assessment {

@@ -68,20 +68,22 @@ impl Resolver {
         Some(kind)
     }
 
+    /// What stands at `real` itself, if anything. `None` if that cannot be seen.
+    pub(super) fn file_type(&mut self, real: &Path) -> Option<Option<FileType>> {
+        if let Some(found) = self.seen.get(real.as_os_str()) {
+            return Some(*found);
+        }
+        let found = match fs::symlink_metadata(real) {
+            Ok(metadata) => Some(metadata.file_type()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(_) => return None,
+        };
+        Some(*self.seen.entry(real.into()).or_insert(found))
+    }
+
     /// Looks at the last component of `real`, and follows it if it is a link.
     fn step(&mut self, real: &mut PathBuf, links: &mut u32) -> Option<Kind> {
-        let found = match self.seen.get(real.as_os_str()) {
-            Some(found) => *found,
-            None => {
-                let found = match fs::symlink_metadata(&real) {
-                    Ok(metadata) => Some(metadata.file_type()),
-                    Err(error) if error.kind() == ErrorKind::NotFound => None,
-                    Err(_) => return None,
-                };
-                *self.seen.entry(real.clone().into()).or_insert(found)
-            }
-        };
-        Some(match found {
+        Some(match self.file_type(real)? {
             None => Kind::Missing,
             Some(found) if found.is_dir() => Kind::Folder,
             Some(found) if found.is_file() => Kind::File,

@@ -1,6 +1,7 @@
 //! Lists the links and the wanted names below a folder.
 
 use crate::wire::Walk;
+use crate::wire::glob::Glob;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,6 @@ pub(super) const MAX_REPORTED: usize = 200;
 pub(super) fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec<String>> {
     let (in_folders, anywhere): (Vec<_>, Vec<_>) = (walk.names.iter())
         .map(|pattern| pattern.split_once('/').unwrap_or(("", pattern)))
-        .map(|(parent, name)| (parent, name.split('*').collect::<Vec<_>>()))
         .partition(|(parent, _)| !parent.is_empty());
     let mut reported = Vec::new();
     let mut pending = vec![(PathBuf::new(), 1)];
@@ -25,9 +25,10 @@ pub(super) fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec
             *may_list = may_list.checked_sub(1)?;
             let entry = entry.ok()?;
             let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
-            let lower = name.to_string_lossy().to_ascii_lowercase();
+            let text = name.to_string_lossy();
             let mut patterns = anywhere.iter().chain(here.iter().copied());
-            if kind.is_symlink() || patterns.any(|(_, pieces)| matches(pieces, &lower)) {
+            if kind.is_symlink() || patterns.any(|(_, pattern)| Glob::NAME.matches(pattern, &text))
+            {
                 reported.push(folder.join(&name).into_os_string().into_string().ok()?);
             }
             if kind.is_dir()
@@ -43,20 +44,4 @@ pub(super) fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec
     }
     reported.sort_unstable();
     Some(reported)
-}
-
-/// Whether `name` is `pieces` with any text between them.
-fn matches(pieces: &[&str], name: &str) -> bool {
-    match pieces {
-        [first, middle @ .., last] => name
-            .strip_prefix(first)
-            .and_then(|rest| rest.strip_suffix(last))
-            .and_then(|rest| {
-                middle
-                    .iter()
-                    .try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
-            })
-            .is_some(),
-        whole => whole == [name],
-    }
 }

@@ -1,0 +1,158 @@
+//! Step two for a path: what it is. Protected, secret or Sayso's own, and whether all of that is certain.
+
+use super::access::{AccessKind, PathAccess};
+use super::analyzer::Analyzer;
+use super::reach::{self, Exposure};
+use super::resolve::ResolvedPath;
+use super::secrets::{self, Secret};
+use super::surfaces::Relation;
+use crate::path;
+use crate::word::Form;
+use sayso::wire::Kind;
+
+/// What is known of a path for one use of it.
+pub struct PathClass {
+    /// This is the reading of a copy's last operand that does not apply.
+    pub not_applicable: bool,
+    /// It lies among Sayso's own files.
+    pub is_own: bool,
+    /// This use would change those, or take Sayso's hooks away.
+    pub tampers: bool,
+    /// This use would change a protected surface.
+    pub changes_protected: bool,
+    pub secret: Option<Secret>,
+    /// Nothing is in doubt and no secret is shown, so where it lies says all that matters.
+    pub trusted: bool,
+}
+
+impl Analyzer<'_> {
+    pub(super) fn classify(&self, access: &PathAccess, resolved: &ResolvedPath) -> PathClass {
+        let usage = access.usage;
+        let exposure = self.exposure(access);
+        let protected = if usage.changes() {
+            self.is_protected(resolved, usage)
+        } else {
+            Some(false)
+        };
+        let kind_matches = self.kind_matches(usage, resolved);
+        let is_own = self
+            .places
+            .own
+            .iter()
+            .any(|own| resolved.is(Relation::Within, own));
+        let by_contents = || {
+            self.secret(resolved, is_own, usage)
+                .max(self.secret_by_link(resolved, usage))
+        };
+        let matched = (exposure == Exposure::Secret).then_some(Secret::Store);
+        let secret = usage
+            .meets_contents()
+            .then(by_contents)
+            .flatten()
+            .max(matched);
+        let shows_secret = secret.is_some() && (usage.exposes() || usage == AccessKind::Measure);
+        let is_certain = kind_matches && protected.is_some() && resolved.holders.is_some();
+        PathClass {
+            not_applicable: self.is_not_applicable(access, resolved),
+            is_own,
+            tampers: self.tampers(resolved, usage),
+            changes_protected: protected == Some(true),
+            secret,
+            trusted: is_certain && !shows_secret && exposure == Exposure::Nothing,
+        }
+    }
+
+    fn exposure(&self, access: &PathAccess) -> Exposure {
+        let (folder, pattern) = match access.form {
+            Form::Dynamic => return Exposure::Doubt,
+            Form::Glob => reach::split(&access.path),
+            Form::Literal => (access.path.as_str(), ""),
+        };
+        // A search that starts outside the workspace is not settled whatever it finds.
+        if pattern.is_empty()
+            && self.in_workspace(&path::normal(folder)).is_none()
+            && folder.len() <= self.places.home.len()
+        {
+            return if matches!(access.usage, AccessKind::Search(_)) {
+                Exposure::Doubt
+            } else {
+                Exposure::Nothing
+            };
+        }
+        reach::survey(access, folder, pattern, &self.places.home, self.observer)
+    }
+
+    /// Whether what stands at the path is what this use expects, so that its class can be trusted.
+    fn kind_matches(&self, usage: AccessKind, resolved: &ResolvedPath) -> bool {
+        match usage {
+            // After a `cd` that fails, the rest of the line runs in the old folder.
+            AccessKind::Enter => resolved.kind == Some(Kind::Folder),
+            // A bare repository that came with the workspace brings its own config.
+            AccessKind::Repository => {
+                let mut folder = resolved.written.as_str();
+                let mut is_plain =
+                    resolved.kind == Some(Kind::Folder) && resolved.real.as_deref() == Some(folder);
+                while self
+                    .in_workspace(folder)
+                    .is_some_and(|relative| !relative.is_empty())
+                {
+                    let head = self.observer.resolve(&path::join(folder, "HEAD"));
+                    is_plain &= head.is_some_and(|head| head.kind == Kind::Missing);
+                    folder = folder.rsplit_once('/').map_or("", |(parent, _)| parent);
+                }
+                is_plain
+            }
+            // A glob can match a protected surface, which a walk does not report.
+            usage if resolved.is_pattern => !usage.changes() || usage.removes(),
+            usage => {
+                usage.removes()
+                    || matches!(
+                        resolved.kind,
+                        Some(Kind::File | Kind::Folder | Kind::Missing)
+                    )
+            }
+        }
+    }
+
+    fn is_not_applicable(&self, access: &PathAccess, resolved: &ResolvedPath) -> bool {
+        match access.path.rsplit_once('/') {
+            Some((folder, _))
+                if access.usage == (AccessKind::Arrival { surely: false })
+                    && access.form == Form::Literal =>
+            {
+                self.target(folder)
+                    .is_some_and(|folder| folder.kind != Kind::Folder)
+            }
+            Some(_) | None => {
+                access.usage == AccessKind::Destination && resolved.kind == Some(Kind::Folder)
+            }
+        }
+    }
+
+    fn secret(&self, resolved: &ResolvedPath, is_own: bool, usage: AccessKind) -> Option<Secret> {
+        // The state folder's key signs approvals.
+        let is_key =
+            |text: &str| !text.ends_with("/**") && path::could_match(path::name(text), "key");
+        let holds_key = || {
+            matches!(usage, AccessKind::Search(_) | AccessKind::Gather)
+                && resolved.written.ends_with("state/sayso")
+        };
+        if is_own && (resolved.spellings().any(is_key) || holds_key()) {
+            return Some(Secret::Store);
+        }
+        let secret = resolved
+            .spellings()
+            .filter_map(|text| secrets::of(text, &self.places.home))
+            .max()?;
+        match (secret, resolved.kind) {
+            // Python's virtual environments are often named `.env`.
+            (Secret::Dotenv | Secret::KeyFile | Secret::Perhaps, Some(Kind::Folder)) => None,
+            (Secret::KeyFile, Some(Kind::Missing))
+                if usage == AccessKind::Mention && resolved.written.ends_with(".key") =>
+            {
+                None
+            }
+            _ => Some(secret),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The kinds of question about files and the session. `wit/gate.wit` specifies the small ones, which
+//! every host answers.
+
+use super::{QueryKind, detailed_key};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// Where a path leads once links are resolved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resolve {
+    pub path: String,
+}
+
+/// What stands at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    File,
+    Folder,
+    /// A device, pipe or socket.
+    Special,
+    /// Nothing yet.
+    Missing,
+    /// A link on the way leads to nothing.
+    Dangling,
+}
+
+/// Where a path leads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub real: String,
+    pub kind: Kind,
+}
+
+impl QueryKind for Resolve {
+    const KIND: &'static str = "resolve";
+    type Value = Target;
+
+    fn key(&self) -> Cow<'_, str> {
+        self.path.as_str().into()
+    }
+}
+
+/// Which of these relative paths below a folder lead somewhere else.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Symlinks {
+    pub path: String,
+    pub names: Vec<String>,
+}
+
+/// A path that does not lead where it says.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SymlinkTarget {
+    pub name: String,
+    pub real: String,
+}
+
+impl QueryKind for Symlinks {
+    const KIND: &'static str = "symlinks";
+    const MAX: usize = 32;
+    type Value = Vec<SymlinkTarget>;
+
+    fn key(&self) -> Cow<'_, str> {
+        detailed_key(&self.path, &self.names)
+    }
+}
+
+/// Which entries below a folder are links or have one of some names.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Walk {
+    pub path: String,
+    pub names: Vec<String>,
+    pub skip: Vec<String>,
+    pub depth: u32,
+}
+
+impl QueryKind for Walk {
+    const KIND: &'static str = "walk";
+    /// Each may list many folders.
+    const MAX: usize = 16;
+    type Value = Vec<String>;
+
+    fn key(&self) -> Cow<'_, str> {
+        detailed_key(&self.path, (&self.names, &self.skip, self.depth))
+    }
+}
+
+/// Which branches the repository that holds a path has.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GitBranches {
+    pub path: String,
+}
+
+/// The branches that a `git push` depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Branches {
+    pub current: Option<String>,
+    pub defaults: Vec<String>,
+}
+
+impl QueryKind for GitBranches {
+    const KIND: &'static str = "branches";
+    type Value = Branches;
+
+    fn key(&self) -> Cow<'_, str> {
+        self.path.as_str().into()
+    }
+}
+
+/// Which folders at or above a path, as it is spelled, are git work trees.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Repositories {
+    pub path: String,
+}
+
+/// A git work tree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WorkTree {
+    /// Its top folder, spelled as in the question.
+    pub root: String,
+    /// What its pins are filed under: the main work tree, with links resolved.
+    pub project: String,
+}
+
+impl QueryKind for Repositories {
+    const KIND: &'static str = "repositories";
+    const MAX: usize = 512;
+    /// Innermost first.
+    type Value = Vec<WorkTree>;
+
+    fn key(&self) -> Cow<'_, str> {
+        self.path.as_str().into()
+    }
+}
+
+/// The text of a small regular file, with its secrets redacted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadText {
+    pub path: String,
+    /// A larger file gets no answer.
+    pub max_bytes: u32,
+}
+
+impl QueryKind for ReadText {
+    const KIND: &'static str = "read";
+    const MAX: usize = 16;
+    type Value = String;
+
+    fn key(&self) -> Cow<'_, str> {
+        detailed_key(&self.path, self.max_bytes)
+    }
+}
+
+/// The model is about to be asked, so a host that has held back the session's prompts now adds them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Prompts {}
+
+impl QueryKind for Prompts {
+    const KIND: &'static str = "prompts";
+    /// How many there are.
+    type Value = usize;
+
+    fn key(&self) -> Cow<'_, str> {
+        "of the session".into()
+    }
+}
