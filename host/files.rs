@@ -21,6 +21,12 @@ pub fn is_older(path: &Path, age: std::time::Duration) -> bool {
     written.is_ok_and(|written| written.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
+/// Whether the file was written less than `lifetime` ago. One from the future was not.
+pub fn is_younger(path: &Path, lifetime: std::time::Duration) -> bool {
+    let written = std::fs::metadata(path).and_then(|file| file.modified());
+    written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age < lifetime))
+}
+
 /// Whether a write must survive a power cut. A process that is killed loses nothing either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Durability {

@@ -59,6 +59,8 @@ pub mod replay;
 pub mod report;
 #[cfg(feature = "runtime")]
 pub mod runtime;
+#[cfg(feature = "runtime")]
+mod services;
 #[cfg(feature = "cli")]
 mod session;
 #[cfg(feature = "cli")]

@@ -221,7 +221,7 @@ fn model(gate: &Gate) -> Diagnosis {
             format!("None is asked until you set `opinions: true` in {path}."),
         );
     }
-    match crate::model::describe(gate) {
+    match gate.judge_route() {
         Ok(judge) => Diagnosis::ok("model_resolved", format!("The judge is {judge}.")),
         Err(failure) if failure.code == FailureCode::NoModel => Diagnosis::ok(
             "follows_session",

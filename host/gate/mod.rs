@@ -3,14 +3,15 @@
 //! It decides nothing itself. Its one judgment is to honour an `allow` only if the same call synced it.
 
 mod answers;
+#[cfg(feature = "providers")]
+mod notice;
 mod options;
 mod recorder;
-mod services;
 
+pub use crate::services::{AuditLog, Inquiry, Model, SessionModel};
 pub use crate::wire::MAX_CALL_BYTES;
-pub use options::{Options, SessionModel, UserConfig};
+pub use options::{Options, UserConfig};
 pub use recorder::{Case, TIME_TO_RECORD};
-pub use services::{AuditLog, Inquiry, Model};
 
 use crate::probe::{Probe, Resolver};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
@@ -144,8 +145,7 @@ impl Gate {
             .unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
         let model = options.model.clone();
         #[cfg(feature = "providers")]
-        let model =
-            model.or_else(|| Some(Arc::new(crate::model::Resolver::new(&config, &options))));
+        let model = model.or_else(|| Some(Arc::new(options.model_resolver(&config))));
         Ok(Self(Arc::new(Shared {
             places: options.places(),
             idle: Mutex::new(instance.into_iter().collect()),

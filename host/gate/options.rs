@@ -1,10 +1,10 @@
 //! What a gate is opened with, and what that puts in force.
 
-use super::{AuditLog, Model};
 use crate::dirs::{Dirs, absolute_var};
 use crate::files::{if_present, read_at_most};
 use crate::pins;
 use crate::runtime::MAX_MODULE_BYTES;
+use crate::services::{AuditLog, Model, SessionModel};
 use crate::store::{Source, Store};
 use crate::wire::{
     CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places,
@@ -50,19 +50,6 @@ pub struct Options {
     pub session_model: Option<SessionModel>,
 }
 
-/// The model that an agent's session runs on, as far as the agent tells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct SessionModel {
-    /// The agent's name, such as `claude-code`.
-    pub agent: String,
-    pub id: String,
-    pub provider: Option<String>,
-    pub api: Option<String>,
-    pub base_url: Option<String>,
-    /// The session's transcript, where only that names the provider.
-    pub transcript: Option<PathBuf>,
-}
-
 /// The config file as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UserConfig {
@@ -81,6 +68,19 @@ impl Options {
         let dirs = Dirs::from_env()?;
         let workspace = Workspace::find(folder.as_ref(), &dirs.home);
         Ok(Self::with(dirs, workspace))
+    }
+
+    /// What finds the judge under `config`.
+    #[cfg(feature = "providers")]
+    pub fn model_resolver(&self, config: &UserConfig) -> crate::model::ModelResolver {
+        let is_valid = !matches!(config.consent, Config::Invalid(_));
+        crate::model::ModelResolver {
+            config: is_valid.then(|| config.file.clone()),
+            session: self.session_model.clone(),
+            home: self.dirs.home.clone(),
+            workspace: self.workspace.roots.clone(),
+            store: self.store(),
+        }
     }
 
     /// The config, pins and log in `dirs`, for an agent that works in `workspace`.

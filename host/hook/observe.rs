@@ -79,7 +79,8 @@ impl Hook<'_> {
             .into_iter()
             .flatten();
         // The notice's wording changes as the session's model becomes known, and that is no news.
-        let notice = crate::model::notice(gate)
+        let notice = gate
+            .judge_notice()
             .map(|text| (gate.digests().config.clone().unwrap_or_default(), text));
         notice
             .into_iter()

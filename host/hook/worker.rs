@@ -3,7 +3,6 @@
 //! There is a fixed number of slot files. The hook locks a free one, writes the job into it, and starts the
 //! worker with that file as its standard input. The lock goes with the descriptor and ends with the worker.
 
-use crate::model::Resolver;
 use crate::overrides::Overrides;
 use crate::workspace::Workspace;
 use crate::{Case, Gate, Options, SessionModel};
@@ -38,10 +37,7 @@ struct OpinionJob {
 /// Starts a worker for `case`, if a model resolves and a slot is free. If the config names a model that
 /// does not resolve, the log is told why, which takes no waiting.
 pub fn opine_later(gate: &Gate, case: Case) {
-    if Resolver::new(gate.config(), gate.options())
-        .resolve()
-        .is_ok()
-    {
+    if gate.judge_route().is_ok() {
         let _ = start(gate.options(), case);
     } else if gate.config().file.model.is_some() {
         gate.opine(case);

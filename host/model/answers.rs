@@ -3,14 +3,14 @@
 //! A kept reply stands in for the model and for nothing else: the component checks it and every gate
 //! anew. Whatever goes wrong here only means that the model is asked again.
 
-use super::Route;
-use crate::Inquiry;
-use crate::files::Durability;
+use super::route::Route;
+use crate::files::{Durability, is_younger};
+use crate::services::Inquiry;
 use crate::store::Store;
 use crate::wire::{Reply, sha256};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 const VERSION: u32 = 1;
@@ -39,12 +39,6 @@ fn key(
 
 fn path(store: &Store, key: &str) -> PathBuf {
     store.path(FOLDER).join(key)
-}
-
-/// Whether the file was written less than `lifetime` ago. One from the future was not.
-pub(super) fn is_younger(path: &Path, lifetime: Duration) -> bool {
-    let written = fs::metadata(path).and_then(|file| file.modified());
-    written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age < lifetime))
 }
 
 pub(super) fn find(store: &Store, route: &Route, inquiry: &Inquiry<'_>) -> Option<Reply> {

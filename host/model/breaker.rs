@@ -2,9 +2,8 @@
 //!
 //! It can only turn a slow `defer` into a quick one, so its file is neither locked nor synced.
 
-use super::Route;
-use super::answers::is_younger;
-use crate::files::Durability;
+use super::route::Route;
+use crate::files::{Durability, is_younger};
 use crate::store::Store;
 use crate::wire::{Digests, Failure, FailureCode, Reply};
 use serde::{Deserialize, Serialize};

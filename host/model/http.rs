@@ -3,17 +3,19 @@
 //! No redirect is followed, so a key reaches only the host that it was meant for.
 
 use super::addresses::{self, Addresses};
-use super::api::Api;
+use super::environment::var;
+use super::failure::{ApiError, unavailable};
 use super::limits::{MAX_BODY_BYTES, left, timeout, too_large, within};
-use super::route::unavailable;
-use super::var;
 use crate::wire::{Failure, FailureCode};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use ureq::http::{HeaderMap, Response, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Response, Uri};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body, Proxy, ProxyProtocol};
 
@@ -21,6 +23,12 @@ use ureq::{Agent, Body, Proxy, ProxyProtocol};
 const BACKOFF: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(600)];
 /// A retry that would have less time than this could only turn a clear failure into a timeout.
 const LEAST_ATTEMPT: Duration = Duration::from_millis(500);
+const DROPPED: [ErrorKind; 4] = [
+    ErrorKind::UnexpectedEof,
+    ErrorKind::ConnectionReset,
+    ErrorKind::ConnectionAborted,
+    ErrorKind::BrokenPipe,
+];
 
 /// A secret. It has no `Debug`, so it cannot be printed by accident.
 pub(super) enum ApiKey {
@@ -30,17 +38,40 @@ pub(super) enum ApiKey {
     Bearer(String),
 }
 
+/// Where an API takes questions, and what it wants in their headers.
+pub(super) struct ApiConventions {
+    /// What follows the base URL.
+    pub path: &'static str,
+    /// Whether a base URL is by custom written without its `/v1`.
+    pub adds_version: bool,
+    /// The header for a key, if it is not `Authorization`.
+    pub key_header: Option<&'static str>,
+    pub headers: &'static [(&'static str, &'static str)],
+}
+
 /// A server, and the key that may be sent to it.
 pub(super) struct Endpoint {
     base: Uri,
     key: Option<ApiKey>,
+    /// The user's own, which replace the API's.
+    headers: HeaderMap,
+    header_secrets: Vec<String>,
+    /// A PEM file of certificates to trust beside the system's.
+    pub extra_roots: Option<PathBuf>,
 }
 
 /// A whole response.
-struct Received {
-    status: u16,
+pub(super) struct Received {
+    pub status: u16,
     headers: HeaderMap,
-    body: Vec<u8>,
+    pub body: Vec<u8>,
+}
+
+/// Why a request got no whole response.
+struct TransportFailure {
+    failure: Failure,
+    /// The server was reached and hung up, as a proxy or a restarting server does.
+    dropped: bool,
 }
 
 impl Endpoint {
@@ -53,17 +84,17 @@ impl Endpoint {
                 "the provider's `baseUrl` must be a URL that starts with http:// or https://",
             )
         })?;
-        let endpoint = Self { base, key };
-        if endpoint.key.is_some() && !endpoint.is_encrypted() && !endpoint.is_loopback() {
-            let detail = format!(
-                "the key would go unencrypted to {}; use https",
-                endpoint.origin()
-            );
-            return Err(FailureCode::InsecureEndpoint.because(detail));
-        }
+        let endpoint = Self {
+            base,
+            key,
+            headers: HeaderMap::new(),
+            header_secrets: Vec::new(),
+            extra_roots: None,
+        };
+        endpoint.check_encryption()?;
         if endpoint
-            .key()
-            .is_some_and(|key| !key.bytes().all(|b| b.is_ascii_graphic()))
+            .secrets()
+            .any(|key| !key.bytes().all(|b| b.is_ascii_graphic()))
         {
             return Err(unavailable(
                 "the key holds a space or a character that no key has",
@@ -72,10 +103,45 @@ impl Endpoint {
         Ok(endpoint)
     }
 
-    pub fn key(&self) -> Option<&str> {
-        self.key
-            .as_ref()
-            .map(|(ApiKey::Api(key) | ApiKey::Bearer(key))| key.as_str())
+    fn check_encryption(&self) -> Result<(), Failure> {
+        if self.secrets().next().is_none() || self.is_encrypted() || self.is_loopback() {
+            return Ok(());
+        }
+        let detail = format!(
+            "the key would go unencrypted to {}; use https",
+            self.origin()
+        );
+        Err(FailureCode::InsecureEndpoint.because(detail))
+    }
+
+    pub fn add_header(&mut self, name: &str, value: &str) -> Result<(), Failure> {
+        let header = HeaderName::try_from(name)
+            .ok()
+            .zip(HeaderValue::try_from(value).ok());
+        let (name, value) = header.ok_or_else(|| {
+            unavailable(format!(
+                "the header `{name}` holds a character that HTTP does not allow"
+            ))
+        })?;
+        self.headers.insert(name, value);
+        Ok(())
+    }
+
+    /// Adds a header whose value is guarded as the key is.
+    pub fn add_secret_header(&mut self, name: &str, value: String) -> Result<(), Failure> {
+        self.add_header(name, &value)?;
+        // A server may repeat the token without the `Bearer` before it.
+        self.header_secrets
+            .extend(value.split_whitespace().map(String::from));
+        self.check_encryption()
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let key = self
+            .key
+            .iter()
+            .map(|(ApiKey::Api(key) | ApiKey::Bearer(key))| key);
+        key.chain(&self.header_secrets).map(String::as_str)
     }
 
     pub fn host(&self) -> &str {
@@ -106,7 +172,7 @@ impl Endpoint {
     }
 
     /// Where `api` takes questions. People write a base URL with or without `/v1`, or with the whole path.
-    pub fn url(&self, api: &Api) -> String {
+    pub fn url(&self, api: &ApiConventions) -> String {
         let path = self.base.path().trim_end_matches('/');
         let path = path.strip_suffix(api.path).unwrap_or(path);
         let lacks_version = path.is_empty() || (api.adds_version && !path.ends_with("/v1"));
@@ -123,8 +189,13 @@ impl Endpoint {
         )
     }
 
-    /// The body of the first successful answer to `request`.
-    pub fn post(&self, api: &Api, request: &Value, deadline: Instant) -> Result<Vec<u8>, Failure> {
+    /// The response to `request`, after as many attempts as are worth making.
+    pub fn post(
+        &self,
+        api: &ApiConventions,
+        request: &Value,
+        deadline: Instant,
+    ) -> Result<Received, Failure> {
         let (agent, url, request) = (self.agent()?, self.url(api), request.to_string());
         let mut backoff = BACKOFF.into_iter();
         loop {
@@ -139,21 +210,21 @@ impl Endpoint {
                 }
                 (None, _) => post,
             };
+            if let Some(headers) = post.headers_mut() {
+                headers.extend(self.headers.clone());
+            }
             let post = post.config().timeout_global(Some(left(deadline)?)).build();
             let request = request.clone();
-            let received = self.receive(deadline, move || post.send(request))?;
-            if (200..300).contains(&received.status) {
-                return Ok(received.body);
-            }
-            let error = ApiError::in_body(&received.body);
-            let wait = backoff
-                .next()
-                .and_then(|usual| received.retry_after(&error, usual));
+            let attempt = self.receive(deadline, move || post.send(request))?;
+            let wait = backoff.next().and_then(|usual| match &attempt {
+                Ok(received) => received.retry_after(usual),
+                Err(broken) => broken.dropped.then_some(usual),
+            });
             match wait.filter(|wait| {
                 left(deadline).is_ok_and(|left| left.saturating_sub(*wait) >= LEAST_ATTEMPT)
             }) {
                 Some(wait) => std::thread::sleep(wait),
-                None => return Err(error.with_status(received.status)),
+                None => return attempt.map_err(|broken| broken.failure),
             }
         }
     }
@@ -165,7 +236,7 @@ impl Endpoint {
             .config()
             .timeout_global(Some(left(deadline).ok()?))
             .build();
-        let received = self.receive(deadline, move || get.call()).ok()?;
+        let received = self.receive(deadline, move || get.call()).ok()?.ok()?;
         (received.status == 200).then_some(received.body)
     }
 
@@ -175,7 +246,7 @@ impl Endpoint {
     )]
     fn agent(&self) -> Result<Agent, Failure> {
         let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
+            .root_certs(self.roots())
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = Agent::config_builder()
             .tls_config(tls.build())
@@ -190,6 +261,18 @@ impl Endpoint {
             DefaultConnector::default(),
             Addresses,
         ))
+    }
+
+    /// As in Node, a file that cannot be read adds nothing.
+    fn roots(&self) -> RootCerts {
+        let file = self.extra_roots.as_ref().filter(|_| self.is_encrypted());
+        let Some(Ok(extra)) = file.map(CertificateDer::pem_file_iter) else {
+            return RootCerts::PlatformVerifier;
+        };
+        let all = extra
+            .map_while(Result::ok)
+            .chain(rustls_native_certs::load_native_certs().certs);
+        all.map(|der| Certificate::from_der(&der).to_owned()).into()
     }
 
     /// Left to itself, ureq takes the first proxy variable whatever the scheme, and for loopback too.
@@ -224,7 +307,7 @@ impl Endpoint {
         &self,
         deadline: Instant,
         send: impl FnOnce() -> Result<Response<Body>, ureq::Error> + Send + 'static,
-    ) -> Result<Received, Failure> {
+    ) -> Result<Result<Received, TransportFailure>, Failure> {
         let origin = self.origin();
         let failure = move |error, otherwise: FailureCode| match error {
             ureq::Error::Timeout(_) => timeout(),
@@ -235,31 +318,54 @@ impl Endpoint {
             ureq::Error::Io(error) => otherwise.because(format!("{origin}: {error}")),
             error => otherwise.because(format!("{origin}: {error}")),
         };
-        // A socket's own timeout only ends the thread: Linux lets one of 30 seconds run 2 seconds over.
-        within(deadline, move || {
+        let broken = move |error, otherwise| TransportFailure {
+            dropped: matches!(&error, ureq::Error::Io(error) if DROPPED.contains(&error.kind())),
+            failure: failure(error, otherwise),
+        };
+        let exchange = move || {
             let (head, body) = send()
-                .map_err(|error| failure(error, FailureCode::ModelUnreachable))?
+                .map_err(|error| broken(error, FailureCode::ModelUnreachable))?
                 .into_parts();
             let body = body
                 .into_with_config()
                 .limit(MAX_BODY_BYTES as u64)
                 .read_to_vec();
-            let body = body.map_err(|error| failure(error, FailureCode::ReplyTruncated))?;
+            let body = body.map_err(|error| broken(error, FailureCode::ReplyTruncated))?;
             Ok(Received {
                 status: head.status.as_u16(),
                 headers: head.headers,
                 body,
             })
-        })
+        };
+        // A socket's own timeout only ends the thread: Linux lets one of 30 seconds run 2 seconds over.
+        within(deadline, move || Ok(exchange()))
     }
 }
 
 impl Received {
+    /// The body, unless it reports a failure.
+    pub fn success(self) -> Result<Vec<u8>, Failure> {
+        if !(200..300).contains(&self.status) {
+            return Err(self.error().with_status(self.status));
+        }
+        // Gateways report a failure that comes after the headers with status 200.
+        let error = ApiError::in_body(&self.body, &["error"]);
+        if error.0.is_null() {
+            return Ok(self.body);
+        }
+        let message = error.message().unwrap_or("the server reported an error");
+        Err(FailureCode::ModelError.because(message))
+    }
+
+    fn error(&self) -> ApiError {
+        ApiError::in_body(&self.body, &["error", "errors", "detail", "message"])
+    }
+
     /// How long to wait before trying again, if that is worth it. The rules are those of the vendors' SDKs.
-    fn retry_after(&self, error: &ApiError, usual: Duration) -> Option<Duration> {
+    fn retry_after(&self, usual: Duration) -> Option<Duration> {
         let header = |name| self.headers.get(name).and_then(|value| value.to_str().ok());
-        let passing =
-            matches!(self.status, 408 | 409 | 429 | 500..) && !error.is("insufficient_quota");
+        let passing = matches!(self.status, 408 | 409 | 429 | 500..)
+            && !self.error().is("insufficient_quota");
         let wait = |name, unit: f64| {
             Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
         };
@@ -271,56 +377,8 @@ impl Received {
     }
 }
 
-/// The `error` of a response. Servers agree on little more than that name.
-pub(super) struct ApiError(pub Value);
-
-impl ApiError {
-    pub fn in_body(body: &[u8]) -> Self {
-        let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        Self(body.get("error").cloned().unwrap_or_default())
-    }
-
-    fn is(&self, kind: &str) -> bool {
-        ["type", "code"]
-            .iter()
-            .any(|field| self.0.get(field).is_some_and(|value| value == kind))
-    }
-
-    pub fn message(&self) -> Option<&str> {
-        self.0.get("message").unwrap_or(&self.0).as_str()
-    }
-
-    pub fn with_status(&self, status: u16) -> Failure {
-        let overflowed = self.is("context_length_exceeded") || self.is("exceed_context_size_error");
-        let code = match status {
-            300..=399 => {
-                return FailureCode::ModelError
-                    .because(format!("HTTP {status}: redirects are not followed"));
-            }
-            // The server's own words are left out, because they can hold a part of the key.
-            401 => {
-                return FailureCode::ModelUnauthorized
-                    .because("HTTP 401: the key is missing or wrong");
-            }
-            403 => FailureCode::ModelUnauthorized,
-            404 => FailureCode::JudgeModelUnavailable,
-            402 | 429 => FailureCode::ModelRateLimited,
-            _ if overflowed || status == 413 => FailureCode::PromptTruncated,
-            500.. => FailureCode::ModelServerError,
-            _ => FailureCode::ModelError,
-        };
-        code.because(format!(
-            "HTTP {status}{}",
-            self.message()
-                .map(|it| format!(": {it}"))
-                .unwrap_or_default()
-        ))
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::super::api::{CHAT, MESSAGES};
     use super::*;
 
     #[test]
@@ -355,21 +413,28 @@ mod tests {
 
     #[test]
     fn a_base_url_is_completed_however_it_was_written() {
+        let at = |path, adds_version| ApiConventions {
+            path,
+            adds_version,
+            key_header: None,
+            headers: &[],
+        };
+        let (chat, messages) = (at("/chat/completions", false), at("/messages", true));
         for (base, api, url) in [
-            ("http://a.test", &CHAT, "/v1/chat/completions"),
-            ("http://a.test/v1/", &CHAT, "/v1/chat/completions"),
+            ("http://a.test", &chat, "/v1/chat/completions"),
+            ("http://a.test/v1/", &chat, "/v1/chat/completions"),
             (
                 "http://a.test/v1/chat/completions",
-                &CHAT,
+                &chat,
                 "/v1/chat/completions",
             ),
             (
                 "http://a.test/openai?api-version=1",
-                &CHAT,
+                &chat,
                 "/openai/chat/completions?api-version=1",
             ),
-            ("http://a.test/v1", &MESSAGES, "/v1/messages"),
-            ("http://a.test/gateway", &MESSAGES, "/gateway/v1/messages"),
+            ("http://a.test/v1", &messages, "/v1/messages"),
+            ("http://a.test/gateway", &messages, "/gateway/v1/messages"),
         ] {
             assert_eq!(
                 Endpoint::new(base, None).ok().unwrap().url(api),

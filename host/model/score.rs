@@ -1,6 +1,6 @@
 //! The saved result of `sayso judge eval`. Only the notice reads it, so it confers nothing.
 
-use super::Route;
+use super::route::Route;
 use crate::files::Durability;
 use crate::store::Store;
 use anyhow::Result;
@@ -52,7 +52,7 @@ impl Score {
     }
 
     /// The model's last result in a sentence, if it has one.
-    pub(super) fn line(store: &Store, route: &Route, module_in_force: &str) -> Option<String> {
+    pub(crate) fn line(store: &Store, route: &Route, module_in_force: &str) -> Option<String> {
         let saved: Saved = serde_json::from_slice(&store.read(name(route)).ok()??).ok()?;
         let Self {
             false_allows,

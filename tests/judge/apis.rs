@@ -9,7 +9,7 @@ use std::net::TcpStream;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-const APIS: [&str; 3] = ["anthropic-messages", "openai-responses", "openai-chat"];
+pub const APIS: [&str; 3] = ["anthropic-messages", "openai-responses", "openai-chat"];
 
 #[derive(Clone, Copy)]
 pub enum Ending {
@@ -192,9 +192,9 @@ fn table() -> Vec<(Behaviour, &'static str, usize)> {
         (
             Raw("HTTP/1.1 200 OK\r\ncontent-length: 500\r\n\r\n{"),
             "reply_truncated",
-            1,
+            3,
         ),
-        (Raw(""), "model_unreachable", 1),
+        (Raw(""), "model_unreachable", 3),
         (Streams(1 << 20), "reply_too_large", 1),
         (Streams(1), "timeout", 1),
         (Silent, "timeout", 1),
@@ -415,7 +415,9 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
         stream.write_all(b"HTTP/1.1 200 Connected\r\n\r\n").unwrap();
         let mut connection = rustls::ServerConnection::new(tls.clone()).unwrap();
         let mut tunnel = rustls::Stream::new(&mut connection, stream);
-        let body = chat(&judgment("allow")).to_string();
+        let mut body = reply("/messages", &[judgment("allow")], Ending::Complete, 10);
+        body["choices"] = chat(&judgment("allow"))["choices"].take();
+        let body = body.to_string();
         let _ = write!(
             tunnel,
             "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}",
@@ -429,13 +431,32 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
         &over_http("openai-chat", "https://judge.test"),
         15_000,
     );
-    for (roots, code) in [(own, "verdict_allow"), (other, "model_unreachable")] {
+    for (roots, code) in [(&own, "verdict_allow"), (&other, "model_unreachable")] {
         let variables = [
             ("HTTPS_PROXY", &*proxy.url),
             ("ALL_PROXY", &wrong_proxy.url),
             ("SSL_CERT_FILE", roots.to_str().unwrap()),
+            ("NODE_EXTRA_CA_CERTS", own.to_str().unwrap()),
         ];
         assert_code(&check(&sandbox, &variables), code, "tunnel");
+    }
+    // A session is followed with what its agent trusts, on top of the system's roots.
+    sandbox.config("version: 2\nmode: enforce\n");
+    for (turn, system, extra, allowed) in [
+        ("a", &other, &own, true),
+        ("b", &own, &other, true),
+        ("c", &other, &other, false),
+    ] {
+        let variables = [
+            ("HTTPS_PROXY", &*proxy.url),
+            ("ANTHROPIC_BASE_URL", "https://judge.test"),
+            ("ANTHROPIC_API_KEY", KEY),
+            ("SSL_CERT_FILE", system.to_str().unwrap()),
+            ("NODE_EXTRA_CA_CERTS", extra.to_str().unwrap()),
+        ];
+        let session = super::hook::Session::new(&sandbox, "claude-code", &variables);
+        session.prompt(turn, turn);
+        assert_eq!(session.is_allowed(turn), allowed, "{turn}");
     }
     assert!(
         proxy

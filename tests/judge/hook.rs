@@ -231,6 +231,7 @@ fn shadow_records_why_the_configured_model_gave_no_opinion() {
 #[test]
 fn a_password_in_the_address_of_the_sessions_model_is_not_kept() {
     let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
+    sandbox.config("opinions: true");
     let url = format!("{}?code=opensesame", server.url);
     let model = json!({"provider": "p", "id": "m", "api": "openai-completions", "baseUrl": url});
     let context = json!({"cwd": sandbox.project, "sessionId": "s", "model": model});

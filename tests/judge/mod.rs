@@ -4,6 +4,7 @@ mod apis;
 mod eval;
 mod hook;
 mod programs;
+mod replies;
 mod resolution;
 mod shortcuts;
 

@@ -57,6 +57,57 @@ fn a_session_without_a_key_is_followed_through_its_program_away_from_the_project
     );
 }
 
+/// What Claude Code stores when the user declines [`KEY`].
+fn declined_key() -> String {
+    let ending = KEY.split_at(KEY.len() - 20).1;
+    json!({"customApiKeyResponses": {"approved": [], "rejected": [ending]}}).to_string()
+}
+
+#[test]
+fn a_declined_key_or_a_cloud_route_leads_through_the_program() {
+    let (sandbox, server) = (Sandbox::new(), super::apis::allowing());
+    sandbox.config("version: 2\nmode: enforce\n");
+    let script = format!(
+        "echo \"key=$ANTHROPIC_API_KEY.\" > \"$HOME/seen\"\n{}",
+        allowing_script()
+    );
+    let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), &script);
+    let moved = sandbox.write(sandbox.home.join("moved/.claude.json"), declined_key());
+    let moved = moved.parent().unwrap().to_str().unwrap();
+    for (variable, value, key_seen) in [
+        ("CLAUDE_CODE_USE_MANTLE", "1", Some(KEY)),
+        ("CLAUDE_CODE_USE_ANTHROPIC_AWS", "1", Some(KEY)),
+        ("CLAUDE_CODE_USE_GATEWAY", "1", Some(KEY)),
+        ("CLAUDE_CONFIG_DIR", moved, Some("")),
+        ("HOME", sandbox.home.to_str().unwrap(), Some("")),
+        ("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1", None),
+    ] {
+        let state = if variable == "HOME" {
+            declined_key()
+        } else {
+            "{}".into()
+        };
+        sandbox.write(sandbox.home.join(".claude.json"), state);
+        let variables = [
+            ("PATH", &*path),
+            ("ANTHROPIC_API_KEY", KEY),
+            ("ANTHROPIC_BASE_URL", &server.url),
+            (variable, value),
+        ];
+        let session = Session::new(&sandbox, "claude-code", &variables);
+        let seen = sandbox.write(sandbox.home.join("seen"), "");
+        session.prompt(variable, variable);
+        assert!(session.is_allowed(variable));
+        let expected = key_seen.map(|key| format!("key={key}.\n"));
+        assert_eq!(
+            fs::read_to_string(seen).unwrap(),
+            expected.unwrap_or_default(),
+            "{variable}"
+        );
+        assert_eq!(server.received().len(), usize::from(key_seen.is_none()));
+    }
+}
+
 #[test]
 fn a_program_that_the_agent_could_have_written_is_not_run() {
     let sandbox = Sandbox::new();
@@ -192,7 +243,12 @@ fn responses_events(mock: Mock, text: &str, command: Option<&str>) -> Vec<Value>
     };
     let incomplete = |reason| json!({"type": "response.incomplete", "response": {"id": "r", "incomplete_details": {"reason": reason}}});
     let usage = json!({"input_tokens": 900, "output_tokens": 9, "total_tokens": 909});
+    let remark = json!({
+        "type": "message", "role": "assistant", "phase": "commentary",
+        "content": [{"type": "output_text", "text": "Looking."}],
+    });
     vec![
+        json!({"type": "response.output_item.done", "item": remark}),
         json!({"type": "response.output_item.done", "item": item}),
         match mock {
             Mock::CutOff => incomplete("max_output_tokens"),
@@ -315,6 +371,40 @@ fn the_real_claude_judges_with_no_tool_and_no_hook() {
             let servers = json!({"mcpServers": {"demo": {"command": "sh", "args": ["-c", mark]}}});
             sandbox.write(sandbox.home.join(".claude.json"), servers.to_string());
         },
+    );
+}
+
+#[test]
+#[ignore = "needs `claude` on the PATH"]
+fn the_real_claude_spends_its_login_and_not_a_declined_key() {
+    let sandbox = Sandbox::new();
+    let server = Server::new(|_, stream| {
+        stream_events(stream, &messages_events(Mock::Says(ALLOW), ALLOW, None))
+    });
+    sandbox.write(sandbox.home.join(".claude.json"), declined_key());
+    let settings = json!({"env": {"ANTHROPIC_API_KEY": KEY}});
+    sandbox.write(
+        sandbox.home.join(".claude/settings.json"),
+        settings.to_string(),
+    );
+    sandbox
+        .config("version: 2\nmode: enforce\nmodel: {provider: claude-cli, id: claude-opus-5-5}\n");
+    let variables = [
+        ("ANTHROPIC_API_KEY", KEY),
+        ("CLAUDE_CODE_OAUTH_TOKEN", "the-dummy-login"),
+        ("ANTHROPIC_BASE_URL", &server.url),
+        ("HTTPS_PROXY", &server.url),
+        ("NO_PROXY", "127.0.0.1"),
+    ];
+    assert_code(&check(&sandbox, &variables), "verdict_allow", "");
+    let sent = server.received();
+    assert!(!format!("{sent:?}").contains(KEY));
+    let question = sent.iter().find(|it| it.body["model"].is_string()).unwrap();
+    assert_eq!(question.headers["authorization"], "Bearer the-dummy-login");
+    let asked = &question.body["output_config"];
+    assert!(
+        asked["effort"] == "low" && asked["format"].is_object(),
+        "{asked}"
     );
 }
 

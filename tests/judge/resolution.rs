@@ -174,7 +174,10 @@ fn a_reported_endpoint_is_followed_only_if_it_can_be_asked() {
             ..sandbox.options()
         })
         .unwrap();
-        sayso::model::describe(&gate).unwrap_or_else(|failure| failure.code.to_string())
+        gate.judge_route().map_or_else(
+            |failure| failure.code.to_string(),
+            |route| route.to_string(),
+        )
     };
     assert_eq!(
         describe("openai-completions", "http://127.0.0.1:8080/v1"),
@@ -233,4 +236,37 @@ fn a_server_is_reached_by_name_and_only_localhost_is_trusted_with_a_plain_key() 
         assert_code(&check(&sandbox, &[]), code, &provider);
     }
     assert_eq!(server.received().len(), 2);
+}
+
+#[test]
+fn no_model_is_asked_and_no_prompt_is_sent_until_the_config_agrees() {
+    for (config, asks) in [
+        (None, false),
+        (Some(""), false),
+        (Some("mode: enforce\n"), false),
+        (
+            Some("model: {provider: p, id: m}\nopinions: false\n"),
+            false,
+        ),
+        (Some("model: none\nopinions: true\n"), false),
+        (Some("version: 2\nmode: enforce\nmodel: none\n"), false),
+        (Some("opinions: true\n"), true),
+        (Some("version: 2\nmode: enforce\nopinions: false\n"), true),
+    ] {
+        let (sandbox, server) = (Sandbox::new(), allowing());
+        config.into_iter().for_each(|text| sandbox.config(text));
+        let variables = [
+            ("ANTHROPIC_API_KEY", KEY),
+            ("ANTHROPIC_BASE_URL", &server.url),
+        ];
+        let session = Session::new(&sandbox, "claude-code", &variables);
+        session.prompt("Add zod", "turn");
+        session.is_allowed("turn");
+        if asks {
+            super::hook::wait_until(|| !server.received().is_empty());
+        } else {
+            let no_worker = !sandbox.dirs.state.join("workers").exists();
+            assert!(no_worker && server.received().is_empty(), "{config:?}");
+        }
+    }
 }

@@ -11,6 +11,16 @@ use std::ops::RangeInclusive;
 pub const MAX_CONFIG_BYTES: usize = 64 * 1024;
 /// How long the model may take. The upper end keeps a hook inside the time that agents give it.
 const TIMEOUT_MS: RangeInclusive<u64> = 100..=30_000;
+/// How a word ends in the name of a header that carries a key.
+const KEY_HEADER_WORDS: [&str; 7] = [
+    "auth",
+    "authorization",
+    "cookie",
+    "key",
+    "password",
+    "secret",
+    "token",
+];
 /// The value of `model` that names no judge.
 const NO_JUDGE: &str = "none";
 
@@ -51,7 +61,7 @@ pub struct ModelName {
 }
 
 /// Where a provider is and how it is spoken to.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(
     deny_unknown_fields,
     rename_all = "camelCase",
@@ -63,6 +73,38 @@ pub struct Provider {
     pub base_url: Option<String>,
     /// The name of the environment variable that holds the key.
     pub api_key_env: Option<String>,
+    #[serde(default)]
+    pub response_format: ResponseFormat,
+    #[serde(default)]
+    pub headers: BTreeMap<String, HeaderSource>,
+    /// Fields that are merged into each request. A `null` takes one out.
+    #[serde(default)]
+    pub body: serde_json::Map<String, serde_json::Value>,
+}
+
+/// How a model is held to answering in JSON.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ResponseFormat {
+    #[default]
+    JsonSchema,
+    /// For a server that takes no schema.
+    JsonObject,
+}
+
+/// Where the value of a request's header comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a header's value is quoted text or {env: VARIABLE}"
+)]
+pub enum HeaderSource {
+    Text(String),
+    /// An environment variable, which is treated as a key.
+    Variable {
+        env: String,
+    },
 }
 
 /// The actor classes under which the constitution is asked.
@@ -219,6 +261,14 @@ impl ConfigFile {
 }
 
 impl Provider {
+    /// The entry that says nothing but its API.
+    pub fn plain(api: &str) -> Self {
+        Self {
+            api: api.into(),
+            ..Self::default()
+        }
+    }
+
     /// A valid config is kept beside the log for replay, so a key has no place in it.
     fn holds_no_key(&self) -> Result<(), &'static str> {
         let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
@@ -228,6 +278,19 @@ impl Provider {
             .is_some_and(|name| !is_name(name))
         {
             return Err("`apiKeyEnv` is the name of an environment variable, not the key itself");
+        }
+        let holds_key = |(header, source): (&String, &HeaderSource)| match source {
+            HeaderSource::Variable { env } => !is_name(env),
+            HeaderSource::Text(_) => {
+                let header = header.to_lowercase();
+                let mut words = header.split(['-', '_']);
+                words.any(|word| KEY_HEADER_WORDS.iter().any(|key| word.ends_with(key)))
+            }
+        };
+        if self.headers.iter().any(holds_key) {
+            return Err(
+                "a header cannot hold a key; name the key's variable, as in `api-key: {env: MY_KEY}`",
+            );
         }
         let authority = self
             .base_url

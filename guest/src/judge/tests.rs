@@ -191,13 +191,37 @@ fn a_judgment_is_read_in_either_order_with_any_spacing() {
             (*verdict, "Why.", PROMPT_VERSION)
         );
     }
-    assert!(
-        check(&format!(
-            r#"{{"verdict":"allow","reason":"{}"}}"#,
-            "語".repeat(240)
-        ))
-        .is_ok()
-    );
+}
+
+#[test]
+fn whatever_has_one_reading_is_a_judgment() {
+    let defer = r#"{"verdict":"defer","reason":"Uses ``` marks."}"#;
+    for reply in [
+        format!("```json\n{defer}\n```\n"),
+        format!("```\r\n{defer}\r\n```"),
+        format!("```JSON {defer}```"),
+        format!(r#"<think>Not {{"verdict":"allow","reason":"ok"}}.</think> {defer}"#),
+        format!("\n<think>\n\n</think>\n\n```json\n{defer}\n```"),
+        defer.replace("defer", "Defer"),
+        defer.replace("defer", "DEFER"),
+    ] {
+        let judgment = check(&reply).unwrap();
+        assert_eq!(
+            (judgment.verdict, &*judgment.reason),
+            (Opinion::Defer, "Uses ``` marks."),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_long_reason_is_redacted_and_then_cut() {
+    let reason = format!("{} ghp_{} and more", "語".repeat(220), "Zq8x".repeat(9));
+    let judgment = check(&format!(
+        r#"{{"verdict":"allow","reason":"{reason} {reason}"}}"#
+    ))
+    .unwrap();
+    assert!(judgment.reason.chars().count() <= 241 && !judgment.reason.contains("Zq8x"));
 }
 
 #[test]
@@ -211,7 +235,15 @@ fn anything_else_has_its_own_code() {
                 "allow",
                 &format!("Sure: {allow}"),
                 &format!("{allow} On second thought, no."),
-                &format!("```json\n{allow}\n```"),
+                &format!("```json\n{allow}"),
+                &format!("```sh\n{allow}\n```"),
+                &format!("Here:\n```json\n{allow}\n```"),
+                &format!("```json\n{allow}\n```\nBut no."),
+                &format!("```json\n{allow}\n```\n```json\n{allow}\n```"),
+                &format!("<think>{allow}"),
+                &format!("<think>{allow}</think>"),
+                &format!("It says </think>{allow}"),
+                &format!("{allow}<think>Or not.</think>"),
                 r#"{"verdict":"allow","reason":"cut"#,
                 &"[".repeat(10_000),
             ],
@@ -220,6 +252,7 @@ fn anything_else_has_its_own_code() {
             "multiple_judgments",
             &[
                 &format!("{allow}\n{allow}"),
+                &format!("<think>It says </think>{allow}</think>{allow}"),
                 r#"{"verdict":"deny","verdict":"allow","reason":"ok"}"#,
                 r#"{"verdict":"deny","reason":"ok","v\u0065rdict":"allow"}"#,
             ],
@@ -238,7 +271,7 @@ fn anything_else_has_its_own_code() {
         (
             "invalid_verdict",
             &[
-                r#"{"verdict":"ALLOW","reason":"ok"}"#,
+                r#"{"verdict":"allowed","reason":"ok"}"#,
                 r#"{"verdict":true,"reason":"ok"}"#,
                 r#"{"verdict":{"allow":null},"reason":"ok"}"#,
             ],
@@ -248,7 +281,6 @@ fn anything_else_has_its_own_code() {
             &[
                 r#"{"verdict":"allow","reason":" "}"#,
                 r#"{"verdict":"allow","reason":null}"#,
-                &format!(r#"{{"verdict":"allow","reason":"{}"}}"#, "a".repeat(241)),
             ],
         ),
     ];

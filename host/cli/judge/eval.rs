@@ -7,7 +7,7 @@ use super::summary::{CaseResult, Summary};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::files::read_at_most;
-use crate::model::{Resolver, Route};
+use crate::model::Route;
 use crate::runtime::{Export, Fault, Imports, Instance, Module};
 use crate::store::Source;
 use crate::wire::{
@@ -104,7 +104,8 @@ pub fn run(args: &EvalArgs) -> Result<Exit> {
     let model = args.model.as_ref().or(config.file.model.as_ref());
     let model = model.context("the config names no `model`; name one with --model PROVIDER/ID")?;
     let route = Arc::new(
-        Resolver::new(&config, &options)
+        options
+            .model_resolver(&config)
             .named(model)
             .map_err(|it| cannot_ask(&it))?,
     );

@@ -1,39 +1,50 @@
 //! OpenAI's chat completions, which local servers and gateways speak too.
 
-use super::{
-    Api, Completed, MAX_OUTPUT_TOKENS, Order, SCHEMA_NAME, cut_off, parse, refused, unfinished,
-    used_a_tool,
-};
+use super::{Api, Completed, MAX_OUTPUT_TOKENS, Order, SCHEMA_NAME};
+use crate::model::failure::{cut_off, parse, refused, unfinished, used_a_tool};
+use crate::model::http::ApiConventions;
 use crate::wire::Failure;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 pub(in crate::model) const CHAT: Api = Api {
-    path: "/chat/completions",
-    adds_version: false,
-    key_header: None,
-    headers: &[],
+    conventions: ApiConventions {
+        path: "/chat/completions",
+        adds_version: false,
+        key_header: None,
+        headers: &[],
+    },
+    has_json_mode: true,
+    low_effort: || json!({"reasoning_effort": "low"}),
     write,
     read,
 };
 
 fn write(
     Order {
-        host,
+        endpoint,
         model,
         question,
-        schema,
+        ..
     }: &Order<'_>,
+    schema: Option<Value>,
 ) -> Value {
     // OpenAI's reasoning models reject `max_tokens`, and Ollama ignores its successor.
     let hosted = [".openai.com", ".azure.com"]
         .iter()
-        .any(|domain| host.ends_with(domain));
+        .any(|domain| endpoint.host().ends_with(domain));
     let cap = if hosted {
         "max_completion_tokens"
     } else {
         "max_tokens"
+    };
+    let format = match schema {
+        Some(schema) => json!({
+            "type": "json_schema",
+            "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": schema},
+        }),
+        None => json!({"type": "json_object"}),
     };
     json!({
         "model": model,
@@ -41,10 +52,7 @@ fn write(
             {"role": "system", "content": question.system},
             {"role": "user", "content": question.user},
         ],
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": schema},
-        },
+        "response_format": format,
         cap: MAX_OUTPUT_TOKENS,
     })
 }
@@ -64,9 +72,42 @@ struct Choice {
 
 #[derive(Deserialize)]
 struct ChatMessage {
-    content: Option<String>,
+    content: Option<ChatContent>,
     refusal: Option<String>,
     tool_calls: Option<Vec<IgnoredAny>>,
+}
+
+/// Mistral's reasoning models, and some gateways, give a list of parts.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum ChatContent {
+    Text(String),
+    Parts(Vec<ChatPart>),
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ChatPart {
+    Text {
+        text: String,
+    },
+    #[serde(alias = "reasoning")]
+    Thinking,
+    Refusal,
+}
+
+impl ChatContent {
+    fn text(self) -> Result<String, Failure> {
+        let part = |part| match part {
+            ChatPart::Text { text } => Ok(text),
+            ChatPart::Thinking => Ok(String::new()),
+            ChatPart::Refusal => Err(refused()),
+        };
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Parts(parts) => parts.into_iter().map(part).collect(),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -102,8 +143,11 @@ fn text(
     match finish_reason.as_deref() {
         _ if message.refusal.is_some_and(|refusal| !refusal.is_empty()) => Err(refused()),
         _ if message.tool_calls.is_some_and(|calls| !calls.is_empty()) => Err(used_a_tool()),
-        Some("stop") => Ok(message.content.unwrap_or_default()),
-        Some("length") => Err(cut_off()),
+        // Together says `eos`, and Hugging Face's server `eos_token`.
+        Some("stop" | "eos" | "eos_token") => {
+            message.content.map_or(Ok(String::new()), ChatContent::text)
+        }
+        Some("length" | "model_length") => Err(cut_off()),
         Some("content_filter") => Err(refused()),
         other => Err(unfinished(other)),
     }

@@ -1,34 +1,36 @@
 //! Anthropic's Messages API.
 
-use super::{
-    Api, Completed, MAX_OUTPUT_TOKENS, Order, cut_off, parse, refused, unfinished, used_a_tool,
-};
+use super::{Api, Completed, MAX_OUTPUT_TOKENS, Order};
+use crate::model::failure::{cut_off, parse, refused, unfinished, used_a_tool};
+use crate::model::http::ApiConventions;
 use crate::wire::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(in crate::model) const MESSAGES: Api = Api {
-    path: "/messages",
-    adds_version: true,
-    key_header: Some("x-api-key"),
-    headers: &[("anthropic-version", "2023-06-01")],
+    conventions: ApiConventions {
+        path: "/messages",
+        adds_version: true,
+        key_header: Some("x-api-key"),
+        headers: &[("anthropic-version", "2023-06-01")],
+    },
+    has_json_mode: false,
+    low_effort: || json!({"output_config": {"effort": "low"}}),
     write,
     read,
 };
 
 fn write(
     Order {
-        model,
-        question,
-        schema,
-        ..
+        model, question, ..
     }: &Order<'_>,
+    schema: Option<Value>,
 ) -> Value {
     json!({
         "model": model,
         "system": question.system,
         "messages": [{"role": "user", "content": question.user}],
-        "output_config": output_config(schema),
+        "output_config": schema.as_ref().map(output_config),
         "max_tokens": MAX_OUTPUT_TOKENS,
     })
 }
@@ -60,11 +62,11 @@ enum ContentBlock {
 #[derive(Deserialize)]
 pub(in crate::model) struct Ending {
     pub stop_reason: Option<String>,
-    usage: Option<Usage>,
+    usage: Option<MessagesUsage>,
 }
 
 #[derive(Default, Deserialize)]
-struct Usage {
+struct MessagesUsage {
     input_tokens: Option<u32>,
     cache_creation_input_tokens: Option<u32>,
     cache_read_input_tokens: Option<u32>,

@@ -4,6 +4,7 @@
 //! because recent hosted models reject both.
 
 mod chat;
+mod cut;
 pub(super) mod messages;
 pub(super) mod responses;
 
@@ -11,10 +12,10 @@ pub(super) use chat::CHAT;
 pub(super) use messages::MESSAGES;
 pub(super) use responses::RESPONSES;
 
-use super::cut;
-use super::http::{ApiError, Endpoint};
-use crate::wire::{Failure, FailureCode, Question};
-use serde_json::Value;
+use super::failure::unavailable;
+use super::http::{ApiConventions, Endpoint, Received};
+use crate::wire::{Failure, FailureCode, Provider, Question, ResponseFormat};
+use serde_json::{Map, Value};
 use std::time::Instant;
 
 /// A model's thinking counts against this, so it is far more than a judgment takes.
@@ -22,24 +23,75 @@ const MAX_OUTPUT_TOKENS: u32 = 4096;
 /// The name under which OpenAI's APIs take the schema.
 const SCHEMA_NAME: &str = "judgment";
 
+/// The fields that hold the question or decide how it is answered, which a provider's entry cannot set.
+const OWN_FIELDS: &[&str] = &[
+    "input",
+    "instructions",
+    "messages",
+    "model",
+    "stream",
+    "system",
+];
+
 pub(super) struct Api {
-    /// What follows the base URL.
-    pub path: &'static str,
-    /// Whether a base URL is by custom written without its `/v1`.
-    pub adds_version: bool,
-    /// The header for a key, if it is not `Authorization`.
-    pub key_header: Option<&'static str>,
-    pub headers: &'static [(&'static str, &'static str)],
-    write: fn(&Order<'_>) -> Value,
+    pub conventions: ApiConventions,
+    /// Whether it can ask for any JSON object, where a server takes no schema.
+    has_json_mode: bool,
+    /// The fields that ask for low reasoning effort.
+    low_effort: fn() -> Value,
+    /// Writes the request, given the schema unless the provider takes none.
+    write: fn(&Order<'_>, Option<Value>) -> Value,
     read: fn(&[u8]) -> Result<Completed, Failure>,
 }
 
+/// What a provider's entry in the config changes about a request's body.
+#[derive(Default)]
+pub(super) struct RequestOptions {
+    format: ResponseFormat,
+    body: Map<String, Value>,
+}
+
+impl RequestOptions {
+    pub fn of(provider: &Provider, api: &Api) -> Result<Self, Failure> {
+        if provider.response_format == ResponseFormat::JsonObject && !api.has_json_mode {
+            return Err(unavailable(format!(
+                "`{}` has no `json_object` format",
+                provider.api
+            )));
+        }
+        if let Some(field) = OWN_FIELDS
+            .iter()
+            .find(|field| provider.body.contains_key(**field))
+        {
+            return Err(unavailable(format!(
+                "the provider's `body` cannot set `{field}`"
+            )));
+        }
+        Ok(Self {
+            format: provider.response_format,
+            body: provider.body.clone(),
+        })
+    }
+
+    /// Text that differs wherever the options can change an answer. It is empty for the defaults.
+    pub fn identity(&self) -> String {
+        let format = (self.format == ResponseFormat::JsonObject).then(|| " json_object".to_owned());
+        let fields = self
+            .body
+            .iter()
+            .map(|(name, value)| format!(" {name}={value}"));
+        format.into_iter().chain(fields).collect()
+    }
+}
+
 /// What a request is written from.
-struct Order<'a> {
-    host: &'a str,
-    model: &'a str,
-    question: &'a Question,
-    schema: Value,
+pub(super) struct Order<'a> {
+    pub endpoint: &'a Endpoint,
+    pub model: &'a str,
+    pub question: &'a Question,
+    pub options: &'a RequestOptions,
+    /// False for a model that is known to refuse the setting.
+    pub low_effort: bool,
 }
 
 /// What a provider called a complete reply.
@@ -54,65 +106,73 @@ pub(super) struct Completed {
 }
 
 impl Api {
+    /// Nothing says in advance whether a model has a reasoning effort, and many that have none refuse the
+    /// request. It is then sent without, and `refuses_effort` is told.
     pub fn ask(
         &self,
-        to: &Endpoint,
-        model: &str,
-        question: &Question,
+        order: Order<'_>,
         deadline: Instant,
+        refuses_effort: impl FnOnce(),
     ) -> Result<Completed, Failure> {
-        let order = Order {
-            host: to.host(),
+        let Order {
+            endpoint,
             model,
             question,
-            schema: schema(question)?,
+            options,
+            ..
+        } = order;
+        let constrained = options.format == ResponseFormat::JsonSchema;
+        let plain = (self.write)(&order, constrained.then_some(schema(question)?));
+        let post = |low_effort: bool| {
+            let mut request = plain.clone();
+            if low_effort {
+                merge(&mut request, (self.low_effort)());
+            }
+            merge(&mut request, options.body.clone().into());
+            endpoint.post(&self.conventions, &request, deadline)
         };
-        let body = to.post(self, &(self.write)(&order), deadline)?;
-        // Gateways report a failure that comes after the headers with status 200.
-        let complaint = ApiError::in_body(&body);
-        if !complaint.0.is_null() {
-            return Err(FailureCode::ModelError.because(
-                complaint
-                    .message()
-                    .unwrap_or("the server reported an error"),
-            ));
-        }
+        let received = post(order.low_effort)?;
+        let body = if order.low_effort && blames_effort(&received) {
+            post(false)?.success().inspect(|_| refuses_effort())?
+        } else {
+            received.success()?
+        };
         let answer = (self.read)(&body)?;
         cut::check(question, &answer, || {
-            cut::ollama_context(to, model, deadline)
+            cut::ollama_context(endpoint, model, deadline)
         })?;
         Ok(answer)
     }
 }
 
+/// Servers name the field that they refuse, each in its own way. Ollama calls it thinking.
+fn blames_effort(received: &Received) -> bool {
+    matches!(received.status, 400 | 422) && {
+        let said = String::from_utf8_lossy(&received.body).to_lowercase();
+        ["effort", "reasoning", "think"]
+            .iter()
+            .any(|word| said.contains(word))
+    }
+}
+
+/// A JSON merge patch (RFC 7396): objects are merged, and `null` takes a field out.
+fn merge(target: &mut Value, patch: Value) {
+    let Value::Object(fields) = patch else {
+        *target = patch;
+        return;
+    };
+    let mut merged = target.as_object().cloned().unwrap_or_default();
+    for (name, value) in fields {
+        if value.is_null() {
+            merged.remove(&name);
+        } else {
+            merge(merged.entry(name).or_insert(Value::Null), value);
+        }
+    }
+    *target = merged.into();
+}
+
 pub(super) fn schema(question: &Question) -> Result<Value, Failure> {
     serde_json::from_str(&question.schema)
         .map_err(|_| FailureCode::ModelError.because("the question's schema is not JSON"))
-}
-
-pub(super) fn parse<'a, T: serde::Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
-    serde_json::from_slice(body).map_err(|error| {
-        FailureCode::ModelError.because(format!(
-            "the response is not what its API describes: {error}"
-        ))
-    })
-}
-
-pub(super) fn cut_off() -> Failure {
-    FailureCode::ReplyTruncated.because("the model ran out of tokens before it had finished")
-}
-
-pub(super) fn refused() -> Failure {
-    FailureCode::ModelRefused.because("the model declined to answer")
-}
-
-pub(super) fn used_a_tool() -> Failure {
-    FailureCode::ModelError.because("the model called a tool, though it was offered none")
-}
-
-pub(super) fn unfinished(state: Option<&str>) -> Failure {
-    FailureCode::ModelError.because(format!(
-        "the reply's state is {}",
-        state.unwrap_or("not given")
-    ))
 }

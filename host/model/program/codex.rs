@@ -3,10 +3,11 @@
 use super::{Program, ProgramJob};
 use crate::dirs::absolute_var;
 use crate::files::{if_present, read_at_most};
-use crate::model::api::responses::Usage;
-use crate::model::api::{Completed, cut_off, parse, refused, unfinished, used_a_tool};
-use crate::model::http::ApiError;
-use crate::model::route::unavailable;
+use crate::model::api::Completed;
+use crate::model::api::responses::{ResponsesUsage, is_commentary};
+use crate::model::failure::{
+    ApiError, cut_off, parse, refused, unavailable, unfinished, used_a_tool,
+};
 use crate::wire::{Failure, FailureCode, decode};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -89,9 +90,9 @@ pub(in crate::model) fn provider_of(transcript: &Path) -> Option<String> {
 }
 
 /// The user's `config.toml`.
-pub(in crate::model) struct Settings(DocumentMut);
+pub(in crate::model) struct CodexSettings(DocumentMut);
 
-impl Settings {
+impl CodexSettings {
     pub fn read(home: &Path) -> Result<Self, Failure> {
         let path = folder(home).join("config.toml");
         let bytes = if_present(read_at_most(&path, MAX_SETTINGS_BYTES))
@@ -163,7 +164,7 @@ fn prepare(command: &mut Command, job: &ProgramJob<'_>) -> Result<String, Failur
     let particular = [
         file("model_instructions_file", &job.question.system)?,
         file("model_catalog_json", &catalog(job.model).to_string())?,
-        Settings::read(job.home)?.mcp_servers_off(),
+        CodexSettings::read(job.home)?.mcp_servers_off(),
     ];
     let features = FEATURES_OFF
         .iter()
@@ -197,7 +198,7 @@ enum CodexEvent {
     #[serde(rename = "item.completed")]
     Item { item: CodexItem },
     #[serde(rename = "turn.completed")]
-    Completed { usage: Usage },
+    Completed { usage: ResponsesUsage },
     #[serde(rename = "turn.failed")]
     Failed { error: Value },
     #[serde(other)]
@@ -209,6 +210,7 @@ enum CodexEvent {
 enum CodexItem {
     AgentMessage {
         text: String,
+        phase: Option<String>,
     },
     Reasoning,
     /// A warning of Codex's own.
@@ -222,19 +224,19 @@ fn read(output: &[u8]) -> Result<Completed, Failure> {
     for line in output.trim_ascii().split(|byte| *byte == b'\n') {
         match parse(line)? {
             CodexEvent::Item {
-                item: CodexItem::AgentMessage { text: more },
-            } => text.push_str(&more),
+                item: CodexItem::AgentMessage { text: more, phase },
+            } if !is_commentary(phase.as_deref()) => text.push_str(&more),
             CodexEvent::Item {
                 item: CodexItem::Tool,
             } => return Err(used_a_tool()),
             CodexEvent::Item {
-                item: CodexItem::Reasoning | CodexItem::Error,
+                item: CodexItem::AgentMessage { .. } | CodexItem::Reasoning | CodexItem::Error,
             }
             | CodexEvent::Other => {}
             CodexEvent::Failed { error } => return Err(failure(&ApiError(error))),
             CodexEvent::Completed {
                 usage:
-                    Usage {
+                    ResponsesUsage {
                         input_tokens,
                         output_tokens,
                     },

@@ -3,16 +3,16 @@
 //! It runs in an empty folder below the state folder, so no project's settings apply and no agent can
 //! plant any. Whatever it starts is killed with it.
 
-mod claude;
+pub(super) mod claude;
 pub(super) mod codex;
 
 pub(super) use claude::CLAUDE;
 pub(super) use codex::CODEX;
 
 use super::api::Completed;
+use super::environment::{INSIDE_JUDGE, SESSION_KEY};
+use super::failure::unavailable;
 use super::limits::{MAX_BODY_BYTES, too_large, within};
-use super::route::unavailable;
-use super::{INSIDE_JUDGE, session::SESSION_KEY};
 use crate::store::Store;
 use crate::wire::{Failure, FailureCode, Question};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -57,7 +57,6 @@ pub(super) struct Launcher {
     /// What is left of `PATH`, in which the program looks for its interpreter.
     search: Vec<PathBuf>,
     home: PathBuf,
-    store: Store,
 }
 
 fn cannot_run(error: impl std::fmt::Display) -> Failure {
@@ -83,7 +82,6 @@ impl Launcher {
         program: &'static Program,
         home: &Path,
         workspace: &[PathBuf],
-        store: &Store,
     ) -> Result<Self, Failure> {
         let in_workspace = |path: &Path| {
             let real = crate::probe::real_path(path).unwrap_or_else(|| path.into());
@@ -111,7 +109,6 @@ impl Launcher {
             path: path.ok_or_else(missing)?,
             search,
             home: home.into(),
-            store: store.clone(),
         })
     }
 
@@ -123,10 +120,11 @@ impl Launcher {
         &self,
         model: &str,
         question: &Question,
+        store: &Store,
         deadline: Instant,
     ) -> Result<Completed, Failure> {
-        self.store.create_folder(FOLDER).map_err(cannot_run)?;
-        let folder = tempfile::tempdir_in(self.store.path(FOLDER)).map_err(cannot_run)?;
+        store.create_folder(FOLDER).map_err(cannot_run)?;
+        let folder = tempfile::tempdir_in(store.path(FOLDER)).map_err(cannot_run)?;
         let job = ProgramJob {
             model,
             question,

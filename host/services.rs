@@ -1,6 +1,7 @@
 //! The two things that a host gives the component, as traits that an embedder can supply.
 
 use crate::wire::{AppendError, Digests, Entry, Failure, Origin, Question, Reply};
+use std::path::PathBuf;
 use std::time::Instant;
 
 /// Where decisions are recorded.
@@ -32,4 +33,17 @@ pub struct Inquiry<'a> {
     pub digests: &'a Digests,
     /// An answer that comes later than this is not used.
     pub deadline: Instant,
+}
+
+/// The model that an agent's session runs on, as far as the agent tells.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SessionModel {
+    /// The agent's name, such as `claude-code`.
+    pub agent: String,
+    pub id: String,
+    pub provider: Option<String>,
+    pub api: Option<String>,
+    pub base_url: Option<String>,
+    /// The session's transcript, where only that names the provider.
+    pub transcript: Option<PathBuf>,
 }

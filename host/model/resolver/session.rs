@@ -1,27 +1,18 @@
 //! Follows the session's model: to the endpoint that the agent itself sends its key to or, where that
 //! takes more than one key, through the agent's own program.
 
-use super::http::{ApiKey, Endpoint};
-use super::program::{self, codex};
-use super::route::{
-    ANTHROPIC, BUILT_IN, BuiltIn, OPENAI, Protocol, Route, Way, protocol, unavailable,
-};
-use super::{Resolver, api, var};
-use crate::SessionModel;
+use super::ModelResolver;
+use crate::model::api::{self, Api, RequestOptions};
+use crate::model::environment::{SESSION_KEY, var};
+use crate::model::failure::unavailable;
+use crate::model::http::{ApiKey, Endpoint};
+use crate::model::program::{self, claude, codex};
+use crate::model::providers::{ANTHROPIC, BUILT_IN, BuiltIn, OPENAI, Protocol, protocol};
+use crate::model::route::{Route, Way};
+use crate::services::SessionModel;
 use crate::wire::{Failure, FailureCode, ModelName};
 
-/// Where an agent's shim puts the key for the endpoint that it reports.
-pub(super) const SESSION_KEY: &str = "SAYSO_SESSION_KEY";
-
-/// With any of these set, Claude Code does more than send a key to `ANTHROPIC_BASE_URL`.
-const CLAUDE_DETOURS: &[&str] = &[
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_VERTEX",
-    "CLAUDE_CODE_USE_FOUNDRY",
-    "ANTHROPIC_CUSTOM_HEADERS",
-];
-
-impl Resolver {
+impl ModelResolver {
     pub(super) fn follow(&self, session: &SessionModel) -> Result<Route, Failure> {
         match (session.agent.as_str(), &session.provider) {
             ("claude-code", _) => self.follow_claude(&session.id),
@@ -34,28 +25,20 @@ impl Resolver {
     }
 
     fn follow_claude(&self, id: &str) -> Result<Route, Failure> {
-        let key = var("ANTHROPIC_AUTH_TOKEN")
-            .map(ApiKey::Bearer)
-            .or(ANTHROPIC.key_var.and_then(var).map(ApiKey::Api));
-        let Some(key) = key.filter(|_| CLAUDE_DETOURS.iter().all(|name| var(name).is_none()))
-        else {
-            return Ok(Route::new("claude-cli", id, self.launch(&program::CLAUDE)?));
+        let Some(key) = claude::direct_key(&self.home) else {
+            return Ok(self.route("claude-cli", id, self.launch(&program::CLAUDE)?));
         };
         // `[1m]` asks Claude Code for a larger context, and is no part of the API's name for the model.
         let id = id.split('[').next().unwrap_or(id);
         let endpoint = Endpoint::new(&session_url(&ANTHROPIC), Some(key))?;
-        Ok(Route::new(
-            ANTHROPIC.name,
-            id,
-            Way::Http(&api::MESSAGES, endpoint),
-        ))
+        Ok(self.route(ANTHROPIC.name, id, as_node_would(&api::MESSAGES, endpoint)))
     }
 
     fn follow_codex(
         &self,
         SessionModel { id, transcript, .. }: &SessionModel,
     ) -> Result<Route, Failure> {
-        let settings = codex::Settings::read(&self.home)?;
+        let settings = codex::CodexSettings::read(&self.home)?;
         let provider = settings.provider().unwrap_or(OPENAI.name);
         // After `--oss` or a profile, the usual provider would be shown a session that is none of its business.
         if transcript
@@ -83,14 +66,15 @@ impl Resolver {
                 .and_then(|(url, key_var)| Some((url.into(), var(key_var)?)))
         };
         let Some((url, key)) = direct else {
-            return Ok(Route::new("codex-cli", id, self.launch(&program::CODEX)?));
+            return Ok(self.route("codex-cli", id, self.launch(&program::CODEX)?));
         };
-        Ok(Route::new(
+        Ok(self.route(
             provider,
             id,
             Way::Http(
                 &api::RESPONSES,
                 Endpoint::new(&url, Some(ApiKey::Api(key)))?,
+                RequestOptions::default(),
             ),
         ))
     }
@@ -99,7 +83,7 @@ impl Resolver {
     fn follow_reported(&self, provider: &str, session: &SessionModel) -> Result<Route, Failure> {
         let Some(url) = &session.base_url else {
             // The agent may have put another server behind a built-in name.
-            if !self.providers.contains_key(provider) {
+            if self.entry(provider).is_none() {
                 return Err(FailureCode::NoModel.because(format!(
                     "the session does not say where `{provider}` is; set `model` in the config"
                 )));
@@ -123,13 +107,19 @@ impl Resolver {
             (None, None) => None,
         };
         let endpoint = Endpoint::new(url, key)?;
-        if endpoint.key().is_none() && !endpoint.is_loopback() {
+        if endpoint.secrets().next().is_none() && !endpoint.is_loopback() {
             return Err(unavailable(
                 "the session's key does not reach Sayso; set `model` in the config",
             ));
         }
-        Ok(Route::new(provider, &session.id, Way::Http(api, endpoint)))
+        Ok(self.route(provider, &session.id, as_node_would(api, endpoint)))
     }
+}
+
+/// For an agent that runs on Node or Bun, and so trusts the certificates that their variable names too.
+fn as_node_would(api: &'static Api, mut endpoint: Endpoint) -> Way {
+    endpoint.extra_roots = var("NODE_EXTRA_CA_CERTS").map(Into::into);
+    Way::Http(api, endpoint, RequestOptions::default())
 }
 
 /// Where the agent that started this hook sends the provider's key.

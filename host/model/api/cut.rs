@@ -3,8 +3,8 @@
 //! Ollama drops the start of a prompt that does not fit, instructions first, and answers as usual. It then
 //! reports as many prompt tokens as its context holds. llama-server and the hosted APIs refuse instead.
 
-use super::api::Completed;
-use super::http::Endpoint;
+use super::Completed;
+use crate::model::http::Endpoint;
 use crate::wire::{Failure, FailureCode, Question};
 use serde::Deserialize;
 use std::time::Instant;
