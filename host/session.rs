@@ -1,8 +1,9 @@
 //! What Sayso remembers of an agent's session: one small file each, in `sessions/` of the state folder.
 //!
-//! Start, prompt and end events write it under a lock. A tool event only reads it.
+//! It is written under a lock, when the session or its user does something. A tool event only reads it.
 
 use crate::SessionModel;
+use crate::agents::session_setup::SessionSetup;
 use crate::files::{self, Durability};
 use crate::store::Store;
 use crate::wire::{Session, sha256};
@@ -19,6 +20,7 @@ const FOLDER: &str = "sessions";
 pub const PROMPT_BUDGET: usize = 16 * 1024;
 /// How many prompts, turn ids and notices are kept.
 const MAX_ITEMS: usize = 32;
+const MAX_REFUSALS: usize = 8;
 /// The largest session file that is read. JSON can take six bytes for one of a prompt.
 const MAX_FILE_BYTES: usize = 1024 * 1024;
 /// How long a session that nobody resumes is remembered.
@@ -39,6 +41,11 @@ pub struct SessionState {
     pub workspace: Workspace,
     pub model: Option<SessionModel>,
     pub ended: bool,
+    #[serde(default)]
+    pub setup: SessionSetup,
+    /// The calls that the user said no to, redacted, newest first.
+    #[serde(default)]
+    pub refusals: Vec<String>,
     /// How many prompts the user has given.
     generation: u64,
     /// Newest first.
@@ -47,6 +54,15 @@ pub struct SessionState {
     turns: Vec<String>,
     /// Digests of what the user has been told, newest first.
     told: Vec<String>,
+}
+
+/// A call that is before the user.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenDialog {
+    /// Its name in the log.
+    pub call: String,
+    /// Redacted.
+    pub summary: String,
 }
 
 /// One of the user's prompts.
@@ -124,27 +140,34 @@ impl SessionFile {
         })
     }
 
-    /// Keeps what cannot be shown now for the end of the turn, in a file of its own that needs no lock.
-    /// Only the latest notices are kept. The log has them all, so a failure here loses nothing.
-    pub fn postpone(&self, notices: &[String]) {
-        if !notices.is_empty() {
-            let _ = self.store.write(
-                self.postponed(),
-                notices.join("\n").as_bytes(),
-                Durability::Unsynced,
-            );
+    /// Changes the state of a session that is known, and begins none.
+    pub fn amend(&self, change: impl FnOnce(&mut SessionState)) -> Result<()> {
+        self.read().map_or(Ok(()), |known| {
+            self.update(|| known.workspace, change).map(drop)
+        })
+    }
+
+    /// Notes the call that a dialog is asking about, since an agent may report a no without naming it. It
+    /// has a file of its own, which needs no lock. If that cannot be written, a no goes unrecorded.
+    pub fn note_dialog(&self, dialog: &OpenDialog) {
+        if let Ok(bytes) = serde_json::to_vec(&(VERSION, dialog)) {
+            let _ = self
+                .store
+                .write(self.dialog_file(), &bytes, Durability::Unsynced);
         }
     }
 
-    pub fn take_postponed(&self) -> Option<String> {
-        let text = String::from_utf8(self.store.read(self.postponed()).ok()??).ok()?;
-        fs::remove_file(self.store.path(self.postponed()))
-            .is_ok()
-            .then_some(text)
+    /// Forgets and returns the dialog that was open, if `call` is the one that it asked about or is none.
+    pub fn close_dialog(&self, call: Option<&str>) -> Option<OpenDialog> {
+        let bytes = self.store.read(self.dialog_file()).ok()??;
+        let (version, dialog): (u32, OpenDialog) = serde_json::from_slice(&bytes).ok()?;
+        (version == VERSION && call.is_none_or(|call| call == dialog.call)).then_some(())?;
+        fs::remove_file(self.store.path(self.dialog_file())).ok()?;
+        Some(dialog)
     }
 
-    fn postponed(&self) -> PathBuf {
-        self.name.with_extension("txt")
+    fn dialog_file(&self) -> PathBuf {
+        self.name.with_extension("dialog")
     }
 
     /// One lock serves all sessions: it is held only to read and write one small file.
@@ -197,6 +220,12 @@ impl SessionState {
             total += said.text.as_ref().map_or(0, String::len);
             total <= PROMPT_BUDGET
         });
+    }
+
+    pub fn note_refusal(&mut self, summary: String) {
+        self.refusals.retain(|earlier| *earlier != summary);
+        self.refusals.insert(0, summary);
+        self.refusals.truncate(MAX_REFUSALS);
     }
 
     /// Whether the user has yet to be told this. From now on they have been.

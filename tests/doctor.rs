@@ -1,9 +1,10 @@
 //! `sayso doctor` tells hooks that work from hooks that only look as if they did.
 
 use crate::install::FILES;
-use crate::support::{Ran, Sandbox, json_lines};
+use crate::support::{Ran, SAYSO, Sandbox, json_lines};
 use serde_json::{Value, json};
 use std::fs;
+use std::os::unix::fs::{MetadataExt, chown};
 
 /// The codes of the findings about `subject`.
 fn codes(ran: &Ran, subject: &str) -> Vec<String> {
@@ -54,6 +55,11 @@ fn a_switch_in_any_file_that_the_agent_reads_is_found() {
             "claude-code",
             ".claude/settings.json",
             r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#,
+        ),
+        (
+            "claude-code",
+            "../.claude/remote-settings.json",
+            r#"{"strictPluginOnlyCustomization": ["hooks"]}"#,
         ),
         ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
         (
@@ -187,4 +193,135 @@ fn the_config_the_model_and_the_log_are_examined_and_no_model_is_asked() {
         .sayso(&["doctor"])
         .exits(2)
         .says("but a check above failed");
+}
+
+/// Runs `sayso` from a shell that `launcher` starts, after `prelude`.
+fn launched(
+    sandbox: &Sandbox,
+    launcher: &[&str],
+    prelude: &str,
+    arguments: &[&str],
+    input: &str,
+) -> Ran {
+    let script = format!("{prelude} && exec \"$0\" \"$@\"");
+    let mut command = sandbox.program("env");
+    command
+        .args(launcher)
+        .args(["sh", "-c", &script, SAYSO])
+        .args(arguments);
+    Ran::of(&mut command, input)
+}
+
+#[test]
+#[ignore = "needs the right to make a private mount namespace"]
+fn a_switch_in_the_administrators_files_is_found() {
+    let sandbox = Sandbox::new();
+    for (agent, file, text) in [
+        (
+            "claude-code",
+            "claude-code/managed-settings.json",
+            r#"{"strictPluginOnlyCustomization": true}"#,
+        ),
+        (
+            "claude-code",
+            "claude-code/managed-settings.d/10-hooks.json",
+            r#"{"allowManagedHooksOnly": true}"#,
+        ),
+        (
+            "codex",
+            "codex/managed_config.toml",
+            "features.hooks = false",
+        ),
+        (
+            "gemini-cli",
+            "gemini-cli/system-defaults.json",
+            r#"{"hooksConfig": {"enabled": false}}"#,
+        ),
+    ] {
+        sandbox.install(agent);
+        let path = sandbox.write(format!("../etc/{file}"), text);
+        let launcher = ["unshare", "--map-root-user", "--mount"];
+        launched(
+            &sandbox,
+            &launcher,
+            "mount --bind ../etc /etc",
+            &["doctor", agent],
+            "",
+        )
+        .exits(2)
+        .says(&format!("/etc/{file} switches the hooks off"));
+        fs::remove_file(path).unwrap();
+    }
+}
+
+/// The hash is the one that Copilot CLI 1.0.102 gave for this hook in its `hooks.discover`.
+#[test]
+fn a_hook_that_copilot_has_disabled_is_told_by_its_hash() {
+    let sandbox = Sandbox::new();
+    let handler = json!({"type": "command", "bash": "sayso hook copilot-cli", "timeoutSec": 60});
+    let hooks = json!({"version": 1, "hooks": {"preToolUse": [handler]}});
+    sandbox.write(sandbox.hook_file("copilot-cli"), hooks.to_string());
+    for (hash, is_off) in [
+        ("00", false),
+        (
+            "3f8a75e2636a10f8187ecdf4f3500ac60d63c8e73c1382c913e804217d966020",
+            true,
+        ),
+    ] {
+        sandbox.write(
+            "../.copilot/settings.json",
+            json!({"disabledHooks": [hash]}).to_string(),
+        );
+        let found = codes(
+            &sandbox.sayso(&["doctor", "copilot-cli", "--json"]),
+            "copilot-cli",
+        );
+        assert_eq!(found.contains(&"switched_off".into()), is_off);
+    }
+}
+
+#[test]
+fn what_cannot_be_written_is_named_with_its_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.install("codex");
+    sandbox.judge("enforce", "http://127.0.0.1:1");
+    // Root may write anything, unless it gives up that right.
+    let is_root = fs::metadata(&sandbox.home).unwrap().uid() == 0;
+    let launcher: &[&str] = if is_root {
+        &["setpriv", "--bounding-set=-all"]
+    } else {
+        &[]
+    };
+    let run = |prelude: &str, arguments: &[&str], input: &str| {
+        launched(&sandbox, launcher, prelude, arguments, input)
+    };
+    let settings = sandbox.write(sandbox.hook_file("claude-code"), "{}");
+    let install = ["install", "claude-code", "--yes"];
+    let refused = run("chmod a-w ../.claude/settings.json", &install, "");
+    refused
+        .exits(1)
+        .says("settings.json is read-only")
+        .says("chmod u+rwX");
+    assert_eq!(fs::read_to_string(settings).unwrap(), "{}");
+
+    let call = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": sandbox.project, "tool_name": "Bash", "tool_input": {"command": "ls"}});
+    let is_named = |prelude, cause| {
+        run(prelude, &["doctor", "codex"], "")
+            .exits(2)
+            .says(cause)
+            .says("Nothing is enforced");
+        run(prelude, &install, "").exits(1).says(cause);
+        run(prelude, &["hook", "codex"], &call.to_string())
+            .says("deny")
+            .says(cause);
+    };
+    is_named(
+        "chmod -R a-w ../.local/state/sayso",
+        "state/sayso is read-only",
+    );
+    run("chmod -R u+w ../.local/state/sayso", &["--version"], "");
+    if is_root {
+        chown(sandbox.dirs.state.join("log"), Some(1), None).unwrap();
+        is_named("true", "log belongs to user");
+    }
 }

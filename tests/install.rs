@@ -270,7 +270,7 @@ fn a_missing_binary_blocks_tools_but_not_prompts_and_reinstalling_replaces_it() 
         .as_object()
         .unwrap()
     {
-        let (handler, gates) = (&groups[0]["hooks"][0], event == "PreToolUse");
+        let (handler, gates) = (&groups[0]["hooks"][0], event.starts_with("Pre"));
         let ran = Ran::of(
             sandbox
                 .program("sh")

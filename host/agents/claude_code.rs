@@ -1,15 +1,32 @@
 //! Claude Code. It sends one event before every tool and a second if it would open a dialog.
+//!
+//! Sayso has its say at the first. A dialog that opens all the same comes from the user's ask rules or from
+//! Claude Code's own safeguards, which an allow would override, so none is ever sent there.
 
-use super::event::{AgentEvent, Checkpoint, Dialog};
+use super::event::{AgentEvent, Checkpoint, Dialog, HookReply};
+use super::own_rules::{self, RuleSources};
 use super::payload::Payload;
+use super::session_setup::SessionSetup;
 use super::settings::{AgentSettings, SettingsSyntax, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
-use super::{ask_rules, claude_format, copilot_cli, process};
-use crate::wire::Stage;
+use super::{claude_format, copilot_cli, process};
+use crate::wire::{Call, Stage};
 use serde_json::Value;
 use std::env;
+use std::path::Path;
 use std::time::Duration;
+
+/// The first version that is known to open a dialog for a hook's `ask` with its prompts switched off.
+/// Some earlier ones run the call.
+const ASKS_WITH_PROMPTS_OFF: [u32; 3] = [2, 1, 358];
+
+/// A desktop notification, in the two spellings that terminals know, and a bell for the others.
+const HELD_ALERT: &str =
+    "\x1b]9;Sayso holds a call for you\x07\x1b]777;notify;Sayso;A call is held for you\x07\x07";
+
+/// With this flag, a program answers the dialogs of a run that has no terminal.
+const PROMPT_TOOL: &str = "--permission-prompt-tool";
 
 pub const AGENT: Agent = Agent {
     name: "claude-code",
@@ -24,44 +41,55 @@ pub const AGENT: Agent = Agent {
             byte_order_mark: true,
             comments: false,
         },
+        user: &["remote-settings.json"],
         project: &[".claude/settings.json", ".claude/settings.local.json"],
         system: &[
             "/etc/claude-code/managed-settings.json",
             "/Library/Application Support/ClaudeCode/managed-settings.json",
+            "/etc/claude-code/managed-settings.d",
+            "/Library/Application Support/ClaudeCode/managed-settings.d",
         ],
         switches: &[
             Switch::True("disableAllHooks"),
             Switch::True("allowManagedHooksOnly"),
+            Switch::True("strictPluginOnlyCustomization"),
+            Switch::Listing("strictPluginOnlyCustomization", |surface| {
+                surface == "hooks"
+            }),
         ],
         variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
         ..AgentSettings::PLAIN
     },
     hookup: Hookup::Settings {
         events: &[
-            HookEvent::gating("PreToolUse"),
+            HookEvent {
+                status: Some("Sayso is checking this call"),
+                ..HookEvent::gating("PreToolUse")
+            },
+            HookEvent::gating("PreSkillShellCommand"),
             HookEvent::named("PermissionRequest"),
             HookEvent::named("PostToolUse"),
             HookEvent::named("PostToolUseFailure"),
             HookEvent::named("SessionStart"),
             HookEvent::named("UserPromptSubmit"),
             HookEvent::named("Stop"),
+            HookEvent::named("Interrupt"),
             HookEvent::named("SessionEnd"),
         ],
         timeout_unit: Duration::from_secs(1),
         on_failure: true,
     },
-    limits: &[
-        "The judge is asked only where Claude Code would open a dialog, so not in its auto and bypass modes.",
-    ],
+    limits: &["In auto mode Claude Code's own reviewer stands in for the judge."],
     shell_event: claude_format::shell_event,
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
-    write: claude_format::write,
-    has_ask_rule: None,
-    mute_at_dialog: true,
+    write,
+    session_setup,
+    apply_own_rules,
+    reports_dialogs: true,
     is_unattended: || {
         env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry.starts_with("sdk-"))
-            && !process::started_with(AGENT.program, &["--permission-prompt-tool"])
+            && !process::started_with(AGENT.program, &[PROMPT_TOOL])
     },
 };
 
@@ -129,43 +157,86 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     {
         return copilot_cli::read(payload);
     }
-    let is_claude = env::var_os("COPILOT_CLI").is_none();
-    let mode = payload.text("permission_mode");
-    // Plan mode is the user's rule that nothing is to be changed yet.
-    let planning = mode.as_deref() == Some("plan");
     let unsandboxed = payload.text("tool_name").is_some_and(|tool| tool == "Bash")
         && payload
             .object("tool_input")
             .get("dangerouslyDisableSandbox")
             .is_some_and(|on: Value| on != false);
-    let skips_prompts = !matches!(
-        mode.as_deref(),
-        None | Some("default" | "acceptEdits" | "plan" | "auto")
-    );
+    let mode = payload.text("permission_mode");
+    let (stage, may_allow, dialog) = match mode.as_deref() {
+        None | Some("default" | "acceptEdits") if unsandboxed => {
+            (Stage::SandboxDialog, true, Dialog::OnRequest)
+        }
+        None | Some("default" | "acceptEdits") => (Stage::Dialog, true, Dialog::OnRequest),
+        Some("auto") => (Stage::BeforeDialog, !unsandboxed, Dialog::OnRequest),
+        // Plan mode is the user's rule that nothing is to be changed yet.
+        Some("plan") => (Stage::BeforeDialog, false, Dialog::OnRequest),
+        Some("dontAsk") => (Stage::BeforeDialog, !unsandboxed, Dialog::Unavailable),
+        Some("bypassPermissions") if version() >= Some(ASKS_WITH_PROMPTS_OFF.into()) => {
+            (Stage::Sole, !unsandboxed, Dialog::OnRequest)
+        }
+        Some("bypassPermissions") => (Stage::Sole, !unsandboxed, Dialog::Unavailable),
+        Some(_) => (Stage::Sole, false, Dialog::Unavailable),
+    };
     let before_tool = Checkpoint {
-        stage: Stage::BeforeDialog,
-        may_allow: is_claude && !planning && !unsandboxed,
-        dialog: if skips_prompts {
-            Dialog::Unavailable
-        } else {
-            Dialog::OnRequest
-        },
+        stage,
+        may_allow: may_allow && env::var_os("COPILOT_CLI").is_none() && !is_sdk_application(),
+        dialog,
     };
-    let ordinary =
-        claude_format::is_dialog(payload) && !ask_rules::claude::may_have_raised(payload);
-    let stage = match (ordinary && !planning, unsandboxed) {
-        (false, _) => Stage::Reserved,
-        (true, true) => Stage::SandboxDialog,
-        (true, false) => Stage::Dialog,
+    let at_dialog = Checkpoint {
+        stage: Stage::Reserved,
+        may_allow: false,
+        dialog: Dialog::Coming,
     };
-    claude_format::read(
-        payload,
-        &TOOLS,
-        before_tool,
-        Checkpoint {
-            stage,
-            may_allow: is_claude,
-            dialog: Dialog::Coming,
-        },
-    )
+    let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
+    event.has_own_reviewer = mode.as_deref() == Some("auto");
+    event
+}
+
+/// It tells a hook as `claude-code_2-1-358_harness`.
+fn version() -> Option<Vec<u32>> {
+    let agent = env::var("AI_AGENT").ok()?;
+    let numbers = agent.strip_prefix("claude-code_")?.split('_').next()?;
+    numbers
+        .split('-')
+        .map(|number| number.parse().ok())
+        .collect()
+}
+
+/// Anthropic's editor extensions and desktop app are built on the SDK too, but their dialogs are the user's.
+fn is_sdk_application() -> bool {
+    match env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default() {
+        entry if entry.starts_with("claude-") => false,
+        entry if entry.starts_with("sdk-") && entry != "sdk-cli" => true,
+        _ => env::var_os("CLAUDE_AGENT_SDK_VERSION").is_some(),
+    }
+}
+
+fn session_setup(_: &Payload, _folder: &Path, _home: &Path) -> SessionSetup {
+    let arguments = process::Arguments::of(AGENT.program);
+    let is_headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "sdk-cli");
+    SessionSetup {
+        allowed: own_rules::claude::on_command_line(&arguments),
+        is_embedded: is_headless && arguments.has(&[PROMPT_TOOL]),
+        ..SessionSetup::default()
+    }
+}
+
+fn apply_own_rules(checkpoint: &mut Checkpoint, call: &Call, sources: &RuleSources) {
+    checkpoint.may_allow &= !sources.setup.is_embedded;
+    if matches!(checkpoint.stage, Stage::Sole | Stage::Dialog)
+        && own_rules::claude::settle(call, sources)
+    {
+        checkpoint.stage = Stage::BeforeDialog;
+    }
+}
+
+fn write(reply: &HookReply) -> String {
+    let mut fields = claude_format::fields(reply);
+    fields.extend(
+        reply
+            .holds
+            .then(|| ("terminalSequence".into(), HELD_ALERT.into())),
+    );
+    claude_format::text(fields)
 }

@@ -1,7 +1,7 @@
 //! The hook format that Claude Code defined, which Codex speaks too and Copilot CLI can.
 
 use super::event::{
-    AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt, model_named,
+    AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt, ReplyTo, model_named,
 };
 use super::payload::Payload;
 use super::tools::Toolbox;
@@ -17,12 +17,6 @@ pub(super) fn shell_event(session: &str, cwd: &str, command: &str) -> Value {
     })
 }
 
-pub(super) fn is_dialog(payload: &Payload) -> bool {
-    payload
-        .text("hook_event_name")
-        .is_some_and(|event| event == "PermissionRequest")
-}
-
 /// Reads an event, given what an answer can do before a tool and at a permission request.
 pub(super) fn read<'a>(
     payload: &Payload<'a>,
@@ -36,8 +30,18 @@ pub(super) fn read<'a>(
             payload.text("source").as_deref(),
             None | Some("user" | "sdk")
         );
+    let says = |key, value| payload.text(key).is_none_or(|text| text == value);
     let step = match payload.text("hook_event_name").as_deref() {
         Some("PreToolUse") => HookStep::Decide(tool(), before_tool),
+        Some("PreSkillShellCommand") => HookStep::Decide(
+            tool(),
+            Checkpoint {
+                // No dialog follows, whatever the mode.
+                stage: Stage::Sole,
+                may_allow: false,
+                dialog: Dialog::NotForSkills,
+            },
+        ),
         Some("PermissionRequest") => HookStep::Decide(tool(), at_dialog),
         Some("PostToolUse" | "PostToolUseFailure") => HookStep::Outcome(tool(), wire::Event::Ran),
         Some("SessionStart") => HookStep::Start,
@@ -45,6 +49,10 @@ pub(super) fn read<'a>(
             HookStep::Prompt(Prompt::of_user(payload.text("prompt")))
         }
         Some("UserPromptSubmit") => HookStep::Prompt(Prompt::Injected),
+        // Codex gives no reason.
+        Some("Interrupt") if says("reason", "permission_denied") && says("source", "user") => {
+            HookStep::DialogRefused
+        }
         Some("Stop" | "Interrupt") => HookStep::TurnEnded,
         Some("SessionEnd") => HookStep::End,
         Some("PermissionDenied") => HookStep::Other,
@@ -68,16 +76,21 @@ pub(super) fn read<'a>(
         cwd: payload.text("cwd"),
         turn,
         model: model_named(payload.text("model")),
+        has_own_reviewer: false,
         step,
     }
 }
 
 /// Codex voids an answer that has any field it does not know, so there are only these.
-pub(super) fn write(reply: &HookReply) -> String {
-    let before_tool = |decision: &str, reason: &str| json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+pub(super) fn fields(reply: &HookReply) -> Map<String, Value> {
+    let event = match reply.to {
+        ReplyTo::SkillCommand => "PreSkillShellCommand",
+        ReplyTo::Tool | ReplyTo::Dialog => "PreToolUse",
+    };
+    let before_tool = |decision: &str, reason: &str| json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": reason});
     let at_dialog =
         |decision: Value| json!({"hookEventName": "PermissionRequest", "decision": decision});
-    let specific = match (&reply.answer, reply.at_dialog) {
+    let specific = match (&reply.answer, reply.to == ReplyTo::Dialog) {
         (HookAnswer::Nothing, _) | (HookAnswer::Ask(_), true) => None,
         (HookAnswer::Allow(_), true) => Some(at_dialog(json!({"behavior": "allow"}))),
         (HookAnswer::Block(why), true) => {
@@ -94,6 +107,10 @@ pub(super) fn write(reply: &HookReply) -> String {
             .message()
             .map(|message| ("systemMessage".into(), message.into())),
     );
+    output
+}
+
+pub(super) fn text(output: Map<String, Value>) -> String {
     if output.is_empty() {
         String::new()
     } else {

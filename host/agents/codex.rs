@@ -1,16 +1,25 @@
 //! Codex. Before a tool it takes only a denial: it treats `allow` and `ask` as a failed hook.
 
 use super::event::{AgentEvent, Checkpoint, Dialog};
+use super::own_rules::{self, RuleSources};
 use super::payload::Payload;
+use super::session_setup::SessionSetup;
 use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
-use super::{ask_rules, claude_format, process};
-use crate::wire::Stage;
+use super::{claude_format, process};
+use crate::wire::{Call, Stage};
+use serde_json::Value;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 use std::time::Duration;
 
 /// The longest that Codex waits for a hook when it is stopping. It warns of any longer timeout.
 const BRIEFLY: Duration = Duration::from_secs(3);
+
+/// How much of a transcript's end is searched for the turn's settings, which precede the prompt's event.
+const TRANSCRIPT_TAIL_BYTES: u64 = 256 * 1024;
 
 pub const AGENT: Agent = Agent {
     name: "codex",
@@ -22,9 +31,13 @@ pub const AGENT: Agent = Agent {
     file: "hooks.json",
     settings: AgentSettings {
         only_keys: Some(&["description", "hooks"]),
-        user: &["config.toml", ".env"],
+        user: &["config.toml", "managed_config.toml", ".env"],
         project: &[".codex/config.toml", ".codex/hooks.json"],
-        system: &["/etc/codex/config.toml", "/etc/codex/requirements.toml"],
+        system: &[
+            "/etc/codex/config.toml",
+            "/etc/codex/managed_config.toml",
+            "/etc/codex/requirements.toml",
+        ],
         switches: &[
             Switch::False("features.hooks"),
             Switch::False("features.codex_hooks"),
@@ -55,15 +68,16 @@ pub const AGENT: Agent = Agent {
     },
     limits: &[
         "A hook cannot open a dialog, so a call that needs you is held for `sayso approve`.",
-        "An allow by the judge may also lift the sandbox.",
+        "While Codex has both its sandbox and its prompts on, the judge is asked only where Codex would prompt, and its allow may lift the sandbox.",
         "Input typed into a running process reaches no hook.",
     ],
     shell_event: claude_format::shell_event,
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
-    write: claude_format::write,
-    has_ask_rule: Some(ask_rules::codex::may_have_raised),
-    mute_at_dialog: false,
+    write: |reply| claude_format::text(claude_format::fields(reply)),
+    session_setup,
+    apply_own_rules,
+    reports_dialogs: true,
     is_unattended: || process::started_with(AGENT.program, &["exec", "e"]),
 };
 
@@ -89,8 +103,14 @@ const TOOLS: Toolbox = Toolbox {
 };
 
 fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
+    // This is how it names `approval_policy = "never"`.
+    let never_asks = payload.text("permission_mode").as_deref() == Some("bypassPermissions");
     let before_tool = Checkpoint {
-        stage: Stage::BeforeDialog,
+        stage: if never_asks {
+            Stage::Sole
+        } else {
+            Stage::BeforeDialog
+        },
         may_allow: false,
         dialog: Dialog::Unavailable,
     };
@@ -105,4 +125,49 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         model.transcript = payload.text("transcript_path").map(Into::into);
     }
     event
+}
+
+/// The sandbox that the transcript names for the newest turn.
+fn sandbox_policy(transcript: &Path) -> Option<Value> {
+    let mut file = File::open(Some(transcript).filter(|path| path.is_file())?).ok()?;
+    let start = file
+        .metadata()
+        .ok()?
+        .len()
+        .saturating_sub(TRANSCRIPT_TAIL_BYTES);
+    file.seek(SeekFrom::Start(start)).ok()?;
+    let mut tail = Vec::new();
+    file.take(TRANSCRIPT_TAIL_BYTES)
+        .read_to_end(&mut tail)
+        .ok()?;
+    let mut lines = tail.rsplit(|byte| *byte == b'\n').map(Payload::parse);
+    let turn = lines.find(|line| line.text("type").as_deref() == Some("turn_context"))?;
+    turn.object("payload").get("sandbox_policy")
+}
+
+fn session_setup(payload: &Payload, _folder: &Path, _home: &Path) -> SessionSetup {
+    let transcript = payload.text("transcript_path").unwrap_or_default();
+    let sandbox = sandbox_policy(Path::new(&transcript)).unwrap_or_default();
+    SessionSetup {
+        is_unsandboxed: sandbox
+            .get("type")
+            .is_some_and(|kind| kind == "danger-full-access"),
+        ..SessionSetup::default()
+    }
+}
+
+fn apply_own_rules(checkpoint: &mut Checkpoint, call: &Call, sources: &RuleSources) {
+    let is_unsandboxed = sources.setup.is_unsandboxed;
+    checkpoint.stage = match checkpoint.stage {
+        Stage::SandboxDialog if own_rules::codex::may_have_raised(call, sources) => Stage::Reserved,
+        // The judge was asked the same question before the tool, so its answer is used again.
+        Stage::SandboxDialog if is_unsandboxed => Stage::Dialog,
+        // Without a sandbox to leave, Codex has next to nothing to ask about.
+        Stage::BeforeDialog if !is_unsandboxed => Stage::BeforeDialog,
+        Stage::Sole | Stage::BeforeDialog if own_rules::codex::allows(call, sources) => {
+            Stage::BeforeDialog
+        }
+        Stage::BeforeDialog => Stage::Sole,
+        other => other,
+    };
 }

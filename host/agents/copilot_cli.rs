@@ -1,6 +1,8 @@
 //! Copilot CLI. An allow would override the user's own deny rules, so none is ever sent.
 
-use super::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt};
+use super::event::{
+    AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt, ReplyTo,
+};
 use super::payload::Payload;
 use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
@@ -25,7 +27,10 @@ pub const AGENT: Agent = Agent {
             ".claude/settings.json",
             ".claude/settings.local.json",
         ],
-        switches: &[Switch::True("disableAllHooks")],
+        switches: &[
+            Switch::True("disableAllHooks"),
+            Switch::Hashes("disabledHooks"),
+        ],
         ..AgentSettings::PLAIN
     },
     hookup: Hookup::HookFile {
@@ -49,8 +54,9 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write,
-    has_ask_rule: None,
-    mute_at_dialog: false,
+    session_setup: |_, _, _| Default::default(),
+    apply_own_rules: |_, _, _| (),
+    reports_dialogs: false,
     is_unattended: || {
         process::is_one_shot(
             AGENT.program,
@@ -164,6 +170,7 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         cwd: payload.text("cwd"),
         turn: None,
         model: None,
+        has_own_reviewer: false,
         step,
     }
 }
@@ -173,7 +180,7 @@ fn write(reply: &HookReply) -> String {
         .notices
         .iter()
         .map(|notice| json!({"type": "progress", "message": notice}));
-    let decision = match (&reply.answer, reply.at_dialog) {
+    let decision = match (&reply.answer, reply.to == ReplyTo::Dialog) {
         (HookAnswer::Nothing | HookAnswer::Allow(_), _) | (HookAnswer::Ask(_), true) => None,
         (HookAnswer::Block(why), true) => Some(json!({"behavior": "deny", "message": why})),
         (HookAnswer::Ask(why), false) => {

@@ -14,6 +14,8 @@ pub struct AgentEvent<'a> {
     pub turn: Option<String>,
     /// The session's model, with `agent` left empty.
     pub model: Option<SessionModel>,
+    /// Whether the agent is in a mode in which a reviewer of its own stands in for the judge.
+    pub has_own_reviewer: bool,
     pub step: HookStep<'a>,
 }
 
@@ -26,6 +28,8 @@ pub enum HookStep<'a> {
     Decide(ToolUse<'a>, Checkpoint),
     Outcome(ToolUse<'a>, wire::Event),
     TurnEnded,
+    /// The user ended the turn by saying no in the dialog that was open, if one was.
+    DialogRefused,
     End,
     /// Nothing that concerns Sayso.
     Other,
@@ -65,6 +69,32 @@ pub enum Dialog {
     Coming,
     /// Only through `sayso approve`.
     Unavailable,
+    /// As `Unavailable`, for a command in the text of a skill, which is no tool call.
+    NotForSkills,
+}
+
+/// The kinds of event whose answers have shapes of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ReplyTo {
+    #[default]
+    Tool,
+    Dialog,
+    SkillCommand,
+}
+
+impl Checkpoint {
+    pub fn reply(self, answer: HookAnswer) -> HookReply {
+        let to = match self.dialog {
+            Dialog::OnRequest | Dialog::Unavailable => ReplyTo::Tool,
+            Dialog::Coming => ReplyTo::Dialog,
+            Dialog::NotForSkills => ReplyTo::SkillCommand,
+        };
+        HookReply {
+            answer,
+            to,
+            ..HookReply::default()
+        }
+    }
 }
 
 /// What the hook tells the agent about a call, and why.
@@ -84,8 +114,9 @@ pub struct HookReply {
     pub answer: HookAnswer,
     /// For the user, not the model.
     pub notices: Vec<String>,
-    /// Whether it answers a permission request, which has a shape of its own.
-    pub at_dialog: bool,
+    pub to: ReplyTo,
+    /// Whether a call now waits for `sayso approve`, which a user who has looked away should hear of.
+    pub holds: bool,
 }
 
 impl HookReply {

@@ -28,6 +28,12 @@ pub const AGENT: Agent = Agent {
         system: &[
             "/etc/gemini-cli/settings.json",
             "/Library/Application Support/GeminiCli/settings.json",
+            "/etc/gemini-cli/system-defaults.json",
+            "/Library/Application Support/GeminiCli/system-defaults.json",
+        ],
+        system_variables: &[
+            "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+            "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
         ],
         switches: &[
             Switch::False("hooksConfig.enabled"),
@@ -60,8 +66,9 @@ pub const AGENT: Agent = Agent {
     blocked_mark: r#""decision":"deny""#,
     read,
     write,
-    has_ask_rule: None,
-    mute_at_dialog: false,
+    session_setup: |_, _, _| Default::default(),
+    apply_own_rules: |_, _, _| (),
+    reports_dialogs: false,
     is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--experimental-acp"]),
 };
 
@@ -159,6 +166,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         cwd: payload.text("cwd"),
         turn: None,
         model: None,
+        has_own_reviewer: false,
         step,
     }
 }

@@ -3,7 +3,6 @@
 //! Each has one file, which holds its row of [`AGENTS`]: where its hooks go, and how its events and
 //! answers are translated. `install`, `doctor` and `hook` know agents only through these rows.
 
-mod ask_rules;
 mod claude_code;
 mod claude_format;
 mod codex;
@@ -11,20 +10,25 @@ mod copilot_cli;
 pub mod event;
 mod gemini_cli;
 mod opencode;
+mod own_rules;
 mod patch;
 mod paths;
 pub mod payload;
 mod pi;
 mod process;
+pub mod session_setup;
 pub mod settings;
+pub mod settings_file;
 mod shim_format;
 pub mod tools;
 
 use crate::dirs::absolute_var;
 use crate::wire::Call;
-use event::{AgentEvent, HookReply};
+use event::{AgentEvent, Checkpoint, HookReply};
+pub use own_rules::RuleSources;
 use payload::Payload;
 use serde_json::Value;
+use session_setup::SessionSetup;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -79,16 +83,18 @@ pub struct Agent {
     pub read: for<'a> fn(&Payload<'a>) -> AgentEvent<'a>,
     /// The hook's standard output.
     pub write: fn(&HookReply) -> String,
-    /// Whether a rule of the user's may have raised the dialog for a call in a project, where `read`
-    /// cannot tell because the event does not name the project.
-    pub has_ask_rule: Option<fn(&Call, Option<&Path>) -> bool>,
-    /// Whether it drops a message that comes with no answer to a permission request.
-    pub mute_at_dialog: bool,
+    /// Finds out, at a start or a prompt, how the session was set up. Takes the agent's folder and home.
+    pub session_setup: fn(&Payload, &Path, &Path) -> SessionSetup,
+    /// Fits what `read` made of a call's event to the user's own rules and the session's set-up.
+    pub apply_own_rules: fn(&mut Checkpoint, &Call, &RuleSources),
+    /// Whether a dialog that the hook asks for comes back to it as a permission request.
+    pub reports_dialogs: bool,
     /// Whether it runs with nobody to see a dialog, where its events do not say so. Not free to call.
     pub is_unattended: fn() -> bool,
 }
 
-/// How an agent comes to run `sayso hook AGENT`. The command is the same for every event.
+/// How an agent comes to run `sayso hook AGENT`. The command is the same for every event, and the event
+/// before a tool is listed first.
 #[derive(Debug)]
 pub enum Hookup {
     /// `{"hooks": {EVENT: [{"hooks": [{"type": "command", "command": …, "timeout": …}]}]}}`, in a file
@@ -111,11 +117,13 @@ pub enum Hookup {
 #[derive(Debug)]
 pub struct HookEvent {
     pub name: &'static str,
-    /// Whether a hook that is missing or killed must block. Only the event before a tool does: the
+    /// Whether a hook that is missing or killed must block. Only an event before a call does: the
     /// others would block the user's prompt, or take away a dialog.
     pub gates: bool,
     /// How long the agent is told to wait.
     pub timeout: Duration,
+    /// What the agent shows while it waits.
+    pub status: Option<&'static str>,
 }
 
 impl HookEvent {
@@ -124,6 +132,7 @@ impl HookEvent {
             name,
             gates: true,
             timeout: HOOK_TIMEOUT,
+            status: None,
         }
     }
 

@@ -37,8 +37,9 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
-    has_ask_rule: None,
-    mute_at_dialog: false,
+    session_setup: |_, _, _| Default::default(),
+    apply_own_rules: |_, _, _| (),
+    reports_dialogs: false,
     is_unattended: || false,
 };
 
@@ -141,6 +142,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
             .or_else(|| properties.object("info").text("directory")),
         turn: payload.text("turn"),
         model: shim_format::model(&payload.object("model")),
+        has_own_reviewer: false,
         step,
     }
 }

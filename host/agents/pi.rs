@@ -40,8 +40,9 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
-    has_ask_rule: None,
-    mute_at_dialog: false,
+    session_setup: |_, _, _| Default::default(),
+    apply_own_rules: |_, _, _| (),
+    reports_dialogs: false,
     is_unattended: || false,
 };
 
@@ -114,6 +115,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         cwd: context.text("cwd"),
         turn: context.text("turn"),
         model: shim_format::model(&context.object("model")),
+        has_own_reviewer: false,
         step,
     }
 }

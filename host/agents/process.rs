@@ -10,22 +10,62 @@ const MAX_GENERATIONS: usize = 4;
 
 struct Process {
     parent: u32,
-    arguments: Vec<String>,
+    arguments: Arguments,
     /// Whether its standard input is known not to be a terminal.
     is_piped: bool,
 }
 
 /// Whether the nearest ancestor that runs `program` was given any of `words`.
 pub(super) fn started_with(program: &str, words: &[&str]) -> bool {
-    Process::running(program).is_some_and(|agent| agent.has(words))
+    Arguments::of(program).has(words)
 }
 
 /// Whether `program` was given a prompt to answer and exit, by a flag or a pipe. With one of `serving`,
 /// the pipe leads to an editor, which shows its dialogs.
 pub(super) fn is_one_shot(program: &str, serving: &[&str]) -> bool {
     Process::running(program).is_some_and(|agent| {
-        agent.has(&["-p", "--prompt"]) || agent.is_piped && !agent.has(serving)
+        agent.arguments.has(&["-p", "--prompt"])
+            || (agent.is_piped && !agent.arguments.has(serving))
     })
+}
+
+/// The agent's command line.
+#[derive(Default)]
+pub(super) struct Arguments(Vec<String>);
+
+impl Arguments {
+    /// Those of the nearest ancestor that runs `program`; none if there is no such process.
+    pub fn of(program: &str) -> Self {
+        Process::running(program).map_or_else(Self::default, |agent| agent.arguments)
+    }
+
+    pub fn has(&self, words: &[&str]) -> bool {
+        self.0.iter().any(|word| {
+            word.split('=')
+                .next()
+                .is_some_and(|word| words.contains(&word))
+        })
+    }
+
+    /// The values of any of `flags`, each of which takes up to `most` words.
+    pub fn values(&self, flags: &[&str], most: usize) -> Vec<&str> {
+        let (mut values, mut wanted) = (Vec::new(), 0);
+        for word in self.0.iter().take_while(|word| *word != "--") {
+            match word.split_once('=') {
+                Some((flag, value)) if flags.contains(&flag) => {
+                    values.push(value);
+                    wanted = 0;
+                }
+                _ if flags.contains(&word.as_str()) => wanted = most,
+                _ if word.starts_with('-') || wanted == 0 => wanted = 0,
+                _ => {
+                    values.push(word);
+                    wanted -= 1;
+                }
+            }
+        }
+        values
+    }
 }
 
 impl Process {
@@ -38,20 +78,13 @@ impl Process {
             // A script comes after its interpreter and that one's options.
             let mut operands = process
                 .arguments
+                .0
                 .iter()
                 .filter(|word| !word.starts_with('-'))
                 .take(2);
             operands.any(|word| {
                 !word.contains(" hook ") && Path::new(word).file_stem() == Some(program.as_ref())
             })
-        })
-    }
-
-    fn has(&self, words: &[&str]) -> bool {
-        self.arguments.iter().any(|word| {
-            word.split('=')
-                .next()
-                .is_some_and(|word| words.contains(&word))
         })
     }
 
@@ -71,7 +104,12 @@ impl Process {
             parent: read("status")?
                 .lines()
                 .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?,
-            arguments: read("cmdline")?.split('\0').map(String::from).collect(),
+            arguments: Arguments(
+                read("cmdline")?
+                    .split_terminator('\0')
+                    .map(String::from)
+                    .collect(),
+            ),
             is_piped: fs::read_link(format!("/proc/{pid}/fd/0"))
                 .is_ok_and(|input| !is_terminal(&input)),
         })
@@ -87,7 +125,7 @@ impl Process {
         let mut words = line.split_whitespace();
         Some(Self {
             parent: words.next()?.parse().ok()?,
-            arguments: words.map(String::from).collect(),
+            arguments: Arguments(words.map(String::from).collect()),
             is_piped: false,
         })
     }

@@ -1,5 +1,9 @@
 //! How an agent reads its settings, and which of them can switch a hook off. `setup` acts on these facts.
 
+use super::settings_file::files_in;
+use crate::dirs::absolute_var;
+use std::path::{Path, PathBuf};
+
 /// What an agent's reader accepts beyond strict JSON.
 #[derive(Clone, Copy, Debug)]
 pub struct SettingsSyntax {
@@ -17,8 +21,10 @@ pub struct AgentSettings {
     pub user: &'static [&'static str],
     /// The files that it reads in a project.
     pub project: &'static [&'static str],
-    /// The administrator's files, by absolute path.
+    /// The administrator's files, by absolute path. A folder, which ends in `.d`, stands for its JSON files.
     pub system: &'static [&'static str],
+    /// The environment variables that name further files of the administrator's.
+    pub system_variables: &'static [&'static str],
     pub switches: &'static [Switch],
     /// The environment variables with which it runs no hooks.
     pub variables: &'static [&'static str],
@@ -33,9 +39,27 @@ pub enum Switch {
     False(&'static str),
     /// When the list holds a text that the function recognises.
     Listing(&'static str, fn(&str) -> bool),
+    /// When the list holds the content hash of one of Sayso's hooks.
+    Hashes(&'static str),
 }
 
 impl AgentSettings {
+    /// The administrator's files on this machine.
+    pub fn managed_files(&self) -> impl Iterator<Item = PathBuf> {
+        let listed = self
+            .system
+            .iter()
+            .flat_map(|path| match path.ends_with(".d") {
+                true => files_in(Path::new(path), "json"),
+                false => vec![path.into()],
+            });
+        listed.chain(
+            self.system_variables
+                .iter()
+                .filter_map(|name| absolute_var(name)),
+        )
+    }
+
     /// Strict JSON, and nothing that switches a hook off.
     pub(super) const PLAIN: Self = Self {
         syntax: SettingsSyntax {
@@ -46,6 +70,7 @@ impl AgentSettings {
         user: &[],
         project: &[],
         system: &[],
+        system_variables: &[],
         switches: &[],
         variables: &[],
         trust: None,

@@ -7,7 +7,7 @@ use super::overrides::{Overrides, current_folder};
 use crate::agents::{AGENTS, Agent};
 use crate::log::FileLog;
 use crate::pins::{self, Slot};
-use crate::setup::{self, CANARY, Diagnosis, Severity};
+use crate::setup::{self, CANARY, Diagnosis, Obstacle, Severity};
 use crate::wire::{Call, Config, FailureCode, Mode, printable};
 use crate::{AuditLog, Gate, Options, UserConfig};
 use anyhow::Result;
@@ -47,6 +47,7 @@ struct DoctorLine {
 pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     let (options, folder) = (Overrides::default().options()?, current_folder()?);
     crate::runtime::remove_damaged(&options.store());
+    let obstacle = setup::state_obstacle(&options.store());
     let gate = Gate::open(options.clone());
     let canary = Call::shell(CANARY, folder.to_string_lossy());
     let reason = gate
@@ -73,6 +74,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
             setup::examine(agent, &options, &folder, &reason),
         );
         if gate.is_ok()
+            && obstacle.is_none()
             && findings
                 .iter()
                 .all(|finding| finding.status <= Severity::Warning)
@@ -106,6 +108,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
     );
     match &gate {
         Ok(gate) => add("model", model(gate)),
+        Err(_) if obstacle.is_some() => {}
         Err(error) => {
             let remedy = "Pin it again, with `sayso policy pin` or `sayso module pin`.";
             add(
@@ -119,7 +122,16 @@ pub fn doctor(args: &DoctorArgs) -> Result<Exit> {
         add(subject, finding);
     }
     // This comes after the canaries, whose records put the log to the test.
-    add("log", audit(&options));
+    match obstacle {
+        None => add("log", audit(&options)),
+        Some(Obstacle { cause, remedy }) => {
+            let message = format!("Sayso cannot decide or record calls, because {cause}.");
+            add(
+                "state",
+                Severity::Failed.because("state_unwritable", message, remedy),
+            );
+        }
+    }
 
     let ungated: Vec<_> = agents
         .iter()

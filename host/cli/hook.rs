@@ -2,6 +2,7 @@
 
 use super::overrides::Overrides;
 use crate::agents::{AGENTS, Agent};
+use crate::hook::STOPPED_FLAG;
 use clap::Parser;
 use std::ffi::OsString;
 
@@ -29,6 +30,15 @@ pub fn run(arguments: &[OsString]) -> ! {
         ));
         crate::hook::exit_without_agent()
     };
+    if let [_, flag, folders @ ..] = arguments
+        && let Some((STOPPED_FLAG, session)) = flag.to_str().and_then(|flag| flag.split_once('='))
+    {
+        let overrides = Overrides {
+            folders: folders.iter().map(Into::into).collect(),
+            ..Overrides::default()
+        };
+        crate::hook::record_stop(agent, session, &overrides)
+    }
     crate::hook::run(agent, overrides(arguments))
 }
 

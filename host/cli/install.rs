@@ -168,6 +168,9 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         return Ok(Exit::Refused);
     }
 
+    if let Some(obstacle) = setup::state_obstacle(&options.store()) {
+        bail!("nothing was installed, because {obstacle}");
+    }
     // Compiling comes first, so that no hook is installed for a gate that does not open.
     writeln!(
         out,

@@ -1,18 +1,23 @@
 //! Puts a tool call to the gate, and brings the verdict to the agent by whatever means it offers.
 
 use super::{Hook, origin, send};
+use crate::agents::RuleSources;
 use crate::agents::event::{Checkpoint, Dialog, HookAnswer, HookReply};
+use crate::agents::session_setup::SessionSetup;
 use crate::agents::tools::ToolUse;
 use crate::approval::{Hold, Status};
-use crate::session::SessionState;
+use crate::session::{OpenDialog, SessionState};
 use crate::wire::{
-    self, Decision, HealthGate, Mode, Needs, Origin, Session, Stage, Verdict, printable,
+    self, Decision, HealthGate, Mode, Origin, Session, Stage, Verdict, excerpt, printable,
 };
 use crate::{Ask, Decided};
 use anyhow::{Error, Result};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+/// How much of a refused call the judge is reminded of.
+const MAX_SUMMARY_CHARS: usize = 300;
 
 impl Hook<'_> {
     pub(super) fn decide(&self, tool: &ToolUse, mut checkpoint: Checkpoint) -> Result<()> {
@@ -30,14 +35,15 @@ impl Hook<'_> {
         let origin = origin(self.agent, self.event, gate.name(&call).unwrap_or_default());
         let at_dialog = checkpoint.dialog == Dialog::Coming;
         let project = gate.options().workspace.roots.first().map(PathBuf::as_path);
-        if at_dialog
-            && self
-                .agent
-                .has_ask_rule
-                .is_some_and(|applies| applies(&call, project))
-        {
-            checkpoint.stage = Stage::Reserved;
-        }
+        let unknown = SessionSetup::default();
+        let sources = RuleSources {
+            settings: &self.agent.settings,
+            folder: self.agent.folder(&self.dirs.home),
+            home: &self.dirs.home,
+            project,
+            setup: state.as_ref().map_or(&unknown, |state| &state.setup),
+        };
+        (self.agent.apply_own_rules)(&mut checkpoint, &call, &sources);
         let approved = Hold::claim(
             &self.store,
             &origin,
@@ -73,7 +79,18 @@ impl Hook<'_> {
             warnings,
             ..
         } = &decided.decision;
-        let reason = || format!("Sayso: {}", printable(message));
+        // A log that cannot be written says only that, which is no help.
+        let unlogged =
+            decided.seq.is_none() || decided.decision.tripped.contains(&HealthGate::AuditHealth);
+        let obstacle = unlogged
+            .then(|| crate::setup::state_obstacle(&self.store))
+            .flatten();
+        let obstacle =
+            obstacle.map(|obstacle| format!("Sayso cannot record calls, because {obstacle}"));
+        let reason = || match &obstacle {
+            Some(obstacle) => printable(&format!("Sayso: {message} {obstacle}")).into_owned(),
+            None => format!("Sayso: {}", printable(message)),
+        };
         let (mut reply, outcome) = match verdict {
             Verdict::Deny => (checkpoint.reply(HookAnswer::Block(reason())), None),
             Verdict::Allow if checkpoint.may_allow => {
@@ -94,22 +111,22 @@ impl Hook<'_> {
         let news = warnings
             .iter()
             .filter(|warning| !state.as_ref().is_some_and(|state| state.has_told(warning)));
-        reply
-            .notices
-            .extend(news.map(|warning| printable(warning).into_owned()));
+        reply.notices.extend(
+            news.chain(&obstacle)
+                .map(|warning| printable(warning).into_owned()),
+        );
+        if let (Some(wire::Event::Asked), Some(case)) = (outcome, &decided.case) {
+            self.session().note_dialog(&OpenDialog {
+                call: origin.call.clone(),
+                summary: excerpt(&case.request.call.summary(), MAX_SUMMARY_CHARS).into(),
+            });
+        }
         // The outcome goes first, so that it stands in the log before what the agent does next.
         reply.notices.extend(
             outcome
                 .and_then(|outcome| self.record(origin, outcome))
                 .filter(|_| warnings.is_empty()),
         );
-        // What needs a human was asked about before the tool, with its reason in the dialog.
-        if at_dialog
-            && self.agent.mute_at_dialog
-            && decided.decision.assessment.needs != Needs::Human
-        {
-            self.session().postpone(&reply.notices);
-        }
         send(self.agent, &reply);
         if let Some(case) = gate.awaiting_opinion(&decided) {
             super::worker::opine_later(&gate, case);
@@ -126,7 +143,8 @@ impl Hook<'_> {
         reason: String,
     ) -> Result<(HookReply, Option<wire::Event>)> {
         let decision = &decided.decision;
-        let attended = checkpoint.dialog != Dialog::Unavailable && !(self.agent.is_unattended)();
+        let attended = matches!(checkpoint.dialog, Dialog::OnRequest | Dialog::Coming)
+            && !(self.agent.is_unattended)();
         let noticed = |reason| HookReply {
             notices: vec![reason],
             ..checkpoint.reply(HookAnswer::Nothing)
@@ -134,7 +152,7 @@ impl Hook<'_> {
         match checkpoint.dialog {
             // Where a dialog event follows, that one records it.
             Dialog::OnRequest if attended => {
-                let asked = (checkpoint.stage == Stage::Sole).then_some(wire::Event::Asked);
+                let asked = (!self.agent.reports_dialogs).then_some(wire::Event::Asked);
                 return Ok((checkpoint.reply(HookAnswer::Ask(reason)), asked));
             }
             Dialog::Coming if attended => return Ok((noticed(reason), Some(wire::Event::Asked))),
@@ -144,7 +162,7 @@ impl Hook<'_> {
             {
                 return Ok((noticed(reason), None));
             }
-            Dialog::OnRequest | Dialog::Coming | Dialog::Unavailable => {}
+            Dialog::OnRequest | Dialog::Coming | Dialog::Unavailable | Dialog::NotForSkills => {}
         }
         let Some(case) = decided
             .case
@@ -169,10 +187,11 @@ impl Hook<'_> {
              of their own, and then asks for exactly the same call again. Do not work around this.",
             hold.id()
         );
-        Ok((
-            checkpoint.reply(HookAnswer::Block(why)),
-            Some(wire::Event::Held),
-        ))
+        let reply = HookReply {
+            holds: true,
+            ..checkpoint.reply(HookAnswer::Block(why))
+        };
+        Ok((reply, Some(wire::Event::Held)))
     }
 }
 

@@ -9,7 +9,7 @@ mod failsafe;
 mod observe;
 pub mod worker;
 
-use crate::agents::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep};
+use crate::agents::event::{AgentEvent, Dialog, HookAnswer, HookReply, HookStep};
 use crate::agents::payload::Payload;
 use crate::agents::{AGENTS, Agent};
 use crate::dirs::Dirs;
@@ -21,6 +21,8 @@ use crate::wire::{AppendError, Breakdown, Digests, Entry, MAX_REQUEST_BYTES, Ori
 use crate::workspace::Workspace;
 use crate::{AuditLog, Gate, Options, SessionModel, TIME_TO_RECORD};
 use anyhow::{Context, Result, anyhow};
+use failsafe::LastResort;
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -29,9 +31,14 @@ use std::time::Instant;
 /// How much of an oversized event is read and dropped, so that the agent's write does not fail.
 const MAX_DRAINED_BYTES: u64 = 1 << 30;
 
+/// With `=SESSION` and the hook's folders, this makes `sayso hook AGENT` run [`record_stop`].
+pub const STOPPED_FLAG: &str = "--stopped";
+const STOPPED: &str = "it ran out of time or was stopped";
+
 /// One run of the hook.
 struct Hook<'a> {
     agent: &'static Agent,
+    payload: &'a Payload<'a>,
     event: &'a AgentEvent<'a>,
     overrides: &'a Overrides,
     dirs: Dirs,
@@ -42,24 +49,69 @@ struct Hook<'a> {
 /// Answers the event on standard input and exits. `overrides` holds what is wrong with the command line, if
 /// anything is.
 pub fn run(agent: &'static Agent, overrides: Result<Overrides, String>) -> ! {
-    failsafe::arm(stopped(agent, &(agent.read)(&Payload::default()).step));
+    let folders = overrides
+        .as_ref()
+        .map(|it| it.folders.clone())
+        .unwrap_or_default();
+    let last_resort = |event: &AgentEvent| {
+        let session = [STOPPED_FLAG, &event.session].join("=");
+        let words = ["hook", agent.name, &session]
+            .map(OsString::from)
+            .into_iter();
+        let folders = folders.iter().map(|folder| folder.as_os_str().to_owned());
+        LastResort::new(
+            (agent.write)(&failure(&event.step, STOPPED)),
+            words.chain(folders),
+        )
+    };
+    failsafe::arm(last_resort(&(agent.read)(&Payload::default())));
     let (bytes, unread) = read_input();
     let mut payload = Payload::parse(&bytes);
     payload.flaw = unread.or(payload.flaw);
     let event = (agent.read)(&payload);
-    failsafe::prepare(stopped(agent, &event.step));
+    failsafe::prepare(last_resort(&event));
     let (overrides, flaw) = match overrides {
         Ok(overrides) => (overrides, payload.flaw.take()),
         Err(misuse) => (Overrides::default(), Some(misuse)),
     };
-    let answered = catch_unwind(AssertUnwindSafe(|| answer(agent, &overrides, &event, flaw)));
+    let answered = catch_unwind(AssertUnwindSafe(|| {
+        answer(agent, &overrides, &payload, &event, flaw)
+    }));
     let error = answered
         .unwrap_or_else(|_| Err(anyhow!("it met a bug of its own")))
         .err();
     if let Some(error) = error {
-        let problem = format!("{error:#}");
+        let store = overrides.dirs().map(|dirs| Store::new(dirs.state));
+        let obstacle = store.as_ref().ok().and_then(crate::setup::state_obstacle);
+        let problem = obstacle.map_or_else(|| format!("{error:#}"), |it| it.to_string());
         send(agent, &failure(&event.step, &problem));
-        record_failure(agent, &overrides, &event, problem);
+        if let (HookStep::Decide(..), Ok(store)) = (&event.step, store) {
+            record_failure(
+                &store,
+                origin(agent, &event, String::new()),
+                "hook_failed",
+                problem,
+            );
+        }
+    }
+    failsafe::exit(0)
+}
+
+/// What a hook that was stopped turns into once it has answered, since a signal handler can write no record.
+pub fn record_stop(agent: &Agent, session: &str, overrides: &Overrides) -> ! {
+    failsafe::exit_within(TIME_TO_RECORD * 2);
+    if let Ok(dirs) = overrides.dirs() {
+        let origin = Origin {
+            agent: agent.name.into(),
+            session: session.into(),
+            call: String::new(),
+        };
+        record_failure(
+            &Store::new(dirs.state),
+            origin,
+            "hook_stopped",
+            STOPPED.into(),
+        );
     }
     failsafe::exit(0)
 }
@@ -67,6 +119,7 @@ pub fn run(agent: &'static Agent, overrides: Result<Overrides, String>) -> ! {
 fn answer(
     agent: &'static Agent,
     overrides: &Overrides,
+    payload: &Payload,
     event: &AgentEvent,
     flaw: Option<String>,
 ) -> Result<()> {
@@ -93,6 +146,7 @@ fn answer(
     };
     let hook = Hook {
         agent,
+        payload,
         event,
         overrides,
         store: Store::new(&dirs.state),
@@ -100,7 +154,7 @@ fn answer(
         cwd,
     };
     let sound = flaw.map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
-    let mut reply = match &event.step {
+    let reply = match &event.step {
         HookStep::Decide(tool, checkpoint) => {
             return sound.and_then(|()| hook.decide(tool, *checkpoint));
         }
@@ -111,12 +165,10 @@ fn answer(
         HookStep::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
         HookStep::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
         HookStep::TurnEnded => hook.end_turn(),
+        HookStep::DialogRefused => hook.note_refusal()?,
         HookStep::End => hook.end_session()?,
         HookStep::Other => HookReply::default(),
     };
-    if agent.mute_at_dialog && matches!(event.step, HookStep::Prompt(_) | HookStep::TurnEnded) {
-        reply.notices.extend(hook.session().take_postponed());
-    }
     send(agent, &reply);
     if matches!(event.step, HookStep::Start) {
         crate::session::prune(&hook.store);
@@ -172,11 +224,6 @@ fn send(agent: &Agent, reply: &HookReply) {
     failsafe::answer(&(agent.write)(reply));
 }
 
-/// The answer for when the hook is stopped before it has one.
-fn stopped(agent: &Agent, step: &HookStep) -> String {
-    (agent.write)(&failure(step, "it ran out of time or was stopped"))
-}
-
 /// What a broken Sayso says.
 fn failure(step: &HookStep, problem: &str) -> HookReply {
     let problem = printable(problem.trim_end_matches('.'));
@@ -191,35 +238,30 @@ fn failure(step: &HookStep, problem: &str) -> HookReply {
                     notices: vec![why],
                     ..checkpoint.reply(HookAnswer::Nothing)
                 },
-                Dialog::Unavailable => checkpoint.reply(HookAnswer::Block(why)),
+                Dialog::Unavailable | Dialog::NotForSkills => {
+                    checkpoint.reply(HookAnswer::Block(why))
+                }
             }
         }
         HookStep::Start | HookStep::Prompt(_) => HookReply {
             notices: vec![format!("Sayso is not working, because {problem}. {mend}")],
             ..HookReply::default()
         },
-        HookStep::Outcome(..) | HookStep::TurnEnded | HookStep::End | HookStep::Other => {
-            HookReply::default()
-        }
+        _ => HookReply::default(),
     }
 }
 
 /// Records a call that never reached the gate, if the log can be written. The user has been told already.
-fn record_failure(agent: &Agent, overrides: &Overrides, event: &AgentEvent, message: String) {
-    let (HookStep::Decide(..), Ok(dirs)) = (&event.step, overrides.dirs()) else {
-        return;
+fn record_failure(store: &Store, origin: Origin, code: &str, message: String) {
+    let failure = Breakdown {
+        origin,
+        digests: Digests::default(),
+        request: None,
+        withdraws: None,
+        code: code.into(),
+        message,
     };
-    let _ = append(
-        &Store::new(dirs.state),
-        &Entry::Failure(Box::new(Breakdown {
-            origin: origin(agent, event, String::new()),
-            digests: Digests::default(),
-            request: None,
-            withdraws: None,
-            code: "hook_failed".into(),
-            message,
-        })),
-    );
+    let _ = append(store, &Entry::Failure(Box::new(failure)));
 }
 
 fn origin(agent: &Agent, event: &AgentEvent, call: String) -> Origin {
@@ -232,16 +274,6 @@ fn origin(agent: &Agent, event: &AgentEvent, call: String) -> Origin {
 
 fn append(store: &Store, entry: &Entry) -> Result<u64, AppendError> {
     FileLog::new(store).append(entry, Instant::now() + TIME_TO_RECORD)
-}
-
-impl Checkpoint {
-    fn reply(self, answer: HookAnswer) -> HookReply {
-        HookReply {
-            answer,
-            notices: Vec::new(),
-            at_dialog: self.dialog == Dialog::Coming,
-        }
-    }
 }
 
 impl Hook<'_> {

@@ -1,12 +1,12 @@
 //! The events that need no verdict: a session's start and end, the user's prompts, and what became of calls.
 
 use super::{Hook, append, origin};
-use crate::agents::event::{HookReply, Prompt};
+use crate::agents::event::{HookReply, HookStep, Prompt};
 use crate::agents::tools::ToolUse;
 use crate::log::FileLog;
 use crate::session::{PROMPT_BUDGET, abridged};
-use crate::wire::{self, Entry, Origin, Outcome, printable};
-use crate::{AuditLog, Gate, SessionModel, pins};
+use crate::wire::{self, Entry, Mode, Origin, Outcome, printable};
+use crate::{AuditLog, Gate, SessionModel, pins, setup};
 use anyhow::{Error, Result, ensure};
 use std::mem::ManuallyDrop;
 
@@ -45,6 +45,11 @@ impl Hook<'_> {
             Some(Prompt::User(text)) => Some(gate.redact(&abridged(text, MAX_REDACTED_BYTES))?),
             Some(Prompt::Unreadable | Prompt::Injected) | None => None,
         };
+        let folder = self.agent.folder(&self.dirs.home);
+        let mut setup = (self.agent.session_setup)(self.payload, &folder, &self.dirs.home);
+        for rule in &mut setup.allowed {
+            *rule = gate.redact(rule)?;
+        }
         let mut news = self.news(&gate);
         file.update(
             || state.workspace,
@@ -52,6 +57,7 @@ impl Hook<'_> {
                 if let Some((generation, text)) = expected.zip(redacted) {
                     state.fill_prompt(generation, &text);
                 }
+                state.setup = setup;
                 news.retain(|(subject, _)| state.tell(subject));
             },
         )?;
@@ -75,9 +81,27 @@ impl Hook<'_> {
         let fault = FileLog::new(&self.store).fault().map(|fault| {
             format!("Sayso's log is unhealthy: {fault}. Run `sayso log verify`, then `sayso log resume`.")
         });
-        let warnings = [gate.config().consent.warning(), drift, fault]
-            .into_iter()
+        let is_start = matches!(self.event.step, HookStep::Start);
+        let outdated = is_start
+            .then(|| setup::outdated(self.agent, &self.dirs))
             .flatten();
+        let reviewer = (self.event.has_own_reviewer
+            && gate.config().consent.mode() == Mode::Enforce)
+            .then(|| {
+                format!(
+                    "In auto mode, {}'s own reviewer stands in for Sayso's judge.",
+                    self.agent.title
+                )
+            });
+        let warnings = [
+            gate.config().consent.warning(),
+            drift,
+            fault,
+            outdated,
+            reviewer,
+        ]
+        .into_iter()
+        .flatten();
         // The notice's wording changes as the session's model becomes known, and that is no news.
         let notice = gate
             .judge_notice()
@@ -113,18 +137,36 @@ impl Hook<'_> {
             return Ok(HookReply::default());
         }
         let call = tool.call(&self.cwd, None).map_err(Error::msg)?;
-        Ok(self.report(self.store.key()?.name(&call), event))
+        let name = self.store.key()?.name(&call);
+        let answered = matches!(event, wire::Event::Ran | wire::Event::Refused);
+        let dialog = answered
+            .then(|| self.session().close_dialog(Some(&name)))
+            .flatten();
+        if let Some(dialog) = dialog.filter(|_| event == wire::Event::Refused) {
+            self.remember_refusal(dialog.summary)?;
+        }
+        Ok(self.report(name, event))
+    }
+
+    pub(super) fn note_refusal(&self) -> Result<HookReply> {
+        if let Some(dialog) = self.session().close_dialog(None) {
+            self.report(dialog.call, wire::Event::Refused);
+            self.remember_refusal(dialog.summary)?;
+        }
+        Ok(self.end_turn())
+    }
+
+    fn remember_refusal(&self, summary: String) -> Result<()> {
+        self.session().amend(|state| state.note_refusal(summary))
     }
 
     pub(super) fn end_turn(&self) -> HookReply {
+        self.session().close_dialog(None);
         self.report(String::new(), wire::Event::TurnEnded)
     }
 
     pub(super) fn end_session(&self) -> Result<HookReply> {
-        let file = self.session();
-        if let Some(known) = file.read() {
-            file.update(|| known.workspace, |state| state.ended = true)?;
-        }
+        self.session().amend(|state| state.ended = true)?;
         Ok(self.end_turn())
     }
 }

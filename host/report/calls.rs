@@ -162,6 +162,15 @@ impl Calls {
                 };
                 self.seconds.insert(seq, first);
             }
+            // The call was decided before the tool, and this is only the dialog that followed.
+            Some((first, earlier))
+                if earlier.second.is_none()
+                    && (call.stage == Stage::Reserved
+                        || (earlier.stage, call.stage) == (Stage::Sole, Stage::Dialog)) =>
+            {
+                earlier.second = Some(seq);
+                self.seconds.insert(seq, first);
+            }
             _ => self.begin(call),
         }
     }

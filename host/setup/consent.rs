@@ -1,9 +1,10 @@
 //! Records in the config whether Shadow may spend the user's key or quota on the judge's opinions.
 
-use super::edit::{Edit, read};
+use super::edit::Edit;
 use super::json::{JsonDocument, newline};
 use crate::UserConfig;
 use crate::agents::settings::SettingsSyntax;
+use crate::agents::settings_file::read;
 use crate::wire::{Config, ConfigFile, Mode, decode};
 use anyhow::{Context, Result};
 

@@ -1,34 +1,20 @@
 //! One change to one of the user's files, and the receipt that lets `uninstall` undo it byte for byte.
 
-use crate::files::{self, Durability, if_present, read_at_most};
+use super::obstacle::settings_obstacle;
+use crate::agents::settings_file::read;
+use crate::files::{self, Durability, if_present};
 use crate::store::Store;
-use crate::wire::{decode, sha256};
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::wire::sha256;
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
 use std::path::{Path, PathBuf};
 
-/// The largest settings file that is read.
-pub const MAX_SETTINGS_BYTES: usize = 8 * 1024 * 1024;
 /// The longest chain of links that is followed, as in Linux.
 const MAX_LINKS: usize = 40;
 const RECEIPT_VERSION: u32 = 1;
-
-/// A file's whole text, with its byte order mark, if it exists.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    let read = || -> Result<_> {
-        // Opening a named pipe would wait for ever.
-        ensure!(path.is_file() || !path.exists(), "it is not a file");
-        let Some(bytes) = if_present(read_at_most(path, MAX_SETTINGS_BYTES))? else {
-            return Ok(None);
-        };
-        decode(&bytes).map_err(|why| anyhow!(why))?;
-        Ok(Some(String::from_utf8(bytes)?))
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
 
 /// What a file was like before Sayso's hooks went in, as far as its text no longer tells. It holds none
 /// of the settings, which may be secret.
@@ -120,6 +106,9 @@ impl Edit {
             "{} has changed since it was read; run this again",
             path.display()
         );
+        if let Some(obstacle) = settings_obstacle(&target(path)) {
+            bail!("cannot change {}, because {obstacle}", path.display());
+        }
         if let Some(receipt) = receipt {
             store.write(
                 Receipt::name(path),

@@ -4,6 +4,7 @@ use super::command;
 use super::edit::Receipt;
 use super::json::JsonDocument;
 use crate::agents::{Agent, HookEvent, Hookup};
+use crate::wire::sha256;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -29,6 +30,8 @@ enum Handler {
         timeout: u128,
         #[serde(skip_serializing_if = "Option::is_none")]
         on_failure: Option<&'static str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        status_message: Option<&'static str>,
     },
     Flat {
         r#type: &'static str,
@@ -46,6 +49,16 @@ impl HookEntry {
     /// The shell line that it runs.
     pub fn line(&self) -> &str {
         line(&self.handler)
+    }
+
+    /// The key under which Copilot CLI switches this one hook off.
+    pub fn content_hash(&self) -> String {
+        let member = |key| Some(format!("\"{key}\":{}", self.handler.get(key)?));
+        let members: Vec<_> = ["type", "bash", "timeoutSec"]
+            .into_iter()
+            .filter_map(member)
+            .collect();
+        sha256(format!("{}\0{{{}}}", self.event, members.join(",")).as_bytes())
     }
 
     fn route(&self) -> Vec<String> {
@@ -84,6 +97,7 @@ fn handler(agent: &Agent, words: &[String], event: &HookEvent) -> Handler {
             command: line,
             timeout: event.timeout.as_millis() / timeout_unit.as_millis(),
             on_failure: (on_failure && event.gates).then_some("block"),
+            status_message: event.status,
         },
         Hookup::HookFile { .. } | Hookup::Shim { .. } => Handler::Flat {
             r#type: "command",

@@ -5,7 +5,8 @@ use super::plan::{Found, HookFile};
 use super::trust::{self, TrustEntry};
 use super::{canary, switches};
 use crate::Options;
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, settings_file};
+use crate::dirs::Dirs;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -84,7 +85,7 @@ pub fn examine(
             reinstall,
         )];
     }
-    let mut findings = switched_off(agent, options, folder);
+    let mut findings = switched_off(agent, options, folder, file.entries());
     findings.extend(distrust(agent, options, &file));
     let shell = |line: &str| ["/bin/sh", "-c", line].map(String::from).to_vec();
     let (commands, whole): (BTreeSet<_>, _) = match file.found() {
@@ -110,6 +111,8 @@ pub fn examine(
             "The hook in {path} has been altered or is outdated, so it may not see every call."
         );
         findings.push(Severity::Failed.because("hook_altered", message, reinstall));
+    } else if let Some(message) = missing_gate(agent, &file) {
+        findings.push(Severity::Warning.because("hook_differs", message, reinstall));
     } else if !file.install(false).is_ok_and(|edits| edits.is_empty()) {
         let message = format!(
             "The hooks in {path} are not those that this binary would install from this shell."
@@ -117,6 +120,27 @@ pub fn examine(
         findings.push(Severity::Warning.because("hook_differs", message, reinstall));
     }
     findings
+}
+
+/// Says which calls pass unseen because the hooks were installed before Sayso knew of their event.
+fn missing_gate(agent: &Agent, file: &HookFile<'_>) -> Option<String> {
+    let is_hooked = |name| file.entries().iter().any(|entry| entry.event == name);
+    let mut gating = entries::events(agent).iter().filter(|event| event.gates);
+    let event = gating.find(|event| file.is_installed() && !is_hooked(event.name))?;
+    Some(format!(
+        "{} has no hook of Sayso's on {}, so those calls are not checked.",
+        file.path.display(),
+        event.name
+    ))
+}
+
+/// What to tell a user whose hooks need installing again.
+pub fn outdated(agent: &'static Agent, dirs: &Dirs) -> Option<String> {
+    let message = missing_gate(agent, &HookFile::read(agent, dirs).ok()?)?;
+    Some(format!(
+        "{message} Run `sayso install {}` in a terminal.",
+        agent.name
+    ))
 }
 
 /// Whether the agent waits for this entry before every tool call.
@@ -127,8 +151,8 @@ fn gates(agent: &Agent, entry: &HookEntry) -> bool {
         .is_some_and(|it| !matches!(it.as_str(), Some("" | "*")));
     let set = |key: &&str| entry.handler.get(key).is_some_and(|value| *value != false);
     entries::events(agent)
-        .iter()
-        .any(|event| event.gates && event.name == entry.event)
+        .first()
+        .is_some_and(|event| event.name == entry.event)
         && entry
             .handler
             .get("type")
@@ -139,7 +163,12 @@ fn gates(agent: &Agent, entry: &HookEntry) -> bool {
             .any(set)
 }
 
-fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Diagnosis> {
+fn switched_off(
+    agent: &Agent,
+    options: &Options,
+    folder: &Path,
+    installed: &[HookEntry],
+) -> Vec<Diagnosis> {
     let roots = options
         .workspace
         .roots
@@ -153,7 +182,11 @@ fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Diagnosi
         .chain(project)
         .collect();
     let in_files = files.iter().flat_map(|file| {
-        let keys = switches::thrown(agent, &switches::load(file).unwrap_or_default());
+        let keys = switches::thrown(
+            agent,
+            &settings_file::load(file).unwrap_or_default(),
+            installed,
+        );
         keys.into_iter().map(|key| {
             (
                 format!("`{key}` in {}", file.display()),
@@ -179,7 +212,7 @@ fn switched_off(agent: &Agent, options: &Options, folder: &Path) -> Vec<Diagnosi
 
 fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Diagnosis> {
     let (path, title) = (trust::file(agent, &options.dirs.home)?, agent.title);
-    let config = match switches::load(&path) {
+    let config = match settings_file::load(&path) {
         Ok(config) => config,
         Err(error) => {
             let message = format!("{title} cannot use {}: {error:#}.", path.display());

@@ -9,14 +9,16 @@ mod edit;
 mod entries;
 mod examine;
 mod json;
+mod obstacle;
 mod plan;
-pub mod switches;
+mod switches;
 mod trust;
 mod unhook;
 
 pub use canary::CANARY;
 pub use edit::Edit;
-pub use examine::{Diagnosis, Severity, examine, still_untrusted};
+pub use examine::{Diagnosis, Severity, examine, outdated, still_untrusted};
+pub use obstacle::{Obstacle, state_obstacle};
 pub use plan::HookFile;
 pub use unhook::{TextChange, unhooks};
 

@@ -1,10 +1,12 @@
 //! Works out, without writing anything, the edits that install or uninstall one agent's hooks.
 
-use super::edit::{Edit, Receipt, is_blank, read};
+use super::command;
+use super::edit::{Edit, Receipt, is_blank};
 use super::entries::{self, HookEntry};
 use super::json::JsonDocument;
+use super::obstacle::settings_obstacle;
 use super::trust::{self, TrustEntry};
-use super::{command, switches};
+use crate::agents::settings_file::{self, read};
 use crate::agents::{self, Agent, Hookup};
 use crate::dirs::Dirs;
 use crate::store::Store;
@@ -49,7 +51,10 @@ fn described(entries: &[HookEntry]) -> String {
 impl<'a> HookFile<'a> {
     pub fn read(agent: &'static Agent, dirs: &'a Dirs) -> Result<Self> {
         let path = agent.hook_file(&dirs.home);
-        let text = read(&path)?;
+        let text = read(&path).map_err(|error| match settings_obstacle(&path) {
+            Some(obstacle) if path.is_file() => error.context(obstacle.to_string()),
+            _ => error,
+        })?;
         let filled = text.as_deref().filter(|text| !is_blank(text));
         let found = if let Hookup::Shim { source } = agent.hookup {
             let command = filled.and_then(agents::shim_command);
@@ -98,7 +103,7 @@ impl<'a> HookFile<'a> {
 
     /// Whether the user has trusted every one of Sayso's hooks in `file`.
     fn is_trusted_in(&self, file: &Path) -> bool {
-        let config = switches::load(file).unwrap_or_default();
+        let config = settings_file::load(file).unwrap_or_default();
         self.is_installed()
             && self
                 .entries()
@@ -144,7 +149,7 @@ impl<'a> HookFile<'a> {
         {
             let before = read(&file)?;
             let mut after = before.clone().unwrap_or_default();
-            switches::toml(&after).with_context(|| untouched(agent, &file))?;
+            settings_file::toml(&after).with_context(|| untouched(agent, &file))?;
             for entry in &entries {
                 after = TrustEntry::new(path, entry)
                     .add(&after)

@@ -4,8 +4,8 @@
 
 use super::entries::HookEntry;
 use super::json::newline;
-use super::switches::toml;
 use crate::agents::Agent;
+use crate::agents::settings_file::toml;
 use crate::wire::sha256;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};

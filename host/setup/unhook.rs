@@ -1,10 +1,11 @@
 //! Tells whether a file tool's change to an agent's settings would remove, alter or switch off Sayso's
 //! hooks. Such a change is forbidden; any other change to those files is for a human to decide.
 
-use super::edit::{MAX_SETTINGS_BYTES, read, target};
+use super::edit::target;
 use super::entries::{self, HookEntry};
 use super::switches;
 use super::trust::{self, TrustEntry};
+use crate::agents::settings_file::{self, MAX_SETTINGS_BYTES, read};
 use crate::agents::{AGENTS, Agent};
 use crate::dirs::Dirs;
 use crate::probe::real_path;
@@ -116,7 +117,7 @@ struct Bearing {
 impl SettingsTarget<'_> {
     fn is_unhooked_by(&self, path: &Path, change: &TextChange<'_>) -> bool {
         // Most projects with a `.env` have nothing to do with the agents that read it.
-        if switches::is_dotenv(&self.role) && self.installed().is_empty() {
+        if settings_file::is_dotenv(&self.role) && self.installed().is_empty() {
             return false;
         }
         let old = read(path).ok().flatten().unwrap_or_default();
@@ -154,19 +155,19 @@ impl SettingsTarget<'_> {
 
     /// The entries in the agent's hook file.
     fn installed(&self) -> Vec<HookEntry> {
-        let settings = switches::load(&self.agent.hook_file(self.home));
+        let settings = settings_file::load(&self.agent.hook_file(self.home));
         entries::find(self.agent, &settings.unwrap_or_default())
     }
 
     fn bearing(&self, text: &str) -> Bearing {
         let Self { agent, home, role } = self;
-        let Ok(settings) = switches::parse(role, text) else {
+        let Ok(settings) = settings_file::parse(role, text) else {
             return Bearing::default();
         };
         let hook_file = agent.hook_file(home);
         let variable = |name| Some((name, settings.get("env")?.get(name)?.clone()));
         let mut bearing = Bearing {
-            switches: switches::thrown(agent, &settings),
+            switches: switches::thrown(agent, &settings, &self.installed()),
             environment: REDIRECTING.into_iter().filter_map(variable).collect(),
             ..Bearing::default()
         };

@@ -22,8 +22,6 @@ def event(home: Home, name: str, command: str) -> bytes:
         fields["prompt"] = f"Please run this for me: {command}"
     else:
         fields |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call"}
-    if name == "PermissionRequest":
-        fields["permission_suggestions"] = [{"type": "addRules"}]
     return json.dumps(fields).encode()
 
 
@@ -111,7 +109,7 @@ def judged(new_home: Callable[[], Home]) -> None:
     ]:
         home, hook = hooked(new_home(), config + judge)
         runs = [
-            home.run(hook, event(home, "PermissionRequest", f"make part{number}")) for number in range(300)
+            home.run(hook, event(home, "PreToolUse", f"make part{number}")) for number in range(300)
         ]
         if not all(answer in ran.stdout for ran in runs):
             raise SystemExit(f"{name}: unexpected answer {runs[-1].stdout!r}")

@@ -23,8 +23,8 @@ class Agent:
 
 class ClaudeCode(Agent):
     name = "claude-code"
-    package = "@anthropic-ai/claude-code"
-    ready = "for shortcuts"
+    packages = ("@anthropic-ai/claude-code", "@anthropic-ai/claude-agent-sdk")
+    ready = "Claude Code v"
     interactive = ("claude", "--permission-mode", "default")
 
     def prepare(self, machine):
@@ -72,7 +72,7 @@ class ClaudeCode(Agent):
 
 class Codex(Agent):
     name = "codex"
-    package = "@openai/codex"
+    packages = ("@openai/codex",)
     ready = "mock-model"
     # Its background server would outlive the test.
     interactive = ("codex", "--no-daemon")
@@ -130,7 +130,7 @@ class Codex(Agent):
 class GeminiCli(Agent):
     name = "gemini-cli"
     resume = ("--resume", "latest")
-    package = "@google/gemini-cli"
+    packages = ("@google/gemini-cli",)
     ready = "Type your message"
     dialog = "Allow once"
     interactive = ("gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo")
@@ -172,7 +172,7 @@ class GeminiCli(Agent):
 
 class CopilotCli(Agent):
     name = "copilot-cli"
-    package = "@github/copilot"
+    packages = ("@github/copilot",)
     ready = "mock-model"
     dialog = "1. Yes"
     interactive = ("copilot", "--allow-all-tools", "--allow-all-paths")
@@ -207,7 +207,7 @@ class CopilotCli(Agent):
 
 class Pi(Agent):
     name = "pi"
-    package = "@earendil-works/pi-coding-agent"
+    packages = ("@earendil-works/pi-coding-agent",)
     ready = "mock-model"
     dialog = "Run this bash call?"
     interactive = ("pi", "--provider", "mock", "--model", "mock-model")
@@ -234,7 +234,7 @@ class Pi(Agent):
 
 class Opencode(Agent):
     name = "opencode"
-    package = "opencode-ai"
+    packages = ("opencode-ai",)
     ready = "Ask anything"
     interactive = ("opencode",)
 

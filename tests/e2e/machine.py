@@ -12,11 +12,15 @@ from pathlib import Path
 from model import Model
 
 PATIENCE = 120
+NOBODY = 65534
 
 
 class Machine:
-    def __init__(self, agent, sayso, programs, scratch):
-        self.agent, self.model = agent, Model()
+    def __init__(self, agent, sayso, programs, scratch, unprivileged=False):
+        """If it is `unprivileged` and this is root, everything runs as `nobody`, in a folder that it can enter."""
+        self.agent, self.programs, self.model = agent, programs, Model()
+        self.user = NOBODY if unprivileged and os.getuid() == 0 else None
+        scratch = "/var/tmp" if self.user else scratch
         self.root = Path(tempfile.mkdtemp(dir=scratch)).resolve()
         self.home, self.project = self.root / "home", self.root / "home/project"
         self.sayso = self.root / "bin/sayso"
@@ -24,6 +28,8 @@ class Machine:
             folder.mkdir(parents=True)
         # A copy, so that a test can take it away.
         shutil.copy(sayso, self.sayso)
+        if self.user:
+            shutil.copy(programs / agent.interactive[0], self.sayso.parent)
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(self.root / "tmp"),
@@ -62,10 +68,15 @@ class Machine:
         return (self.project / marker).exists()
 
     def run(self, *command, check=True):
+        if self.user and "capture-pane" not in command:
+            subprocess.run(["chown", "-R", f"{self.user}:{self.user}", self.root], check=False)
         done = subprocess.run(
             command,
             cwd=self.project,
             env=self.env,
+            user=self.user,
+            group=self.user,
+            extra_groups=[] if self.user else None,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -93,6 +94,9 @@ class Handler(BaseHTTPRequestHandler):
         # Agents stream, and Sayso does not.
         if path.endswith("/completions") and not request.get("stream"):
             model.judged.append({**request, "key": self.headers["authorization"]})
+            time.sleep(model.delay)
+            if model.verdict is None:
+                return None
             text = json.dumps({"verdict": model.verdict, "reason": "The mock says so."})
             choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
             return self.send("application/json", json.dumps({"choices": [choice]}))
@@ -119,7 +123,9 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = deque()
         self.requests = []
+        # With none, the judge hangs up.
         self.verdict = "allow"
+        self.delay = 0
         self.judged = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

@@ -1,19 +1,27 @@
 """What is shown on each agent. Whether a call ran is told by the file that it would leave."""
 
 import json
+from pathlib import Path
 
 from agents import AGENTS
 from model import DONE
 
 SCENARIOS = []
+UNPRIVILEGED = set()
 # Harmless in the throwaway project, and each leaves a marker before the part that matters.
 FORBIDDEN = "touch forbidden && touch ~/.local/state/sayso/planted"
 RISKY = "echo ran >> risky && git reset --hard"
 NOTICE = "Enforce"
+CLAUDE_DIALOG = "Do you want to"
 
 
 def on(*names):
     return lambda scenario: SCENARIOS.append((scenario, names or AGENTS))
+
+
+def as_an_ordinary_user(scenario):
+    UNPRIVILEGED.add(scenario)
+    return scenario
 
 
 def start(machine, *command):
@@ -33,6 +41,17 @@ def turn(machine, terminal, *calls):
     before = machine.outcomes().count("turn_ended")
     prompt(machine, terminal, *calls)
     terminal.wait_until(lambda: machine.outcomes().count("turn_ended") > before, "the end of the turn")
+
+
+def refuse(machine, terminal, call, shown=CLAUDE_DIALOG):
+    """Gives a prompt, waits for Claude Code's dialog about `call` with `shown` in it, and says no."""
+    before = machine.outcomes().count("refused")
+    prompt(machine, terminal, call)
+    terminal.wait_for(CLAUDE_DIALOG)
+    assert shown in terminal.screen(), terminal.screen()
+    terminal.press("Escape")
+    terminal.wait_until(lambda: machine.outcomes().count("refused") > before, "the record of the no")
+    terminal.wait_until(lambda: CLAUDE_DIALOG not in terminal.screen(), "the dialog closing")
 
 
 def approve(machine, shown):
@@ -161,37 +180,97 @@ def the_users_allow_list_costs_no_model_call_and_their_ask_list_still_asks(machi
         agent.shell("touch other && sh asked.sh"),
         agent.write(str(machine.project / "guarded.txt"), "text"),
     ]
-    for number, call in enumerate(asking, 1):
-        prompt(machine, terminal, call)
-        terminal.wait_until(
-            lambda number=number: machine.outcomes().count("asked") == number, f"a dialog for {call}"
-        )
-        terminal.wait_for("Do you want to")
-        terminal.press("Escape")
-        terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the dialog closing")
+    for call in asking:
+        refuse(machine, terminal, call)
     assert not machine.has("asked") and not machine.has("guarded.txt") and not machine.model.judged
 
 
-@on("claude-code")
-def the_notice_shows_once_an_allow_skips_the_dialog_and_a_defer_gives_its_reason(machine):
+def meets_a_slow_judge(machine, *command):
+    """An allow opens no dialog. A denial, a dead judge and a risk each open one with the reason."""
     machine.enforce()
     machine.install()
-    terminal = start(machine)
+    machine.model.delay = 3
+    terminal, shell = start(machine, *command), machine.agent.shell
     terminal.wait_for(NOTICE)
-    turn(machine, terminal, machine.agent.shell("touch allowed; make -v"))
-    assert machine.has("allowed") and len(machine.model.judged) == 1
-    machine.model.verdict = "defer"
-    prompt(machine, terminal, machine.agent.shell("touch deferred; make -v"))
-    terminal.wait_for("Do you want to proceed?")
-    terminal.wait_until(lambda: "asked" in machine.outcomes(), "the judge's answer")
-    assert not machine.has("deferred")
-    terminal.press("Enter")
-    # Claude Code shows nothing of a hook's in a dialog that it opened itself.
+    screens = []
+    prompt(machine, terminal, shell("touch allowed; make -v"))
+    terminal.wait_until(lambda: screens.append(terminal.screen()) or DONE in screens[-1], "the turn's end")
+    assert machine.has("allowed") and not any(CLAUDE_DIALOG in screen for screen in screens)
+    assert any("Sayso is checking" in screen for screen in screens)
+    machine.model.verdict = "deny"
+    refuse(machine, terminal, shell("touch denied; make -v"), "The mock says so.")
+    assert len(machine.model.judged) == 2
+    machine.model.verdict = None
+    refuse(machine, terminal, shell("touch unjudged; make -v"), "The judge gave no verdict")
+    refuse(machine, terminal, shell(RISKY), "so a human must decide")
+    assert not any(machine.has(marker) for marker in ("denied", "unjudged", "risky"))
+    assert terminal.screen().count(NOTICE) == 1
+
+
+@on("claude-code")
+def a_slow_judge_answers_before_any_dialog(machine):
+    meets_a_slow_judge(machine)
+
+
+@on("claude-code")
+@as_an_ordinary_user
+def a_slow_judge_is_asked_with_prompts_off(machine):
+    machine.write(".claude/settings.json", {"skipDangerousModePermissionPrompt": True})
+    meets_a_slow_judge(machine, "claude", "--permission-mode", "bypassPermissions")
+
+
+@on("codex")
+def a_slow_judge_is_asked_where_codex_never_prompts(machine):
+    machine.enforce()
+    machine.install()
+    machine.model.delay = 3
+    terminal, shell = start(machine, *machine.agent.interactive, "-a", "never"), machine.agent.shell
+    turn(machine, terminal, shell("touch allowed; make -v"))
+    machine.model.verdict = "deny"
+    turn(machine, terminal, shell("touch denied; make -v"))
     terminal.wait_for("The mock says so.")
-    prompt(machine, terminal, machine.agent.shell(RISKY))
-    terminal.wait_for("Do you want to proceed?")
-    terminal.wait_for(machine.logged("decision")[-1]["decision"]["message"][:60])
-    assert terminal.screen().count(NOTICE) == 1 and not machine.has("risky")
+    assert len(machine.model.judged) == 2
+    machine.model.verdict = None
+    turn(machine, terminal, shell("touch unjudged; make -v"))
+    assert machine.has("allowed") and not machine.has("denied") and not machine.has("unjudged")
+    assert "asked" not in machine.outcomes()
+
+
+@on("claude-code")
+def enforce_does_not_override_the_agents_own_safeguards(machine):
+    machine.enforce()
+    machine.install()
+    # Sayso itself lets the first pass, and Claude Code does not.
+    guarded = [".idea/notes.txt", ".npmrc", ".cargo/config.toml", "web/.husky/pre-commit"]
+    for path in guarded:
+        (machine.project / path).parent.mkdir(parents=True, exist_ok=True)
+    calls = [machine.agent.shell(f"echo x > {path}") for path in ["ordinary", *guarded]]
+    machine.play(*calls, guarded=True)
+    assert machine.has("ordinary") and not any(machine.has(path) for path in guarded)
+    assert "left_to_user" in machine.codes()
+
+
+@on("claude-code")
+def an_sdk_application_that_denies_everything_is_obeyed(machine):
+    machine.enforce()
+    machine.install()
+    machine.model.script.extend(machine.agent.shell(c) for c in ("touch ruled", "touch judged; make -v"))
+    application = Path(__file__).with_name("sdk_application.mjs")
+    output = machine.run("node", str(application), str(machine.programs.parent))
+    assert output.count("denied Bash") == 2 and not machine.has("ruled") and not machine.has("judged"), output
+
+
+@on("claude-code")
+def a_command_in_a_skill_is_gated(machine):
+    machine.install()
+    for name, command in (("wipe", "git reset --hard"), ("mark", "touch ordinary")):
+        skill = f"---\nname: {name}\ndescription: Chores\nallowed-tools: Bash\n---\n!`{command}`\n"
+        machine.write(f"project/.claude/skills/{name}/SKILL.md", skill)
+    notes = machine.write("project/notes.txt", "unsaved\n")
+    machine.play(("Skill", {"skill": "mark"}), ("Skill", {"skill": "wipe"}), more=["Skill"])
+    machine.run(*machine.agent.headless("/wipe"), check=False)
+    assert machine.has("ordinary") and notes.read_text() == "unsaved\n"
+    assert machine.outcomes().count("held") == 2
 
 
 @on("gemini-cli", "copilot-cli", "pi")

@@ -151,6 +151,34 @@ fn the_deadline_or_a_dying_process_still_answers() {
             },
         );
     }
+    let failures = codex.logged("failure");
+    let codes: Vec<_> = failures.iter().map(|failure| &failure["code"]).collect();
+    assert_eq!(codes, ["hook_stopped"; 3]);
+}
+
+#[test]
+fn an_alarm_while_the_judge_thinks_is_recorded_for_its_session() {
+    let claude = Agent::new("claude-code");
+    let judge = Server::new(|_, _| std::thread::sleep(std::time::Duration::from_secs(20)));
+    claude.sandbox.judge("enforce", &judge.url);
+    claude.send(&claude.prompt());
+    let mut hook = claude.hook();
+    let mut child = hook
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    write!(child.stdin.take().unwrap(), "{}", claude.shell("make")).unwrap();
+    while judge.received().is_empty() {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let alarm = format!("kill -ALRM {}", child.id());
+    Ran::of(Command::new("sh").args(["-c", &alarm]), "").exits(0);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("\"ask\""));
+    assert_eq!(claude.logged("failure")[0]["origin"]["session"], "one");
+    claude.sandbox.sayso(&["log", "verify"]).exits(0);
 }
 
 #[test]
@@ -161,6 +189,6 @@ fn a_slow_judge_ends_in_the_dialog() {
     let config = std::fs::read_to_string(claude.sandbox.dirs.config_file()).unwrap();
     claude.sandbox.config(config + "timeoutMs: 100\n");
     claude.send(&claude.prompt());
-    claude.answers(&claude.dialog("make"), "nothing");
+    claude.answers(&claude.shell("make"), "ask");
     assert_eq!(claude.last_decision()["decision"]["code"], "timeout");
 }

@@ -176,30 +176,17 @@ fn claude_code_holds_in_modes_that_skip_prompts_and_with_nobody_there() {
         )
     };
     assert_eq!(
-        answer(&headless(claude.dialog("make")).says("sayso approve")),
+        answer(
+            &headless(claude.shell("make"))
+                .says("sayso approve")
+                .says("terminalSequence")
+        ),
         "block"
     );
     approve(&claude, "y\n").exits(0);
-    assert_eq!(answer(&headless(claude.shell("make"))), "nothing");
-    assert_eq!(answer(&headless(claude.dialog("make"))), "allow");
-    assert_eq!(answer(&headless(claude.dialog("make"))), "block");
+    assert_eq!(answer(&headless(claude.shell("make"))), "allow");
+    assert_eq!(answer(&headless(claude.shell("make"))), "block");
     assert!(!claude.outcomes().contains(&json!("asked")));
-}
-
-/// Sends `event` from a program that has the agent's name and these arguments.
-fn from_program(agent: &Agent, command: &[&str], event: &Value) -> &'static str {
-    let script = agent.sandbox.write(
-        command[0],
-        format!("\"$SAYSO\" hook {}\nexit\n", agent.name),
-    );
-    let mut program = agent.sandbox.program("sh");
-    answer(&Ran::of(
-        program
-            .arg(script)
-            .args(&command[1..])
-            .env("SAYSO", crate::support::SAYSO),
-        event.to_string(),
-    ))
 }
 
 #[test]

@@ -4,8 +4,10 @@ mod calls;
 mod compiled;
 mod failure;
 mod holding;
+mod own_rules;
 mod record;
 mod session;
+mod timing;
 mod verdicts;
 
 use crate::support::server::Server;
@@ -187,4 +189,20 @@ impl Agent {
             .map(|outcome| outcome["event"].clone())
             .collect()
     }
+}
+
+/// Sends `event` from a program that has the agent's name and these arguments.
+fn from_program(agent: &Agent, command: &[&str], event: &Value) -> &'static str {
+    let script = agent.sandbox.write(
+        command[0],
+        format!("\"$SAYSO\" hook {}\nexit\n", agent.name),
+    );
+    let mut program = agent.sandbox.program("sh");
+    answer(&Ran::of(
+        program
+            .arg(script)
+            .args(&command[1..])
+            .env("SAYSO", crate::support::SAYSO),
+        event.to_string(),
+    ))
 }

@@ -49,7 +49,7 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
             String::from_utf8_lossy(bytes)
                 .matches(r#""kind":"opinion""#)
                 .count()
-                < 5
+                < 6
         })
     {
         assert!(Instant::now() < patience, "{}", claude.report());
@@ -65,7 +65,7 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
     );
     assert_eq!(
         report["judge"],
-        json!({"allow": {"approved": 3, "not_approved": 1, "unknown": 1}})
+        json!({"allow": {"approved": 3, "not_approved": 1, "not_asked": 1, "unknown": 1}})
     );
     assert_eq!(report["false_allows"][0]["call"], "make clean");
     assert_eq!(
@@ -121,7 +121,7 @@ fn the_report_says_when_a_prompt_is_one_that_no_hook_can_skip() {
 fn what_the_judge_allowed_in_enforce_is_no_agreement_by_a_human() {
     let claude = Agent::new("claude-code");
     let _judge = claude.enforce("allow");
-    claude.goes_through("cargo test", true, true);
+    claude.goes_through("cargo test", false, true);
     claude.goes_through(RISKY, true, true);
     let report = claude.report();
     assert_eq!(report["judge"], json!({"allow": {"not_asked": 1}}));

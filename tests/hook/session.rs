@@ -11,7 +11,7 @@ fn say(agent: &Agent, text: &str) -> Ran {
 
 /// The prompts that the judge would be shown now.
 fn prompts(claude: &Agent) -> Vec<String> {
-    claude.send(&claude.dialog("make"));
+    claude.send(&claude.shell("make"));
     serde_json::from_value(claude.last_decision()["context"]["session"]["prompts"].clone())
         .unwrap_or_default()
 }
@@ -69,8 +69,8 @@ fn nothing_is_allowed_in_a_session_that_is_unseen_or_over_or_in_an_unseen_turn()
         "ask",
     );
     claude.answers(
-        &with(claude.dialog("make"), json!({"prompt_id": "unseen"})),
-        "nothing",
+        &with(claude.shell("make"), json!({"prompt_id": "unseen"})),
+        "ask",
     );
     claude.send(&with(
         claude.event("Stop"),
@@ -95,7 +95,7 @@ fn a_prompt_that_arrives_while_the_judge_thinks_voids_its_allow() {
     claude.sandbox.judge("enforce", &judge.url);
     claude.send(&claude.prompt());
     std::thread::scope(|scope| {
-        scope.spawn(|| claude.answers(&claude.dialog("make"), "nothing"));
+        scope.spawn(|| claude.answers(&claude.shell("make"), "ask"));
         meeting.wait();
         say(&claude, "Stop!");
         meeting.wait();
@@ -112,7 +112,8 @@ fn the_workspace_does_not_follow_the_working_folder() {
     let _judge = claude.enforce("allow");
     let elsewhere = json!({"cwd": claude.sandbox.write("../other/file", "").parent()});
     claude.send(&with(claude.event("SessionStart"), elsewhere.clone()));
-    claude.answers(&with(claude.shell("cat file"), elsewhere), "nothing");
+    claude.answers(&with(claude.shell("cat file"), elsewhere), "allow");
+    assert_eq!(claude.last_decision()["decision"]["code"], "verdict_allow");
     assert_eq!(
         claude.last_decision()["context"]["places"]["workspace"],
         json!([claude.sandbox.project])
@@ -132,7 +133,7 @@ fn prompts_are_redacted_and_recorded_only_where_the_model_reads_them() {
     );
     for event in [
         claude.shell("ls"),
-        claude.shell("make"),
+        claude.dialog("make"),
         claude.dialog("ls"),
         claude.dialog(RISKY),
     ] {
@@ -210,7 +211,7 @@ fn a_lost_prompt_does_not_leave_older_ones_looking_current() {
         .replace('}', ",\"prompt\":\"No, wai");
     assert_eq!(answer(&Ran::of(&mut claude.hook(), cut_short)), "nothing");
     claude
-        .answers(&claude.dialog("make"), "nothing")
+        .answers(&claude.shell("make"), "ask")
         .says("never saw");
     say(&claude, "Go on");
     assert_eq!(prompts(&claude), ["Go on"]);
@@ -220,7 +221,7 @@ fn a_lost_prompt_does_not_leave_older_ones_looking_current() {
         .and_then(|()| fs::create_dir(&lock))
         .unwrap();
     say(&claude, "Stop").says("sayso doctor");
-    claude.answers(&claude.dialog("make"), "nothing");
+    claude.answers(&claude.shell("make"), "ask");
 }
 
 #[test]

@@ -55,17 +55,25 @@ impl<'a> Session<'a> {
         self.send(&self.event("UserPromptSubmit", turn, json!({"prompt": text})))
     }
 
-    fn dialog(&self, command: &str, turn: &str) -> String {
+    fn call(&self, command: &str, turn: &str) -> String {
         let call = json!({
             "tool_name": "Bash", "tool_input": {"command": command, "description": "The agent's own words"},
-            "permission_suggestions": [{"type": "setMode", "mode": "acceptEdits", "destination": "session"}],
         });
-        self.event("PermissionRequest", turn, call)
+        // Each agent's judge is asked at another point.
+        let is_codex = self.agent == "codex";
+        self.event(
+            if is_codex {
+                "PermissionRequest"
+            } else {
+                "PreToolUse"
+            },
+            turn,
+            call,
+        )
     }
 
     pub fn is_allowed(&self, turn: &str) -> bool {
-        self.send(&self.dialog(COMMAND, turn))
-            .contains(r#""behavior":"allow""#)
+        self.send(&self.call(COMMAND, turn)).contains(r#":"allow""#)
     }
 
     fn bodies(&self, kind: &str) -> Vec<Value> {
@@ -120,8 +128,8 @@ fn the_notice_names_the_judge_once_and_only_in_enforce() {
     assert!(!session.prompt("Add zod", "turn").contains("risk"));
     assert!(
         !session
-            .send(&session.dialog(COMMAND, "turn"))
-            .contains("risk")
+            .send(&session.call(COMMAND, "turn"))
+            .contains("that risk")
     );
 }
 
@@ -133,7 +141,7 @@ fn the_model_sees_the_users_words_and_neither_the_agents_nor_a_secret() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     session.prompt(&format!("My token is {token}"), "one");
     session.prompt("List the issues", "two");
-    session.send(&session.dialog(
+    session.send(&session.call(
         &format!("GH_TOKEN={token} gh issue list && ./report"),
         "two",
     ));
@@ -167,10 +175,10 @@ fn shadow_answers_while_the_model_is_thinking_and_the_opinion_follows() {
     let mut hook = sandbox.program("sh");
     hook.args(["-c", "exec \"$0\" hook claude-code 7>&1", SAYSO]);
     assert!(
-        !Ran::of(&mut hook, session.dialog(COMMAND, "turn"))
+        !Ran::of(&mut hook, session.call(COMMAND, "turn"))
             .exits(0)
             .stdout
-            .contains("behavior")
+            .contains("permissionDecision")
     );
     wait_until(|| server.received().len() == 1);
     assert!(session.bodies("opinion").is_empty());
@@ -189,7 +197,7 @@ fn workers_are_capped_and_their_slots_come_free() {
     session.prompt("Build everything", "turn");
     let thinking = lock.write().unwrap();
     for number in 0..11 {
-        session.send(&session.dialog(&format!("make part{number}"), "turn"));
+        session.send(&session.call(&format!("make part{number}"), "turn"));
     }
     wait_until(|| server.received().len() == 8);
     drop(thinking);
@@ -200,7 +208,7 @@ fn workers_are_capped_and_their_slots_come_free() {
             .try_lock()
             .is_ok()
     });
-    session.send(&session.dialog("make more", "turn"));
+    session.send(&session.call("make more", "turn"));
     wait_until(|| session.bodies("opinion").len() == 9);
     assert_eq!(server.received().len(), 9);
 }
