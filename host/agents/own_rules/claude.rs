@@ -8,6 +8,7 @@ use crate::agents::paths::folded;
 use crate::agents::process::Arguments;
 use crate::agents::settings_file;
 use crate::dirs::absolute_var;
+use crate::wire::glob::Glob;
 use crate::wire::{Call, Operation};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -209,12 +210,9 @@ impl Part {
 
 /// Whether `text` is `pattern`, in which `*` stands for any text.
 fn fits(pattern: &str, text: &str) -> bool {
-    match pattern.split_once('*') {
-        None => pattern == text,
-        Some((start, rest)) => text.strip_prefix(start).is_some_and(|text| {
-            (0..=text.len())
-                .filter_map(|at| text.get(at..))
-                .any(|text| fits(rest, text))
-        }),
-    }
+    let glob = Glob {
+        ignore_case: false,
+        ..Glob::NAME
+    };
+    glob.matches(pattern, text)
 }
