@@ -1,5 +1,6 @@
 //! The types of `wit/policy.wit`, which documents each field.
 
+use super::Layer;
 use super::mirror::{wit_enum, wit_record};
 
 /// The largest constitution file that is read. Two thousand rules take about a quarter of it.
@@ -11,7 +12,7 @@ pub const CONSTITUTION_PATH: &str = ".sayso/constitution.yaml";
 pub const EFFECTIVE: &str = "effective";
 
 /// The facts that the gate supplies with every question, as `none` or false where they do not apply.
-pub const GATE_FACTS: [(&str, FactType); 9] = [
+pub const GATE_FACTS: [(&str, FactType); 11] = [
     ("program", FactType::Text),
     ("subcommand", FactType::Text),
     ("tool", FactType::Text),
@@ -21,6 +22,8 @@ pub const GATE_FACTS: [(&str, FactType); 9] = [
     ("judged", FactType::Boolean),
     ("terminal", FactType::Boolean),
     ("inside_agent", FactType::Boolean),
+    ("project_check", FactType::Boolean),
+    ("doubtful", FactType::Boolean),
 ];
 
 wit_enum! {
@@ -89,6 +92,39 @@ wit_record! {
     ActorAuthority { actor: String, always: u64, sometimes: u64, never: u64, }
 }
 
+wit_enum! {
+    /// What a short rule does.
+    Verb { Allow = "allow", Ask = "ask", Deny = "deny", }
+}
+
+wit_enum! {
+    /// What a short rule is about.
+    Subject {
+        Command = "command",
+        Checks = "checks",
+        Read = "read",
+        Write = "write",
+        Tool = "tool",
+        Host = "host",
+    }
+}
+
+wit_record! {
+    /// A short rule with one value, as it is written.
+    ShortRule { verb: Verb, subject: Subject, value: String, }
+}
+
+wit_record! {
+    /// One rule of a stack, for people.
+    RuleSummary {
+        id: String,
+        layer: Layer,
+        short: Option<ShortRule>,
+        says: String,
+        span: Option<(u32, u32)>,
+    }
+}
+
 wit_record! {
     /// What there is to say about a valid file.
     Review {
@@ -101,6 +137,10 @@ wit_record! {
         inert: Vec<String>,
         lacks: Vec<String>,
         warnings: Vec<Warning>,
+        complete: bool,
+        base: Layer,
+        summaries: Vec<RuleSummary>,
+        branches: Vec<String>,
     }
 }
 
@@ -123,6 +163,11 @@ wit_record! {
 }
 
 wit_record! {
+    /// A change to what the gate does, in plain words.
+    Consequence { loosens: bool, says: String, }
+}
+
+wit_record! {
     /// How two constitutions differ in meaning.
     #[derive(Default)]
     Difference {
@@ -131,6 +176,32 @@ wit_record! {
         unprotected: Vec<String>,
         reserved: Vec<String>,
         released: Vec<String>,
+        consequences: Vec<Consequence>,
+    }
+}
+
+impl Verb {
+    /// Its key in a file.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
+impl Subject {
+    /// Its key in a file.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Checks => "checks",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Tool => "tool",
+            Self::Host => "host",
+        }
     }
 }
 

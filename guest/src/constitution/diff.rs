@@ -4,10 +4,13 @@
 //! there, so the new one is new, or an old deny rule fired, which is gone. Only the rules that came or
 //! went need be looked at, then. A loss is a gain with the files swapped.
 
-use super::document::{Cell, Document, Effect};
+use super::document::{Cell, Document, Effect, Rule};
+use super::flatten::PatternLists;
+use super::layers::valid;
+use super::wording::{self, Tense};
 use super::region::{BUILDING, Budget, Placed, Region, RegionSolver, place, regions};
 use super::review::lacks;
-use sayso::wire::{Change, Difference, Shift};
+use sayso::wire::{Change, Consequence, Difference, Shift};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// With more pieces than this, a rule's own conditions say it better.
@@ -20,16 +23,19 @@ struct Move<'a> {
     rule: &'a str,
     when: Vec<String>,
     exact: bool,
+    /// Where the rule stands among its file's rules.
+    position: usize,
+    effect: Effect,
 }
 
-struct Comparison<'a> {
+struct Differ<'a> {
     budget: Budget,
     moves: Vec<Move<'a>>,
 }
 
 /// Compares two constitution files.
 pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
-    let (old, new) = (super::valid(old)?, super::valid(new)?);
+    let (old, new) = (valid(old)?, valid(new)?);
     let only_in = |these: &[String], those: &[String]| {
         let those: BTreeSet<_> = those.iter().collect();
         these
@@ -38,8 +44,18 @@ pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
             .cloned()
             .collect()
     };
+    let (changes, mut consequences) = changes(&old, &new);
+    let (before, after) = (wording::branches(&old), wording::branches(&new));
+    for (loosens, these, those, outcome) in [(true, &before, &after, "no longer"), (false, &after, &before, "now")] {
+        let moved = these.iter().filter(|branch| !those.contains(branch));
+        consequences.extend(moved.map(|branch| Consequence {
+            loosens,
+            says: format!("pushing to {branch} {outcome} counts as a merge, which only you can approve"),
+        }));
+    }
     Ok(Difference {
-        changes: changes(&old, &new),
+        changes,
+        consequences,
         protected: only_in(&new.patterns, &old.patterns),
         unprotected: only_in(&old.patterns, &new.patterns),
         reserved: only_in(&new.human_only, &old.human_only),
@@ -47,12 +63,29 @@ pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
     })
 }
 
-fn changes(old: &Document, new: &Document) -> Vec<Change> {
+/// A move in plain words, by way of the rule that came or went.
+fn consequence(step: &Move, old: &Document, new: &Document) -> Option<Consequence> {
+    let loosens = matches!(step.shift, Shift::Gains | Shift::Unbarred);
+    let says = if loosens == (step.effect == Effect::Allow) {
+        wording::sentence(new.rules.get(step.position)?, Tense::Added)
+    } else {
+        let gone = old.rules.get(step.position)?;
+        let says = wording::sentence(gone, Tense::Removed);
+        let is_successor = |rule: &&Rule| (&rule.id, rule.effect) == (&gone.id, gone.effect) && rule.short.is_none();
+        match new.rules.iter().find(is_successor) {
+            Some(rule) => format!("{says}, except that {}", wording::sentence(rule, Tense::Standing)),
+            None => says,
+        }
+    };
+    Some(Consequence { loosens, says })
+}
+
+fn changes(old: &Document, new: &Document) -> (Vec<Change>, Vec<Consequence>) {
     let mut cells = BTreeMap::<Cell, (Vec<usize>, Vec<usize>)>::new();
-    for (cell, positions) in old.cells().into_iter().filter(|_| old.is_effective()) {
+    for (cell, positions) in old.cells().into_iter().filter(|_| old.is_effective) {
         cells.entry(cell).or_default().0 = positions;
     }
-    for (cell, positions) in new.cells().into_iter().filter(|_| new.is_effective()) {
+    for (cell, positions) in new.cells().into_iter().filter(|_| new.is_effective) {
         cells.entry(cell).or_default().1 = positions;
     }
     let mut alike = BTreeMap::<_, Vec<_>>::new();
@@ -62,9 +95,11 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
     // Only the gate tells a deny rule from the absence of an allow rule.
     let for_gate = [old, new]
         .into_iter()
-        .all(|document| document.is_effective() && lacks(document).is_empty());
-    let (old_rules, new_rules) = (place(&old.rules), place(&new.rules));
-    let mut comparison = Comparison {
+        .all(|document| document.is_effective && lacks(document).is_empty());
+    let lists = PatternLists::of(old.rules.iter().chain(&new.rules));
+    let (old_rules, new_rules) = (lists.flatten(&old.rules), lists.flatten(&new.rules));
+    let (old_rules, new_rules) = (place(&old_rules), place(&new_rules));
+    let mut differ = Differ {
         budget: Budget::new(),
         moves: Vec::new(),
     };
@@ -74,24 +109,30 @@ fn changes(old: &Document, new: &Document) -> Vec<Change> {
             RegionSolver::at(&old_rules, &before),
             RegionSolver::at(&new_rules, &after),
         );
-        comparison.gains(Shift::Gains, &before, &after);
-        comparison.gains(Shift::Loses, &after, &before);
+        differ.gains(Shift::Gains, &before, &after);
+        differ.gains(Shift::Loses, &after, &before);
         if for_gate {
-            comparison.bars(Shift::Barred, &before, &after);
-            comparison.bars(Shift::Unbarred, &after, &before);
+            differ.bars(Shift::Barred, &before, &after);
+            differ.bars(Shift::Unbarred, &after, &before);
         }
-        for step in comparison.moves.drain(..) {
+        for step in differ.moves.drain(..) {
             moved.entry(step).or_default().extend(&cells);
         }
     }
-    moved
+    let mut said = BTreeSet::new();
+    let consequences = (moved.keys().filter(|_| for_gate))
+        .filter_map(|step| consequence(step, old, new))
+        .filter(|consequence| said.insert(consequence.says.clone()))
+        .collect();
+    let changes = moved
         .into_iter()
         .flat_map(|(step, cells)| {
             blocks(&cells)
                 .into_iter()
                 .map(move |block| step.over(block))
         })
-        .collect()
+        .collect();
+    (changes, consequences)
 }
 
 /// The rules among `these` whose conditions none of `those` has.
@@ -104,7 +145,7 @@ fn novel<'a, 'p>(these: &[&'p Placed<'a>], those: &[&Placed<'a>]) -> Vec<&'p Pla
         .collect()
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Differ<'a> {
     fn gains(&mut self, shift: Shift, from: &RegionSolver<'a, '_>, to: &RegionSolver<'a, '_>) {
         for allow in novel(&to.allows, &from.allows) {
             self.note(
@@ -126,6 +167,7 @@ impl<'a> Comparison<'a> {
                         rule: &deny.rule.id,
                         when: deny.region.phrases(),
                         exact: false,
+ position: deny.position, effect: Effect::Deny,
                     });
                     break;
                 }
@@ -165,6 +207,7 @@ impl<'a> Comparison<'a> {
             rule: &cause.rule.id,
             when: region.phrases(),
             exact,
+ position: cause.position, effect: cause.rule.effect,
         };
         match region
             .without(others, &mut self.budget)

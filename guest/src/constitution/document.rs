@@ -3,7 +3,7 @@
 
 use super::compare::Comparison;
 use crate::operation::Resource;
-use sayso::wire::{EFFECTIVE, FactType, Span};
+use sayso::wire::{FactType, Layer, ShortRule, Span};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -12,13 +12,31 @@ pub const HUMAN: &str = "human_maintainer";
 /// The actions that are human-only in every constitution.
 pub const ALWAYS_HUMAN_ONLY: [&str; 2] = ["merge", "activate_production"];
 
-#[derive(Default)]
-pub struct Document {
+/// The actor class that short rules allow.
+pub const AGENT: &str = "coding_agent";
+
+/// What a file says of itself.
+#[derive(Clone, Default)]
+pub struct Heading {
     /// The SHA-256 of the bytes that were parsed.
     pub digest: String,
     pub version: String,
     pub lifecycle_state: String,
     pub effective_commit: Option<String>,
+    /// The sections of the file that decide nothing.
+    pub inert: Vec<&'static str>,
+    /// True for schema 1, whose files stand alone.
+    pub is_complete: bool,
+    pub layer: Layer,
+}
+
+#[derive(Default)]
+pub struct Document {
+    /// In a stack, that of the last file.
+    pub heading: Heading,
+    /// In a stack, the layer of the complete file.
+    pub base: Layer,
+    pub is_effective: bool,
     pub actors: Vec<String>,
     pub actions: Vec<String>,
     pub resources: Vec<String>,
@@ -29,8 +47,12 @@ pub struct Document {
     pub patterns: Vec<String>,
     /// Sorted by id.
     pub rules: Vec<Rule>,
-    /// The sections of the file that decide nothing.
-    pub inert: Vec<&'static str>,
+    /// The organisation's allow rules, which are not in force.
+    pub dropped: Vec<Rule>,
+    /// Patterns for the branches to which a push is a merge.
+    pub branches: Vec<String>,
+    /// True if the repository's default branch is protected only where `branches` names it.
+    pub replaces_default_branch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,9 +61,13 @@ pub enum Effect {
     Deny,
 }
 
+#[derive(Clone)]
 pub struct Rule {
     pub id: String,
     pub span: Option<Span>,
+    pub layer: Layer,
+    /// What it was expanded from.
+    pub short: Option<ShortRule>,
     pub effect: Effect,
     pub actors: Vec<String>,
     pub actions: Vec<String>,
@@ -58,6 +84,9 @@ pub enum Operator {
     In,
     NotIn,
     Present,
+    StartsWith,
+    Under,
+    Matches,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,10 +102,6 @@ pub struct Condition {
 pub type Cell<'a> = [&'a str; 3];
 
 impl Document {
-    pub fn is_effective(&self) -> bool {
-        self.lifecycle_state == EFFECTIVE
-    }
-
     /// Every triple that a rule names, with the positions in `rules` of those that name it.
     pub fn cells(&self) -> BTreeMap<Cell<'_>, Vec<usize>> {
         let mut cells = BTreeMap::<_, Vec<_>>::new();
@@ -106,14 +131,20 @@ impl Rule {
             Resource::ProtectedSurface,
             Resource::Sayso,
         ];
-        let names_paths = condition.key == "path"
-            && condition.kind == FactType::Text
-            && condition.operator.selects()
-            && (places.iter()).any(|place| self.resources.iter().any(|own| own == place.word()));
-        if self.effect == Effect::Deny && names_paths {
-            Comparison::Subtree
-        } else {
-            Comparison::Exact
+        let names_paths = || {
+            condition.key == "path"
+                && condition.kind == FactType::Text
+                && (places.iter()).any(|place| self.resources.iter().any(|own| own == place.word()))
+        };
+        match (condition.operator, self.effect) {
+            (Operator::StartsWith, Effect::Allow) => Comparison::LeadingWords,
+            (Operator::StartsWith, Effect::Deny) => Comparison::AnyOptions,
+            (Operator::Under, Effect::Allow) => Comparison::Under,
+            (Operator::Under, Effect::Deny) => Comparison::UnderAnyCase,
+            (Operator::Matches, Effect::Allow) => Comparison::Wildcard,
+            (Operator::Matches, Effect::Deny) => Comparison::WildcardAnyCase,
+            (Operator::Equals | Operator::In, Effect::Deny) if names_paths() => Comparison::Subtree,
+            (Operator::Equals | Operator::In | Operator::NotEquals | Operator::NotIn | Operator::Present, _) => Comparison::Exact,
         }
     }
 }
@@ -127,15 +158,26 @@ impl Effect {
             Self::Deny => "deny",
         }
     }
+
+    /// The reason code of a rule that gives none.
+    pub fn reason_code(self) -> &'static str {
+        match self {
+            Self::Allow => "RULE_ALLOWED",
+            Self::Deny => "RULE_DENIED",
+        }
+    }
 }
 
 impl Operator {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 8] = [
         Self::Equals,
         Self::NotEquals,
         Self::In,
         Self::NotIn,
         Self::Present,
+        Self::StartsWith,
+        Self::Under,
+        Self::Matches,
     ];
 
     pub fn word(self) -> &'static str {
@@ -145,12 +187,20 @@ impl Operator {
             Self::In => "in",
             Self::NotIn => "not_in",
             Self::Present => "present",
+            Self::StartsWith => "starts_with",
+            Self::Under => "under",
+            Self::Matches => "matches",
         }
     }
 
-    /// Whether it holds for the listed values alone.
+    /// Whether it came with schema 2, and compares strings as more than equal or not.
+    pub fn takes_patterns(self) -> bool {
+        matches!(self, Self::StartsWith | Self::Under | Self::Matches)
+    }
+
+    /// Whether it holds only for what the listed values match.
     pub fn selects(self) -> bool {
-        matches!(self, Self::Equals | Self::In)
+        matches!(self, Self::Equals | Self::In) || self.takes_patterns()
     }
 }
 
@@ -187,8 +237,9 @@ impl fmt::Display for Condition {
         write!(f, "{} {}", self.key, self.operator.word())?;
         match self.operator {
             Operator::Equals | Operator::NotEquals => write!(f, " {values}"),
-            Operator::In | Operator::NotIn => write!(f, " [{values}]"),
             Operator::Present => Ok(()),
+            operator if operator.takes_patterns() && self.values.len() == 1 => write!(f, " {values}"),
+            Operator::In | Operator::NotIn | Operator::StartsWith | Operator::Under | Operator::Matches => write!(f, " [{values}]"),
         }
     }
 }

@@ -1,15 +1,15 @@
-//! The evaluator. It allocates nothing and writes nothing.
+//! The evaluator. It writes nothing, and allocates only for the operators of schema 2.
 //!
 //! A deny rule beats every allow rule, and among rules of one effect the lowest id is named. A fact that
 //! is missing or has the wrong type never helps: an allow rule fails on it and a deny rule fires. The one
 //! exception is `present`, which in a deny rule asks for the very thing that a missing fact lacks.
 
-use super::Constitution;
 use super::compare::Comparison;
+use super::compiled::Constitution;
 use super::document::{Condition, Operator};
 use super::image::{List, Root, narrow};
 use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
-use sayso::wire::{Citation, FactType, Gap, Given, Ground, Ruling, Shortfall, Triple};
+use sayso::wire::{Citation, FactType, Gap, Given, Ground, Layer, Packed, PolicyRecord, PolicyRequest, Ruling, Shortfall, Triple};
 
 /// One policy request's facts, which are looked up by key, held against the rules.
 struct Trial<'a, F> {
@@ -18,11 +18,27 @@ struct Trial<'a, F> {
 }
 
 impl Constitution {
-    /// Says whether the actor may do the action to the resource, given the facts.
+    /// Decides a policy request as [`PolicyRequest::pack`] wrote it.
+    pub fn evaluate_packed(&self, request: &[u8]) -> Ruling {
+        match Packed::read(request) {
+            Some(packed) => self.evaluate(packed.triple, |key, _| packed.fact(key)),
+            None => Ruling::bare(Ground::UnknownActor),
+        }
+    }
+
+    /// Decides a policy request and writes its normalised record.
+    pub fn decide(&self, request: PolicyRequest) -> PolicyRecord {
+        let ruling = self.evaluate_packed(&request.pack());
+        let citation = ruling.rule.map(|rule| self.cite(rule));
+        PolicyRecord::new(request, ruling, citation.as_ref(), &self.edition())
+    }
+
+    /// Says whether the actor may do the action to the resource, given the facts. A caller may give a
+    /// fact in more readings to a wider comparison.
     pub fn evaluate<'f>(
         &self,
         triple: Triple,
-        facts: impl Fn(&[u8]) -> Option<Given<'f>>,
+        facts: impl Fn(&[u8], Comparison) -> Option<Given<'f>>,
     ) -> Ruling {
         let ruling = |ground, rule, gap| Ruling { ground, rule, gap };
         let [actor, action, resource] = match self.numbers(triple) {
@@ -85,6 +101,12 @@ impl Constitution {
             .text(self.image.list(rule).next().unwrap_or_default())
     }
 
+    /// The layer that holds a ruling's rule.
+    pub fn layer(&self, rule: u32) -> Layer {
+        let number = self.image.list(rule).nth(3).unwrap_or_default();
+        Layer::ALL.get(number as usize).copied().unwrap_or_default()
+    }
+
     /// What a ruling's rule tells the one who asked.
     pub fn message(&self, rule: u32) -> Option<&str> {
         self.image
@@ -125,16 +147,16 @@ impl Constitution {
     fn conditions(&self, rule: u32) -> impl Iterator<Item = [u32; 5]> {
         self.image
             .list(rule)
-            .skip(3)
+            .skip(4)
             .map(|condition| self.image.list(condition).take_array().unwrap_or_default())
     }
 }
 
-impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
+impl<'f, F: Fn(&[u8], Comparison) -> Option<Given<'f>>> Trial<'_, F> {
     /// The value of a fact, if it is there and has the type that its key has.
-    fn value(&self, key: u32, wanted: u32) -> Result<&'f [u8], Shortfall> {
+    fn value(&self, key: u32, wanted: u32, comparison: Comparison) -> Result<&'f [u8], Shortfall> {
         let (kind, value) =
-            (self.facts)(self.constitution.image.bytes(key)).ok_or(Shortfall::Missing)?;
+            (self.facts)(self.constitution.image.bytes(key), comparison).ok_or(Shortfall::Missing)?;
         let fits =
             kind != FactType::Other && (wanted == kind as u32 || wanted == FactType::Other as u32);
         if fits {
@@ -146,16 +168,21 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
 
     fn test(&self, [key, kind, operator, comparison, values]: [u32; 5]) -> Result<(), Shortfall> {
         let image = &self.constitution.image;
-        let value = self.value(key, kind)?;
-        let List(values) = image.list(values);
+        let comparison = comparison_at(comparison);
+        let value = self.value(key, kind, comparison)?;
+        let mut patterns @ List(values) = image.list(values);
         let mut listed = false;
-        comparison_at(comparison).probe(value, &mut |anchor| {
-            listed |= values
-                .binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(anchor))
-                .is_ok();
-        });
+        if comparison.is_settled_by_anchor() {
+            comparison.probe(value, &mut |anchor| {
+                listed |= values
+                    .binary_search_by(|&blob| image.bytes(u32::from_le_bytes(blob)).cmp(anchor))
+                    .is_ok();
+            });
+        } else {
+            listed = patterns.any(|pattern| comparison.holds(image.text(pattern), value));
+        }
         let holds = match Operator::ALL.get(operator as usize) {
-            Some(Operator::Equals | Operator::In) => listed,
+            Some(Operator::Equals | Operator::In | Operator::StartsWith | Operator::Under | Operator::Matches) => listed,
             Some(Operator::NotEquals | Operator::NotIn) => !listed,
             Some(Operator::Present) => true,
             None => return Err(Shortfall::Mistyped),
@@ -204,8 +231,9 @@ impl<'f, F: Fn(&[u8]) -> Option<Given<'f>>> Trial<'_, F> {
         let Some(plain) = fields.next() else { return };
         visit(image.list(plain));
         while let Some([key, kind, comparison, tag, without_value]) = fields.take_array() {
-            match self.value(key, kind) {
-                Ok(value) => comparison_at(comparison).probe(value, &mut |anchor| {
+            let comparison = comparison_at(comparison);
+            match self.value(key, kind, comparison) {
+                Ok(value) => comparison.probe(value, &mut |anchor| {
                     if let Some(next) = image.get(tag, anchor) {
                         self.walk(next, visit);
                     }

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 /// Its last byte is the format's version.
-const MAGIC: [u8; 8] = *b"saysoc\0\x02";
+const MAGIC: [u8; 8] = *b"saysoc\0\x03";
 const WORD: usize = size_of::<u32>();
 
 /// The numbers in the header.
@@ -18,6 +18,8 @@ pub enum Root {
     Effective,
     Digest,
     Version,
+    DefaultBranch,
+    Branches,
     Patterns,
 }
 

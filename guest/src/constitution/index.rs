@@ -5,7 +5,7 @@
 //!
 //! | List | Holds |
 //! | --- | --- |
-//! | rule | id, reason code, message, then a condition each. A lower offset means a lower id |
+//! | rule | id, reason code, message, layer, then a condition each. A lower offset means a lower id |
 //! | condition | key, type, operator, comparison, list of values in order |
 //! | cell | node of deny rules, node of allow rules, list of the first few allow rules |
 //! | node | list of rules that are not filed further, then a split each |
@@ -14,6 +14,7 @@
 use super::compare::Comparison;
 use super::document::{Condition, Document, Effect, Rule};
 use super::image::{Root, Writer};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Tags whose keys are words, and whose values are the words' numbers.
@@ -22,7 +23,8 @@ pub const ACTION: u32 = 1;
 pub const RESOURCE: u32 = 2;
 /// The tag whose keys are `cell_key`s. With `ANY` for a word, the value is an allow rule for the other two.
 pub const CELL: u32 = 3;
-/// The tag whose keys are actions, and whose values list the paths that deny rules on them name.
+/// The tag whose keys are actions, and whose values list a comparison and a path for each that deny
+/// rules on them name.
 pub const RESTRICTED: u32 = 4;
 pub const ANY: u32 = 0;
 
@@ -36,6 +38,15 @@ const MAX_FILINGS: usize = 400_000;
 
 pub fn cell_key(words: [u32; 3]) -> [[u8; 4]; 3] {
     words.map(u32::to_le_bytes)
+}
+
+/// A value as a condition's list holds it.
+fn stored(comparison: Comparison, value: &str) -> Cow<'_, str> {
+    if comparison.is_settled_by_anchor() {
+        comparison.anchor(value)
+    } else {
+        value.into()
+    }
 }
 
 /// A rule and where it has been written.
@@ -54,15 +65,14 @@ pub fn build(document: &Document) -> Vec<u8> {
         filings: 0,
     };
     let out = &mut builder.out;
-    let patterns: Vec<_> = document
-        .patterns
-        .iter()
-        .map(|pattern| out.blob(pattern))
-        .collect();
+    let [patterns, branches] = [&document.patterns, &document.branches]
+        .map(|texts| Vec::from_iter(texts.iter().map(|text| out.blob(text))));
     for (root, value) in [
-        (Root::Effective, document.is_effective().into()),
-        (Root::Digest, out.blob(&document.digest)),
-        (Root::Version, out.blob(&document.version)),
+        (Root::Effective, document.is_effective.into()),
+        (Root::Digest, out.blob(&document.heading.digest)),
+        (Root::Version, out.blob(&document.heading.version)),
+        (Root::DefaultBranch, (!document.replaces_default_branch).into()),
+        (Root::Branches, out.list(&branches)),
         (Root::Patterns, out.list(&patterns)),
     ] {
         out.set(root, value);
@@ -86,15 +96,12 @@ impl IndexBuilder {
     fn rule(&mut self, rule: &Rule) -> u32 {
         let out = &mut self.out;
         let message = rule.message.as_ref().map_or(0, |message| out.blob(message));
-        let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message];
+        let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message, rule.layer as u32];
         for condition in &rule.conditions {
             let comparison = rule.comparison(condition);
-            let anchors = condition
-                .values
-                .iter()
-                .map(|value| comparison.anchor(value));
-            let values: BTreeSet<_> = anchors.collect();
-            let values: Vec<_> = values.iter().map(|value| out.blob(value)).collect();
+            let stored = condition.values.iter().map(|value| stored(comparison, value));
+            let values: BTreeSet<_> = stored.collect();
+            let values: Vec<_> = values.iter().map(|value| out.blob(&**value)).collect();
             let condition = [
                 out.blob(&condition.key),
                 condition.kind as u32,
@@ -110,18 +117,21 @@ impl IndexBuilder {
     fn restricted(&mut self, document: &Document) {
         let mut by_action = BTreeMap::<_, BTreeSet<_>>::new();
         for rule in &document.rules {
-            let on_paths =
-                |condition: &&Condition| rule.comparison(condition) == Comparison::Subtree;
-            let named = rule.conditions.iter().filter(on_paths);
-            for value in named.flat_map(|condition| &condition.values) {
-                let path = self.out.blob(Comparison::Subtree.anchor(value));
-                for action in &rule.actions {
-                    by_action.entry(action).or_default().insert(path);
+            for condition in rule.conditions.iter().filter(|condition| condition.key == "path") {
+                let comparison = rule.comparison(condition);
+                if !matches!(comparison, Comparison::Subtree | Comparison::UnderAnyCase) {
+                    continue;
+                }
+                for value in &condition.values {
+                    let path = self.out.blob(&*stored(comparison, value));
+                    for action in &rule.actions {
+                        by_action.entry(action).or_default().insert([comparison as u32, path]);
+                    }
                 }
             }
         }
         for (action, paths) in by_action {
-            let paths = self.out.list(&Vec::from_iter(paths));
+            let paths = self.out.list(Vec::from_iter(paths).as_flattened());
             self.out.insert(RESTRICTED, action.as_bytes(), paths);
         }
     }

@@ -278,6 +278,8 @@ impl Budget {
 /// A rule that applies somewhere, and where.
 pub struct Placed<'a> {
     pub rule: &'a Rule,
+    /// Where it stands among its file's rules.
+    pub position: usize,
     pub region: Region<'a>,
 }
 
@@ -292,8 +294,10 @@ pub struct RegionSolver<'a, 'p> {
 pub fn place(rules: &[Rule]) -> Vec<Option<Placed<'_>>> {
     rules
         .iter()
-        .map(|rule| {
+        .enumerate()
+        .map(|(position, rule)| {
             Some(Placed {
+                position,
                 rule,
                 region: Region::of(rule)?,
             })

@@ -1,11 +1,14 @@
 //! What there is to say about a valid file: who can be allowed how much, which rules can never take
 //! effect, and whether the gate could use it.
 
-use super::document::{Condition, Document, Effect, Rule, spell, type_word};
+use super::document::{Condition, Document, Effect, Operator, Rule, spell, type_word};
+use super::flatten::PatternLists;
+use super::layers::valid;
+use super::wording::{self, Tense};
 use super::image::narrow;
 use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
 use crate::operation::{Action, Resource};
-use sayso::wire::{ActorAuthority, Edition, FactType, GATE_FACTS, Review, Warning};
+use sayso::wire::{ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, Warning};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,19 +18,20 @@ enum Allowed {
     Never,
 }
 
-/// What the walk found out about the allow rules, by id.
+/// What the walk found out about the allow rules, by position.
 #[derive(Default)]
 struct Survey<'a> {
     /// Those that survive the deny rules somewhere.
-    live: BTreeSet<&'a str>,
+    live: BTreeSet<usize>,
     /// For the others, a deny rule that overlaps them.
-    overridden_by: BTreeMap<&'a str, &'a str>,
+    overridden_by: BTreeMap<usize, &'a Rule>,
 }
 
 /// Reviews a constitution file.
 pub fn examine(yaml: &[u8]) -> Result<Review, String> {
-    let document = super::valid(yaml)?;
-    let placed = place(&document.rules);
+    let document = valid(yaml)?;
+    let flat = PatternLists::of(document.rules.iter()).flatten(&document.rules);
+    let placed = place(&flat);
     let (mut survey, mut budget) = (Survey::default(), Budget::new());
     // A triple that no rule names is denied, and triples that have the same rules have the same answer.
     let mut answers = BTreeMap::new();
@@ -36,7 +40,7 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
         let allowed = *answers.entry(positions).or_insert_with_key(|positions| {
             survey.visit(&RegionSolver::at(&placed, positions), &mut budget)
         });
-        if document.is_effective() {
+        if document.is_effective {
             let (always, sometimes) = counts.entry(actor).or_default();
             *always += u64::from(allowed == Allowed::Always);
             *sometimes += u64::from(allowed == Allowed::Sometimes);
@@ -53,11 +57,16 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
         }
     });
     let lacks = lacks(&document);
-    let mut warnings: Vec<_> = document
-        .rules
-        .iter()
-        .filter_map(|rule| survey.warning(rule, lacks.is_empty()))
+    let mut warnings: Vec<_> = (document.rules.iter().zip(&flat).enumerate())
+        .filter(|(_, (rule, _))| rule.layer == document.heading.layer)
+        .filter_map(|(position, (rule, flat))| survey.warning(position, rule, flat, lacks.is_empty()))
         .collect();
+    let dropped = (document.dropped.iter()).filter(|rule| rule.layer == document.heading.layer);
+    warnings.extend(dropped.map(|rule| Warning {
+        message: format!("rule `{}` is not in force: an organisation's file only restricts", rule.id),
+        span: span(rule),
+        help: "remove it; users and projects allow things in their own files".into(),
+    }));
     if budget.spend(0).is_none() {
         let message = "the rules overlap in too many ways for all of them to be compared".into();
         warnings.push(Warning {
@@ -68,31 +77,48 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
     }
     Ok(Review {
         edition: Edition {
-            digest: document.digest.clone(),
-            version: document.version.clone(),
+            digest: document.heading.digest.clone(),
+            version: document.heading.version.clone(),
         },
-        lifecycle_state: document.lifecycle_state.clone(),
-        effective_commit: document.effective_commit.clone(),
+        lifecycle_state: document.heading.lifecycle_state.clone(),
+        effective_commit: document.heading.effective_commit.clone(),
         rules: narrow(document.rules.len()),
         reach: reach.collect(),
         human_only: document.human_only.clone(),
-        inert: document
-            .inert
+        inert: document.heading.inert
             .iter()
             .map(|&section| section.into())
             .collect(),
         lacks,
         warnings,
+        complete: document.heading.is_complete,
+        base: document.base,
+        summaries: document.rules.iter().map(summary).collect(),
+        branches: wording::branches(&document),
     })
+}
+
+fn span(rule: &Rule) -> Option<(u32, u32)> {
+    rule.span.as_ref().map(|span| (span.start, span.end))
+}
+
+fn summary(rule: &Rule) -> RuleSummary {
+    RuleSummary {
+        id: rule.id.clone(),
+        layer: rule.layer,
+        short: rule.short.clone(),
+        says: wording::sentence(rule, Tense::Standing),
+        span: span(rule),
+    }
 }
 
 impl<'a> Survey<'a> {
     fn visit(&mut self, bench: &RegionSolver<'a, '_>, budget: &mut Budget) -> Allowed {
         let mut allowed = Allowed::Never;
-        for Placed { rule, region } in &bench.allows {
+        for Placed { position, region, .. } in &bench.allows {
             if region.is_everywhere() && bench.denies.is_empty() {
                 allowed = Allowed::Always;
-            } else if allowed != Allowed::Never && self.live.contains(rule.id.as_str()) {
+            } else if allowed != Allowed::Never && self.live.contains(position) {
                 continue;
             } else if region
                 .without(regions(&bench.denies), budget)
@@ -103,20 +129,21 @@ impl<'a> Survey<'a> {
                     .iter()
                     .find(|deny| region.and(&deny.region).is_some());
                 self.overridden_by
-                    .extend(deny.map(|deny| (rule.id.as_str(), deny.rule.id.as_str())));
+                    .extend(deny.map(|deny| (*position, deny.rule)));
                 continue;
             } else if allowed == Allowed::Never {
                 allowed = Allowed::Sometimes;
             }
-            self.live.insert(&rule.id);
+            self.live.insert(*position);
         }
         allowed
     }
 
-    fn warning(&self, rule: &Rule, for_gate: bool) -> Option<Warning> {
+    fn warning(&self, position: usize, rule: &Rule, flat: &Rule, for_gate: bool) -> Option<Warning> {
         let id = rule.id.as_str();
-        let supplied = |key: &str| GATE_FACTS.iter().any(|&(fact, _)| fact == key);
-        let (problem, help) = if Region::read_as(rule, Effect::Allow).is_none() {
+        let supplied = |condition: &Condition| {
+ (condition.key == "command" && condition.operator == Operator::StartsWith) || GATE_FACTS.iter().any(|&(fact, _)| fact == condition.key) };
+        let (problem, help) = if Region::read_as(flat, Effect::Allow).is_none() {
             let outcome = if rule.effect == Effect::Allow {
                 "can never take effect"
             } else {
@@ -128,17 +155,20 @@ impl<'a> Survey<'a> {
             )
         } else if let Some(deny) = self
             .overridden_by
-            .get(id)
-            .filter(|_| !self.live.contains(id))
+            .get(&position)
+            .filter(|_| !self.live.contains(&position))
         {
+            let elsewhere = deny.layer != rule.layer && deny.layer != Layer::Named;
+            let place = if elsewhere { format!(" in {}", deny.layer.title()) } else { String::new() };
+            let deny = &deny.id;
             (
                 "can never take effect: all that it allows is denied".into(),
-                format!("a deny rule always wins; narrow `{deny}` or remove this rule"),
+                format!("a deny rule always wins; narrow `{deny}`{place} or remove this rule"),
             )
         } else if let Some(found) = rule
             .conditions
             .iter()
-            .filter(|_| for_gate)
+            .filter(|condition| for_gate && !condition.operator.takes_patterns())
             .find_map(|condition| misspelt(rule, condition))
         {
             found
@@ -146,7 +176,7 @@ impl<'a> Survey<'a> {
             let key = &rule
                 .conditions
                 .iter()
-                .find(|condition| for_gate && !supplied(&condition.key))?
+                .find(|condition| for_gate && !supplied(condition))?
                 .key;
             let help = "in the gate a missing fact fails an allow rule and fires a deny rule";
             (
@@ -154,7 +184,7 @@ impl<'a> Survey<'a> {
                 help.into(),
             )
         };
-        let span = rule.span.as_ref().map(|span| (span.start, span.end));
+        let span = span(rule);
         Some(Warning {
             message: format!("rule `{id}` {problem}"),
             span,
@@ -170,10 +200,10 @@ fn misspelt(rule: &Rule, condition: &Condition) -> Option<(String, String)> {
         key, kind, values, ..
     } = condition;
     values.iter().find_map(|value| {
-        let value = rule.comparison(condition).anchor(value);
+        let value = &*rule.comparison(condition).anchor(value);
         let help = match key.as_str() {
             "path" if value.contains('*') || value.ends_with('/') => {
-                "a condition names one exact path; for a pattern or a folder, use `protected_surfaces`"
+                "a condition names one exact path; for a pattern or a folder, use a short `read` or `write` rule"
             }
             "path" if value.starts_with("./") || value.starts_with("~/") => {
                 "a path starts at the workspace's root, with no `./`, or else is absolute"
@@ -182,8 +212,9 @@ fn misspelt(rule: &Rule, condition: &Condition) -> Option<(String, String)> {
                 "conditions have no wildcards; give a list of values"
             }
             "program" | "subcommand" if value.contains(' ') => {
-                "`program` is a command's name and `subcommand` its first operand; later words are no facts"
+                "`program` is a command's name and `subcommand` its first operand; for later words, use a short `command` rule"
             }
+            "command" => "`command` is given only to `starts_with`, in schema 2",
             "program" if value.contains('/') => "`program` is a command's name, without its folder",
             "host" if value.contains(|c: char| c == '/' || c.is_ascii_uppercase()) => {
                 "`host` is the name alone, in lower case"

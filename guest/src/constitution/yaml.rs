@@ -35,6 +35,22 @@ pub enum Value<'a> {
 }
 
 impl Node<'_> {
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The value of a mapping's key, before anything has been checked.
+    pub fn entry(&self, key: &str) -> Option<&Self> {
+        let Value::Map(entries) = &self.value else {
+            return None;
+        };
+        let found = entries.iter().find(|(own, _)| own.as_text() == Some(key));
+        found.map(|(_, value)| value)
+    }
+
     /// What the node is, as a phrase.
     pub fn kind(&self) -> &'static str {
         match self.value {

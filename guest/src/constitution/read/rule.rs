@@ -3,12 +3,12 @@
 //! The proof needs no search. Nothing is allowed but by an allow rule that lists both the actor and the
 //! action, so it is enough that no such rule lists anyone else, whatever its conditions.
 
-use super::Declared;
-use super::shape::{DeclaredWord, DocumentReader, Vocabulary};
+use super::short::verb_of;
+use super::shape::{Declared, DeclaredWord, DocumentReader, Vocabulary};
 use crate::constitution::document::{Condition, Effect, HUMAN, Operator, Rule, type_word};
 use crate::constitution::yaml::{Node, Value};
-use sayso::wire::{FactType, excerpt};
-use std::collections::BTreeSet;
+use sayso::wire::{FactType, Layer, excerpt};
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const REQUIRED_FIELDS: [&str; 5] = ["rule_id", "effect", "actors", "actions", "resources"];
 pub const OPTIONAL_FIELDS: [&str; 3] = ["conditions", "reason_code", "message"];
@@ -22,10 +22,28 @@ impl DocumentReader<'_> {
     pub(super) fn rules(&mut self, node: &Node, declared: &mut Declared) -> Option<Vec<Rule>> {
         let mut ids = BTreeSet::new();
         let items = self.list(node, "`rules`")?;
-        let mut rules: Vec<_> = items
-            .iter()
-            .filter_map(|item| self.rule(item, declared, &mut ids))
-            .collect();
+        let (mut rules, mut expanded) = (Vec::new(), Vec::new());
+        for item in items {
+            match verb_of(item) {
+                None => rules.extend(self.rule(item, declared, &mut ids)),
+                Some(verb) if declared.is_layer => expanded.extend(self.short_rule(item, verb).unwrap_or_default()),
+                Some(verb) => self.report(
+                    &item.span,
+                    format!("a short `{verb}` rule needs a file with `schema_version: \"2.0.0\"`"),
+                    Some(format!("`sayso {verb}` keeps such rules in a file of their own")),
+                ),
+            }
+        }
+        // No written id has two hyphens in a row.
+        let mut uses = BTreeMap::from_iter(ids.iter().map(|id| (id.to_string(), 1)));
+        for mut rule in expanded {
+            let uses = uses.entry(rule.id.clone()).or_insert(0);
+            *uses += 1;
+            if *uses > 1 {
+                rule.id = format!("{}--{uses}", rule.id);
+            }
+            rules.push(rule);
+        }
         let triples = |rule: &Rule| {
             rule.actors
                 .len()
@@ -55,7 +73,7 @@ impl DocumentReader<'_> {
         declared: &mut Declared,
         ids: &mut BTreeSet<&'n str>,
     ) -> Option<Rule> {
-        let place = name_of(node).map_or_else(
+        let place = node.entry("rule_id").and_then(Node::as_text).map_or_else(
             || "a rule".into(),
             |id| format!("rule `{}`", excerpt(id, 80)),
         );
@@ -77,7 +95,7 @@ impl DocumentReader<'_> {
         let resources = terms("resources", &declared.resources);
         let conditions = fields
             .get("conditions")
-            .map(|node| self.conditions(node, &place, declared));
+            .map(|node| self.conditions(node, &place, effect.unwrap_or(Effect::Deny), declared));
         let reason_code =
             part("reason_code").and_then(|(node, place)| self.reason_code(node, &place));
         let message = part("message").and_then(|(node, place)| self.text(node, &place));
@@ -86,20 +104,17 @@ impl DocumentReader<'_> {
         if effect == Effect::Allow {
             self.check_human_only(&place, &actors, &actions, declared);
         }
-        let default_code = if effect == Effect::Allow {
-            "RULE_ALLOWED"
-        } else {
-            "RULE_DENIED"
-        };
         Some(Rule {
             id: id.text.into(),
             span: id.span,
+            layer: Layer::Named,
+            short: None,
             effect,
             actors: DeclaredWord::texts(actors),
             actions: DeclaredWord::texts(actions),
             resources: DeclaredWord::texts(resources),
             conditions: conditions.unwrap_or_default(),
-            reason_code: reason_code.unwrap_or(default_code).into(),
+            reason_code: reason_code.unwrap_or(effect.reason_code()).into(),
             message: message.map(|message| message.trim().into()),
         })
     }
@@ -175,12 +190,12 @@ impl DocumentReader<'_> {
 
     /// Either a list of `{key, operator, value}`, or a mapping in which a value stands for `equals` and a
     /// list for `in`.
-    fn conditions(&mut self, node: &Node, rule: &str, declared: &mut Declared) -> Vec<Condition> {
+    fn conditions(&mut self, node: &Node, rule: &str, effect: Effect, declared: &mut Declared) -> Vec<Condition> {
         let place = format!("`conditions` of {rule}");
         let conditions: Vec<_> = match &node.value {
             Value::List(items) => items
                 .iter()
-                .filter_map(|item| self.long_condition(item, rule, declared))
+                .filter_map(|item| self.long_condition(item, rule, effect, declared))
                 .collect(),
             Value::Map(_) => (self.entries(node, &place).unwrap_or_default().into_iter())
                 .filter_map(|(key, value)| {
@@ -215,6 +230,7 @@ impl DocumentReader<'_> {
         &mut self,
         node: &Node,
         rule: &str,
+        effect: Effect,
         declared: &mut Declared,
     ) -> Option<Condition> {
         let place = format!("a condition of {rule}");
@@ -222,13 +238,27 @@ impl DocumentReader<'_> {
         let key = fields
             .get("key")
             .and_then(|node| self.word(node, &format!("`key` in {place}")));
+        let known = |operator: &Operator| declared.is_layer || !operator.takes_patterns();
         let operator = self.choice(
             fields.get("operator")?,
             &format!("`operator` in {place}"),
-            &Operator::ALL,
+            &Vec::from_iter(Operator::ALL.into_iter().filter(known)),
             Operator::word,
         );
-        self.condition(key?, operator?, fields.get("value"), rule, declared)
+        let (key, value) = (key?, fields.get("value"));
+        let mut condition = self.condition(key.clone(), operator?, value, rule, declared)?;
+        if condition.operator.takes_patterns() {
+            if declared.types.get(key.text).is_some_and(|kind| *kind != FactType::Text) {
+                let message = format!("`{}` compares strings, and `{}` is none, in {rule}", condition.operator.word(), key.text);
+                self.report(&key.span, message, Some("use `equals`".into()));
+                return None;
+            }
+            let (node, operator) = (value?, condition.operator);
+            let read = |text: &String| self.pattern_values(node, text, key.text, operator, effect);
+            let values: BTreeSet<_> = condition.values.iter().filter_map(read).flatten().collect();
+            condition.values = values.into_iter().collect();
+        }
+        Some(condition)
     }
 
     fn condition(
@@ -268,6 +298,10 @@ impl DocumentReader<'_> {
             }
             (Operator::Equals | Operator::NotEquals, Some(node)) => std::slice::from_ref(node),
             (Operator::In | Operator::NotIn, Some(node)) => self.list(node, &place)?,
+            (Operator::StartsWith | Operator::Under | Operator::Matches, Some(node)) => match &node.value {
+                Value::List(items) => items,
+                _ => std::slice::from_ref(node),
+            },
         };
         if nodes.is_empty() && operator != Operator::Present {
             self.report(
@@ -345,17 +379,4 @@ impl DocumentReader<'_> {
         AMBIGUOUS.iter().any(|word| word.eq_ignore_ascii_case(text))
             && !after.is_some_and(|after| after.starts_with(['"', '\'']))
     }
-}
-
-/// The id that a rule gives itself, before anything in it has been checked.
-fn name_of<'n>(rule: &'n Node) -> Option<&'n str> {
-    let Value::Map(entries) = &rule.value else {
-        return None;
-    };
-    entries
-        .iter()
-        .find_map(|(key, value)| match (&key.value, &value.value) {
-            (Value::Text(key), Value::Text(id)) if key == "rule_id" => Some(id.as_ref()),
-            _ => None,
-        })
 }

@@ -2,8 +2,8 @@
 //! mistakes that can be made in them.
 
 use crate::constitution::yaml::{Node, Value};
-use sayso::wire::{Diagnostic, Span, excerpt};
-use std::collections::BTreeSet;
+use sayso::wire::{Diagnostic, FactType, Span, excerpt};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Past this many mistakes, the rest are only counted.
 const MAX_MISTAKES: usize = 200;
@@ -33,6 +33,19 @@ pub struct Vocabulary {
     words: BTreeSet<String>,
 }
 
+/// The words that rules may use. A list that could not be read is `None`.
+pub struct Declared {
+    pub actors: Option<Vocabulary>,
+    pub actions: Option<Vocabulary>,
+    pub resources: Option<Vocabulary>,
+    /// Also `None` if the file leaves its keys to its rules.
+    pub keys: Option<Vocabulary>,
+    pub types: BTreeMap<String, FactType>,
+    pub human_only: Vec<String>,
+    /// True for schema 2, which has short rules and more operators.
+    pub is_layer: bool,
+}
+
 impl DeclaredWord<'_> {
     pub fn texts(words: Vec<Self>) -> Vec<String> {
         words.into_iter().map(|word| word.text.to_owned()).collect()
@@ -40,6 +53,10 @@ impl DeclaredWord<'_> {
 }
 
 impl<'n> Fields<'n> {
+    pub fn has_other_than(&self, key: &str) -> bool {
+        self.0.iter().any(|(word, _)| word.text != key)
+    }
+
     pub fn get(&self, key: &str) -> Option<&'n Node<'n>> {
         self.0
             .iter()
@@ -52,12 +69,12 @@ impl Vocabulary {
     pub fn of(
         noun: &'static str,
         section: &'static str,
-        words: Option<&[DeclaredWord]>,
+        words: Option<&[String]>,
     ) -> Option<Self> {
         Some(Self {
             noun,
             section,
-            words: words?.iter().map(|word| word.text.to_owned()).collect(),
+            words: words?.iter().cloned().collect(),
         })
     }
 }
