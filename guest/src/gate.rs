@@ -91,6 +91,7 @@ impl Gate {
         };
         let operations =
             effects::operations(&request.call, &context.places, constitution, observer);
+        authority::ForeignRules::ask_about(&operations, &context.places, observer);
         let assessment =
             authority::assess(constitution, operations, request.floor.as_ref(), context);
         match self

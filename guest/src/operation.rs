@@ -4,6 +4,7 @@
 //! constitution must declare every word here.
 
 use sayso::wire::Risk;
+use std::rc::Rc;
 
 /// Declares an enum whose cases are words of the constitution.
 macro_rules! words {
@@ -92,6 +93,19 @@ pub struct Facts {
     pub written_path: Option<String>,
     /// True if the path may lead elsewhere or reach a secret, so that no rule on paths may allow it.
     pub doubtful: bool,
+    /// The words of the command that does it.
+    pub command: Option<Rc<CommandWords>>,
+}
+
+/// The readings of a command that rules are held against. Each starts with a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CommandWords {
+    /// Those that an allow rule may match. Empty unless the words say all that the command is.
+    pub narrow: Vec<Vec<String>>,
+    /// Those that an ask or deny rule matches.
+    pub wide: Vec<Vec<String>>,
+    /// True for one of the project's own tests, builds, linters and formatters.
+    pub check: bool,
 }
 
 /// A reason, other than a risk, why only a human can let an operation through.

@@ -23,6 +23,12 @@ mod generated {
             "sayso:gate/policy@2.0.0/review": ::sayso::wire::Review,
             "sayso:gate/policy@2.0.0/shift": ::sayso::wire::Shift,
             "sayso:gate/policy@2.0.0/change": ::sayso::wire::Change,
+            "sayso:gate/policy@2.0.0/layer": ::sayso::wire::Layer,
+            "sayso:gate/policy@2.0.0/verb": ::sayso::wire::Verb,
+            "sayso:gate/policy@2.0.0/subject": ::sayso::wire::Subject,
+            "sayso:gate/policy@2.0.0/short-rule": ::sayso::wire::ShortRule,
+            "sayso:gate/policy@2.0.0/rule-summary": ::sayso::wire::RuleSummary,
+            "sayso:gate/policy@2.0.0/consequence": ::sayso::wire::Consequence,
             "sayso:gate/policy@2.0.0/difference": ::sayso::wire::Difference,
         },
     });

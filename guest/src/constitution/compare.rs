@@ -5,7 +5,7 @@
 
 use super::{command_match, path_match};
 use crate::operation::UNKNOWN;
-use sayso::wire::Glob;
+use sayso::wire::glob::Glob;
 use std::borrow::Cow;
 
 /// What stands between the readings of a fact.

@@ -2,11 +2,12 @@
 
 use super::compare::Comparison;
 use super::image::{Image, Root};
-use super::index::{self, RESTRICTED};
+use super::index::{self, ACTOR, RESTRICTED};
 use super::{layers, path_match, paths};
 use crate::operation::Action;
 use crate::path;
-use sayso::wire::{Diagnostic, Edition, Glob, Layer};
+use sayso::wire::glob::Glob;
+use sayso::wire::{Diagnostic, Edition, Layer};
 
 /// Checks a file or a stack of them, and returns what [`Constitution::load`] reads, or every mistake.
 pub fn compile(yaml: &[u8]) -> Result<Vec<u8>, Vec<Diagnostic>> {
@@ -53,6 +54,16 @@ impl Constitution {
             digest: text(Root::Digest),
             version: text(Root::Version),
         }
+    }
+
+    /// The layer of the complete file, to which the others add.
+    pub fn base(&self) -> Layer {
+        let number = self.image.root(Root::Base) as usize;
+        Layer::ALL.get(number).copied().unwrap_or_default()
+    }
+
+    pub fn declares_actor(&self, actor: &str) -> bool {
+        self.image.get(ACTOR, actor.as_bytes()).is_some()
     }
 
     /// Whether a path is a protected surface or lies below one. A path that leaves the workspace counts

@@ -46,9 +46,7 @@ impl Constitution {
             Err(ground) => return Ruling::bare(ground),
         };
         let find = |words| self.image.get(CELL, cell_key(words).as_flattened());
-        let cell =
-            find([actor, action, resource]).and_then(|cell| self.image.list(cell).take_array());
-        let [denies, allows, first_allows] = cell.unwrap_or_default();
+        let [denies, allows, first_allows] = self.cell([actor, action, resource]);
         let trial = Trial {
             constitution: self,
             facts,
@@ -76,6 +74,24 @@ impl Constitution {
             .or_else(|| neighbour([actor, action, ANY], Shortfall::OtherResource))
             .unzip();
         ruling(Ground::DefaultDeny, rule, gap)
+    }
+
+    /// The first deny rule of some layers that matches, whatever else does.
+    pub fn denial<'f>(
+        &self,
+        triple: Triple,
+        facts: impl Fn(&[u8], Comparison) -> Option<Given<'f>>,
+        among: impl Fn(Layer) -> bool,
+    ) -> Option<Ruling> {
+        let [denies, ..] = self.cell(self.numbers(triple).ok()?);
+        let trial = Trial { constitution: self, facts };
+        let rule = trial.first(denies, |rule| among(self.layer(rule)) && trial.fires(rule))?;
+        Some(Ruling { ground: Ground::DenyRule, rule: Some(rule), gap: trial.gaps(rule).next() })
+    }
+
+    fn cell(&self, words: [u32; 3]) -> [u32; 3] {
+        let cell = self.image.get(CELL, cell_key(words).as_flattened());
+        cell.and_then(|cell| self.image.list(cell).take_array()).unwrap_or_default()
     }
 
     fn numbers(&self, [actor, action, resource]: Triple) -> Result<[u32; 3], Ground> {

@@ -18,6 +18,7 @@ pub enum Root {
     Effective,
     Digest,
     Version,
+    Base,
     DefaultBranch,
     Branches,
     Patterns,

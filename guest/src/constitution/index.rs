@@ -71,6 +71,7 @@ pub fn build(document: &Document) -> Vec<u8> {
         (Root::Effective, document.is_effective.into()),
         (Root::Digest, out.blob(&document.heading.digest)),
         (Root::Version, out.blob(&document.heading.version)),
+        (Root::Base, document.base as u32),
         (Root::DefaultBranch, (!document.replaces_default_branch).into()),
         (Root::Branches, out.list(&branches)),
         (Root::Patterns, out.list(&patterns)),

@@ -4,7 +4,7 @@
 //! matches only a spelling with the same start, so that no wildcard leads out of the folder that it names.
 
 use crate::path;
-use sayso::wire::Glob;
+use sayso::wire::glob::Glob;
 
 /// A rule's path without spare dots and slashes, or what is wrong with it and what to do.
 pub fn pattern(written: &str) -> Result<String, (&'static str, &'static str)> {

@@ -4,6 +4,7 @@
 //! `/`, `**/` also stands for no folder, case is ignored, and a backslash is tried both as a separator
 //! and as part of a name.
 
+use sayso::wire::glob::{Glob, split_set};
 use std::borrow::Cow;
 
 /// The folder of the project's constitution, which no file can leave unprotected.
@@ -68,13 +69,13 @@ pub fn is_protected<'a>(path: &str, mut patterns: impl Iterator<Item = &'a str>)
         return true;
     };
     if !path.contains('\\') {
-        return patterns.any(|pattern| covers(pattern, &plain));
+        return patterns.any(|pattern| Glob::SUBTREE.matches(pattern, &plain));
     }
     let separated = path.replace('\\', "/");
     let Some(separated) = normalise(&separated) else {
         return true;
     };
-    patterns.any(|pattern| covers(pattern, &plain) || covers(pattern, &separated))
+    patterns.any(|pattern| Glob::SUBTREE.matches(pattern, &plain) || Glob::SUBTREE.matches(pattern, &separated))
 }
 
 /// The path without `.`, `..` or spare separators; none if it leaves the repository.
@@ -94,96 +95,4 @@ fn normalise(path: &str) -> Option<Cow<'_, str>> {
         }
     }
     Some(names.join("/").into())
-}
-
-/// Whether `pattern` matches `path` or a folder above it.
-///
-/// What lies between two wildcards has a fixed length, so its earliest match is its best, and only the
-/// last wildcard is ever tried again.
-fn covers(mut pattern: &str, mut path: &str) -> bool {
-    // The pattern after the last wildcard, the path from there, and whether it skips whole names.
-    let mut retry = None;
-    let mut at_name = true;
-    loop {
-        if let Some(rest) = pattern.strip_prefix(ANY_FOLDERS).filter(|_| at_name) {
-            (pattern, retry) = (rest, Some((rest, path, true)));
-        } else if let Some(rest) = pattern.strip_prefix('*') {
-            (pattern, retry, at_name) = (rest, Some((rest, path, false)), false);
-        } else if pattern.is_empty() && (path.is_empty() || path.starts_with('/')) {
-            return true;
-        } else if let Some(next) = step(pattern, path) {
-            at_name = pattern.starts_with('/');
-            (pattern, path) = next;
-        } else {
-            let Some((after, from, whole_names)) = retry else {
-                return false;
-            };
-            let skipped = if whole_names {
-                from.split_once('/').map(|(_, rest)| rest)
-            } else {
-                first(from).map(|(_, rest)| rest)
-            };
-            let Some(from) = skipped else { return false };
-            (pattern, path, at_name, retry) =
-                (after, from, whole_names, Some((after, from, whole_names)));
-        }
-    }
-}
-
-fn first(text: &str) -> Option<(char, &str)> {
-    let mut chars = text.chars();
-    Some((chars.next()?, chars.as_str()))
-}
-
-/// What is left of both once one character has matched.
-fn step<'p, 't>(pattern: &'p str, path: &'t str) -> Option<(&'p str, &'t str)> {
-    let ((wanted, pattern), (found, path)) = (first(pattern)?, first(path)?);
-    match wanted {
-        '?' => Some((pattern, path)),
-        '[' => {
-            let (set, pattern) = split_set(pattern)?;
-            [found, upper(found), fold(found)]
-                .into_iter()
-                .any(|c| in_set(set, c))
-                .then_some((pattern, path))
-        }
-        _ => (wanted == found || fold(wanted) == fold(found)).then_some((pattern, path)),
-    }
-}
-
-fn upper(c: char) -> char {
-    c.to_uppercase().next().unwrap_or(c)
-}
-
-/// By way of upper case, so that `ſ` is `s`, as it is to a file system that ignores case.
-fn fold(c: char) -> char {
-    if c.is_ascii() {
-        c.to_ascii_lowercase()
-    } else {
-        upper(c).to_lowercase().next().unwrap_or(c)
-    }
-}
-
-/// Splits what follows a `[` at the `]` that closes it. A `]` that comes first is a member.
-fn split_set(text: &str) -> Option<(&str, &str)> {
-    let (_, after_first) = first(text.strip_prefix('!').unwrap_or(text))?;
-    let (_, rest) = after_first.split_once(']')?;
-    Some((text.get(..text.len() - rest.len() - 1)?, rest))
-}
-
-fn in_set(set: &str, c: char) -> bool {
-    let (negated, mut members) = set
-        .strip_prefix('!')
-        .map_or((false, set), |members| (true, members));
-    while let Some((low, rest)) = first(members) {
-        let (high, rest) = rest
-            .strip_prefix('-')
-            .and_then(first)
-            .unwrap_or((low, rest));
-        if (low..=high).contains(&c) {
-            return !negated;
-        }
-        members = rest;
-    }
-    negated
 }

@@ -13,7 +13,7 @@ pub use git::Repository;
 pub use presumed::presume;
 pub use resolver::{Resolver, real_path};
 
-use crate::wire::{GitBranches, Kind, Query, QueryKind, Repositories, Resolve};
+use crate::wire::{GitBranches, Kind, PinnedLayers, Query, QueryKind, Repositories, Resolve};
 use crate::wire::{SymlinkTarget, Symlinks, Target, Walk, WorkTree};
 use std::fs::File;
 use std::io::{self, Read};
@@ -88,6 +88,8 @@ impl<'a> Probe<'a> {
                 Repository::holding(&self.locate(&path)?.1)?.branches()
             }),
             Repositories::KIND => query.reply(|Repositories { path }| self.work_trees(&path)),
+            // A host that keeps pins answers this itself.
+            PinnedLayers::KIND => query.reply(|PinnedLayers { .. }| Some(Ok(Vec::new()))),
             _ => None,
         }
     }

@@ -3,8 +3,9 @@
 use crate::constitution::document::{Effect, KEY_TYPES, Operator, type_word};
 use crate::constitution::read::rule::{OPTIONAL_FIELDS, REQUIRED_FIELDS};
 use crate::constitution::read::{
-    INERT_SECTIONS, LIFECYCLE_STATES, OPTIONAL_SECTIONS, REQUIRED_SECTIONS, SCHEMA_VERSION,
+    INERT_SECTIONS, LIFECYCLE_STATES, OPTIONAL_SECTIONS, REQUIRED_SECTIONS, SCHEMA_VERSIONS, LAYER_SECTIONS,
 };
+use sayso::wire::{Subject, Verb};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -12,9 +13,10 @@ use std::collections::BTreeSet;
 fn the_schema_agrees_with_the_reader() {
     let schema: Value =
         serde_json::from_str(include_str!("../../../../policy/constitution.schema.json")).unwrap();
-    let optional_sections = [&OPTIONAL_SECTIONS[..], &INERT_SECTIONS].concat();
+    let (version, others) = REQUIRED_SECTIONS.split_at(1);
+    let optional_sections = [others, &OPTIONAL_SECTIONS, &INERT_SECTIONS, &LAYER_SECTIONS].concat();
     for (object, required, optional) in [
-        (&schema, &REQUIRED_SECTIONS[..], &optional_sections[..]),
+        (&schema, version, &optional_sections[..]),
         (&schema["$defs"]["rule"], &REQUIRED_FIELDS, &OPTIONAL_FIELDS),
     ] {
         let keys: BTreeSet<_> = object["properties"]
@@ -30,7 +32,10 @@ fn the_schema_agrees_with_the_reader() {
         );
     }
     for (pointer, words) in [
-        ("/properties/schema_version/const", json!(SCHEMA_VERSION)),
+        ("/properties/schema_version/enum", json!(SCHEMA_VERSIONS)),
+        ("/then/required", json!(REQUIRED_SECTIONS)),
+        ("/$defs/short_rule/propertyNames/enum", json!([Verb::ALL.iter().map(|verb| verb.word()).collect(), vec!["message"]].concat())),
+        ("/$defs/subject/oneOf", Subject::ALL.iter().map(|subject| json!({"required": [subject.word()]})).collect()),
         ("/properties/lifecycle_state/enum", json!(LIFECYCLE_STATES)),
         (
             "/properties/condition_keys/additionalProperties/enum",

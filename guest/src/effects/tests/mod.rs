@@ -79,6 +79,7 @@ fn resolve(text: &str) -> Option<Target> {
 fn answer(query: &Query) -> Option<String> {
     match query.kind.as_str() {
         Resolve::KIND => query.reply(|Resolve { path }| resolve(&path)),
+        PinnedLayers::KIND => query.reply(|PinnedLayers { .. }| Some(Ok(Vec::new()))),
         GitBranches::KIND => query.reply(|GitBranches { path }| {
             resolve(&path).map(|_| Branches {
                 current: Some("main".into()),

@@ -1,6 +1,9 @@
 //! The types of `wit/policy.wit`, which documents each field.
 
-use super::Layer;
+mod layers;
+
+pub use layers::*;
+
 use super::mirror::{wit_enum, wit_record};
 
 /// The largest constitution file that is read. Two thousand rules take about a quarter of it.

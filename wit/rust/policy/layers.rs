@@ -1,6 +1,9 @@
 //! The layers of a constitution, and the form in which several files enter the component as one.
 
-use super::mirror::wit_enum;
+use crate::wire::QueryKind;
+use crate::wire::mirror::wit_enum;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 /// No YAML file starts with a NUL, so a single file is never taken for a stack.
 const STACK_MARK: &[u8] = b"\0sayso-layers 1\n";
@@ -58,4 +61,28 @@ pub fn unpack_layers(bytes: &[u8]) -> Option<Vec<(Layer, &[u8])>> {
         rest = after;
     }
     rest.is_empty().then_some(files)
+}
+
+/// Which files are pinned for a project other than the session's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PinnedLayers {
+    pub project: String,
+}
+
+/// One of those files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LayerText {
+    pub layer: Layer,
+    pub text: String,
+}
+
+impl QueryKind for PinnedLayers {
+    const KIND: &'static str = "layers";
+    const MAX: usize = 64;
+    /// The files, or why they cannot be given.
+    type Value = Result<Vec<LayerText>, String>;
+
+    fn key(&self) -> Cow<'_, str> {
+        self.project.as_str().into()
+    }
 }
