@@ -9,10 +9,20 @@ use crate::operation::{Action, Holder, ResourceOperation};
 use sayso::wire::{Context, Ground, Layer, Needs, Triple};
 
 /// The strictest of all answers.
-pub fn all(constitution: &Constitution, operation: &ResourceOperation, context: &Context) -> Authorization {
+pub fn all(
+    constitution: &Constitution,
+    operation: &ResourceOperation,
+    context: &Context,
+) -> Authorization {
     let places = &context.places;
-    let own_trees = operation.repositories.iter().filter(|holder| is_own(holder, places));
-    let roots = places.workspace.iter().chain(own_trees.map(|holder| &holder.root));
+    let own_trees = operation
+        .repositories
+        .iter()
+        .filter(|holder| is_own(holder, places));
+    let roots = places
+        .workspace
+        .iter()
+        .chain(own_trees.map(|holder| &holder.root));
     let roots: Vec<_> = roots.map(String::as_str).collect();
     let facts = &operation.facts;
     let sheet = FactSheet::new(facts, facts.path.as_deref(), &roots, &places.home);
@@ -22,7 +32,10 @@ pub fn all(constitution: &Constitution, operation: &ResourceOperation, context: 
         let is_covered = places.workspace.contains(&holder.root)
             && (holder.path.is_none() || holder.path == facts.path);
         if !is_covered {
-            for finding in held_by(holder, constitution, operation, context).into_iter().flatten() {
+            for finding in held_by(holder, constitution, operation, context)
+                .into_iter()
+                .flatten()
+            {
                 if finding.needs > strictest.needs {
                     strictest = finding;
                 }
@@ -43,7 +56,9 @@ fn in_force(
     context: &Context,
 ) -> Authorization {
     let ask = |actor: &str, judged| {
-        constitution.evaluate(triple(actor, operation), |key, how| sheet.get(judged, key, how))
+        constitution.evaluate(triple(actor, operation), |key, how| {
+            sheet.get(judged, key, how)
+        })
     };
     let found = |needs, basis, ruling| Authorization::new(needs, basis, Some(ruling));
     // A pinned file may be older than a word, and an upgrade must not lock its user out.
@@ -87,7 +102,6 @@ fn in_force(
     }
 }
 
-
 /// What a session that started in `holder` would be denied or asked: by the rules in force that are not
 /// for another project, and by its own.
 fn held_by(
@@ -105,12 +119,21 @@ fn held_by(
     let sheet = FactSheet::new(&operation.facts, path, &roots, &places.home);
     // To its own rules, a path in the repository is in the workspace.
     let classes = [operation.resource.word(), "workspace"];
-    let classes = classes.iter().take(if holder.path.is_some() { 2 } else { 1 });
+    let classes = classes
+        .iter()
+        .take(if holder.path.is_some() { 2 } else { 1 });
     let denial = |rules: &Constitution, among: &dyn Fn(Layer) -> bool| {
-        let outcomes = [(false, Needs::Forbidden, Basis::Refused), (true, Needs::Human, Basis::AlwaysAsk)];
+        let outcomes = [
+            (false, Needs::Forbidden, Basis::Refused),
+            (true, Needs::Human, Basis::AlwaysAsk),
+        ];
         outcomes.into_iter().find_map(|(judged, needs, basis)| {
             let ruling = classes.clone().find_map(|class| {
-                let actor = if rules.declares_actor(&context.agent) { &context.agent } else { AGENT };
+                let actor = if rules.declares_actor(&context.agent) {
+                    &context.agent
+                } else {
+                    AGENT
+                };
                 let triple = [actor, operation.action.word(), class].map(str::as_bytes);
                 rules.denial(triple, |key, how| sheet.get(judged, key, how), among)
             })?;
@@ -118,20 +141,33 @@ fn held_by(
         })
     };
     let is_own = is_own(holder, places);
-    let everywhere = denial(constitution, &|layer| is_own || !matches!(layer, Layer::Project | Layer::Personal));
-    let unread = |needs, why| Some(Authorization::new(needs, Basis::RulesUnread(holder.root.clone(), why), None));
+    let everywhere = denial(constitution, &|layer| {
+        is_own || !matches!(layer, Layer::Project | Layer::Personal)
+    });
+    let unread = |needs, why| {
+        Some(Authorization::new(
+            needs,
+            Basis::RulesUnread(holder.root.clone(), why),
+            None,
+        ))
+    };
     let its_own = match ForeignRules::of(holder, places, &Observer::new(&context.answers)) {
         ForeignRules::Absent => None,
         ForeignRules::Unknown => unread(Needs::Judge, "they were not looked up".into()),
         ForeignRules::Unusable(why) => unread(Needs::Human, why),
         ForeignRules::Pinned(rules) => {
             let changes = matches!(operation.action, Action::Write | Action::Delete);
-            let is_protected = changes && holder.path.as_ref().is_some_and(|path| rules.protects(path));
+            let is_protected = changes
+                && holder
+                    .path
+                    .as_ref()
+                    .is_some_and(|path| rules.protects(path));
             let denied = denial(&rules, &|_| true).map(|finding| Authorization {
                 foreign: Some((holder.root.clone(), rules.clone())),
                 ..finding
             });
-            let protected = || Authorization::new(Needs::Human, Basis::ProtectedBy(holder.root.clone()), None);
+            let protected =
+                || Authorization::new(Needs::Human, Basis::ProtectedBy(holder.root.clone()), None);
             denied.or_else(|| is_protected.then(protected))
         }
     };

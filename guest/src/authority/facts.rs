@@ -19,7 +19,12 @@ pub struct FactSheet<'a> {
 }
 
 impl<'a> FactSheet<'a> {
-    pub fn new(facts: &'a Facts, path: Option<&'a str>, roots: &'a [&'a str], home: &'a str) -> Self {
+    pub fn new(
+        facts: &'a Facts,
+        path: Option<&'a str>,
+        roots: &'a [&'a str],
+        home: &'a str,
+    ) -> Self {
         Self {
             facts,
             path,
@@ -33,8 +38,17 @@ impl<'a> FactSheet<'a> {
     pub fn get(&self, judged: bool, key: &[u8], comparison: Comparison) -> Option<Given<'_>> {
         let facts = self.facts;
         // A pattern must not match the word that stands for no value.
-        let absent = if comparison.is_settled_by_anchor() { "none" } else { "" };
-        let flag = |value| Some((FactType::Boolean, if value { "true" } else { "false" }.as_bytes()));
+        let absent = if comparison.is_settled_by_anchor() {
+            "none"
+        } else {
+            ""
+        };
+        let flag = |value| {
+            Some((
+                FactType::Boolean,
+                if value { "true" } else { "false" }.as_bytes(),
+            ))
+        };
         let text = match (key, comparison) {
             (b"command", Comparison::LeadingWords) => Some(self.command(false)),
             (b"command", Comparison::AnyOptions) => Some(self.command(true)),
@@ -47,7 +61,9 @@ impl<'a> FactSheet<'a> {
             (b"host", _) => facts.host.as_deref(),
             (b"understood", _) => return flag(facts.understood),
             (b"doubtful", _) => return flag(facts.doubtful),
-            (b"project_check", _) => return flag(facts.command.as_ref().is_some_and(|words| words.check)),
+            (b"project_check", _) => {
+                return flag(facts.command.as_ref().is_some_and(|words| words.check));
+            }
             (b"judged", _) => return flag(judged),
             // These two describe a privileged command, and never a tool call.
             (b"terminal" | b"inside_agent", _) => return flag(false),

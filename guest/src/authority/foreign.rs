@@ -48,7 +48,10 @@ impl ForeignRules {
 
     /// Puts the questions whose answers [`assess`](super::assess) will read.
     pub fn ask_about(operations: &[ResourceOperation], places: &Places, observer: &Observer) {
-        for holder in operations.iter().flat_map(|operation| &operation.repositories) {
+        for holder in operations
+            .iter()
+            .flat_map(|operation| &operation.repositories)
+        {
             Self::of(holder, places, observer);
         }
     }

@@ -21,15 +21,29 @@ pub fn assess(
     floor: Option<&Floor>,
     context: &Context,
 ) -> Assessment {
-    let authorize = |operation| limit(consult::all(constitution, operation, context), operation, context);
+    let authorize = |operation| {
+        limit(
+            consult::all(constitution, operation, context),
+            operation,
+            context,
+        )
+    };
     let findings: Vec<_> = operations.iter().map(authorize).collect();
     // Among equals, a risk says most, and then a rule that someone added.
     let weight = |(at, (operation, finding)): &(u32, (&ResourceOperation, &Authorization))| {
         let rule = finding.ruling.and_then(|ruling| ruling.rule);
-        let is_added = rule.is_some_and(|rule| finding.rules(constitution).layer(rule) != constitution.base());
-        (finding.needs, operation.risk.is_some(), is_added, std::cmp::Reverse(*at))
+        let is_added =
+            rule.is_some_and(|rule| finding.rules(constitution).layer(rule) != constitution.base());
+        (
+            finding.needs,
+            operation.risk.is_some(),
+            is_added,
+            std::cmp::Reverse(*at),
+        )
     };
-    let strictest = (0..).zip(operations.iter().zip(&findings)).max_by_key(weight);
+    let strictest = (0..)
+        .zip(operations.iter().zip(&findings))
+        .max_by_key(weight);
     let (needs, cause, (code, reason)) = match strictest {
         Some((at, (operation, finding))) => (
             finding.needs,
@@ -166,4 +180,3 @@ fn effect(
             .map(|rule| finding.rules(constitution).rule_id(rule).into()),
     }
 }
-

@@ -21,7 +21,8 @@ pub fn explain(
     let rule = finding
         .ruling
         .and_then(|ruling| ruling.rule)
-        .map(|rule| name(constitution, rule, finding)).unwrap_or_default();
+        .map(|rule| name(constitution, rule, finding))
+        .unwrap_or_default();
     let (code, mut reason) = match &finding.basis {
         Basis::Outright => ("rule_allowed", format!("Rule {rule} allows `{text}`.")),
         Basis::Judged => (
@@ -34,7 +35,9 @@ pub fn explain(
         ),
         Basis::Operator if operation.action == Action::ChangeProtectedSurface => (
             "human_required",
-            format!("`{text}` changes a protected file, which decides what runs later, so it needs you."),
+            format!(
+                "`{text}` changes a protected file, which decides what runs later, so it needs you."
+            ),
         ),
         Basis::Operator => (
             "human_required",

@@ -113,7 +113,9 @@ pub fn invokes(rule: &str, command: &str) -> bool {
     let ((program, wanted), (found_program, found)) = (parts(rule), parts(command));
     let is_given = |part: &Part| match *part {
         Part::Option(_) => {
-            let has = |letter| (found.iter().filter_map(|part| part.letters())).any(|set| set.contains(letter));
+            let has = |letter| {
+                (found.iter().filter_map(|part| part.letters())).any(|set| set.contains(letter))
+            };
             found.contains(part) || part.letters().is_some_and(|set| set.chars().all(has))
         }
         Part::Value(word) | Part::ValueOrOperand(word) => {
@@ -127,7 +129,8 @@ pub fn invokes(rule: &str, command: &str) -> bool {
 }
 
 fn sure_operands<'a>(parts: &[Part<'a>]) -> Vec<&'a str> {
-    parts.iter()
+    parts
+        .iter()
         .filter_map(|part| match part {
             Part::Operand(word) => Some(*word),
             Part::Option(_) | Part::Value(_) | Part::ValueOrOperand(_) => None,
@@ -146,7 +149,11 @@ fn operands_lead(wanted: &[&str], found: &[Part]) -> bool {
         let next = (wanted.iter().take(length).enumerate())
             .filter(|(_, operand)| **operand == word)
             .fold(0, |next, (at, _)| next | (matched & (1 << at)) << 1);
-        let skipped = if *part == Part::Operand(word) { 0 } else { matched };
+        let skipped = if *part == Part::Operand(word) {
+            0
+        } else {
+            matched
+        };
         matched = next | skipped;
     }
     matched >> length != 0

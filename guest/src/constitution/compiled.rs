@@ -101,7 +101,9 @@ impl Constitution {
         std::iter::from_fn(move || pairs.take_array()).map(move |[comparison, blob]| {
             let written = self.image.text(blob);
             let (base, pattern) = match written {
-                _ if comparison != Comparison::Subtree as u32 => path_match::locate(written, root, home),
+                _ if comparison != Comparison::Subtree as u32 => {
+                    path_match::locate(written, root, home)
+                }
                 _ if written.starts_with('/') => (written.into(), None),
                 _ => (path::join(root, written), None),
             };

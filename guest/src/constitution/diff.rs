@@ -7,9 +7,9 @@
 use super::document::{Cell, Document, Effect, Rule};
 use super::flatten::PatternLists;
 use super::layers::valid;
-use super::wording::{self, Tense};
 use super::region::{BUILDING, Budget, Placed, Region, RegionSolver, place, regions};
 use super::review::lacks;
+use super::wording::{self, Tense};
 use sayso::wire::{Change, Consequence, Difference, Shift};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,11 +46,16 @@ pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
     };
     let (changes, mut consequences) = changes(&old, &new);
     let (before, after) = (wording::branches(&old), wording::branches(&new));
-    for (loosens, these, those, outcome) in [(true, &before, &after, "no longer"), (false, &after, &before, "now")] {
+    for (loosens, these, those, outcome) in [
+        (true, &before, &after, "no longer"),
+        (false, &after, &before, "now"),
+    ] {
         let moved = these.iter().filter(|branch| !those.contains(branch));
         consequences.extend(moved.map(|branch| Consequence {
             loosens,
-            says: format!("pushing to {branch} {outcome} counts as a merge, which only you can approve"),
+            says: format!(
+                "pushing to {branch} {outcome} counts as a merge, which only you can approve"
+            ),
         }));
     }
     Ok(Difference {
@@ -71,9 +76,14 @@ fn consequence(step: &Move, old: &Document, new: &Document) -> Option<Consequenc
     } else {
         let gone = old.rules.get(step.position)?;
         let says = wording::sentence(gone, Tense::Removed);
-        let is_successor = |rule: &&Rule| (&rule.id, rule.effect) == (&gone.id, gone.effect) && rule.short.is_none();
+        let is_successor = |rule: &&Rule| {
+            (&rule.id, rule.effect) == (&gone.id, gone.effect) && rule.short.is_none()
+        };
         match new.rules.iter().find(is_successor) {
-            Some(rule) => format!("{says}, except that {}", wording::sentence(rule, Tense::Standing)),
+            Some(rule) => format!(
+                "{says}, except that {}",
+                wording::sentence(rule, Tense::Standing)
+            ),
             None => says,
         }
     };
@@ -167,7 +177,8 @@ impl<'a> Differ<'a> {
                         rule: &deny.rule.id,
                         when: deny.region.phrases(),
                         exact: false,
- position: deny.position, effect: Effect::Deny,
+                        position: deny.position,
+                        effect: Effect::Deny,
                     });
                     break;
                 }
@@ -207,7 +218,8 @@ impl<'a> Differ<'a> {
             rule: &cause.rule.id,
             when: region.phrases(),
             exact,
- position: cause.position, effect: cause.rule.effect,
+            position: cause.position,
+            effect: cause.rule.effect,
         };
         match region
             .without(others, &mut self.budget)

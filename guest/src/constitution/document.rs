@@ -144,7 +144,14 @@ impl Rule {
             (Operator::Matches, Effect::Allow) => Comparison::Wildcard,
             (Operator::Matches, Effect::Deny) => Comparison::WildcardAnyCase,
             (Operator::Equals | Operator::In, Effect::Deny) if names_paths() => Comparison::Subtree,
-            (Operator::Equals | Operator::In | Operator::NotEquals | Operator::NotIn | Operator::Present, _) => Comparison::Exact,
+            (
+                Operator::Equals
+                | Operator::In
+                | Operator::NotEquals
+                | Operator::NotIn
+                | Operator::Present,
+                _,
+            ) => Comparison::Exact,
         }
     }
 }
@@ -238,8 +245,14 @@ impl fmt::Display for Condition {
         match self.operator {
             Operator::Equals | Operator::NotEquals => write!(f, " {values}"),
             Operator::Present => Ok(()),
-            operator if operator.takes_patterns() && self.values.len() == 1 => write!(f, " {values}"),
-            Operator::In | Operator::NotIn | Operator::StartsWith | Operator::Under | Operator::Matches => write!(f, " [{values}]"),
+            operator if operator.takes_patterns() && self.values.len() == 1 => {
+                write!(f, " {values}")
+            }
+            Operator::In
+            | Operator::NotIn
+            | Operator::StartsWith
+            | Operator::Under
+            | Operator::Matches => write!(f, " [{values}]"),
         }
     }
 }

@@ -9,7 +9,10 @@ use super::compiled::Constitution;
 use super::document::{Condition, Operator};
 use super::image::{List, Root, narrow};
 use super::index::{ACTION, ACTOR, ANY, CELL, RESOURCE, cell_key};
-use sayso::wire::{Citation, FactType, Gap, Given, Ground, Layer, Packed, PolicyRecord, PolicyRequest, Ruling, Shortfall, Triple};
+use sayso::wire::{
+    Citation, FactType, Gap, Given, Ground, Layer, Packed, PolicyRecord, PolicyRequest, Ruling,
+    Shortfall, Triple,
+};
 
 /// One policy request's facts, which are looked up by key, held against the rules.
 struct Trial<'a, F> {
@@ -84,14 +87,22 @@ impl Constitution {
         among: impl Fn(Layer) -> bool,
     ) -> Option<Ruling> {
         let [denies, ..] = self.cell(self.numbers(triple).ok()?);
-        let trial = Trial { constitution: self, facts };
+        let trial = Trial {
+            constitution: self,
+            facts,
+        };
         let rule = trial.first(denies, |rule| among(self.layer(rule)) && trial.fires(rule))?;
-        Some(Ruling { ground: Ground::DenyRule, rule: Some(rule), gap: trial.gaps(rule).next() })
+        Some(Ruling {
+            ground: Ground::DenyRule,
+            rule: Some(rule),
+            gap: trial.gaps(rule).next(),
+        })
     }
 
     fn cell(&self, words: [u32; 3]) -> [u32; 3] {
         let cell = self.image.get(CELL, cell_key(words).as_flattened());
-        cell.and_then(|cell| self.image.list(cell).take_array()).unwrap_or_default()
+        cell.and_then(|cell| self.image.list(cell).take_array())
+            .unwrap_or_default()
     }
 
     fn numbers(&self, [actor, action, resource]: Triple) -> Result<[u32; 3], Ground> {
@@ -171,8 +182,8 @@ impl Constitution {
 impl<'f, F: Fn(&[u8], Comparison) -> Option<Given<'f>>> Trial<'_, F> {
     /// The value of a fact, if it is there and has the type that its key has.
     fn value(&self, key: u32, wanted: u32, comparison: Comparison) -> Result<&'f [u8], Shortfall> {
-        let (kind, value) =
-            (self.facts)(self.constitution.image.bytes(key), comparison).ok_or(Shortfall::Missing)?;
+        let (kind, value) = (self.facts)(self.constitution.image.bytes(key), comparison)
+            .ok_or(Shortfall::Missing)?;
         let fits =
             kind != FactType::Other && (wanted == kind as u32 || wanted == FactType::Other as u32);
         if fits {
@@ -198,7 +209,13 @@ impl<'f, F: Fn(&[u8], Comparison) -> Option<Given<'f>>> Trial<'_, F> {
             listed = patterns.any(|pattern| comparison.holds(image.text(pattern), value));
         }
         let holds = match Operator::ALL.get(operator as usize) {
-            Some(Operator::Equals | Operator::In | Operator::StartsWith | Operator::Under | Operator::Matches) => listed,
+            Some(
+                Operator::Equals
+                | Operator::In
+                | Operator::StartsWith
+                | Operator::Under
+                | Operator::Matches,
+            ) => listed,
             Some(Operator::NotEquals | Operator::NotIn) => !listed,
             Some(Operator::Present) => true,
             None => return Err(Shortfall::Mistyped),

@@ -19,7 +19,10 @@ fn name(comparison: Comparison, value: &str) -> String {
     match comparison {
         Comparison::LeadingWords | Comparison::AnyOptions => format!("{value} …"),
         Comparison::Under | Comparison::UnderAnyCase => crate::path::join(value, "**"),
-        Comparison::Exact | Comparison::Subtree | Comparison::Wildcard | Comparison::WildcardAnyCase => value.into(),
+        Comparison::Exact
+        | Comparison::Subtree
+        | Comparison::Wildcard
+        | Comparison::WildcardAnyCase => value.into(),
     }
 }
 
@@ -29,15 +32,21 @@ impl<'a> PatternLists<'a> {
         for rule in rules {
             for condition in &rule.conditions {
                 let (key, comparison) = (condition.key.as_str(), rule.comparison(condition));
-                values.extend((condition.values.iter()).map(|value| (key, comparison, value.as_str())));
+                values.extend(
+                    (condition.values.iter()).map(|value| (key, comparison, value.as_str())),
+                );
             }
         }
         let mut filed = BTreeMap::<Keyed<Vec<u8>>, Vec<&str>>::new();
         let mut lists = BTreeMap::<_, BTreeSet<_>>::new();
         let mut ways = BTreeSet::new();
-        for &(key, comparison, value) in values.iter().filter(|value| value.1 != Comparison::Exact) {
+        for &(key, comparison, value) in values.iter().filter(|value| value.1 != Comparison::Exact)
+        {
             let anchor = comparison.anchor(value).as_bytes().to_vec();
-            filed.entry((key, comparison, anchor)).or_default().push(value);
+            filed
+                .entry((key, comparison, anchor))
+                .or_default()
+                .push(value);
             lists.insert((key, comparison, value), [name(comparison, value)].into());
             ways.insert((key, comparison));
         }
@@ -65,7 +74,8 @@ impl<'a> PatternLists<'a> {
                 let comparison = rule.comparison(written);
                 if comparison != Comparison::Exact {
                     let list = |value: &'a String| self.0.get(&(&written.key, comparison, value));
-                    let names: BTreeSet<_> = written.values.iter().filter_map(list).flatten().collect();
+                    let names: BTreeSet<_> =
+                        written.values.iter().filter_map(list).flatten().collect();
                     condition.values = names.into_iter().cloned().collect();
                     condition.operator = Operator::In;
                 }

@@ -72,7 +72,10 @@ pub fn build(document: &Document) -> Vec<u8> {
         (Root::Digest, out.blob(&document.heading.digest)),
         (Root::Version, out.blob(&document.heading.version)),
         (Root::Base, document.base as u32),
-        (Root::DefaultBranch, (!document.replaces_default_branch).into()),
+        (
+            Root::DefaultBranch,
+            (!document.replaces_default_branch).into(),
+        ),
         (Root::Branches, out.list(&branches)),
         (Root::Patterns, out.list(&patterns)),
     ] {
@@ -97,10 +100,18 @@ impl IndexBuilder {
     fn rule(&mut self, rule: &Rule) -> u32 {
         let out = &mut self.out;
         let message = rule.message.as_ref().map_or(0, |message| out.blob(message));
-        let mut fields = vec![out.blob(&rule.id), out.blob(&rule.reason_code), message, rule.layer as u32];
+        let mut fields = vec![
+            out.blob(&rule.id),
+            out.blob(&rule.reason_code),
+            message,
+            rule.layer as u32,
+        ];
         for condition in &rule.conditions {
             let comparison = rule.comparison(condition);
-            let stored = condition.values.iter().map(|value| stored(comparison, value));
+            let stored = condition
+                .values
+                .iter()
+                .map(|value| stored(comparison, value));
             let values: BTreeSet<_> = stored.collect();
             let values: Vec<_> = values.iter().map(|value| out.blob(&**value)).collect();
             let condition = [
@@ -118,7 +129,11 @@ impl IndexBuilder {
     fn restricted(&mut self, document: &Document) {
         let mut by_action = BTreeMap::<_, BTreeSet<_>>::new();
         for rule in &document.rules {
-            for condition in rule.conditions.iter().filter(|condition| condition.key == "path") {
+            for condition in rule
+                .conditions
+                .iter()
+                .filter(|condition| condition.key == "path")
+            {
                 let comparison = rule.comparison(condition);
                 if !matches!(comparison, Comparison::Subtree | Comparison::UnderAnyCase) {
                     continue;
@@ -126,7 +141,10 @@ impl IndexBuilder {
                 for value in &condition.values {
                     let path = self.out.blob(&*stored(comparison, value));
                     for action in &rule.actions {
-                        by_action.entry(action).or_default().insert([comparison as u32, path]);
+                        by_action
+                            .entry(action)
+                            .or_default()
+                            .insert([comparison as u32, path]);
                     }
                 }
             }

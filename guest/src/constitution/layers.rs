@@ -33,7 +33,10 @@ pub fn restrictions(files: &[(Layer, &[u8])]) -> Result<Document, Vec<Diagnostic
 fn layer(layer: Layer, bytes: &[u8]) -> Result<Document, Vec<Diagnostic>> {
     let mut document = read::document(bytes)?;
     document.heading.layer = layer;
-    document.rules.iter_mut().for_each(|rule| rule.layer = layer);
+    document
+        .rules
+        .iter_mut()
+        .for_each(|rule| rule.layer = layer);
     Ok(document)
 }
 
@@ -53,8 +56,9 @@ fn merge(
     }
     let heading = documents.last().map(|last| last.heading.clone());
     documents.sort_by_key(|document| document.heading.layer);
-    let (mut bases, additions): (Vec<_>, Vec<_>) = (documents.into_iter())
-        .partition(|document| document.heading.is_complete && document.heading.layer != Layer::Organisation);
+    let (mut bases, additions): (Vec<_>, Vec<_>) = (documents.into_iter()).partition(|document| {
+        document.heading.is_complete && document.heading.layer != Layer::Organisation
+    });
     let mut merged = bases.pop().map_or_else(default_base, Ok)?;
     if !additions.is_empty() {
         add_all(&mut merged, additions);
@@ -81,7 +85,12 @@ fn add_all(merged: &mut Document, additions: Vec<Document>) {
         add_missing(&mut merged.patterns, &layer.patterns);
         add_missing(&mut merged.branches, &layer.branches);
     }
-    let agents: Vec<_> = (merged.actors.iter().filter(|actor| *actor != HUMAN).cloned()).collect();
+    let agents: Vec<_> = (merged
+        .actors
+        .iter()
+        .filter(|actor| *actor != HUMAN)
+        .cloned())
+    .collect();
     for layer in additions {
         let is_organisations = layer.heading.layer == Layer::Organisation;
         let may_grant = !is_organisations && layer.is_effective;
@@ -108,7 +117,8 @@ fn add_all(merged: &mut Document, additions: Vec<Document>) {
     let mut humans_part = Vec::new();
     for rule in &mut merged.rules {
         let is_reserved = |action: &String| merged.human_only.contains(action);
-        let grants_others = rule.effect == Effect::Allow && rule.actors.iter().any(|actor| actor != HUMAN);
+        let grants_others =
+            rule.effect == Effect::Allow && rule.actors.iter().any(|actor| actor != HUMAN);
         if grants_others && rule.actions.iter().any(is_reserved) {
             let mut part = rule.clone();
             part.actors.retain(|actor| actor == HUMAN);
@@ -122,5 +132,11 @@ fn add_all(merged: &mut Document, additions: Vec<Document>) {
 
 /// For the tools that are given a file which has compiled already.
 pub fn valid(bytes: &[u8]) -> Result<Document, String> {
-    stack(bytes).map_err(|mistakes| mistakes.into_iter().take(1).map(|first| first.message).collect())
+    stack(bytes).map_err(|mistakes| {
+        mistakes
+            .into_iter()
+            .take(1)
+            .map(|first| first.message)
+            .collect()
+    })
 }

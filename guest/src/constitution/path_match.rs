@@ -13,21 +13,37 @@ pub fn pattern(written: &str) -> Result<String, (&'static str, &'static str)> {
         .collect();
     let climbs = names.iter().take_while(|name| **name == "..").count();
     let is_absolute = written.starts_with('/');
-    if names.iter().skip(if is_absolute { 0 } else { climbs }).any(|name| *name == "..") {
-        return Err(("has `..` after its start", "write the path that it leads to"));
+    if names
+        .iter()
+        .skip(if is_absolute { 0 } else { climbs })
+        .any(|name| *name == "..")
+    {
+        return Err((
+            "has `..` after its start",
+            "write the path that it leads to",
+        ));
     }
     if written.starts_with('!') {
-        return Err(("is negated", "write a `deny` or `ask` rule for the exception"));
+        return Err((
+            "is negated",
+            "write a `deny` or `ask` rule for the exception",
+        ));
     }
     let is_others_home = written.starts_with('~') && path::below(written, "~").is_none();
     if is_others_home || written.starts_with('$') {
-        return Err(("is not expanded", "start it with `~/` for your home, or write it in full"));
+        return Err((
+            "is not expanded",
+            "start it with `~/` for your home, or write it in full",
+        ));
     }
     if (written.split_once('{')).is_some_and(|(_, rest)| rest.contains(',')) {
         return Err(("has alternatives in braces", "write one path for each"));
     }
     // A folder covers what is below it anyway.
-    while names.last().is_some_and(|last| last.bytes().all(|byte| byte == b'*')) {
+    while names
+        .last()
+        .is_some_and(|last| last.bytes().all(|byte| byte == b'*'))
+    {
         names.pop();
     }
     let names = names.join("/");
@@ -54,7 +70,10 @@ fn split(text: &str) -> (&str, &str) {
 
 /// The names before a pattern's first wildcard, and the pattern from there.
 fn split_at_wildcard(rest: &str) -> (&str, Option<&str>) {
-    match rest.split_once('*').map(|(before, _)| before.rsplit_once('/')) {
+    match rest
+        .split_once('*')
+        .map(|(before, _)| before.rsplit_once('/'))
+    {
         None => (rest, None),
         Some(None) => ("", Some(rest)),
         Some(Some((literal, _))) => (literal, path::below(rest, literal)),
@@ -111,7 +130,11 @@ pub fn spell(absolute: &str, roots: &[&str], home: &str, spellings: &mut Vec<Str
         let mut folder = Some(*root);
         while let Some(here) = folder {
             spellings.extend(path::below(absolute, here).map(|rest| path::join(&start, rest)));
-            start = if start == "." { "..".into() } else { start + "/.." };
+            start = if start == "." {
+                "..".into()
+            } else {
+                start + "/.."
+            };
             folder = here.rsplit_once('/').map(|(parent, _)| parent);
         }
     }

@@ -75,7 +75,9 @@ pub fn is_protected<'a>(path: &str, mut patterns: impl Iterator<Item = &'a str>)
     let Some(separated) = normalise(&separated) else {
         return true;
     };
-    patterns.any(|pattern| Glob::SUBTREE.matches(pattern, &plain) || Glob::SUBTREE.matches(pattern, &separated))
+    patterns.any(|pattern| {
+        Glob::SUBTREE.matches(pattern, &plain) || Glob::SUBTREE.matches(pattern, &separated)
+    })
 }
 
 /// The path without `.`, `..` or spare separators; none if it leaves the repository.

@@ -3,12 +3,14 @@
 
 use super::document::{Condition, Document, Effect, Operator, Rule, spell, type_word};
 use super::flatten::PatternLists;
-use super::layers::valid;
-use super::wording::{self, Tense};
 use super::image::narrow;
+use super::layers::valid;
 use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
+use super::wording::{self, Tense};
 use crate::operation::{Action, Resource};
-use sayso::wire::{ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, Warning};
+use sayso::wire::{
+    ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, Warning,
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,11 +61,16 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
     let lacks = lacks(&document);
     let mut warnings: Vec<_> = (document.rules.iter().zip(&flat).enumerate())
         .filter(|(_, (rule, _))| rule.layer == document.heading.layer)
-        .filter_map(|(position, (rule, flat))| survey.warning(position, rule, flat, lacks.is_empty()))
+        .filter_map(|(position, (rule, flat))| {
+            survey.warning(position, rule, flat, lacks.is_empty())
+        })
         .collect();
     let dropped = (document.dropped.iter()).filter(|rule| rule.layer == document.heading.layer);
     warnings.extend(dropped.map(|rule| Warning {
-        message: format!("rule `{}` is not in force: an organisation's file only restricts", rule.id),
+        message: format!(
+            "rule `{}` is not in force: an organisation's file only restricts",
+            rule.id
+        ),
         span: span(rule),
         help: "remove it; users and projects allow things in their own files".into(),
     }));
@@ -85,7 +92,9 @@ pub fn examine(yaml: &[u8]) -> Result<Review, String> {
         rules: narrow(document.rules.len()),
         reach: reach.collect(),
         human_only: document.human_only.clone(),
-        inert: document.heading.inert
+        inert: document
+            .heading
+            .inert
             .iter()
             .map(|&section| section.into())
             .collect(),
@@ -115,7 +124,10 @@ fn summary(rule: &Rule) -> RuleSummary {
 impl<'a> Survey<'a> {
     fn visit(&mut self, bench: &RegionSolver<'a, '_>, budget: &mut Budget) -> Allowed {
         let mut allowed = Allowed::Never;
-        for Placed { position, region, .. } in &bench.allows {
+        for Placed {
+            position, region, ..
+        } in &bench.allows
+        {
             if region.is_everywhere() && bench.denies.is_empty() {
                 allowed = Allowed::Always;
             } else if allowed != Allowed::Never && self.live.contains(position) {
@@ -139,10 +151,18 @@ impl<'a> Survey<'a> {
         allowed
     }
 
-    fn warning(&self, position: usize, rule: &Rule, flat: &Rule, for_gate: bool) -> Option<Warning> {
+    fn warning(
+        &self,
+        position: usize,
+        rule: &Rule,
+        flat: &Rule,
+        for_gate: bool,
+    ) -> Option<Warning> {
         let id = rule.id.as_str();
         let supplied = |condition: &Condition| {
- (condition.key == "command" && condition.operator == Operator::StartsWith) || GATE_FACTS.iter().any(|&(fact, _)| fact == condition.key) };
+            (condition.key == "command" && condition.operator == Operator::StartsWith)
+                || GATE_FACTS.iter().any(|&(fact, _)| fact == condition.key)
+        };
         let (problem, help) = if Region::read_as(flat, Effect::Allow).is_none() {
             let outcome = if rule.effect == Effect::Allow {
                 "can never take effect"
@@ -159,7 +179,11 @@ impl<'a> Survey<'a> {
             .filter(|_| !self.live.contains(&position))
         {
             let elsewhere = deny.layer != rule.layer && deny.layer != Layer::Named;
-            let place = if elsewhere { format!(" in {}", deny.layer.title()) } else { String::new() };
+            let place = if elsewhere {
+                format!(" in {}", deny.layer.title())
+            } else {
+                String::new()
+            };
             let deny = &deny.id;
             (
                 "can never take effect: all that it allows is denied".into(),

@@ -28,7 +28,11 @@ fn either(items: impl IntoIterator<Item = String>) -> String {
 }
 
 fn quoted<T: AsRef<str>>(values: impl IntoIterator<Item = T>) -> String {
-    either(values.into_iter().map(|value| format!("`{}`", value.as_ref())))
+    either(
+        values
+            .into_iter()
+            .map(|value| format!("`{}`", value.as_ref())),
+    )
 }
 
 fn doing(action: &str) -> String {
@@ -68,7 +72,13 @@ fn thing(resource: &str) -> String {
 
 /// Whether the gate ever does this action to this class.
 fn occurs(action: &str, resource: &str) -> bool {
-    let places = ["workspace", "temporary", "outside", "protected_surface", "sayso"];
+    let places = [
+        "workspace",
+        "temporary",
+        "outside",
+        "protected_surface",
+        "sayso",
+    ];
     match action {
         "read" => places.contains(&resource),
         "write" | "delete" => places.iter().take(3).any(|place| *place == resource),
@@ -113,33 +123,56 @@ pub fn subject(rule: &Rule) -> (String, bool) {
             Subject::Checks => (CHECKS.into(), true),
             Subject::Tool => (format!("the tool `{value}`"), true),
             Subject::Read => (format!("reading `{value}`"), false),
-            Subject::Write if rule.effect == Effect::Allow => (format!("reading or writing `{value}`"), false),
+            Subject::Write if rule.effect == Effect::Allow => {
+                (format!("reading or writing `{value}`"), false)
+            }
             Subject::Write => (format!("changing `{value}`"), false),
             Subject::Host => (format!("fetching from `{value}`"), false),
         };
     }
     let mut left: Vec<&Condition> = rule.conditions.iter().filter(|c| !is_judged(c)).collect();
     let mut take = |key: &str| {
-        let at = left.iter().position(|c| c.key == key && c.operator.selects())?;
+        let at = left
+            .iter()
+            .position(|c| c.key == key && c.operator.selects())?;
         Some(&left.remove(at).values)
     };
     let only = |action: &str| rule.actions == [action];
-    let (mut text, runs) = if only("execute") && let Some(commands) = take("command") {
+    let (mut text, runs) = if only("execute")
+        && let Some(commands) = take("command")
+    {
         (quoted(commands), true)
-    } else if only("execute") && let Some(programs) = take("program") {
+    } else if only("execute")
+        && let Some(programs) = take("program")
+    {
         let with = |subcommands: &Vec<String>| {
-            let pairs = programs.iter().flat_map(|a| subcommands.iter().map(move |b| (a, b)));
-            quoted(pairs.take(MAX_LISTED * MAX_LISTED).map(|(a, b)| format!("{a} {b}")))
+            let pairs = programs
+                .iter()
+                .flat_map(|a| subcommands.iter().map(move |b| (a, b)));
+            quoted(
+                pairs
+                    .take(MAX_LISTED * MAX_LISTED)
+                    .map(|(a, b)| format!("{a} {b}")),
+            )
         };
-        (take("subcommand").map_or_else(|| quoted(programs), with), true)
-    } else if only("call_tool") && let Some(tools) = take("tool") {
+        (
+            take("subcommand").map_or_else(|| quoted(programs), with),
+            true,
+        )
+    } else if only("call_tool")
+        && let Some(tools) = take("tool")
+    {
         (format!("the tool {}", quoted(tools)), true)
-    } else if only("fetch") && let Some(hosts) = take("host") {
+    } else if only("fetch")
+        && let Some(hosts) = take("host")
+    {
         (format!("fetching from {}", quoted(hosts)), false)
     } else if let Some(paths) = take("path") {
         let actions = either(rule.actions.iter().map(|action| doing(action)));
         (format!("{actions} {}", quoted(paths)), false)
-    } else if only("execute") && let Some(at) = left.iter().position(|c| is_set(c, "understood")) {
+    } else if only("execute")
+        && let Some(at) = left.iter().position(|c| is_set(c, "understood"))
+    {
         left.remove(at);
         ("a command that Sayso fully understands".into(), true)
     } else {
@@ -166,11 +199,27 @@ pub fn sentence(rule: &Rule, tense: Tense) -> String {
     let judged = rule.conditions.iter().any(is_judged);
     let for_human = rule.actors == [HUMAN];
     let [standing, added, removed] = match rule.effect {
-        Effect::Allow if for_human => ["can be approved by you", "can now be approved by you", "can no longer be approved by you"],
-        Effect::Allow if judged => ["can be approved by the judge", "can now be approved by the judge", "can no longer be approved by the judge"],
+        Effect::Allow if for_human => [
+            "can be approved by you",
+            "can now be approved by you",
+            "can no longer be approved by you",
+        ],
+        Effect::Allow if judged => [
+            "can be approved by the judge",
+            "can now be approved by the judge",
+            "can no longer be approved by the judge",
+        ],
         Effect::Allow if runs => ["runs unasked", "now runs unasked", "no longer runs unasked"],
-        Effect::Allow => ["is allowed unasked", "is now allowed unasked", "is no longer allowed unasked"],
-        Effect::Deny if judged => ["always needs you", "now always needs you", "no longer always needs you"],
+        Effect::Allow => [
+            "is allowed unasked",
+            "is now allowed unasked",
+            "is no longer allowed unasked",
+        ],
+        Effect::Deny if judged => [
+            "always needs you",
+            "now always needs you",
+            "no longer always needs you",
+        ],
         Effect::Deny => ["is forbidden", "is now forbidden", "is no longer forbidden"],
     };
     let outcome = match tense {
@@ -178,7 +227,9 @@ pub fn sentence(rule: &Rule, tense: Tense) -> String {
         Tense::Added => added,
         Tense::Removed => removed,
     };
-    let is_usual = rule.short.is_some() || rule.actors == [AGENT] || (for_human && rule.effect == Effect::Allow);
+    let is_usual = rule.short.is_some()
+        || rule.actors == [AGENT]
+        || (for_human && rule.effect == Effect::Allow);
     if is_usual {
         format!("{subject} {outcome}")
     } else {

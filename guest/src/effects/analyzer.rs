@@ -2,11 +2,12 @@
 
 use super::access::{AccessKind, PathAccess};
 use super::secrets;
+use crate::authority::{ForeignRules, is_own};
 use crate::constitution::Constitution;
 use crate::observer::Observer;
 use crate::operation::{Facts, Holder, ResourceOperation};
 use crate::path;
-use sayso::wire::Places;
+use sayso::wire::{Places, Repositories};
 use std::rc::Rc;
 
 pub struct Analyzer<'a> {
@@ -84,6 +85,33 @@ impl<'a> Analyzer<'a> {
             path::below(path, folder).is_some()
                 && (path::below(path, home).is_none() || path::below(home, folder).is_none())
         })
+    }
+
+    /// Whether a push from `folder` to this branch, or with none to all of them, is a merge. Only for the
+    /// session's own project can the rules in force give up the default branch.
+    pub fn protects_branch(&self, folder: &str, branch: Option<&str>, is_default: bool) -> bool {
+        let says = |rules: &Constitution| match branch {
+            Some(name) => rules.protects_branch(name, is_default),
+            None => rules.protects_some_branch(),
+        };
+        let question = folder.starts_with('/').then(|| Repositories {
+            path: path::normal(folder).into(),
+        });
+        let trees = question.and_then(|question| self.observer.ask(&question));
+        let holder = trees.into_iter().flatten().next().map(|tree| Holder {
+            root: tree.root,
+            project: tree.project,
+            path: None,
+        });
+        let elsewhere = match &holder {
+            Some(holder) if is_own(holder, self.places) => false,
+            Some(holder) => {
+                let rules = ForeignRules::of(holder, self.places, self.observer);
+                is_default || matches!(rules, ForeignRules::Pinned(rules) if says(&rules))
+            }
+            None => is_default,
+        };
+        elsewhere || says(self.constitution)
     }
 
     /// Whether a word that may not be a path at all is worth looking up.

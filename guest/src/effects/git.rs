@@ -1,9 +1,9 @@
 //! Git: which of its commands only read, which paths they show, and where a push goes.
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
+use super::analyzer::Analyzer;
 use super::programs;
 use super::secrets;
-use crate::observer::Observer;
 use crate::options::{Args, Syntax};
 use crate::path;
 use crate::shell::{Command, Folder};
@@ -317,10 +317,10 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
 }
 
 impl Push {
-    /// Whether it pushes to the default branch, or `None` if that cannot be told.
-    pub fn reaches_default(&self, observer: &Observer) -> Option<bool> {
+    /// Whether it pushes to a protected branch, or `None` if that cannot be told.
+    pub fn reaches_default(&self, analyzer: &Analyzer) -> Option<bool> {
         let known = if self.folder.path.starts_with('/') {
-            observer.ask(&GitBranches {
+            analyzer.observer.ask(&GitBranches {
                 path: self.folder.path.to_string(),
             })
         } else {
@@ -332,11 +332,14 @@ impl Push {
                 || known.is_some_and(|known| known.defaults.contains(name))
         };
         let current = known.and_then(|known| known.current.as_ref());
-        if self.everything
+        let is_protected = |name: &String| {
+            analyzer.protects_branch(&self.folder.path, Some(name), is_default(name))
+        };
+        if (self.everything && analyzer.protects_branch(&self.folder.path, None, true))
             || self
                 .branches
                 .iter()
-                .any(|branch| branch.as_ref().or(current).is_some_and(is_default))
+                .any(|branch| branch.as_ref().or(current).is_some_and(is_protected))
         {
             return Some(true);
         }

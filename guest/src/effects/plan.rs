@@ -391,7 +391,7 @@ impl Execution {
         let to_default = self
             .push
             .as_ref()
-            .map_or(Some(false), |push| push.reaches_default(analyzer.observer));
+            .map_or(Some(false), |push| push.reaches_default(analyzer));
         let actions = self.shapes.iter().filter_map(|shape| shape.action);
         for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
             let resource = if action == Action::Merge {

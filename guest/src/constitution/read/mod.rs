@@ -3,8 +3,8 @@
 //! A part that is wrong is reported once and left out, and whatever depends on it is not checked, so
 //! that one mistake gives one message.
 
-pub mod rule;
 mod pattern;
+pub mod rule;
 mod shape;
 mod short;
 
@@ -62,8 +62,14 @@ pub fn vocabulary() -> Document {
     let facts = GATE_FACTS.into_iter().chain([("command", FactType::Text)]);
     Document {
         actors: vec![AGENT.into(), HUMAN.into()],
-        actions: Action::ALL.iter().map(|action| action.word().into()).collect(),
-        resources: Resource::ALL.iter().map(|class| class.word().into()).collect(),
+        actions: Action::ALL
+            .iter()
+            .map(|action| action.word().into())
+            .collect(),
+        resources: Resource::ALL
+            .iter()
+            .map(|class| class.word().into())
+            .collect(),
         keys: facts.map(|(key, kind)| (key.into(), kind)).collect(),
         ..Document::default()
     }
@@ -77,22 +83,40 @@ impl DocumentReader<'_> {
             None => root.entry("actor_classes").is_none(),
         };
         let mut optional = [OPTIONAL_SECTIONS.as_slice(), &INERT_SECTIONS].concat();
-        let (required, rest) = REQUIRED_SECTIONS.split_at(if is_layer { 1 } else { REQUIRED_SECTIONS.len() });
-        optional.extend(rest.iter().chain(LAYER_SECTIONS.iter().filter(|_| is_layer)));
+        let (required, rest) =
+            REQUIRED_SECTIONS.split_at(if is_layer { 1 } else { REQUIRED_SECTIONS.len() });
+        optional.extend(
+            rest.iter()
+                .chain(LAYER_SECTIONS.iter().filter(|_| is_layer)),
+        );
         let file = self.fields(root, "the constitution", required, &optional)?;
         let mut heading = self.heading(&file, is_layer);
 
-        let given = if is_layer { vocabulary() } else { Document::default() };
+        let given = if is_layer {
+            vocabulary()
+        } else {
+            Document::default()
+        };
         let with = |mut words: Vec<String>, more: Option<Option<Vec<DeclaredWord>>>| {
             let more = more.unwrap_or_else(|| is_layer.then(Vec::new))?;
-            let more = Vec::from_iter(DeclaredWord::texts(more).into_iter().filter(|word| !words.contains(word)));
+            let more = Vec::from_iter(
+                DeclaredWord::texts(more)
+                    .into_iter()
+                    .filter(|word| !words.contains(word)),
+            );
             words.extend(more);
             Some(words)
         };
-        let actors = (file.get("actor_classes")).map(|node| self.actor_classes(node, is_layer, &mut heading.inert));
+        let actors = (file.get("actor_classes"))
+            .map(|node| self.actor_classes(node, is_layer, &mut heading.inert));
         let actors = with(given.actors, actors);
-        let actions = with(given.actions, file.get("actions").map(|node| self.words(node, "`actions`")));
-        let resources = (file.get("resource_classes")).map(|node| self.words(node, "`resource_classes`"));
+        let actions = with(
+            given.actions,
+            file.get("actions")
+                .map(|node| self.words(node, "`actions`")),
+        );
+        let resources =
+            (file.get("resource_classes")).map(|node| self.words(node, "`resource_classes`"));
         let resources = with(given.resources, resources);
         let mut types = given.keys;
         let given_keys = types.keys().cloned().collect();
@@ -120,9 +144,14 @@ impl DocumentReader<'_> {
             declared.human_only.extend(more);
         }
         let patterns = self.patterns(file.get("protected_surfaces"));
-        let branches = file.get("protected_branches").map(|node| self.branches(node));
+        let branches = file
+            .get("protected_branches")
+            .map(|node| self.branches(node));
         let rules = match file.get("rules") {
-            None | Some(Node { value: Value::Null, .. }) if is_layer => Vec::new(),
+            None
+            | Some(Node {
+                value: Value::Null, ..
+            }) if is_layer => Vec::new(),
             node => self.rules(node?, &mut declared)?,
         };
         Some(Document {
@@ -145,12 +174,17 @@ impl DocumentReader<'_> {
         let place = "`protected_branches`";
         let items = self.list(node, place).unwrap_or_default();
         let names = self.distinct(items, place).into_iter();
-        names.map(|name| name.text.trim().trim_start_matches("refs/heads/").into()).collect()
+        names
+            .map(|name| name.text.trim().trim_start_matches("refs/heads/").into())
+            .collect()
     }
 
     fn heading(&mut self, file: &Fields, is_layer: bool) -> Heading {
         for switch in ["enforce", "lasting_approvals"] {
-            if let Some(node) = file.get(switch).filter(|node| !matches!(node.value, Value::Boolean(_))) {
+            if let Some(node) = file
+                .get(switch)
+                .filter(|node| !matches!(node.value, Value::Boolean(_)))
+            {
                 self.mistyped(node, &format!("`{switch}`"), "`true` or `false`");
             }
         }
@@ -191,7 +225,11 @@ impl DocumentReader<'_> {
     ) -> Option<Vec<DeclaredWord<'n>>> {
         let entries = self.entries(node, "`actor_classes`")?;
         let names: Vec<_> = entries.iter().map(|(name, _)| name.clone()).collect();
-        let vocabulary = Vocabulary::of("actor class", "actor_classes", Some(&DeclaredWord::texts(names.clone())));
+        let vocabulary = Vocabulary::of(
+            "actor class",
+            "actor_classes",
+            Some(&DeclaredWord::texts(names.clone())),
+        );
         if !is_layer && !names.iter().any(|name| name.text == HUMAN) {
             let help = format!("add `{HUMAN}: {{automated: false}}`");
             self.report(

@@ -31,7 +31,11 @@ impl DocumentReader<'_> {
         };
         values
             .map_err(|(problem, help)| {
-                self.report(&node.span, format!("`{written}` {problem}"), Some(help.into()));
+                self.report(
+                    &node.span,
+                    format!("`{written}` {problem}"),
+                    Some(help.into()),
+                );
             })
             .ok()
     }

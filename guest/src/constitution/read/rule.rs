@@ -3,8 +3,8 @@
 //! The proof needs no search. Nothing is allowed but by an allow rule that lists both the actor and the
 //! action, so it is enough that no such rule lists anyone else, whatever its conditions.
 
-use super::short::verb_of;
 use super::shape::{Declared, DeclaredWord, DocumentReader, Vocabulary};
+use super::short::verb_of;
 use crate::constitution::document::{Condition, Effect, HUMAN, Operator, Rule, type_word};
 use crate::constitution::yaml::{Node, Value};
 use sayso::wire::{FactType, Layer, excerpt};
@@ -26,11 +26,15 @@ impl DocumentReader<'_> {
         for item in items {
             match verb_of(item) {
                 None => rules.extend(self.rule(item, declared, &mut ids)),
-                Some(verb) if declared.is_layer => expanded.extend(self.short_rule(item, verb).unwrap_or_default()),
+                Some(verb) if declared.is_layer => {
+                    expanded.extend(self.short_rule(item, verb).unwrap_or_default())
+                }
                 Some(verb) => self.report(
                     &item.span,
                     format!("a short `{verb}` rule needs a file with `schema_version: \"2.0.0\"`"),
-                    Some(format!("`sayso {verb}` keeps such rules in a file of their own")),
+                    Some(format!(
+                        "`sayso {verb}` keeps such rules in a file of their own"
+                    )),
                 ),
             }
         }
@@ -190,7 +194,13 @@ impl DocumentReader<'_> {
 
     /// Either a list of `{key, operator, value}`, or a mapping in which a value stands for `equals` and a
     /// list for `in`.
-    fn conditions(&mut self, node: &Node, rule: &str, effect: Effect, declared: &mut Declared) -> Vec<Condition> {
+    fn conditions(
+        &mut self,
+        node: &Node,
+        rule: &str,
+        effect: Effect,
+        declared: &mut Declared,
+    ) -> Vec<Condition> {
         let place = format!("`conditions` of {rule}");
         let conditions: Vec<_> = match &node.value {
             Value::List(items) => items
@@ -248,8 +258,16 @@ impl DocumentReader<'_> {
         let (key, value) = (key?, fields.get("value"));
         let mut condition = self.condition(key.clone(), operator?, value, rule, declared)?;
         if condition.operator.takes_patterns() {
-            if declared.types.get(key.text).is_some_and(|kind| *kind != FactType::Text) {
-                let message = format!("`{}` compares strings, and `{}` is none, in {rule}", condition.operator.word(), key.text);
+            if declared
+                .types
+                .get(key.text)
+                .is_some_and(|kind| *kind != FactType::Text)
+            {
+                let message = format!(
+                    "`{}` compares strings, and `{}` is none, in {rule}",
+                    condition.operator.word(),
+                    key.text
+                );
                 self.report(&key.span, message, Some("use `equals`".into()));
                 return None;
             }
@@ -298,10 +316,12 @@ impl DocumentReader<'_> {
             }
             (Operator::Equals | Operator::NotEquals, Some(node)) => std::slice::from_ref(node),
             (Operator::In | Operator::NotIn, Some(node)) => self.list(node, &place)?,
-            (Operator::StartsWith | Operator::Under | Operator::Matches, Some(node)) => match &node.value {
-                Value::List(items) => items,
-                _ => std::slice::from_ref(node),
-            },
+            (Operator::StartsWith | Operator::Under | Operator::Matches, Some(node)) => {
+                match &node.value {
+                    Value::List(items) => items,
+                    _ => std::slice::from_ref(node),
+                }
+            }
         };
         if nodes.is_empty() && operator != Operator::Present {
             self.report(

@@ -66,11 +66,7 @@ impl<'n> Fields<'n> {
 }
 
 impl Vocabulary {
-    pub fn of(
-        noun: &'static str,
-        section: &'static str,
-        words: Option<&[String]>,
-    ) -> Option<Self> {
+    pub fn of(noun: &'static str, section: &'static str, words: Option<&[String]>) -> Option<Self> {
         Some(Self {
             noun,
             section,

@@ -21,7 +21,10 @@ impl DocumentReader<'_> {
         let outer = self.fields(node, &place, &[verb.word()], &["message"])?;
         let body = outer.get(verb.word())?;
         if let Value::Text(text) = &body.value {
-            let help = format!("write `{verb}: {{command: {}}}`", sayso::wire::excerpt(text, 60));
+            let help = format!(
+                "write `{verb}: {{command: {}}}`",
+                sayso::wire::excerpt(text, 60)
+            );
             let message = format!("{place} does not say what it is about");
             self.report(&body.span, message, Some(help));
             return None;
@@ -33,7 +36,10 @@ impl DocumentReader<'_> {
             .collect();
         let &[(subject, value)] = named.as_slice() else {
             if !(named.is_empty() && fields.has_other_than("message")) {
-                let message = format!("{place} must have exactly one of `{}`", subjects.join("`, `"));
+                let message = format!(
+                    "{place} must have exactly one of `{}`",
+                    subjects.join("`, `")
+                );
                 self.report(&body.span, message, Some("write a rule for each".into()));
             }
             return None;
@@ -74,7 +80,11 @@ impl DocumentReader<'_> {
             }
             Subject::Checks => {
                 let help = "write `checks: true`, or remove the rule".into();
-                self.report(&node.span, format!("{place} can only be `true`"), Some(help));
+                self.report(
+                    &node.span,
+                    format!("{place} can only be `true`"),
+                    Some(help),
+                );
                 return None;
             }
             Subject::Command => ("command", Operator::StartsWith),
@@ -113,13 +123,15 @@ fn flag(key: &str, value: bool) -> Condition {
 fn scope(subject: Subject, effect: Effect) -> (&'static [Action], &'static [Resource]) {
     use Action::{CallTool, ChangeProtectedSurface, Delete, Execute, Fetch, Read, Write};
     use Resource::{
-        McpTool, Network, OtherTool, Outside, Program, ProtectedSurface, Sayso, Temporary, Workspace,
+        McpTool, Network, OtherTool, Outside, Program, ProtectedSurface, Sayso, Temporary,
+        Workspace,
     };
     const PLACES: &[Resource] = &[Workspace, Temporary, Outside, ProtectedSurface, Sayso];
     match (subject, effect) {
-        (Subject::Command, Effect::Allow) => {
-            (&[Execute, Fetch, Delete], &[Program, Network, Workspace, Temporary])
-        }
+        (Subject::Command, Effect::Allow) => (
+            &[Execute, Fetch, Delete],
+            &[Program, Network, Workspace, Temporary],
+        ),
         (Subject::Command, Effect::Deny) | (Subject::Checks, _) => (&[Execute], &[Program]),
         (Subject::Read, Effect::Allow) => (&[Read], &[Workspace, Temporary, Outside]),
         (Subject::Read, Effect::Deny) => (&[Read], PLACES),
@@ -128,14 +140,27 @@ fn scope(subject: Subject, effect: Effect) -> (&'static [Action], &'static [Reso
         (Subject::Tool, Effect::Allow) => (&[CallTool, Fetch], &[McpTool, OtherTool, Network]),
         (Subject::Tool, Effect::Deny) => (
             &[CallTool, Fetch, Read, Write, Delete, ChangeProtectedSurface],
-            &[McpTool, OtherTool, Network, Workspace, Temporary, Outside, ProtectedSurface, Sayso],
+            &[
+                McpTool,
+                OtherTool,
+                Network,
+                Workspace,
+                Temporary,
+                Outside,
+                ProtectedSurface,
+                Sayso,
+            ],
         ),
         (Subject::Host, _) => (&[Fetch], &[Network]),
     }
 }
 
 fn expand(short: ShortRule, condition: Condition) -> Rule {
-    let ShortRule { verb, subject, value } = &short;
+    let ShortRule {
+        verb,
+        subject,
+        value,
+    } = &short;
     let effect = effect(*verb);
     let (actions, resources) = scope(*subject, effect);
     let mut conditions = vec![condition];
@@ -144,7 +169,11 @@ fn expand(short: ShortRule, condition: Condition) -> Rule {
         (Verb::Allow, Subject::Read | Subject::Write) => conditions.push(flag("doubtful", false)),
         (Verb::Allow | Verb::Deny, _) => {}
     }
-    let kind = if *subject == Subject::Command { "" } else { subject.word() };
+    let kind = if *subject == Subject::Command {
+        ""
+    } else {
+        subject.word()
+    };
     let name = format!("{verb} {kind} {value}").to_ascii_lowercase();
     let words = name.split(|c: char| !c.is_ascii_alphanumeric());
     let mut id = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");

@@ -29,8 +29,8 @@ fn each_mistake_has_one_message() {
     for (old, new, expected) in [
         (
             "1.0.0",
-            "2.0.0",
-            "`schema_version` cannot be `2.0.0` | 2.0.0 | it must be `1.0.0`",
+            "1.1.0",
+            "`schema_version` cannot be `1.1.0` | 1.1.0 | did you mean `1.0.0`?",
         ),
         (
             "2.1.0",

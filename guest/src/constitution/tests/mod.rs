@@ -2,6 +2,7 @@
 
 mod authority;
 mod laws;
+mod layers;
 mod meaning;
 mod mistakes;
 mod model;

@@ -210,7 +210,7 @@ fn the_work_of_a_decision_does_not_grow_with_unrelated_rules() {
             (None, None),
         ] {
             let looked_up = std::cell::Cell::new(0);
-            constitution.evaluate(READ.map(str::as_bytes), |key| {
+            constitution.evaluate(READ.map(str::as_bytes), |key, _| {
                 looked_up.set(looked_up.get() + 1);
                 let value = if key == b"program" {
                     program

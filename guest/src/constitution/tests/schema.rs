@@ -3,7 +3,8 @@
 use crate::constitution::document::{Effect, KEY_TYPES, Operator, type_word};
 use crate::constitution::read::rule::{OPTIONAL_FIELDS, REQUIRED_FIELDS};
 use crate::constitution::read::{
-    INERT_SECTIONS, LIFECYCLE_STATES, OPTIONAL_SECTIONS, REQUIRED_SECTIONS, SCHEMA_VERSIONS, LAYER_SECTIONS,
+    INERT_SECTIONS, LAYER_SECTIONS, LIFECYCLE_STATES, OPTIONAL_SECTIONS, REQUIRED_SECTIONS,
+    SCHEMA_VERSIONS,
 };
 use sayso::wire::{Subject, Verb};
 use serde_json::{Value, json};
@@ -34,8 +35,23 @@ fn the_schema_agrees_with_the_reader() {
     for (pointer, words) in [
         ("/properties/schema_version/enum", json!(SCHEMA_VERSIONS)),
         ("/then/required", json!(REQUIRED_SECTIONS)),
-        ("/$defs/short_rule/propertyNames/enum", json!([Verb::ALL.iter().map(|verb| verb.word()).collect(), vec!["message"]].concat())),
-        ("/$defs/subject/oneOf", Subject::ALL.iter().map(|subject| json!({"required": [subject.word()]})).collect()),
+        (
+            "/$defs/short_rule/propertyNames/enum",
+            json!(
+                [
+                    Verb::ALL.iter().map(|verb| verb.word()).collect(),
+                    vec!["message"]
+                ]
+                .concat()
+            ),
+        ),
+        (
+            "/$defs/subject/oneOf",
+            Subject::ALL
+                .iter()
+                .map(|subject| json!({"required": [subject.word()]}))
+                .collect(),
+        ),
         ("/properties/lifecycle_state/enum", json!(LIFECYCLE_STATES)),
         (
             "/properties/condition_keys/additionalProperties/enum",
