@@ -223,7 +223,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
 /// Shadow spends nothing until the user has said that it may, at the prompt or by naming a judge.
 fn settle_opinions(options: &Options, unattended: bool) -> Result<()> {
     let config = options.user_config();
-    if !consent::is_open(&config)? {
+    if !consent::is_open(&config) {
         return Ok(());
     }
     let question = "Shadow can ask a model what it would have allowed, so that `sayso report` shows what Enforce \

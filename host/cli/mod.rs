@@ -8,6 +8,7 @@ mod hook;
 mod install;
 pub mod judge;
 mod log;
+mod mode;
 mod module;
 pub mod output;
 pub mod overrides;
@@ -51,6 +52,8 @@ enum CliCommand {
     Uninstall(install::UninstallArgs),
     /// See what Enforce would have saved you, and how the judge compares with you
     Report(report::ReportArgs),
+    /// Show the mode, or change between Shadow and Enforce
+    Mode(mode::ModeArgs),
     /// Show, verify or resume the record of decisions
     #[command(subcommand)]
     Log(log::LogCommand),
@@ -108,6 +111,7 @@ fn run(command: CliCommand) -> Result<Exit> {
         CliCommand::Doctor(args) => doctor::doctor(&args),
         CliCommand::Uninstall(args) => install::uninstall(&args),
         CliCommand::Report(args) => report::run(&args),
+        CliCommand::Mode(args) => mode::run(&args),
         CliCommand::Log(command) => log::run(&command),
         CliCommand::Replay(args) => replay::run(&args),
         CliCommand::Judge(command) => judge::run(&command),

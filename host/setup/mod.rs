@@ -4,6 +4,7 @@
 
 mod canary;
 mod command;
+mod config_edit;
 pub mod consent;
 mod edit;
 mod entries;
@@ -16,6 +17,7 @@ mod trust;
 mod unhook;
 
 pub use canary::CANARY;
+pub use config_edit::with_setting;
 pub use edit::Edit;
 pub use examine::{Diagnosis, Severity, examine, outdated, still_untrusted};
 pub use obstacle::{Obstacle, state_obstacle};

@@ -3,6 +3,7 @@
 mod apis;
 mod eval;
 mod hook;
+mod mode;
 mod programs;
 mod replies;
 mod resolution;
