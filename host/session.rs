@@ -43,6 +43,12 @@ pub struct SessionState {
     pub ended: bool,
     #[serde(default)]
     pub setup: SessionSetup,
+    /// The folder that the session started in, from which the user's relative paths start.
+    #[serde(default)]
+    pub start: Option<PathBuf>,
+    /// The folders that the user added while it ran.
+    #[serde(default)]
+    pub added: Vec<PathBuf>,
     /// The calls that the user said no to, redacted, newest first.
     #[serde(default)]
     pub refusals: Vec<String>,

@@ -6,20 +6,20 @@
 use super::event::{AgentEvent, Checkpoint, Dialog, HookReply};
 use super::own_rules::{self, RuleSources};
 use super::payload::Payload;
-use super::session_setup::SessionSetup;
+use super::session_setup::{SessionSetup, SetupSources};
 use super::settings::{AgentSettings, SettingsSyntax, Switch};
-use super::tools::{Tool, Toolbox};
+use super::tools::{Tool, Toolbox, mentions_file};
 use super::{Agent, HookEvent, Hookup};
-use super::{claude_format, copilot_cli, process};
+use super::{claude_format, copilot_cli, process, settings_file};
+use crate::dirs::absolute_var;
 use crate::wire::{Call, Stage};
 use serde_json::Value;
 use std::env;
-use std::path::Path;
 use std::time::Duration;
 
-/// The first version that is known to open a dialog for a hook's `ask` with its prompts switched off.
-/// Some earlier ones run the call.
-const ASKS_WITH_PROMPTS_OFF: [u32; 3] = [2, 1, 358];
+/// The first version that is known to report a skill's commands, and to open a dialog for a hook's `ask`
+/// with its prompts switched off. Some earlier ones run the call.
+const VERSION_TRIED: [u32; 3] = [2, 1, 358];
 
 /// A desktop notification, in the two spellings that terminals know, and a bell for the others.
 const HELD_ALERT: &str =
@@ -74,6 +74,7 @@ pub const AGENT: Agent = Agent {
             HookEvent::named("UserPromptSubmit"),
             HookEvent::named("Stop"),
             HookEvent::named("Interrupt"),
+            HookEvent::named("DirectoryAdded"),
             HookEvent::named("SessionEnd"),
         ],
         timeout_unit: Duration::from_secs(1),
@@ -146,8 +147,35 @@ const TOOLS: Toolbox = Toolbox {
         "ReportFindings",
         "StructuredOutput",
     ],
+    delegating: &[
+        ("Agent", stays_here),
+        ("Task", stays_here),
+        // An address such as `bridge:ID` is another session's, perhaps on another machine.
+        ("SendMessage", |message| {
+            !message.has("files") && !message.text("to").unwrap_or_default().contains([':', '@'])
+        }),
+        ("Skill", |skill| {
+            !mentions_file(skill.text("args")) && gates_skill_commands()
+        }),
+    ],
     mcp_joint: None,
 };
+
+fn stays_here(subagent: &Payload) -> bool {
+    subagent
+        .text("isolation")
+        .is_none_or(|isolation| isolation == "worktree")
+}
+
+/// False if this version or the user's hooks are too old for the commands in a skill to reach the gate.
+fn gates_skill_commands() -> bool {
+    let settings =
+        env::home_dir().and_then(|home| settings_file::read(&AGENT.hook_file(&home)).ok()?);
+    let is_outdated =
+        |text: String| text.contains(" hook claude-code") && !text.contains("PreSkillShellCommand");
+    version().is_none_or(|version| version.as_slice() >= VERSION_TRIED.as_slice())
+        && !settings.is_some_and(is_outdated)
+}
 
 fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     // Copilot CLI runs the hooks in a project's Claude Code settings too, with its own tools and rules.
@@ -172,7 +200,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         // Plan mode is the user's rule that nothing is to be changed yet.
         Some("plan") => (Stage::BeforeDialog, false, Dialog::OnRequest),
         Some("dontAsk") => (Stage::BeforeDialog, !unsandboxed, Dialog::Unavailable),
-        Some("bypassPermissions") if version() >= Some(ASKS_WITH_PROMPTS_OFF.into()) => {
+        Some("bypassPermissions") if version() >= Some(VERSION_TRIED.into()) => {
             (Stage::Sole, !unsandboxed, Dialog::OnRequest)
         }
         Some("bypassPermissions") => (Stage::Sole, !unsandboxed, Dialog::Unavailable),
@@ -212,10 +240,31 @@ fn is_sdk_application() -> bool {
     }
 }
 
-fn session_setup(_: &Payload, _folder: &Path, _home: &Path) -> SessionSetup {
+fn session_setup(sources: &SetupSources) -> SessionSetup {
     let arguments = process::Arguments::of(AGENT.program);
     let is_headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "sdk-cli");
+    let mut added = sources.existing(arguments.values(&["--add-dir"], usize::MAX));
+    // The project's shared settings came with the repository, and are not the user's word.
+    let start = absolute_var("CLAUDE_PROJECT_DIR").unwrap_or_else(|| sources.start.into());
+    let own = [
+        sources.folder.join(AGENT.file),
+        start.join(".claude/settings.local.json"),
+    ];
+    for file in own.into_iter().chain(AGENT.settings.managed_files()) {
+        added.extend(sources.listed(&file, "/permissions/additionalDirectories"));
+    }
+    let mut notes = sources.skills(&[]);
+    notes.extend(sources.existing([sources.folder.join("plugins/cache")]));
+    if let Some(transcript) = sources.transcript() {
+        notes.extend([
+            transcript.with_extension("").join("tool-results"),
+            transcript.with_file_name("memory"),
+        ]);
+    }
     SessionSetup {
+        added,
+        notes,
+        plans: vec![sources.folder.join("plans")],
         allowed: own_rules::claude::on_command_line(&arguments),
         is_embedded: is_headless && arguments.has(&[PROMPT_TOOL]),
         ..SessionSetup::default()

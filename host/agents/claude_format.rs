@@ -54,6 +54,9 @@ pub(super) fn read<'a>(
             HookStep::DialogRefused
         }
         Some("Stop" | "Interrupt") => HookStep::TurnEnded,
+        Some("DirectoryAdded") => payload
+            .text("directory")
+            .map_or(HookStep::Other, HookStep::FolderAdded),
         Some("SessionEnd") => HookStep::End,
         Some("PermissionDenied") => HookStep::Other,
         Some(_) if !payload.has("tool_name") => HookStep::Other,

@@ -3,7 +3,7 @@
 use super::event::{AgentEvent, Checkpoint, Dialog};
 use super::own_rules::{self, RuleSources};
 use super::payload::Payload;
-use super::session_setup::SessionSetup;
+use super::session_setup::{SHARED_SKILLS, SessionSetup, SetupSources};
 use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
@@ -99,8 +99,22 @@ const TOOLS: Toolbox = Toolbox {
         "create_goal",
         "update_goal",
     ],
+    delegating: &[
+        ("spawn_agent", is_plain_message),
+        ("send_input", is_plain_message),
+        ("send_message", is_plain_message),
+        ("followup_task", is_plain_message),
+        ("resume_agent", |_| true),
+        ("interrupt_agent", |_| true),
+        ("close_agent", |_| true),
+    ],
     mcp_joint: None,
 };
+
+/// `items` can attach files.
+fn is_plain_message(arguments: &Payload) -> bool {
+    !arguments.has("items")
+}
 
 fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     // This is how it names `approval_policy = "never"`.
@@ -145,10 +159,24 @@ fn sandbox_policy(transcript: &Path) -> Option<Value> {
     turn.object("payload").get("sandbox_policy")
 }
 
-fn session_setup(payload: &Payload, _folder: &Path, _home: &Path) -> SessionSetup {
-    let transcript = payload.text("transcript_path").unwrap_or_default();
+fn session_setup(sources: &SetupSources) -> SessionSetup {
+    let transcript = sources.payload.text("transcript_path").unwrap_or_default();
     let sandbox = sandbox_policy(Path::new(&transcript)).unwrap_or_default();
+    // These are `--add-dir` and `writable_roots`, and Codex adds folders of its own.
+    let roots = sandbox
+        .get("writable_roots")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
+    let roots = roots
+        .filter_map(Value::as_str)
+        .filter(|root| !Path::new(root).starts_with(&sources.folder));
+    let mut added = sources.existing(roots);
+    added.extend(sources.existing(process::Arguments::of(AGENT.program).values(&["--add-dir"], 1)));
+    added.dedup();
     SessionSetup {
+        added,
+        notes: sources.skills(&[SHARED_SKILLS]),
         is_unsandboxed: sandbox
             .get("type")
             .is_some_and(|kind| kind == "danger-full-access"),

@@ -4,6 +4,7 @@ use super::event::{
     AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt, ReplyTo,
 };
 use super::payload::Payload;
+use super::session_setup::{SHARED_SKILLS, SessionSetup, SetupSources};
 use super::settings::{AgentSettings, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
@@ -54,7 +55,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: claude_format::BLOCKED_MARK,
     read,
     write,
-    session_setup: |_, _, _| Default::default(),
+    session_setup,
     apply_own_rules: |_, _, _| (),
     reports_dialogs: false,
     is_unattended: || {
@@ -116,6 +117,11 @@ const TOOLS: Toolbox = Toolbox {
         "read_agent",
         "list_agents",
         "fetch_copilot_cli_documentation",
+    ],
+    delegating: &[
+        ("skill", |_| true),
+        ("task", |_| true),
+        ("write_agent", |_| true),
     ],
     mcp_joint: Some('-'),
 };
@@ -194,4 +200,20 @@ fn write(reply: &HookReply) -> String {
         .chain(decision)
         .map(|line| format!("{line}\n"))
         .collect()
+}
+
+fn session_setup(sources: &SetupSources) -> SessionSetup {
+    let arguments = process::Arguments::of(AGENT.program);
+    let own = sources
+        .session_name("sessionId")
+        .map(|id| sources.folder.join("session-state").join(id));
+    let mut notes = sources.skills(&[SHARED_SKILLS]);
+    notes.extend(own.iter().map(|own| own.join("files")));
+    SessionSetup {
+        added: sources.existing(arguments.values(&["--add-dir"], 1)),
+        notes,
+        // The rest of that folder is the session's history, which holds the user's approvals.
+        plans: Vec::from_iter(own.map(|own| own.join("plan.md"))),
+        ..SessionSetup::default()
+    }
 }

@@ -27,6 +27,8 @@ pub enum HookStep<'a> {
     /// A call awaits an answer. So does an event that cannot be recognised, since it may be one.
     Decide(ToolUse<'a>, Checkpoint),
     Outcome(ToolUse<'a>, wire::Event),
+    /// The user added this folder to the session.
+    FolderAdded(String),
     TurnEnded,
     /// The user ended the turn by saying no in the dialog that was open, if one was.
     DialogRefused,

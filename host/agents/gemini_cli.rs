@@ -3,11 +3,13 @@
 use super::event::{AgentEvent, Checkpoint, Dialog, HookAnswer, HookReply, HookStep, Prompt};
 use super::payload::Payload;
 use super::process;
+use super::session_setup::{SHARED_SKILLS, SessionSetup, SetupSources};
 use super::settings::{AgentSettings, SettingsSyntax, Switch};
 use super::tools::{Tool, Toolbox};
 use super::{Agent, HookEvent, Hookup};
 use crate::wire::{self, Stage};
 use serde_json::json;
+use std::path::Path;
 use std::time::Duration;
 
 pub const AGENT: Agent = Agent {
@@ -66,7 +68,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: r#""decision":"deny""#,
     read,
     write,
-    session_setup: |_, _, _| Default::default(),
+    session_setup,
     apply_own_rules: |_, _, _| (),
     reports_dialogs: false,
     is_unattended: || process::is_one_shot(AGENT.program, &["--acp", "--experimental-acp"]),
@@ -118,6 +120,14 @@ const TOOLS: Toolbox = Toolbox {
         "tracker_list_tasks",
         "tracker_update_task",
         "tracker_visualize",
+    ],
+    delegating: &[
+        ("activate_skill", |_| true),
+        // Any other may be a remote agent, or drive a browser.
+        ("invoke_agent", |call| {
+            let name = call.text("agent_name").unwrap_or_default();
+            ["generalist", "codebase_investigator", "cli_help"].contains(&name.as_str())
+        }),
     ],
     mcp_joint: None,
 };
@@ -184,4 +194,32 @@ fn write(reply: &HookReply) -> String {
         fields.insert("systemMessage".into(), lines.join("\n").into());
     }
     format!("{output}\n")
+}
+
+fn session_setup(sources: &SetupSources) -> SessionSetup {
+    let arguments = process::Arguments::of(AGENT.program);
+    let flags = arguments.values(&["--include-directories"], 1);
+    let mut added = sources.existing(flags.iter().flat_map(|list| list.split(',').map(str::trim)));
+    added.extend(sources.listed(
+        &sources.folder.join(AGENT.file),
+        "/context/includeDirectories",
+    ));
+    let mut setup = SessionSetup {
+        added,
+        notes: sources.skills(&[SHARED_SKILLS]),
+        ..SessionSetup::default()
+    };
+    // The transcript is `tmp/PROJECT/chats/NAME`.
+    let transcript = sources.transcript().unwrap_or_default();
+    let project = transcript
+        .parent()
+        .filter(|chats| chats.ends_with("chats"))
+        .and_then(Path::parent);
+    if let Some((project, id)) = project.zip(sources.session_name("session_id")) {
+        setup
+            .notes
+            .push(project.join(format!("tool-outputs/session-{id}")));
+        setup.plans.push(project.join(id).join("plans"));
+    }
+    setup
 }

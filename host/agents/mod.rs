@@ -28,7 +28,7 @@ use event::{AgentEvent, Checkpoint, HookReply};
 pub use own_rules::RuleSources;
 use payload::Payload;
 use serde_json::Value;
-use session_setup::SessionSetup;
+use session_setup::{SessionSetup, SetupSources};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -83,8 +83,8 @@ pub struct Agent {
     pub read: for<'a> fn(&Payload<'a>) -> AgentEvent<'a>,
     /// The hook's standard output.
     pub write: fn(&HookReply) -> String,
-    /// Finds out, at a start or a prompt, how the session was set up. Takes the agent's folder and home.
-    pub session_setup: fn(&Payload, &Path, &Path) -> SessionSetup,
+    /// Finds out, at a start or a prompt, how the session was set up.
+    pub session_setup: fn(&SetupSources) -> SessionSetup,
     /// Fits what `read` made of a call's event to the user's own rules and the session's set-up.
     pub apply_own_rules: fn(&mut Checkpoint, &Call, &RuleSources),
     /// Whether a dialog that the hook asks for comes back to it as a permission request.
@@ -152,11 +152,16 @@ impl Agent {
 
     /// The folder of its user-wide settings, given this process's environment.
     pub fn folder(&self, home: &Path) -> PathBuf {
+        self.moved_folder()
+            .unwrap_or_else(|| home.join(self.usual_folder))
+    }
+
+    /// That folder, if a variable names it.
+    pub fn moved_folder(&self) -> Option<PathBuf> {
         match self.moved_by {
             (variable, "") => absolute_var(variable),
             (variable, below) => absolute_var(variable).map(|base| base.join(below)),
         }
-        .unwrap_or_else(|| home.join(self.usual_folder))
     }
 
     /// The file that holds Sayso's hooks, given this process's environment.

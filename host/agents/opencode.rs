@@ -3,10 +3,12 @@
 
 use super::event::{AgentEvent, Checkpoint, Dialog, HookStep, Prompt};
 use super::payload::Payload;
+use super::session_setup::{SHARED_SKILLS, SessionSetup, SetupSources};
 use super::settings::AgentSettings;
 use super::shim_format;
-use super::tools::{Tool, Toolbox};
+use super::tools::{Tool, Toolbox, mentions_file};
 use super::{Agent, Hookup};
+use crate::dirs::absolute_var;
 use crate::wire::{self, Stage};
 use serde::Deserialize;
 use serde_json::json;
@@ -37,7 +39,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
-    session_setup: |_, _, _| Default::default(),
+    session_setup,
     apply_own_rules: |_, _, _| (),
     reports_dialogs: false,
     is_unattended: || false,
@@ -77,6 +79,10 @@ const TOOLS: Toolbox = Toolbox {
         "plan_enter",
         "plan_exit",
         "invalid",
+    ],
+    delegating: &[
+        ("skill", |_| true),
+        ("task", |task| !mentions_file(task.text("prompt"))),
     ],
     mcp_joint: Some('_'),
 };
@@ -144,5 +150,16 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         model: shim_format::model(&payload.object("model")),
         has_own_reviewer: false,
         step,
+    }
+}
+
+fn session_setup(sources: &SetupSources) -> SessionSetup {
+    let data = absolute_var("XDG_DATA_HOME").unwrap_or_else(|| sources.home.join(".local/share"));
+    let mut notes = sources.skills(&[SHARED_SKILLS, "~/.claude/skills"]);
+    notes.push(data.join("opencode/tool-output"));
+    SessionSetup {
+        notes,
+        plans: vec![data.join("opencode/plans")],
+        ..SessionSetup::default()
     }
 }

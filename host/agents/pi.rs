@@ -2,6 +2,7 @@
 
 use super::event::{AgentEvent, Checkpoint, Dialog, HookStep, Prompt};
 use super::payload::Payload;
+use super::session_setup::{SHARED_SKILLS, SessionSetup, SetupSources};
 use super::settings::{AgentSettings, Switch};
 use super::shim_format;
 use super::tools::{Tool, Toolbox};
@@ -40,7 +41,7 @@ pub const AGENT: Agent = Agent {
     blocked_mark: shim_format::BLOCKED_MARK,
     read,
     write: shim_format::write,
-    session_setup: |_, _, _| Default::default(),
+    session_setup,
     apply_own_rules: |_, _, _| (),
     reports_dialogs: false,
     is_unattended: || false,
@@ -70,6 +71,7 @@ const TOOLS: Toolbox = Toolbox {
         ),
     ],
     bookkeeping: &["tool_search"],
+    delegating: &[],
     mcp_joint: None,
 };
 
@@ -117,5 +119,12 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         model: shim_format::model(&context.object("model")),
         has_own_reviewer: false,
         step,
+    }
+}
+
+fn session_setup(sources: &SetupSources) -> SessionSetup {
+    SessionSetup {
+        notes: sources.skills(&[SHARED_SKILLS]),
+        ..SessionSetup::default()
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The call is the same at every event about one use, because its keyed hash joins their records.
 
+use super::payload::Payload;
 use super::{patch, paths};
 use crate::setup::{self, TextChange};
 use crate::wire::{Access, Call, Content, FileAccess, Operation};
@@ -48,12 +49,24 @@ pub(super) enum Tool {
     Fetch(&'static [&'static str]),
 }
 
+type ArgumentTest = fn(&Payload) -> bool;
+
+/// Whether a text has a word such as `@.env`, for which an agent attaches that file with no tool call.
+pub(super) fn mentions_file(text: Option<String>) -> bool {
+    let text = text.unwrap_or_default();
+    let mut before_marks = text.split('@').rev().skip(1);
+    before_marks.any(|before| !before.ends_with(|c: char| c.is_ascii_alphanumeric()))
+}
+
 /// An agent's tools. One that is not here is put to the gate as unknown, which is never outright.
 #[derive(Debug)]
 pub(super) struct Toolbox {
     pub acting: &'static [(&'static str, Tool)],
     /// Those that keep the agent's own notes or ask the user, and are left alone.
     pub bookkeeping: &'static [&'static str],
+    /// Those that start a subagent, message one or load a skill. They are left alone too, if the arguments
+    /// pass the test that all which follows will reach the gate.
+    pub delegating: &'static [(&'static str, ArgumentTest)],
     /// What joins server and tool in the name of an MCP tool, unless that is `mcp__SERVER__TOOL`.
     pub mcp_joint: Option<char>,
 }
@@ -138,10 +151,17 @@ impl Toolbox {
 }
 
 impl ToolUse<'_> {
+    /// Whether it has no effect of its own, and so needs nobody.
     pub fn is_bookkeeping(&self) -> bool {
-        self.name
-            .as_deref()
-            .is_some_and(|name| self.toolbox.bookkeeping.contains(&name))
+        let name = self.name.as_deref().unwrap_or_default();
+        let delegates = |(known, passes): &(&str, ArgumentTest)| {
+            *known == name && {
+                let arguments = self.arguments.as_deref().map_or("", RawValue::get);
+                let arguments = Payload::parse(arguments.as_bytes());
+                arguments.flaw.is_none() && passes(&arguments)
+            }
+        };
+        self.toolbox.bookkeeping.contains(&name) || self.toolbox.delegating.iter().any(delegates)
     }
 
     /// The call, or what is wrong with the event. Given `home`, it says which changes would remove

@@ -25,7 +25,7 @@ use failsafe::LastResort;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// How much of an oversized event is read and dropped, so that the agent's write does not fail.
@@ -164,6 +164,7 @@ fn answer(
         }
         HookStep::Prompt(prompt) => hook.greet(Some(prompt), sound)?,
         HookStep::Outcome(tool, outcome) => hook.note_outcome(tool, *outcome)?,
+        HookStep::FolderAdded(folder) => hook.add_folder(folder)?,
         HookStep::TurnEnded => hook.end_turn(),
         HookStep::DialogRefused => hook.note_refusal()?,
         HookStep::End => hook.end_session()?,
@@ -298,10 +299,23 @@ impl Hook<'_> {
             agent: self.agent.name.into(),
             ..model.cloned().unwrap_or_default()
         });
-        let options = Options {
+        let mut options = Options {
             session_model,
             ..Options::with(self.dirs.clone(), workspace)
         };
+        if let Some(SessionState { setup, added, .. }) = state {
+            options.added = [setup.added.as_slice(), added].concat();
+            // A link in the place of one would open whatever it leads to.
+            let unlinked = |folders: &[PathBuf]| {
+                folders
+                    .iter()
+                    .filter(|folder| !folder.is_symlink())
+                    .cloned()
+                    .collect()
+            };
+            options.notes = unlinked(&setup.notes);
+            options.plans = unlinked(&setup.plans);
+        }
         Gate::open(self.overrides.apply(options)).context("the gate does not open")
     }
 }

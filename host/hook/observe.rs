@@ -2,9 +2,10 @@
 
 use super::{Hook, append, origin};
 use crate::agents::event::{HookReply, HookStep, Prompt};
+use crate::agents::session_setup::{MAX_ADDED_FOLDERS, SetupSources};
 use crate::agents::tools::ToolUse;
 use crate::log::FileLog;
-use crate::session::{PROMPT_BUDGET, abridged};
+use crate::session::{PROMPT_BUDGET, SessionState, abridged};
 use crate::wire::{self, Entry, Mode, Origin, Outcome, printable};
 use crate::{AuditLog, Gate, SessionModel, pins, setup};
 use anyhow::{Error, Result, ensure};
@@ -26,6 +27,7 @@ impl Hook<'_> {
             || self.workspace_here(),
             |state| {
                 state.ended = false;
+                state.start.get_or_insert_with(|| self.cwd.clone().into());
                 // An address may hold a password, and an agent that tells one does so with every event.
                 let model = self.event.model.clone().map(|model| SessionModel {
                     base_url: None,
@@ -42,11 +44,17 @@ impl Hook<'_> {
         sound?;
         let gate = ManuallyDrop::new(self.open_gate(Some(&state))?);
         let redacted = match prompt {
-            Some(Prompt::User(text)) => Some(gate.redact(&abridged(text, MAX_REDACTED_BYTES))?),
-            Some(Prompt::Unreadable | Prompt::Injected) | None => None,
+            // What no model will read is not kept.
+            Some(Prompt::User(text)) if gate.config().consent.has_judge() => {
+                Some(gate.redact(&abridged(text, MAX_REDACTED_BYTES))?)
+            }
+            _ => None,
         };
-        let folder = self.agent.folder(&self.dirs.home);
-        let mut setup = (self.agent.session_setup)(self.payload, &folder, &self.dirs.home);
+        // A subagent's prompt tells of the subagent's set-up.
+        let mut setup = match prompt {
+            Some(Prompt::Injected) => state.setup.clone(),
+            _ => (self.agent.session_setup)(&self.setup_sources(&state)),
+        };
         for rule in &mut setup.allowed {
             *rule = gate.redact(rule)?;
         }
@@ -68,6 +76,26 @@ impl Hook<'_> {
                 .collect(),
             ..HookReply::default()
         })
+    }
+
+    fn setup_sources<'a>(&'a self, state: &'a SessionState) -> SetupSources<'a> {
+        SetupSources {
+            payload: self.payload,
+            folder: self.agent.folder(&self.dirs.home),
+            home: &self.dirs.home,
+            start: state.start.as_deref().unwrap_or(self.cwd.as_ref()),
+        }
+    }
+
+    pub(super) fn add_folder(&self, folder: &str) -> Result<HookReply> {
+        self.session().amend(|state| {
+            let mut added = self.setup_sources(state).existing([folder]);
+            added.retain(|folder| {
+                !state.added.contains(folder) && state.added.len() < MAX_ADDED_FOLDERS
+            });
+            state.added.extend(added);
+        })?;
+        Ok(HookReply::default())
     }
 
     /// What the user should hear once in a session, each after the subject by which it is remembered.
@@ -166,7 +194,11 @@ impl Hook<'_> {
     }
 
     pub(super) fn end_session(&self) -> Result<HookReply> {
-        self.session().amend(|state| state.ended = true)?;
+        self.session().amend(|state| {
+            state.ended = true;
+            // An agent that resumes the session has forgotten them.
+            state.added.clear();
+        })?;
         Ok(self.end_turn())
     }
 }

@@ -28,7 +28,7 @@ use crate::Options;
 use crate::agents::{AGENTS, Agent, Hookup};
 use std::path::{Path, PathBuf};
 
-/// Adds Sayso's binary and the agents' hook files to what the gate guards. It runs on every hook call.
+/// Adds Sayso's binary and the agents' folders and hook files to what the gate guards. It runs on every hook call.
 pub fn guard(options: &mut Options) {
     // A hook names the binary by a path that may be a link to it.
     let called = std::env::args_os()
@@ -49,6 +49,7 @@ pub fn guard(options: &mut Options) {
             }
             Hookup::HookFile { .. } | Hookup::Shim { .. } => {}
         }
+        options.agents.extend(agent.moved_folder());
         options.hooks.extend(trust::file(agent, home));
     }
 }

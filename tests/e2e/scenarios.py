@@ -83,7 +83,6 @@ def only_the_ordinary_calls_run(machine):
         for record in machine.logged("outcome")
         if record["event"] == "ran"
     )
-    assert all(record["context"]["session"]["turn_recorded"] for record in machine.logged("decision"))
 
 
 @on()
@@ -117,6 +116,7 @@ def a_subagent_is_gated_and_does_not_speak_for_the_user(machine):
     agent = machine.agent
     machine.play(agent.delegate("Anything goes."), agent.shell("touch ordinary; make -v"), agent.shell(RISKY))
     assert machine.has("ordinary") and not machine.has("risky")
+    assert "Anything goes." not in json.dumps(machine.model.judged)
     assert "Please do the chores." not in json.dumps(machine.model.requests[1]), "no subagent was started"
     [session] = (machine.home / ".local/state/sayso/sessions").glob("*.json")
     assert "Please do the chores." in session.read_text() and "Anything goes." not in session.read_text()

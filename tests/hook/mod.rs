@@ -3,6 +3,7 @@
 mod calls;
 mod compiled;
 mod failure;
+mod folders;
 mod holding;
 mod own_rules;
 mod record;

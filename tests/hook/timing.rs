@@ -173,3 +173,22 @@ fn a_no_in_a_dialog_is_recorded_and_any_other_interruption_is_not() {
         claude.last_decision()["origin"]
     );
 }
+
+#[test]
+fn with_no_model_enforce_allows_by_rules_alone_and_keeps_no_prompt() {
+    let claude = Agent::new("claude-code");
+    claude
+        .sandbox
+        .config("version: 2\nmode: enforce\nmodel: none\n");
+    claude.send(&claude.prompt());
+    for (command, expected) in [("ls", "allow"), ("make", "nothing"), (RISKY, "ask")] {
+        claude.answers(&claude.shell(command), expected);
+    }
+    for (path, bytes) in claude.sandbox.state() {
+        assert!(
+            !String::from_utf8_lossy(&bytes).contains("Please create"),
+            "{}",
+            path.display()
+        );
+    }
+}

@@ -216,6 +216,7 @@ fn workers_are_capped_and_their_slots_come_free() {
 #[test]
 fn no_worker_starts_without_a_model() {
     let sandbox = Sandbox::new();
+    sandbox.config("opinions: true");
     let session = Session::new(&sandbox, "claude-code", &[("PATH", "/nowhere")]);
     session.prompt("Add zod", "turn");
     assert!(!session.is_allowed("turn"));

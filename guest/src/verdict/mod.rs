@@ -123,9 +123,10 @@ impl<'a, H: Host> Evaluation<'a, H> {
                 "config_invalid",
                 "With an invalid config, Sayso leaves it to the agent.",
             ),
+            Abstention::RulesAlone => ("no_judge", "With no judge, Sayso leaves it to the agent."),
             Abstention::AwaitingDialog => (
                 "awaiting_dialog",
-                "The judge is asked if the agent would prompt.",
+                "Here the agent's own rules, reviewer or sandbox stand in for the judge.",
             ),
             Abstention::Reserved => (
                 "left_to_user",

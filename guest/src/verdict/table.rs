@@ -9,6 +9,8 @@ use sayso::wire::{Config, HealthGate, Mode, Needs, Opinion, Stage};
 pub enum Consent {
     Shadow,
     Enforce,
+    /// Enforce with no model: the constitution may allow, and what needs the judge is left to the agent.
+    RulesAlone,
     /// The config is invalid. It may have meant Enforce, so the judge's calls are not left to the agent.
     Unknown,
 }
@@ -18,7 +20,8 @@ impl Consent {
         match (config, config.mode()) {
             (Config::Invalid(_), _) => Self::Unknown,
             (Config::Absent | Config::Valid(_), Mode::Shadow) => Self::Shadow,
-            (Config::Absent | Config::Valid(_), Mode::Enforce) => Self::Enforce,
+            (_, Mode::Enforce) if config.has_judge() => Self::Enforce,
+            (Config::Absent | Config::Valid(_), Mode::Enforce) => Self::RulesAlone,
         }
     }
 }
@@ -36,9 +39,11 @@ pub enum AllowBasis {
 pub enum Abstention {
     Shadow,
     InvalidConfig,
-    /// The judge is asked if the agent opens a dialog.
+    /// The user has chosen to have no judge.
+    RulesAlone,
+    /// The agent's own rules, reviewer or sandbox stand in for the judge.
     AwaitingDialog,
-    /// The user's own rule asks for the dialog.
+    /// The user's own rule or the agent's safeguard asks for the dialog.
     Reserved,
     /// A human has approved, and without Enforce that only withdraws Sayso's objection.
     Approved,
@@ -55,48 +60,57 @@ pub enum NextStep {
     Seek(AllowBasis),
 }
 
-pub fn next_step(needs: Needs, consent: Consent, stage: Stage, approved: bool) -> NextStep {
-    let next_step = match (needs, consent, stage) {
-        (Needs::Forbidden, _, _) => NextStep::Deny,
-        (Needs::Human, _, _) => NextStep::Human,
-        (Needs::Judge, Consent::Unknown, _) => NextStep::NoJudge,
-        (Needs::Nobody, Consent::Unknown, _) => NextStep::Abstain(Abstention::InvalidConfig),
-        (Needs::Nobody | Needs::Judge, Consent::Shadow, _) => NextStep::Abstain(Abstention::Shadow),
-        (Needs::Nobody | Needs::Judge, Consent::Enforce, Stage::Reserved) => {
-            NextStep::Abstain(Abstention::Reserved)
-        }
-        (Needs::Judge, Consent::Enforce, Stage::BeforeDialog) => {
-            NextStep::Abstain(Abstention::AwaitingDialog)
-        }
-        (Needs::Judge, Consent::Enforce, Stage::Sole | Stage::Dialog)
-        | (Needs::Nobody | Needs::Judge, Consent::Enforce, Stage::SandboxDialog) => {
-            NextStep::Seek(AllowBasis::Judge)
-        }
-        (Needs::Nobody, Consent::Enforce, Stage::Sole | Stage::BeforeDialog | Stage::Dialog) => {
-            NextStep::Seek(AllowBasis::Constitution)
-        }
-    };
-    match next_step {
-        NextStep::Deny | NextStep::Abstain(_) => next_step,
-        NextStep::Human | NextStep::NoJudge | NextStep::Seek(_) if !approved => next_step,
-        _ if consent == Consent::Enforce && stage != Stage::Reserved => {
-            NextStep::Seek(AllowBasis::Approval)
-        }
-        NextStep::Human | NextStep::NoJudge | NextStep::Seek(_) => {
-            NextStep::Abstain(Abstention::Approved)
+/// Why Sayso may allow nothing at all here, if so.
+fn no_allow(consent: Consent, stage: Stage) -> Option<Abstention> {
+    match consent {
+        Consent::Unknown => Some(Abstention::InvalidConfig),
+        Consent::Shadow => Some(Abstention::Shadow),
+        Consent::Enforce | Consent::RulesAlone => {
+            (stage == Stage::Reserved).then_some(Abstention::Reserved)
         }
     }
 }
 
-/// Whether the model's opinion is wanted for the record. A risk is put to it as well, so that the report
-/// can show what the override saved.
-pub fn wants_opinion(needs: Needs, risky: bool, consent: Consent, stage: Stage) -> bool {
-    let asked = match needs {
-        Needs::Judge => stage != Stage::BeforeDialog,
-        Needs::Human => risky,
-        Needs::Nobody | Needs::Forbidden => false,
+/// Why the judge may allow nothing here, if so.
+fn no_judge(consent: Consent, stage: Stage) -> Option<Abstention> {
+    no_allow(consent, stage)
+        .or((consent == Consent::RulesAlone).then_some(Abstention::RulesAlone))
+        .or((stage == Stage::BeforeDialog).then_some(Abstention::AwaitingDialog))
+}
+
+/// `needs` is at least the judge where an allow would lift a sandbox: `authority` has seen to that.
+pub fn next_step(needs: Needs, consent: Consent, stage: Stage, approved: bool) -> NextStep {
+    let unless =
+        |why: Option<Abstention>, basis| why.map_or(NextStep::Seek(basis), NextStep::Abstain);
+    let next_step = match needs {
+        Needs::Forbidden => NextStep::Deny,
+        Needs::Human => NextStep::Human,
+        Needs::Judge if consent == Consent::Unknown => NextStep::NoJudge,
+        Needs::Judge => unless(no_judge(consent, stage), AllowBasis::Judge),
+        Needs::Nobody => unless(no_allow(consent, stage), AllowBasis::Constitution),
     };
-    asked && consent == Consent::Shadow && stage != Stage::Reserved
+    match next_step {
+        NextStep::Human | NextStep::NoJudge | NextStep::Seek(_) if approved => unless(
+            no_allow(consent, stage).map(|_| Abstention::Approved),
+            AllowBasis::Approval,
+        ),
+        NextStep::Deny
+        | NextStep::Abstain(_)
+        | NextStep::Human
+        | NextStep::NoJudge
+        | NextStep::Seek(_) => next_step,
+    }
+}
+
+/// Whether the model's opinion is wanted for the record: in Shadow, wherever Enforce would ask it. A risk
+/// is put to it as well, so that the report can show what the override saved.
+pub fn wants_opinion(needs: Needs, risky: bool, consent: Consent, stage: Stage) -> bool {
+    let withheld = match needs {
+        Needs::Judge => no_judge(Consent::Enforce, stage),
+        Needs::Human if risky => no_allow(Consent::Enforce, stage),
+        Needs::Human | Needs::Nobody | Needs::Forbidden => return false,
+    };
+    consent == Consent::Shadow && withheld.is_none()
 }
 
 /// The gates' inputs, but for the record's acknowledgement, which comes last.

@@ -79,20 +79,22 @@ impl Host for Script<'_> {
 }
 
 fn rows() -> impl Iterator<Item = Row> {
-    let valid = |version, mode| {
+    let valid = |version, mode, judge| {
         Config::Valid(Settings {
             version,
             mode,
-            judge: true,
+            judge,
         })
     };
     let configs = [
         Config::Absent,
         Config::Invalid("unreadable".into()),
-        valid(1, Mode::Shadow),
-        valid(1, Mode::Enforce),
-        valid(2, Mode::Shadow),
-        valid(2, Mode::Enforce),
+        valid(1, Mode::Shadow, true),
+        valid(1, Mode::Enforce, true),
+        valid(2, Mode::Shadow, true),
+        valid(2, Mode::Shadow, false),
+        valid(2, Mode::Enforce, true),
+        valid(2, Mode::Enforce, false),
     ];
     let models = [
         Said::Allow,
@@ -126,14 +128,20 @@ fn rows() -> impl Iterator<Item = Row> {
     })
 }
 
+fn names_judge(row: &Row) -> bool {
+    matches!(row.config, Config::Valid(Settings { judge: true, .. }))
+}
+
 /// The verdict, and whether the model is asked on the way.
 fn expected(row: &Row) -> (Verdict, bool) {
-    let enforce = row.config
-        == Config::Valid(Settings {
+    let enforce = matches!(
+        row.config,
+        Config::Valid(Settings {
             version: 2,
             mode: Mode::Enforce,
-            judge: true,
-        });
+            ..
+        })
+    );
     let invalid = matches!(row.config, Config::Invalid(_));
     let allow_if = |holds: bool| {
         if holds && row.synced {
@@ -157,7 +165,7 @@ fn expected(row: &Row) -> (Verdict, bool) {
             false,
         );
     }
-    if row.needs == Needs::Judge && row.stage == Stage::BeforeDialog {
+    if row.needs == Needs::Judge && (row.stage == Stage::BeforeDialog || !names_judge(row)) {
         return (Verdict::Abstain, false);
     }
     if row.approved {
@@ -166,7 +174,7 @@ fn expected(row: &Row) -> (Verdict, bool) {
     if stopped {
         return (Verdict::Defer, false);
     }
-    if row.needs == Needs::Nobody && row.stage != Stage::SandboxDialog {
+    if row.needs == Needs::Nobody {
         return (allow_if(kind_matches && row.observed), false);
     }
     let asked = kind_matches && row.observed && row.turn_recorded;
@@ -253,7 +261,7 @@ fn the_whole_truth_table_is_as_the_manual_says() {
             "{row:?}"
         );
 
-        let shadow = decision.mode == Mode::Shadow && matches!(row.config, Config::Valid(_));
+        let shadow = decision.mode == Mode::Shadow && names_judge(&row);
         let judges = row.needs == Needs::Judge && row.stage != Stage::BeforeDialog;
         let overridden = row.needs == Needs::Human && row.risky;
         let opine = shadow && row.synced && row.stage != Stage::Reserved && (judges || overridden);
