@@ -60,6 +60,8 @@ pub mod report;
 #[cfg(feature = "runtime")]
 pub mod runtime;
 #[cfg(feature = "runtime")]
+mod search;
+#[cfg(feature = "runtime")]
 mod services;
 #[cfg(feature = "cli")]
 mod session;

@@ -47,6 +47,7 @@ condition_keys:
   path: string # from the workspace's root, or absolute outside it
   host: string # the host of a fetch
   understood: boolean # the command does nothing but the reads and writes listed with it
+  area: string # why a path outside the workspace is there for the agent: added, dependency, notes or plans
   judged: boolean # the judge model agrees
   terminal: boolean # a privileged sayso command was typed in a terminal
   inside_agent: boolean # that command was started by an agent
@@ -59,40 +60,109 @@ protected_surfaces:
   - .sayso
   # Git's hooks and config
   - "**/.git"
+  - "**/.gitconfig"
+  - "**/.config/git"
   - .gitmodules
-  - .githooks
-  - .husky
-  - .pre-commit-config.yaml
-  - lefthook.y*ml
+  - .lfsconfig
+  - "**/.githooks"
+  - "**/.husky"
+  - "**/.huskyrc*"
+  - "**/.pre-commit-config.y*ml"
+  - prek.toml
+  - lefthook.*
+  - lefthook-local.*
+  - "**/.lefthook*"
+  - .config/lefthook*
+  - "**/.lintstagedrc*"
+  - "**/lint-staged.config.*"
+  - "**/.simple-git-hooks*"
+  - .overcommit.yml
   # Continuous integration and review
   - .github/workflows
   - .github/actions
+  - .gitea/workflows
+  - .forgejo/workflows
   - .gitlab-ci.yml
+  - .gitlab/ci
   - .circleci
   - .buildkite
+  - .travis.yml
+  - .drone.yml
+  - .woodpecker*
+  - .mergify.yml
   - Jenkinsfile
-  - azure-pipelines.yml
+  - azure-pipelines.y*ml
+  - bitbucket-pipelines.yml
   - "**/CODEOWNERS"
-  # Agents' and editors' settings
+  # Agents' settings, hooks, tools and skills
   - "**/.claude/settings*.json"
-  - .claude/agents
-  - .claude/commands
-  - .claude/hooks
-  - .claude/skills
+  - "**/.claude/agents"
+  - "**/.claude/commands"
+  - "**/.claude/hooks"
+  - "**/.claude/skills"
+  - "**/.claude/plugins"
+  - "**/.claude/workflows"
+  - "**/.claude/output-styles"
+  - "**/.claude/launch.json"
+  - "**/.claude/scheduled_tasks.json"
+  - "**/.claude.json"
   - "**/.mcp.json"
+  - "**/.agents"
   - "**/.codex"
   - "**/.gemini"
   - .github/copilot
   - .github/hooks
+  - .github/agents
+  - .github/extensions
+  - .github/skills
+  - .github/mcp.json
+  - .github/lsp.json
+  - "**/.copilot"
   - "**/.pi"
   - "**/.opencode"
   - "**/opencode.json*"
-  - .cursor
-  - .vscode/settings.json
-  - .vscode/tasks.json
-  - .vscode/mcp.json
+  - "**/.cursor"
+  - .windsurf
+  - .zed
+  # Editors and development containers
+  - "**/.vscode"
+  - "**/.idea"
+  - "**/.devcontainer"
+  - "**/.devcontainer.json"
+  - "**/pyrightconfig.json"
+  # Package managers and build tools
+  - "**/.npmrc"
+  - "**/.yarnrc"
+  - "**/.yarnrc.yml"
+  - "**/.yarn"
+  - "**/.pnp.cjs"
+  - "**/.pnp.loader.mjs"
+  - "**/.pnpmfile.*"
+  - "**/bunfig.toml"
+  - "**/.bunfig.toml"
+  - "**/.cargo"
+  - "**/.mvn"
+  - "**/gradle-wrapper.properties"
+  - "**/maven-wrapper.properties"
+  - "**/.bazelrc"
+  - "**/.bazelversion"
+  - "**/.bazeliskrc"
+  - "**/pip.conf"
+  - "**/.bundle/config"
+  - "**/.ripgreprc"
   # Shell start-up
   - "**/.envrc"
+  - "**/.bashrc"
+  - "**/.bash_profile"
+  - "**/.bash_login"
+  - "**/.bash_logout"
+  - "**/.bash_aliases"
+  - "**/.profile"
+  - "**/.zshrc"
+  - "**/.zshenv"
+  - "**/.zprofile"
+  - "**/.zlogin"
+  - "**/.zlogout"
 
 rules:
   # What the agent may do with nobody asked.
@@ -100,8 +170,24 @@ rules:
     effect: allow
     actors: [coding_agent]
     actions: [read]
-    resources: [workspace, protected_surface]
+    resources: [workspace, protected_surface, temporary]
     reason_code: WORKSPACE_READ_ALLOWED
+
+  - rule_id: agent-reads-offered-folders
+    effect: allow
+    actors: [coding_agent]
+    actions: [read]
+    resources: [outside]
+    conditions: {area: [added, dependency, notes, plans]}
+    reason_code: OFFERED_READ_ALLOWED
+
+  - rule_id: agent-writes-its-plans
+    effect: allow
+    actors: [coding_agent]
+    actions: [write]
+    resources: [outside]
+    conditions: {area: plans}
+    reason_code: PLAN_EDIT_ALLOWED
 
   - rule_id: agent-edits-workspace
     effect: allow

@@ -208,7 +208,7 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
         (
             rogue.replace("@2.0.0", "@9.0.0"),
             "contract_mismatch",
-            "built for contract 2.0.0",
+            "built for contract 9.0.0",
         ),
         (
             rogue.replace("\"input-tokens\" (option u32)", "\"tokens\" (option u32)"),

@@ -165,6 +165,7 @@ fn redacted(call: &Call) -> Call {
                 .iter()
                 .map(|file| FileAccess {
                     path: text(&file.path),
+                    filters: file.filters.iter().map(|glob| text(glob)).collect(),
                     ..file.clone()
                 })
                 .collect(),

@@ -21,9 +21,19 @@ impl<'a> Observer<'a> {
 
     /// The host's answer. `None` if it could give none, or has not been asked yet.
     pub fn ask<Q: QueryKind>(&self, question: &Q) -> Option<Q::Value> {
+        self.ask_or_decline(question).flatten()
+    }
+
+    /// As [`ask`](Self::ask), but `Some(None)` once the host has declined, so that it can be asked another way.
+    pub fn ask_or_decline<Q: QueryKind>(&self, question: &Q) -> Option<Option<Q::Value>> {
         let id = question.id();
         if let Some(answer) = self.answers.iter().find(|answer| same(&answer.id, &id)) {
-            return serde_json::from_str(answer.value.as_ref()?).ok();
+            return Some(
+                answer
+                    .value
+                    .as_ref()
+                    .and_then(|value| serde_json::from_str(value).ok()),
+            );
         }
         let mut open = self.open.borrow_mut();
         let answered = self.answers.iter().map(|answer| &answer.id);

@@ -87,6 +87,8 @@ pub struct Facts {
     pub host: Option<String>,
     /// True for a command that does nothing beyond the reads and writes listed with it.
     pub understood: bool,
+    /// Why a path outside the workspace is there for the agent: `added`, `dependency`, `notes` or `plans`.
+    pub area: Option<&'static str>,
     /// The resolved path, whole.
     pub real_path: Option<String>,
     /// The path as the call spells it, whole, if that differs.
@@ -138,6 +140,8 @@ pub struct ResourceOperation {
     pub text: String,
     pub risk: Option<Risk>,
     pub caution: Option<Caution>,
+    /// How the agent can do without it, for when it is stopped.
+    pub advice: Option<String>,
     /// Those that hold its path, innermost first, and then those around its folder.
     pub repositories: Vec<Holder>,
 }
@@ -156,6 +160,7 @@ impl ResourceOperation {
             text,
             risk: None,
             caution: None,
+            advice: None,
             repositories: Vec::new(),
         }
     }

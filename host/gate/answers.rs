@@ -2,11 +2,23 @@
 
 use super::Gate;
 use crate::probe::{Probe, read_at_most};
-use crate::wire::{Context, Prompts, Query, QueryKind, ReadText};
+use crate::search;
+use crate::wire::{
+    Context, IsHarmless, Prompts, Query, QueryKind, ReadText, SearchWalk, TrackedFiles,
+};
 use std::path::Path;
 
 /// The most that a `read` question gets, whatever it asks for.
 const MAX_READ_BYTES: u32 = 1 << 20;
+
+/// A file that sometimes holds a key is far smaller than this.
+const MAX_HARMLESS_BYTES: u32 = 64 << 10;
+
+fn text(path: &str, max_bytes: u32) -> Option<String> {
+    // Opening a pipe would wait for ever.
+    let file = Some(Path::new(path)).filter(|file| file.is_file())?;
+    String::from_utf8(read_at_most(file, max_bytes.min(MAX_READ_BYTES) as usize).ok()?).ok()
+}
 
 /// Answers the questions of one call.
 pub(super) struct Answerer<'a> {
@@ -26,10 +38,13 @@ impl Answerer<'_> {
                 Some(context.session.prompts.len())
             }),
             ReadText::KIND => query.reply(|ReadText { path, max_bytes }| {
-                // Opening a pipe would wait for ever.
-                let file = Some(Path::new(&path)).filter(|file| file.is_file())?;
-                let bytes = read_at_most(file, max_bytes.min(MAX_READ_BYTES) as usize).ok()?;
-                self.gate.redact(&String::from_utf8(bytes).ok()?).ok()
+                self.gate.redact(&text(&path, max_bytes)?).ok()
+            }),
+            SearchWalk::KIND => query.reply(|walk| search::walk(&walk, &self.gate.0.store)),
+            TrackedFiles::KIND => query.reply(|files| search::tracked(&files)),
+            IsHarmless::KIND => query.reply(|IsHarmless { path }| {
+                let text = text(&path, MAX_HARMLESS_BYTES)?;
+                Some(self.gate.redact(&text).ok()? == text && !search::is_ignored(path.as_ref()))
             }),
             _ => self.probe.answer(query),
         }

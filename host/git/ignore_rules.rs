@@ -1,6 +1,7 @@
 //! Which paths git's ignore files match.
 
 use crate::files::read_at_most;
+use crate::wire::IgnoreState;
 use crate::workspace::Repository;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use std::collections::HashMap;
@@ -14,15 +15,15 @@ const MAX_IGNORE_FILE: usize = 1 << 20;
 /// it is first needed, and not again.
 pub struct IgnoreRules {
     root: PathBuf,
-    exclude_file: PathBuf,
+    general_files: Vec<PathBuf>,
     /// The rules that hold in every folder, strongest first.
     general: Option<Vec<Gitignore>>,
     folders: HashMap<PathBuf, FolderRules>,
 }
 
 struct FolderRules {
-    /// Whether the folder itself is ignored, which no rule can undo for what is in it.
-    ignored: bool,
+    /// The folder's own. If it is ignored, no rule can undo that for what is in it.
+    state: IgnoreState,
     rules: Option<Gitignore>,
 }
 
@@ -30,37 +31,50 @@ impl IgnoreRules {
     pub fn of(repository: &Repository) -> Self {
         Self {
             root: repository.root.clone(),
-            exclude_file: repository.common.join("info/exclude"),
+            general_files: Self::general_files(repository),
             general: None,
             folders: HashMap::new(),
         }
     }
 
+    /// The files whose rules hold in every folder, strongest first.
+    pub fn general_files(repository: &Repository) -> Vec<PathBuf> {
+        std::iter::once(repository.common.join("info/exclude"))
+            .chain(gitconfig_excludes_path())
+            .collect()
+    }
+
     /// Whether a rule ignores `path` or a folder above it. Git tracks a file that is in the index even so.
     pub fn ignores(&mut self, path: &Path, is_folder: bool) -> bool {
+        self.state(path, is_folder) == IgnoreState::Ignored
+    }
+
+    pub fn state(&mut self, path: &Path, is_folder: bool) -> IgnoreState {
         let Some(parent) = path.parent() else {
-            return false;
+            return IgnoreState::Unmentioned;
         };
         let unread: Vec<&Path> = parent
             .ancestors()
             .take_while(|folder| !self.folders.contains_key(*folder))
             .collect();
         for folder in unread.into_iter().rev() {
-            let ignored = self.matches(folder, true);
+            let state = self.matches(folder, true);
             let file = self.root.join(folder).join(".gitignore");
             // Git does not follow a link in the work tree to an ignore file.
-            let rules = (!ignored && !file.is_symlink()).then(|| read(&file));
+            let rules = (state != IgnoreState::Ignored && !file.is_symlink()).then(|| read(&file));
             let rules = rules.flatten();
             self.folders
-                .insert(folder.into(), FolderRules { ignored, rules });
+                .insert(folder.into(), FolderRules { state, rules });
         }
         self.matches(path, is_folder)
     }
 
     /// Expects the folders above `path` to have been read.
-    fn matches(&mut self, path: &Path, is_folder: bool) -> bool {
-        if path.as_os_str().is_empty() {
-            return false;
+    fn matches(&mut self, path: &Path, is_folder: bool) -> IgnoreState {
+        let parent = path.parent().and_then(|parent| self.folders.get(parent));
+        let inherited = parent.map_or(IgnoreState::Unmentioned, |parent| parent.state);
+        if path.as_os_str().is_empty() || inherited == IgnoreState::Ignored {
+            return inherited;
         }
         let answer = |rules: &Gitignore, path: &Path| {
             let found = rules.matched(path, is_folder);
@@ -68,18 +82,21 @@ impl IgnoreRules {
         };
         let nearest = path.ancestors().skip(1).find_map(|above| {
             let folder = self.folders.get(above)?;
-            if folder.ignored {
-                return Some(true);
-            }
+
             answer(folder.rules.as_ref()?, path.strip_prefix(above).ok()?)
         });
-        nearest.unwrap_or_else(|| {
-            let general = self.general.get_or_insert_with(|| {
-                let files = [Some(self.exclude_file.clone()), gitconfig_excludes_path()];
-                files.iter().flatten().filter_map(|f| read(f)).collect()
-            });
-            general.iter().find_map(|rules| answer(rules, path)) == Some(true)
-        })
+        let is_ignored = nearest.or_else(|| {
+            let files = self.general_files.iter();
+            let general = self
+                .general
+                .get_or_insert_with(|| files.filter_map(|file| read(file)).collect());
+            general.iter().find_map(|rules| answer(rules, path))
+        });
+        match is_ignored {
+            Some(true) => IgnoreState::Ignored,
+            Some(false) => IgnoreState::Included,
+            None => inherited,
+        }
     }
 }
 

@@ -4,7 +4,9 @@ use super::playback::{Exact, Free};
 use super::{Changes, Departure, Divergence, Gist, ReplayJob};
 use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{Answer, CONTRACT, Prompts, Query, QueryKind, Repositories, Symlinks};
+use crate::wire::{
+    Answer, CONTRACT, Prompts, Query, QueryKind, Repositories, SearchWalk, Symlinks, TrackedFiles,
+};
 use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Run, excerpt};
 use anyhow::{Context, Result, anyhow, bail};
 use std::cmp::Ordering;
@@ -228,6 +230,13 @@ impl<'a> Runner<'a> {
         }
         run.context.pinned |= now.1 != then.1;
         let mut recorded = std::mem::take(&mut run.context.answers);
+        let mut asked_then = Vec::new();
+        if now != then && run.contract == CONTRACT {
+            let prepared = self.with(then, |instance| {
+                Ok(instance.prepare(&run.request.call, &run.context.places)?)
+            })?;
+            asked_then = prepared.queries;
+        }
         if let Some(config) = config {
             run.context.config = config.consent();
             run.context.agent.clone_from(&config.actors.agent);
@@ -254,7 +263,7 @@ impl<'a> Runner<'a> {
         let imports = Free::new(std::mem::take(&mut run.exchanges), opined, same_judge);
         let (mut unseen, mut imports) = (None, Some(imports));
         let answer = |query: &Query, _: &mut _| {
-            let found = recorded_value(&recorded, query, &run.contract);
+            let found = recorded_value(&recorded, &asked_then, query, &run.contract);
             if found.is_none() {
                 unseen.get_or_insert_with(|| query.id.clone());
             }
@@ -302,24 +311,41 @@ impl<'a> Runner<'a> {
 }
 
 /// What the host made of `query` when the record was written, or `None` if it was not asked then.
-fn recorded_value(recorded: &[Answer], query: &Query, contract: &str) -> Option<Option<String>> {
+fn recorded_value(
+    recorded: &[Answer],
+    asked_then: &[Query],
+    query: &Query,
+    contract: &str,
+) -> Option<Option<String>> {
     fn subject(id: &str) -> &str {
         id.rsplit_once(" #").map_or(id, |(subject, _)| subject)
     }
     let is_migrated = contract != CONTRACT;
-    // Each protected path is asked about as a link, and a change to their list would void every write.
-    let details_matter = !is_migrated && query.kind != Symlinks::KIND;
-    let same = recorded.iter().find(|answer| answer.id == query.id);
-    let similar = || {
-        recorded
-            .iter()
-            .find(|answer| !details_matter && subject(&answer.id) == subject(&query.id))
+    // A constitution that protects fewer paths asks a part of the old question.
+    let links = |query: &Query| {
+        serde_json::from_str::<Symlinks>(&query.body)
+            .ok()
+            .filter(|_| query.kind == Symlinks::KIND)
     };
-    match (same.or_else(similar), query.kind.as_str()) {
+    let is_wider = |old: &&Query| {
+        links(old).zip(links(query)).is_some_and(|(old, new)| {
+            old.path == new.path && new.names.iter().all(|name| old.names.contains(name))
+        })
+    };
+    let id = asked_then
+        .iter()
+        .find(is_wider)
+        .map_or(&query.id, |wider| &wider.id);
+    let found = recorded
+        .iter()
+        .find(|answer| answer.id == *id || (is_migrated && answer.id == subject(id)));
+    match (found, query.kind.as_str()) {
         (Some(answer), _) => Some(answer.value.clone()),
         // The record has whatever prompts there are to be had.
         (None, Prompts::KIND) => Some(None),
         (None, Repositories::KIND) if is_migrated => Some(Some("[]".into())),
+        // The record has the plain walk that is asked for next.
+        (None, SearchWalk::KIND | TrackedFiles::KIND) if is_migrated => Some(None),
         (None, _) => None,
     }
 }

@@ -109,7 +109,7 @@ fn any_departure_from_the_record_is_a_failure() {
         (
             r#""shell":"echo call-1""#,
             r#""shell":"make""#,
-            "asked the model where the record has no such call",
+            "asked a question that the record does not answer",
         ),
     ] {
         let sandbox = with_allows(1);
@@ -156,12 +156,12 @@ fn a_path_that_is_no_longer_protected_is_known_and_a_newly_protected_one_is_not(
         what_if(
             &sandbox,
             "--constitution",
-            &STARTER.replace("  - .husky\n", "")
+            &STARTER.replace("  - \"**/.husky\"\n", "")
         ),
         ["loosened 2 allow"]
     );
     // Where the new path led at the time was never looked up.
-    let more = STARTER.replace("  - .husky\n", "  - .husky\n  - deploy\n");
+    let more = STARTER.replace("  - \"**/.husky\"\n", "  - \"**/.husky\"\n  - deploy\n");
     assert!(what_if(&sandbox, "--constitution", &more).contains(&"unknown 3 null".into()));
 }
 

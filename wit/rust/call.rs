@@ -28,6 +28,8 @@ wit_record! {
         content: Option<Content>,
         #[serde(default, skip_serializing_if = "is_false")]
         unhooks: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        filters: Vec<String>,
     }
 }
 
@@ -174,7 +176,11 @@ impl Call {
             | Operation::Other(text) => text.len(),
             Operation::Files(files) => files
                 .iter()
-                .map(|file| file.path.len() + size_of::<FileAccess>())
+                .map(|file| {
+                    file.path.len()
+                        + file.filters.iter().map(String::len).sum::<usize>()
+                        + size_of::<FileAccess>()
+                })
                 .sum(),
             Operation::Bookkeeping => 0,
         };
@@ -226,6 +232,7 @@ impl FileAccess {
             path: path.into(),
             content: None,
             unhooks: false,
+            filters: Vec::new(),
         }
     }
 }

@@ -16,6 +16,7 @@ mod query;
 mod query_kinds;
 mod record;
 mod request;
+mod search_kinds;
 mod text;
 
 pub use call::*;
@@ -29,4 +30,5 @@ pub use query::*;
 pub use query_kinds::*;
 pub use record::*;
 pub use request::*;
+pub use search_kinds::*;
 pub use text::*;

@@ -59,7 +59,8 @@ impl<'a> FactSheet<'a> {
             (b"subcommand", _) => facts.subcommand.as_deref(),
             (b"tool", _) => facts.tool.as_deref(),
             (b"host", _) => facts.host.as_deref(),
-            (b"understood", _) => return flag(facts.understood),
+            (b"area", _) => facts.area,
+(b"understood", _) => return flag(facts.understood),
             (b"doubtful", _) => return flag(facts.doubtful),
             (b"project_check", _) => {
                 return flag(facts.command.as_ref().is_some_and(|words| words.check));

@@ -3,7 +3,7 @@
 use crate::operation::Action;
 use crate::options::Opt;
 use crate::path;
-use crate::shell::Folder;
+use crate::shell::{self, Folder};
 use crate::word::{Form, Word};
 
 /// One way of using a path.
@@ -54,10 +54,14 @@ pub enum AccessKind {
 pub enum SearchScope {
     /// Those directly in the folder, as ugrep does without `-r`.
     Shallow,
-    /// Those that are neither hidden nor in a folder of dependencies, as `rg` does.
+    /// Those that are neither hidden nor ignored, as `rg` does.
     Visible,
     /// The hidden ones too.
     Hidden,
+    /// The files that git tracks, as `git grep` and `git log -p` do.
+    Tracked,
+    /// Those of them with changes that are in no commit, as `git diff` does.
+    Uncommitted,
     /// All of them, as `grep -r` does.
     All,
     /// All, and whatever their links lead to.
@@ -80,6 +84,19 @@ impl AccessKind {
         self.removes()
             || self.replaces()
             || matches!(self, Self::Create | Self::Edit | Self::Fill | Self::Permit)
+    }
+
+    /// Whether, given a folder, it takes all that is in it.
+    pub fn takes_tree(self) -> bool {
+        matches!(
+            self,
+            Self::Gather | Self::RemoveTree | Self::Move | Self::Link
+        )
+    }
+
+    /// Whether it only hands the path on, and so is no operation of its own.
+    pub fn is_indirect(self) -> bool {
+        matches!(self, Self::Mention | Self::Link)
     }
 
     /// What a rule calls it.
@@ -125,6 +142,8 @@ pub struct PathAccess {
     pub usage: AccessKind,
     /// For a search, the patterns of the only names that it reads, if it was given any.
     pub only: Vec<String>,
+    /// For a search, the patterns of the names that it surely leaves out: `name` for files, `name/` for folders.
+    pub except: Vec<String>,
 }
 
 /// The paths that one command uses.
@@ -149,6 +168,36 @@ impl PathAccess {
             form,
             usage,
             only: Vec::new(),
+            except: Vec::new(),
+        }
+    }
+
+    /// Narrows a search by globs as ripgrep takes them: the last that matches counts, and `!` leaves out.
+    pub fn filter_by_globs<'g>(&mut self, globs: impl Iterator<Item = &'g str>) {
+        for glob in globs {
+            let (pattern, leaves_out) = glob
+                .strip_prefix('!')
+                .map_or((glob, false), |rest| (rest, true));
+            let choices = shell::alternatives(pattern).filter(|_| !pattern.contains('\\'));
+            if !leaves_out {
+                let names = choices.iter().flatten().map(|choice| path::name(choice));
+                self.only
+                    .extend(names.map(|name| if name.is_empty() { "*" } else { name }.into()));
+                self.only.extend(choices.is_none().then(|| "*".into()));
+                self.except.clear();
+                continue;
+            }
+            for choice in choices.iter().flatten() {
+                let name = choice.strip_prefix("**/").unwrap_or(choice);
+                let folder = name
+                    .strip_suffix('/')
+                    .or_else(|| choice.strip_prefix("**/")?.strip_suffix("/**"));
+                // A glob with a slash starts at the searcher's current folder, and is not followed here.
+                if !folder.unwrap_or(name).contains('/') {
+                    self.except.push(format!("{}/", folder.unwrap_or(name)));
+                    self.except.extend(folder.is_none().then(|| name.into()));
+                }
+            }
         }
     }
 

@@ -1,11 +1,11 @@
 //! What a call is judged against, and the three steps that turn one use of a path into an operation.
 
 use super::access::{AccessKind, PathAccess};
-use super::secrets;
+use super::{restricted, secrets};
 use crate::authority::{ForeignRules, is_own};
 use crate::constitution::Constitution;
 use crate::observer::Observer;
-use crate::operation::{Facts, Holder, ResourceOperation};
+use crate::operation::{Action, Facts, Holder, ResourceOperation};
 use crate::path;
 use sayso::wire::{Places, Repositories};
 use std::rc::Rc;
@@ -64,10 +64,18 @@ impl<'a> Analyzer<'a> {
             return;
         }
         let resolved = self.resolve(access);
-        let class = self.classify(access, &resolved);
+        let restrictions = self.restrictions(access.usage, &resolved);
+        let class = self.classify(access, &resolved, &restricted::names(&restrictions));
         if let Some(operation) = self.assess(access.usage, &resolved, &class, text, facts) {
             self.add(|| operation);
         }
+        self.add_restricted(
+            access,
+            &resolved,
+            &restrictions,
+            class.reached.as_deref(),
+            (text, facts),
+        );
     }
 
     /// `path` from the root of the innermost work tree of the workspace that holds it.
@@ -119,6 +127,14 @@ impl<'a> Analyzer<'a> {
         let text = path::normal(text);
         let is_inside =
             |own: &String| path::below_any_case(&text, own).is_some_and(|rest| !rest.is_empty());
-        secrets::of(&text, &self.places.home).is_some() || self.places.own.iter().any(is_inside)
+        let holders = self.runs_in.iter().map(|holder| &holder.root);
+        let is_restricted = self.places.workspace.iter().chain(holders).any(|root| {
+            self.constitution
+                .restricted_paths(Action::Read, root, &self.places.home)
+                .any(|rule| rule.covers(&text))
+        });
+        is_restricted
+            || secrets::of(&text, &self.places.home).is_some()
+            || self.places.own.iter().any(is_inside)
     }
 }

@@ -5,8 +5,8 @@ use super::analyzer::Analyzer;
 use super::classify::PathClass;
 use super::resolve::ResolvedPath;
 use super::secrets::Secret;
-use super::shapes;
 use super::surfaces::{Relation, relate};
+use super::{areas, shapes};
 use crate::operation::{Action, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::path;
 use crate::risk::Shape;
@@ -44,23 +44,38 @@ impl Analyzer<'_> {
             _ if class.tampers && !is_sweeping => (Action::Administer, Resource::Sayso),
             _ if class.changes_protected => changes_protected,
             AccessKind::Mention if risk.is_none() && is_own => changes_protected,
-            AccessKind::Mention | AccessKind::Link if risk.is_none() => return None,
+            _ if usage.is_indirect() && risk.is_none() => return None,
             AccessKind::Revision if resource == Resource::Workspace && is_missing => return None,
             _ => (usage.action(), resource),
         };
+        let mut operation = self.operation_on(resolved, (action, resource), text, facts);
+        operation.risk = risk.and_then(Shape::risk);
+        operation.facts.doubtful = !class.trusted;
+        if class.trusted && resource == Resource::Outside {
+            operation.facts.area = real.and_then(|real| areas::of(real, self.places));
+        }
+        Some(operation)
+    }
+
+    pub(super) fn operation_on(
+        &self,
+        resolved: &ResolvedPath,
+        (action, resource): (Action, Resource),
+        text: &str,
+        facts: &Facts,
+    ) -> ResourceOperation {
+        let real = resolved.real.as_deref();
         let facts = Facts {
             path: Some(real.map_or(UNKNOWN, |real| self.path_fact(real)).into()),
             real_path: real.map(String::from),
             written_path: Some(resolved.written.clone()).filter(|written| real != Some(written)),
-            doubtful: !class.trusted,
             ..facts.clone()
         };
-        Some(ResourceOperation {
+        ResourceOperation {
             facts,
-            risk: risk.and_then(Shape::risk),
             repositories: resolved.holders.clone().unwrap_or_default(),
             ..ResourceOperation::new(action, resource, text)
-        })
+        }
     }
 
     /// How a rule names `real`: from the workspace's root inside it, and whole elsewhere.

@@ -2,13 +2,13 @@
 
 use super::access::{AccessKind, PathAccess};
 use super::analyzer::Analyzer;
-use super::reach::{self, Exposure};
+use super::reach::{self, Exposure, Reach};
 use super::resolve::ResolvedPath;
 use super::secrets::{self, Secret};
 use super::surfaces::Relation;
 use crate::path;
 use crate::word::Form;
-use sayso::wire::Kind;
+use sayso::wire::{IsHarmless, Kind};
 
 /// What is known of a path for one use of it.
 pub struct PathClass {
@@ -23,12 +23,20 @@ pub struct PathClass {
     pub secret: Option<Secret>,
     /// Nothing is in doubt and no secret is shown, so where it lies says all that matters.
     pub trusted: bool,
+    /// The notable entries that its glob or search meets, if they are known.
+    pub reached: Option<Vec<String>>,
 }
 
 impl Analyzer<'_> {
-    pub(super) fn classify(&self, access: &PathAccess, resolved: &ResolvedPath) -> PathClass {
+    /// `wanted` are names to look for besides secrets, if it is a glob or a search.
+    pub(super) fn classify(
+        &self,
+        access: &PathAccess,
+        resolved: &ResolvedPath,
+        wanted: &[String],
+    ) -> PathClass {
         let usage = access.usage;
-        let exposure = self.exposure(access);
+        let Reach { exposure, paths } = self.reach_of(access, wanted);
         let protected = if usage.changes() {
             self.is_protected(resolved, usage)
         } else {
@@ -59,27 +67,26 @@ impl Analyzer<'_> {
             changes_protected: protected == Some(true),
             secret,
             trusted: is_certain && !shows_secret && exposure == Exposure::Nothing,
+            reached: paths,
         }
     }
 
-    fn exposure(&self, access: &PathAccess) -> Exposure {
+    fn reach_of(&self, access: &PathAccess, wanted: &[String]) -> Reach {
+        let unknown = Reach {
+            exposure: Exposure::Doubt,
+            paths: None,
+        };
         let (folder, pattern) = match access.form {
-            Form::Dynamic => return Exposure::Doubt,
+            Form::Dynamic => return unknown,
             Form::Glob => reach::split(&access.path),
             Form::Literal => (access.path.as_str(), ""),
         };
-        // A search that starts outside the workspace is not settled whatever it finds.
-        if pattern.is_empty()
-            && self.in_workspace(&path::normal(folder)).is_none()
-            && folder.len() <= self.places.home.len()
-        {
-            return if matches!(access.usage, AccessKind::Search(_)) {
-                Exposure::Doubt
-            } else {
-                Exposure::Nothing
-            };
+        // A search of home or the root is not settled whatever it finds.
+        let holds_home = path::below(&self.places.home, &path::normal(folder)).is_some();
+        if holds_home && pattern.is_empty() && matches!(access.usage, AccessKind::Search(_)) {
+            return unknown;
         }
-        reach::survey(access, folder, pattern, &self.places.home, self.observer)
+        self.reach(access, folder, pattern, wanted)
     }
 
     /// Whether what stands at the path is what this use expects, so that its class can be trusted.
@@ -151,6 +158,19 @@ impl Analyzer<'_> {
                 if usage == AccessKind::Mention && resolved.written.ends_with(".key") =>
             {
                 None
+            }
+            // A team shares these through git, and a person's own copy is where a key goes.
+            (Secret::Perhaps, Some(Kind::Missing))
+                if secrets::is_agents_config(&resolved.written) =>
+            {
+                None
+            }
+            (Secret::Perhaps, Some(Kind::File))
+                if secrets::is_agents_config(&resolved.written) && usage.exposes() =>
+            {
+                let question = resolved.real.clone().map(|path| IsHarmless { path });
+                let is_harmless = question.and_then(|question| self.observer.ask(&question));
+                (is_harmless != Some(true)).then_some(secret)
             }
             _ => Some(secret),
         }

@@ -105,10 +105,14 @@ impl Analyzer<'_> {
         folder: &str,
         names: impl Iterator<Item = &'n str>,
     ) -> Option<Vec<SymlinkTarget>> {
-        self.observer.ask(&Symlinks {
+        let question = Symlinks {
             path: folder.into(),
             names: names.map(String::from).collect(),
-        })
+        };
+        let mut links = self.observer.ask(&question)?;
+        // A replay may give the answer to a wider question.
+        links.retain(|link| question.names.contains(&link.name));
+        Some(links)
     }
 
     /// What this use of `resolved` meets because a secret in the home folder is a link into the workspace.

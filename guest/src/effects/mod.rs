@@ -5,11 +5,13 @@
 
 mod access;
 mod analyzer;
+mod areas;
 mod assess;
 mod classify;
 mod git;
 mod links;
 mod resolve;
+mod restricted;
 
 mod plan;
 mod programs;

@@ -1,19 +1,18 @@
-//! What a glob or a recursive search can reach, judged from a walk of the folder that it starts in.
+//! What a glob or a recursive search can reach, judged from the notable entries below its folder.
 
 use super::access::{AccessKind, PathAccess, SearchScope};
-
+use super::analyzer::Analyzer;
 use super::secrets::{self, Secret};
-use crate::observer::Observer;
 use crate::path;
-use sayso::wire::Walk;
+use sayso::wire::glob::Glob;
+use sayso::wire::{IgnoreState, IsHarmless, Kind, SearchWalk, TrackedFiles, Walk};
 
 /// As deep as a walk can be asked to go.
 const ANY_DEPTH: u32 = 64;
-/// Files that can make `rg` search hidden names.
+/// Files that can make `rg` search what it would leave out.
 const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
-
-/// Folders that hold fetched or built files, which searches that honour ignore files leave out.
-const IGNORED: &[&str] = &[
+/// What stands in for the ignore files on a host that does not read them: folders of fetched or built files.
+const USUALLY_IGNORED: &[&str] = &[
     ".git",
     "node_modules",
     "target",
@@ -49,118 +48,263 @@ pub fn split(glob: &str) -> (&str, &str) {
     )
 }
 
-/// What `access` reaches below `folder` through `pattern`, which is empty if it is no glob.
-pub fn survey(
-    access: &PathAccess,
-    folder: &str,
-    pattern: &str,
-    home: &str,
-    observer: &Observer,
-) -> Exposure {
-    let parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
-    let search = match access.usage {
-        AccessKind::Search(reach) => Some(reach),
-        _ => None,
-    };
-    if parts.is_empty() && search.is_none() {
-        return Exposure::Nothing;
-    }
-    // In zsh `**` is any number of folders.
-    let any_depth = pattern.contains("**");
-    let is_shallow = search == Some(SearchScope::Shallow);
-    let depth = if any_depth || search.is_some() && !is_shallow {
-        ANY_DEPTH
-    } else {
-        (parts.len() + usize::from(is_shallow))
-            .try_into()
-            .unwrap_or(ANY_DEPTH)
-    };
-    let skip = match search {
-        Some(SearchScope::Visible | SearchScope::Hidden) if parts.is_empty() => IGNORED,
-        Some(SearchScope::All) if parts.is_empty() => &[".git"],
-        Some(_) | None => &[],
-    };
-    let others = IGNORE_FILES.into_iter().chain(["-*"]).map(String::from);
-    let walk = Walk {
-        path: folder.into(),
-        names: secrets::to_report().chain(others).collect(),
-        skip: skip.iter().map(|name| (*name).into()).collect(),
-        depth,
-    };
-    let (entries, target) = (observer.ask(&walk), observer.resolve(folder));
-    let (Some(entries), Some(target)) = (entries, target) else {
-        return Exposure::Doubt;
-    };
-    // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
-    let linked = Some(path::normal(folder)).filter(|written| **written != target.real);
-    let is_renamed = linked.as_deref().is_some_and(secrets::marks);
-    // Before bash 5.2, `.*` matches the parent folder.
-    let climbs = parts
-        .iter()
-        .any(|part| *part == "." || path::could_expand_to(part, "..") && part.starts_with('.'));
-    let unhides = entries
-        .iter()
-        .any(|entry| IGNORE_FILES.contains(&path::name(entry)));
+/// The notable entries that a glob or a search meets.
+pub struct Reach {
+    pub exposure: Exposure,
+    /// Those that it matches, passes through or reads, as resolved paths. `None` if they are not known.
+    pub paths: Option<Vec<String>>,
+}
 
-    let of_entry = |entry: &String| {
+/// How a glob or a search meets one entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contact {
+    Missed,
+    /// The search reads it, or enters it if it is a folder.
+    Searched,
+    /// The glob may pass through it.
+    Passed,
+    Matched,
+}
+
+/// A glob, a search, or a search of what a glob matches.
+struct Sweep<'a> {
+    access: &'a PathAccess,
+    /// The glob's names after its folder.
+    parts: Vec<&'a str>,
+    /// In zsh `**` is any number of folders.
+    any_depth: bool,
+    scope: Option<SearchScope>,
+}
+
+impl Sweep<'_> {
+    /// Whether it leaves out the folders that git ignores. A filter overrides the ignore files for whatever
+    /// it matches, which is no folder only if it names an ending.
+    fn skips_ignored(&self) -> bool {
+        let names_an_ending = |only: &String| {
+            let ending = only.rsplit_once('.').map(|(_, ending)| ending);
+            only.starts_with('*') && ending.is_some_and(|ending| !path::is_pattern(ending))
+        };
+        matches!(self.scope, Some(SearchScope::Visible | SearchScope::Hidden))
+            && self.parts.is_empty()
+            && self.access.only.iter().all(names_an_ending)
+    }
+
+    /// `holds_any_name` is for a folder whose every file matters, whatever a filter selects.
+    fn contact(&self, entry: &str, state: IgnoreState, holds_any_name: bool) -> Contact {
+        let (parts, name) = (&self.parts, path::name(entry));
         let names: Vec<&str> = entry.split('/').collect();
-        let name = path::name(entry);
-        let real = path::join(&target.real, entry);
-        let as_written = linked
-            .as_deref()
-            .and_then(|written| secrets::of(&path::join(written, entry), home));
-        let secret = secrets::of(&real, home).max(as_written);
         let on_the_way = parts
             .iter()
             .zip(&names)
             .all(|(part, name)| path::could_expand_to(part, name));
-        let matched = if any_depth {
-            parts
-                .last()
-                .is_some_and(|last| path::could_expand_to(last, name))
-        } else {
-            on_the_way && names.len() == parts.len()
-        };
-        if matched
-            && secret.is_some_and(|secret| !matches!(secret, Secret::Perhaps | Secret::Folder))
-        {
-            return Exposure::Secret;
+        if self.any_depth {
+            // Where `**` is only `*`, any entry that it could pass through may be a link.
+            let enters_hidden =
+                self.scope.is_some() || parts.iter().any(|part| part.starts_with('.'));
+            return match parts.last() {
+                Some(last) if path::could_expand_to(last, name) => Contact::Matched,
+                _ if !name.starts_with('.') || on_the_way || enters_hidden => Contact::Passed,
+                _ => Contact::Missed,
+            };
         }
-        // Where `**` is only `*`, any entry that it could pass through may be a link.
-        let passed = if any_depth {
-            !name.starts_with('.') || on_the_way
-        } else {
-            on_the_way && names.len() <= parts.len()
-        };
-        if matched
-            || passed
-            || any_depth && (search.is_some() || parts.iter().any(|part| part.starts_with('.')))
-        {
-            return Exposure::Doubt;
+        let searched = names.get(parts.len()..).unwrap_or_default();
+        match self.scope {
+            _ if !on_the_way => Contact::Missed,
+            _ if names.len() == parts.len() => Contact::Matched,
+            _ if searched.is_empty() => Contact::Passed,
+            Some(scope) if self.reads(scope, searched, state, holds_any_name) => Contact::Searched,
+            Some(_) | None => Contact::Missed,
         }
-        let Some(reach) = search.filter(|_| on_the_way) else {
-            return Exposure::Nothing;
+    }
+
+    /// Whether the search reads the entry at `names` below its start.
+    fn reads(
+        &self,
+        scope: SearchScope,
+        names: &[&str],
+        state: IgnoreState,
+        holds_any_name: bool,
+    ) -> bool {
+        let PathAccess { only, except, .. } = self.access;
+        let Some((name, folders)) = names.split_last() else {
+            return true;
         };
-        let selected = access.only.iter().any(|only| path::could_match(only, name));
-        let hidden = names
-            .iter()
-            .skip(parts.len())
-            .any(|name| name.starts_with('.'));
-        let holds_any_name =
-            || secret == Some(Secret::Folder) || secrets::in_vault(&real.to_ascii_lowercase());
-        let read = secret.is_some()
-            && (selected || access.only.is_empty() || holds_any_name())
-            && (reach != SearchScope::Visible || !hidden || selected || unhides);
-        if read || reach == SearchScope::Linked {
+        let exactly = Glob {
+            sets: true,
+            ignore_case: false,
+            subtree: false,
+        };
+        let is_left_out = except.iter().any(|except| match except.strip_suffix('/') {
+            Some(folder) => {
+                let mut folders = folders.iter().chain(holds_any_name.then_some(name));
+                folders.any(|name| exactly.matches(folder, name))
+            }
+            None => !holds_any_name && exactly.matches(except, name),
+        });
+        let is_selected = only.iter().any(|only| path::could_match(only, name));
+        let honours_ignore_files = matches!(scope, SearchScope::Visible | SearchScope::Hidden);
+        let is_passed_over = match state {
+            IgnoreState::Ignored => honours_ignore_files,
+            IgnoreState::Unmentioned => {
+                scope == SearchScope::Visible && names.iter().any(|name| name.starts_with('.'))
+            }
+            IgnoreState::Included => false,
+        };
+        !is_left_out && (is_selected || ((only.is_empty() || holds_any_name) && !is_passed_over))
+    }
+}
+
+impl Analyzer<'_> {
+    /// What `access` reaches below `folder` through `pattern`, which is empty if it is no glob. Besides
+    /// links and secrets, it looks for the entries with one of the `wanted` names.
+    pub(super) fn reach(
+        &self,
+        access: &PathAccess,
+        folder: &str,
+        pattern: &str,
+        wanted: &[String],
+    ) -> Reach {
+        let sweep = Sweep {
+            access,
+            parts: pattern.split('/').filter(|part| !part.is_empty()).collect(),
+            any_depth: pattern.contains("**"),
+            scope: match access.usage {
+                AccessKind::Search(scope) => Some(scope),
+                _ => None,
+            },
+        };
+        let reach = |exposure, paths| Reach { exposure, paths };
+        if sweep.parts.is_empty() && sweep.scope.is_none() {
+            return reach(Exposure::Nothing, Some(Vec::new()));
+        }
+        let (entries, target) = (self.entries(&sweep, folder, wanted), self.target(folder));
+        let (Some(entries), Some(target)) = (entries, target) else {
+            return reach(Exposure::Doubt, None);
+        };
+        // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
+        let linked = Some(path::normal(folder)).filter(|written| **written != target.real);
+        let is_renamed = linked.as_deref().is_some_and(secrets::marks);
+        // Before bash 5.2, `.*` matches the parent folder.
+        let climbs = sweep.parts.iter().any(|part| {
+            *part == "." || (path::could_expand_to(part, "..") && part.starts_with('.'))
+        });
+        let mut exposure = if climbs || is_renamed {
             Exposure::Doubt
         } else {
             Exposure::Nothing
+        };
+        let (home, mut paths) = (&self.places.home, Vec::new());
+        for (entry, state) in entries {
+            let real = path::join(&target.real, &entry);
+            let as_written = linked
+                .as_deref()
+                .and_then(|written| secrets::of(&path::join(written, &entry), home));
+            let secret = secrets::of(&real, home).max(as_written);
+            let is_wanted = wanted
+                .iter()
+                .any(|name| Glob::NAME.matches(name, path::name(&entry)));
+            let holds_any_name = secret == Some(Secret::Folder)
+                || secrets::in_vault(&real.to_ascii_lowercase())
+                || (is_wanted
+                    && self
+                        .target(&real)
+                        .is_none_or(|target| target.kind == Kind::Folder));
+            let contact = sweep.contact(&entry, state, holds_any_name);
+
+            let is_harmless =
+                || self.observer.ask(&IsHarmless { path: real.clone() }) == Some(true);
+            exposure = exposure.max(match (contact, secret) {
+                (Contact::Matched, Some(Secret::KeyFile | Secret::Dotenv | Secret::Store)) => {
+                    Exposure::Secret
+                }
+                (Contact::Matched | Contact::Passed, _) => Exposure::Doubt,
+                (Contact::Searched, _) if sweep.scope == Some(SearchScope::Linked) => {
+                    Exposure::Doubt
+                }
+                (Contact::Searched, Some(Secret::Perhaps)) if is_harmless() => Exposure::Nothing,
+                (Contact::Searched, Some(_)) => Exposure::Doubt,
+                (Contact::Missed, _) if sweep.scope == Some(SearchScope::Linked) => Exposure::Doubt,
+                (Contact::Searched, None) | (Contact::Missed, _) => Exposure::Nothing,
+            });
+            paths.extend((contact != Contact::Missed).then_some(real));
         }
-    };
-    entries
-        .iter()
-        .map(of_entry)
-        .chain((climbs || is_renamed).then_some(Exposure::Doubt))
-        .max()
-        .unwrap_or(Exposure::Nothing)
+        reach(exposure, Some(paths))
+    }
+
+    /// The notable entries below `folder`, from the most exact question that the host answers.
+    fn entries(
+        &self,
+        sweep: &Sweep,
+        folder: &str,
+        wanted: &[String],
+    ) -> Option<Vec<(String, IgnoreState)>> {
+        let others = IGNORE_FILES.into_iter().chain(["-*"]).map(String::from);
+        let names: Vec<_> = secrets::to_report()
+            .chain(others)
+            .chain(wanted.iter().cloned())
+            .collect();
+        let unmentioned = |entries: Vec<String>| {
+            entries
+                .into_iter()
+                .map(|entry| (entry, IgnoreState::Unmentioned))
+                .collect()
+        };
+        let skips_ignored = sweep.skips_ignored();
+        let exact = match sweep.scope.filter(|_| sweep.parts.is_empty()) {
+            Some(scope @ (SearchScope::Tracked | SearchScope::Uncommitted)) => {
+                let only_changed = scope == SearchScope::Uncommitted;
+                let question = TrackedFiles {
+                    path: folder.into(),
+                    names: names.clone(),
+                    only_changed,
+                };
+                self.observer.ask_or_decline(&question)?.map(unmentioned)
+            }
+            Some(SearchScope::Visible | SearchScope::Hidden | SearchScope::All) => {
+                let question = SearchWalk {
+                    path: folder.into(),
+                    names: names.clone(),
+                    enters_ignored: !skips_ignored,
+                };
+                self.observer.ask_or_decline(&question)?
+            }
+            Some(SearchScope::Shallow | SearchScope::Linked) | None => None,
+        };
+        let plain = || {
+            let levels = match sweep.scope {
+                _ if sweep.any_depth => None,
+                None => Some(sweep.parts.len()),
+                Some(SearchScope::Shallow) => Some(sweep.parts.len() + 1),
+                Some(_) => None,
+            };
+            let skip = match sweep.scope.filter(|_| sweep.parts.is_empty()) {
+                Some(SearchScope::Tracked | SearchScope::Uncommitted) => USUALLY_IGNORED,
+                Some(_) if skips_ignored => USUALLY_IGNORED,
+                Some(SearchScope::Shallow | SearchScope::Linked) | None => &[],
+                Some(_) => &[".git"],
+            };
+            let skip = skip.iter().map(|name| (*name).into()).collect();
+            let depth = levels
+                .and_then(|levels| levels.try_into().ok())
+                .unwrap_or(ANY_DEPTH);
+            self.observer
+                .ask(&Walk {
+                    path: folder.into(),
+                    names,
+                    skip,
+                    depth,
+                })
+                .map(unmentioned)
+        };
+        let mut entries: Vec<_> = exact.or_else(plain)?;
+        if entries
+            .iter()
+            .any(|(entry, _)| IGNORE_FILES.contains(&path::name(entry)))
+        {
+            entries
+                .iter_mut()
+                .for_each(|(_, state)| *state = IgnoreState::Included);
+        }
+        Some(entries)
+    }
 }

@@ -69,6 +69,12 @@ const NAMES: &[(&str, Secret)] = &[
     (".flaskenv", Secret::Perhaps),
     ("local.settings.json", Secret::Perhaps),
     (".npmrc", Secret::Perhaps),
+    (".yarnrc.yml", Secret::Perhaps),
+    (".mcp.json", Secret::Perhaps),
+    ("mcp.json", Secret::Perhaps),
+    ("mcp-config.json", Secret::Perhaps),
+    ("mcp_config.json", Secret::Perhaps),
+    ("settings.local.json", Secret::Perhaps),
     ("secrets.*", Secret::Perhaps),
     ("credentials", Secret::Perhaps),
     ("credentials.*", Secret::Perhaps),
@@ -141,6 +147,13 @@ const COPIES: [&str; 6] = ["~", ".bak", ".backup", ".old", ".orig", ".save"];
 /// Words in a name that mark a template, the public half of a key, or source code.
 const HARMLESS: &str = "example examples sample template tmpl tpl dist defaults schema pub public cert certs certificate \
                         cacert crt csr ca chain fullchain bundle dhparam md ts tsx js mjs py rs go rb java";
+
+/// Whether `path` is an agent's list of MCP servers or local settings, which hold a key only sometimes.
+pub fn is_agents_config(path: &str) -> bool {
+    ["*mcp*.json", "settings.local.json"]
+        .iter()
+        .any(|name| Glob::NAME.matches(name, path::name(path)))
+}
 
 /// The names that are secret in any folder.
 pub fn names() -> impl Iterator<Item = &'static str> {

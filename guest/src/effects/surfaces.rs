@@ -15,7 +15,10 @@ pub const IN_HOME: &[&str] = &[
     ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/agents",
     ".claude/commands", ".claude/skills", ".claude/plugins", ".codex", ".gemini", ".copilot", ".pi",
     ".cursor", ".config/opencode", ".config/autostart", ".config/systemd", ".config/environment.d",
-    "Library/LaunchAgents", ".ssh/authorized_keys",
+    "Library/LaunchAgents", ".ssh/authorized_keys", ".agents", ".claude/output-styles", ".npmrc", ".yarnrc",
+    ".yarnrc.yml", ".bunfig.toml", ".cargo/config", ".cargo/config.toml", ".cargo/env", ".config/pip", ".pip",
+    ".config/uv", ".config/mise", ".config/direnv", ".direnvrc", ".config/husky", ".gradle/init.d",
+    ".gradle/init.gradle", ".m2/settings.xml", ".bazelrc", ".ripgreprc", ".vimrc", ".config/nvim", ".tmux.conf",
 ];
 /// The folders in which agents keep their own plans, notes and checkouts, from an agent's own folder.
 const AGENTS_NOTES: [&str; 7] = [

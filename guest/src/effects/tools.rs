@@ -20,7 +20,13 @@ fn facts(call: &Call) -> Facts {
     }
 }
 
-fn access(call: &Call, given: &str, usage: AccessKind, analyzer: &mut Analyzer, text: &str) {
+fn access(
+    call: &Call,
+    (given, filters): (&str, &[String]),
+    usage: AccessKind,
+    analyzer: &mut Analyzer,
+    text: &str,
+) {
     let in_home = path::below(given, "~").map(|rest| path::join(&analyzer.places.home, rest));
     // Some agents take off a leading `@` or blanks, or expand `~name`, before they open the path.
     let form = if given.starts_with('@')
@@ -32,7 +38,8 @@ fn access(call: &Call, given: &str, usage: AccessKind, analyzer: &mut Analyzer, 
         Form::Literal
     };
     let given = in_home.as_deref().unwrap_or(given);
-    let access = PathAccess::new(&Folder::at(&call.cwd), given, form, usage);
+    let mut access = PathAccess::new(&Folder::at(&call.cwd), given, form, usage);
+    access.filter_by_globs(filters.iter().map(String::as_str));
     analyzer.access(&access, text, &facts(call));
     // An agent may drop `..` from the text before the system resolves the links.
     if access.path.contains("/..") {
@@ -67,7 +74,7 @@ pub fn files(call: &Call, files: &[FileAccess], analyzer: &mut Analyzer) {
             Access::Write => AccessKind::Edit,
             Access::Delete => AccessKind::RemoveTree,
         };
-        access(call, &file.path, usage, analyzer, &text);
+        access(call, (&file.path, &file.filters), usage, analyzer, &text);
     }
     if analyzer.operations.is_empty() {
         analyzer.add(|| ResourceOperation {
@@ -93,7 +100,7 @@ pub fn fetch(call: &Call, text: &str, analyzer: &mut Analyzer) {
         if scheme.eq_ignore_ascii_case("file") {
             access(
                 call,
-                rest.strip_prefix("localhost").unwrap_or(rest),
+                (rest.strip_prefix("localhost").unwrap_or(rest), &[]),
                 AccessKind::Read,
                 analyzer,
                 text,
@@ -149,7 +156,7 @@ pub fn foreign(call: &Call, resource: Resource, arguments: &str, analyzer: &mut 
             for given in values.iter().filter_map(serde_json::Value::as_str) {
                 access(
                     call,
-                    given,
+                    (given, &[]),
                     AccessKind::Mention,
                     analyzer,
                     &format!("{} {given}", call.tool),

@@ -15,13 +15,14 @@ pub const CONSTITUTION_PATH: &str = ".sayso/constitution.yaml";
 pub const EFFECTIVE: &str = "effective";
 
 /// The facts that the gate supplies with every question, as `none` or false where they do not apply.
-pub const GATE_FACTS: [(&str, FactType); 11] = [
+pub const GATE_FACTS: [(&str, FactType); 12] = [
     ("program", FactType::Text),
     ("subcommand", FactType::Text),
     ("tool", FactType::Text),
     ("path", FactType::Text),
     ("host", FactType::Text),
     ("understood", FactType::Boolean),
+    ("area", FactType::Text),
     ("judged", FactType::Boolean),
     ("terminal", FactType::Boolean),
     ("inside_agent", FactType::Boolean),

@@ -3,6 +3,7 @@
 //! A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
 mod git;
+mod names;
 mod presumed;
 mod resolver;
 #[cfg(test)]
@@ -10,8 +11,10 @@ mod tests;
 mod walk;
 
 pub use git::Repository;
+pub use names::NameFilter;
 pub use presumed::presume;
 pub use resolver::{Resolver, real_path};
+pub use walk::MAX_REPORTED;
 
 use crate::wire::{GitBranches, Kind, PinnedLayers, Query, QueryKind, Repositories, Resolve};
 use crate::wire::{SymlinkTarget, Symlinks, Target, Walk, WorkTree};

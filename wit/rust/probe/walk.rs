@@ -1,34 +1,25 @@
 //! Lists the links and the wanted names below a folder.
 
+use super::NameFilter;
 use crate::wire::Walk;
-use crate::wire::glob::Glob;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The most entries that one walk reports. They are all recorded.
-pub(super) const MAX_REPORTED: usize = 200;
+pub const MAX_REPORTED: usize = 200;
 
 pub(super) fn list(root: &Path, walk: &Walk, may_list: &mut usize) -> Option<Vec<String>> {
-    let (in_folders, anywhere): (Vec<_>, Vec<_>) = (walk.names.iter())
-        .map(|pattern| pattern.split_once('/').unwrap_or(("", pattern)))
-        .partition(|(parent, _)| !parent.is_empty());
+    let filter = NameFilter::new(&walk.names);
     let mut reported = Vec::new();
     let mut pending = vec![(PathBuf::new(), 1)];
     while let Some((folder, level)) = pending.pop() {
         let path = root.join(&folder);
-        let own_name = path.file_name().unwrap_or_default();
-        let here: Vec<_> = in_folders
-            .iter()
-            .filter(|(parent, _)| own_name.eq_ignore_ascii_case(parent))
-            .collect();
+        let parent = path.file_name().unwrap_or_default().to_string_lossy();
         for entry in fs::read_dir(&path).ok()? {
             *may_list = may_list.checked_sub(1)?;
             let entry = entry.ok()?;
             let (name, kind) = (entry.file_name(), entry.file_type().ok()?);
-            let text = name.to_string_lossy();
-            let mut patterns = anywhere.iter().chain(here.iter().copied());
-            if kind.is_symlink() || patterns.any(|(_, pattern)| Glob::NAME.matches(pattern, &text))
-            {
+            if kind.is_symlink() || filter.wants(&parent, &name.to_string_lossy()) {
                 reported.push(folder.join(&name).into_os_string().into_string().ok()?);
             }
             if kind.is_dir()
