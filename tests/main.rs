@@ -19,6 +19,7 @@ mod install;
 mod judge;
 mod log;
 mod modules;
+mod places;
 mod policy;
 mod risks;
 mod sandbox;

@@ -106,7 +106,13 @@ const TOOLS: Toolbox = Toolbox {
         ("Monitor", Tool::MaybeShell("command")),
         ("Read", Tool::Read("file_path")),
         ("Glob", Tool::Glob(&["path"])),
-        ("Grep", Tool::Search(&["path"])),
+        (
+            "Grep",
+            Tool::Search {
+                paths: &["path"],
+                glob: &["glob"],
+            },
+        ),
         (
             "Write",
             Tool::Write {

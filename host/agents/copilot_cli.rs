@@ -69,7 +69,10 @@ pub const AGENT: Agent = Agent {
 const SHELL: Tool = Tool::Shell("command", None);
 const VIEW: Tool = Tool::Read("path");
 const GLOB: Tool = Tool::Glob(&["path", "paths"]);
-const GREP: Tool = Tool::Search(&["path", "paths"]);
+const GREP: Tool = Tool::Search {
+    paths: &["path", "paths"],
+    glob: &["glob"],
+};
 const CREATE: Tool = Tool::Write {
     path: "path",
     text: "file_text",

@@ -84,8 +84,20 @@ const TOOLS: Toolbox = Toolbox {
         ("read_many_files", Tool::ReadMatches("include")),
         ("list_directory", Tool::List(&["dir_path"])),
         ("glob", Tool::Glob(&["dir_path"])),
-        ("grep_search", Tool::Search(&["dir_path"])),
-        ("search_file_content", Tool::Search(&["dir_path"])),
+        (
+            "grep_search",
+            Tool::Search {
+                paths: &["dir_path"],
+                glob: &["include_pattern"],
+            },
+        ),
+        (
+            "search_file_content",
+            Tool::Search {
+                paths: &["dir_path"],
+                glob: &["include_pattern"],
+            },
+        ),
         (
             "write_file",
             Tool::Write {

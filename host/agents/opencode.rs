@@ -58,7 +58,13 @@ const TOOLS: Toolbox = Toolbox {
         ("lsp", Tool::Read("filePath")),
         ("list", Tool::List(&["path"])),
         ("glob", Tool::Glob(&["path"])),
-        ("grep", Tool::Search(&["path"])),
+        (
+            "grep",
+            Tool::Search {
+                paths: &["path"],
+                glob: &["include"],
+            },
+        ),
         (
             "write",
             Tool::Write {

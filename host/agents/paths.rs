@@ -133,6 +133,22 @@ pub(super) fn namesakes(folder: &str, path: &str) -> Vec<String> {
     found
 }
 
+/// The filters that a search tool's `glob` stands for. Claude Code splits it at blanks and commas, and the
+/// others do not, so it narrows the search only as far as both readings do.
+pub(super) fn search_filters(glob: &str) -> Vec<String> {
+    let separates = |c: char| c.is_whitespace() || (c == ',' && !glob.contains('{'));
+    let parts: Vec<_> = glob
+        .split(separates)
+        .filter(|part| !part.is_empty())
+        .collect();
+    match parts.iter().filter(|part| part.starts_with('!')).count() {
+        _ if parts == [glob] => vec![glob.into()],
+        negated if negated == parts.len() => Vec::new(),
+        0 => parts.into_iter().chain([glob]).map(String::from).collect(),
+        _ => vec!["*".into()],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

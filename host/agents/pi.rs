@@ -53,7 +53,13 @@ const TOOLS: Toolbox = Toolbox {
         ("read", Tool::Read("path")),
         ("ls", Tool::List(&["path"])),
         ("find", Tool::Glob(&["path"])),
-        ("grep", Tool::Search(&["path"])),
+        (
+            "grep",
+            Tool::Search {
+                paths: &["path"],
+                glob: &["glob"],
+            },
+        ),
         (
             "write",
             Tool::Write {

@@ -24,7 +24,10 @@ pub(super) enum Tool {
     /// Lists below the paths in any of these arguments, by default the working folder.
     List(&'static [&'static str]),
     /// Searches there, perhaps only the files that a glob picks.
-    Search(&'static [&'static str]),
+    Search {
+        paths: &'static [&'static str],
+        glob: &'static [&'static str],
+    },
     /// Lists what the glob in `pattern` matches, below the paths in any of these arguments.
     Glob(&'static [&'static str]),
     Write {
@@ -85,6 +88,7 @@ pub(super) struct ToolPath<'a> {
     pub path: String,
     pub content: Option<Content>,
     pub change: Option<TextChange<'a>>,
+    pub filters: Vec<String>,
 }
 
 impl<'a> ToolPath<'a> {
@@ -94,6 +98,7 @@ impl<'a> ToolPath<'a> {
             path: path.into(),
             content: None,
             change: None,
+            filters: Vec::new(),
         }
     }
 
@@ -297,9 +302,12 @@ impl Tool {
                         let root = paths::glob_root(pattern);
                         // A pattern such as `**/.env` says by itself what kind of file is read.
                         let named = (root != pattern).then(|| ToolPath::new(Access::Read, pattern));
-                        [ToolPath::new(Access::Search, root)]
-                            .into_iter()
-                            .chain(named)
+                        [ToolPath {
+                            filters: vec![if root == pattern { "*" } else { pattern }.into()],
+                            ..ToolPath::new(Access::Search, root)
+                        }]
+                        .into_iter()
+                        .chain(named)
                     });
                 touches.collect()
             }
@@ -308,26 +316,36 @@ impl Tool {
                 .into_iter()
                 .map(|path| ToolPath::new(Access::List, path))
                 .collect(),
-            Self::Search(keys) => {
-                let folders = arguments.paths(keys)?;
-                let mut touches: Vec<_> = folders
+            Self::Search { paths: keys, glob } => {
+                let (folders, globs) = (arguments.paths(keys)?, arguments.texts(glob)?);
+                let mut filters: Vec<_> = globs
                     .iter()
-                    .map(|path| ToolPath::new(Access::Search, *path))
+                    .flat_map(|glob| paths::search_filters(glob))
                     .collect();
-                // A filter such as `.env*` says by itself what kind of file is read.
-                let filters = arguments.texts(&["glob", "include", "include_pattern"])?;
-                for filter in filters
-                    .into_iter()
-                    .filter(|filter| !filter.starts_with('!'))
+                // To a searcher, a filter overrides the ignore files.
+                if arguments
+                    .0
+                    .get("no_ignore")
+                    .is_some_and(|flag| flag != false)
                 {
-                    let name = filter.rsplit('/').next().unwrap_or(filter);
-                    touches.extend(
-                        folders
-                            .first()
-                            .map(|folder| ToolPath::new(Access::Read, paths::below(folder, name))),
-                    );
+                    filters.push("*".into());
                 }
-                touches
+                let search = |path: &&str| ToolPath {
+                    filters: filters.clone(),
+                    ..ToolPath::new(Access::Search, *path)
+                };
+                // A filter such as `.env*` says by itself what kind of file is read.
+                let named = globs
+                    .iter()
+                    .filter(|glob| !glob.starts_with('!'))
+                    .filter_map(|glob| {
+                        let name = glob.rsplit('/').next().unwrap_or(glob);
+                        Some(ToolPath::new(
+                            Access::Read,
+                            paths::below(folders.first()?, name),
+                        ))
+                    });
+                folders.iter().map(search).chain(named).collect()
             }
             Self::Glob(keys) => {
                 let root = paths::glob_root(arguments.text("pattern")?);
@@ -387,6 +405,7 @@ fn accesses(touch: &ToolPath, cwd: &str, home: Option<&Path>) -> impl Iterator<I
             path,
             content: touch.content.clone(),
             unhooks,
+            filters: touch.filters.clone(),
         }
     })
 }
