@@ -177,6 +177,22 @@ fn a_glob_a_search_or_a_copy_that_reaches_a_denied_path_is_denied() {
 }
 
 #[test]
+fn a_search_from_above_a_project_meets_its_pinned_denials() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git(&["init", "--quiet", "../code/app"]);
+    let code = sandbox.home.join("code");
+    sandbox.project = code.join("app");
+    sandbox.write("data/customers.csv", "");
+    sandbox.pin_denial("data/customers.csv");
+    sandbox.needs_in(
+        &code,
+        "forbidden",
+        &["rg @", "cat */data/*.csv", "cd app && grep -r @ data"],
+    );
+    sandbox.needs_in(&code, "nobody", &["rg -g '*.py' @"]);
+}
+
+#[test]
 fn a_denied_folder_covers_its_contents() {
     let sandbox = Sandbox::new();
     sandbox.write("data/a.csv", "");

@@ -151,11 +151,20 @@ fn effect(
         tool,
         path,
         host,
-        understood, area, .. } = operation.facts;
+        understood,
+        area,
+        ..
+    } = operation.facts;
     let understood = understood.then(|| "true".to_owned());
-    let facts = GATE_FACTS
-        .iter()
-        .zip([program, subcommand, tool, path, host, understood, area.map(String::from)]);
+    let facts = GATE_FACTS.iter().zip([
+        program,
+        subcommand,
+        tool,
+        path,
+        host,
+        understood,
+        area.map(String::from),
+    ]);
     let matched = finding
         .ruling
         .filter(|ruling| ruling.ground != Ground::DefaultDeny);

@@ -3,7 +3,7 @@
 use super::authorization::{Authorization, Basis};
 use crate::constitution::Constitution;
 use crate::operation::{Action, ResourceOperation};
-use sayso::wire::{Needs, Context, Ground, Layer, Ruling, Shortfall};
+use sayso::wire::{Context, Ground, Layer, Needs, Ruling, Shortfall};
 
 /// A finding's code, and its sentence.
 pub fn explain(
@@ -116,10 +116,15 @@ pub fn explain(
         ),
     };
     if let Some(ruling) = finding.ruling {
-        add_rule_notes(constitution, ruling, &mut reason); }
-if let Some(advice) = operation.advice.as_ref().filter(|_| finding.needs > Needs::Judge) {
- reason = format!("{reason} {advice}");
-}
+        add_rule_notes(constitution, ruling, &mut reason);
+    }
+    if let Some(advice) = operation
+        .advice
+        .as_ref()
+        .filter(|_| finding.needs > Needs::Judge)
+    {
+        reason = format!("{reason} {advice}");
+    }
     (code, reason)
 }
 

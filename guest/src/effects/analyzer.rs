@@ -1,11 +1,11 @@
 //! What a call is judged against, and the three steps that turn one use of a path into an operation.
 
 use super::access::{AccessKind, PathAccess};
-use super::{restricted, secrets};
+use super::secrets;
 use crate::authority::{ForeignRules, is_own};
 use crate::constitution::Constitution;
 use crate::observer::Observer;
-use crate::operation::{Action, Facts, Holder, ResourceOperation};
+use crate::operation::{Facts, Holder, ResourceOperation};
 use crate::path;
 use sayso::wire::{Places, Repositories};
 use std::rc::Rc;
@@ -64,8 +64,7 @@ impl<'a> Analyzer<'a> {
             return;
         }
         let resolved = self.resolve(access);
-        let restrictions = self.restrictions(access.usage, &resolved);
-        let class = self.classify(access, &resolved, &restricted::names(&restrictions));
+        let (class, restrictions) = self.classify_with_restrictions(access, &resolved);
         if let Some(operation) = self.assess(access.usage, &resolved, &class, text, facts) {
             self.add(|| operation);
         }
@@ -127,13 +126,8 @@ impl<'a> Analyzer<'a> {
         let text = path::normal(text);
         let is_inside =
             |own: &String| path::below_any_case(&text, own).is_some_and(|rest| !rest.is_empty());
-        let holders = self.runs_in.iter().map(|holder| &holder.root);
-        let is_restricted = self.places.workspace.iter().chain(holders).any(|root| {
-            self.constitution
-                .restricted_paths(Action::Read, root, &self.places.home)
-                .any(|rule| rule.covers(&text))
-        });
-        is_restricted
+        let restrictions = self.restrictions(AccessKind::Read, self.runs_in.iter());
+        restrictions.iter().any(|rule| rule.covers(&text))
             || secrets::of(&text, &self.places.home).is_some()
             || self.places.own.iter().any(is_inside)
     }

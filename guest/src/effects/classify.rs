@@ -25,6 +25,8 @@ pub struct PathClass {
     pub trusted: bool,
     /// The notable entries that its glob or search meets, if they are known.
     pub reached: Option<Vec<String>>,
+    /// The repositories below the start of its glob or search.
+    pub repositories: Vec<String>,
 }
 
 impl Analyzer<'_> {
@@ -36,7 +38,11 @@ impl Analyzer<'_> {
         wanted: &[String],
     ) -> PathClass {
         let usage = access.usage;
-        let Reach { exposure, paths } = self.reach_of(access, wanted);
+        let Reach {
+            exposure,
+            paths,
+            repositories,
+        } = self.reach_of(access, wanted);
         let protected = if usage.changes() {
             self.is_protected(resolved, usage)
         } else {
@@ -68,14 +74,12 @@ impl Analyzer<'_> {
             secret,
             trusted: is_certain && !shows_secret && exposure == Exposure::Nothing,
             reached: paths,
+            repositories,
         }
     }
 
     fn reach_of(&self, access: &PathAccess, wanted: &[String]) -> Reach {
-        let unknown = Reach {
-            exposure: Exposure::Doubt,
-            paths: None,
-        };
+        let unknown = Reach::unknown();
         let (folder, pattern) = match access.form {
             Form::Dynamic => return unknown,
             Form::Glob => reach::split(&access.path),

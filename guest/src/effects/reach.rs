@@ -53,6 +53,18 @@ pub struct Reach {
     pub exposure: Exposure,
     /// Those that it matches, passes through or reads, as resolved paths. `None` if they are not known.
     pub paths: Option<Vec<String>>,
+    /// The repositories below its folder.
+    pub repositories: Vec<String>,
+}
+
+impl Reach {
+    pub fn unknown() -> Self {
+        Self {
+            exposure: Exposure::Doubt,
+            paths: None,
+            repositories: Vec::new(),
+        }
+    }
 }
 
 /// How a glob or a search meets one entry.
@@ -173,13 +185,17 @@ impl Analyzer<'_> {
                 _ => None,
             },
         };
-        let reach = |exposure, paths| Reach { exposure, paths };
+
         if sweep.parts.is_empty() && sweep.scope.is_none() {
-            return reach(Exposure::Nothing, Some(Vec::new()));
+            return Reach {
+                exposure: Exposure::Nothing,
+                paths: Some(Vec::new()),
+                repositories: Vec::new(),
+            };
         }
         let (entries, target) = (self.entries(&sweep, folder, wanted), self.target(folder));
         let (Some(entries), Some(target)) = (entries, target) else {
-            return reach(Exposure::Doubt, None);
+            return Reach::unknown();
         };
         // The walk knows a folder by where it leads, so it misses what only the link's name makes secret.
         let linked = Some(path::normal(folder)).filter(|written| **written != target.real);
@@ -193,9 +209,14 @@ impl Analyzer<'_> {
         } else {
             Exposure::Nothing
         };
-        let (home, mut paths) = (&self.places.home, Vec::new());
+        let (home, mut paths, mut repositories) = (&self.places.home, Vec::new(), Vec::new());
         for (entry, state) in entries {
             let real = path::join(&target.real, &entry);
+            repositories.extend(
+                entry
+                    .strip_suffix("/.git")
+                    .map(|root| path::join(&target.real, root)),
+            );
             let as_written = linked
                 .as_deref()
                 .and_then(|written| secrets::of(&path::join(written, &entry), home));
@@ -228,7 +249,11 @@ impl Analyzer<'_> {
             });
             paths.extend((contact != Contact::Missed).then_some(real));
         }
-        reach(exposure, Some(paths))
+        Reach {
+            exposure,
+            paths: Some(paths),
+            repositories,
+        }
     }
 
     /// The notable entries below `folder`, from the most exact question that the host answers.
@@ -238,7 +263,10 @@ impl Analyzer<'_> {
         folder: &str,
         wanted: &[String],
     ) -> Option<Vec<(String, IgnoreState)>> {
-        let others = IGNORE_FILES.into_iter().chain(["-*"]).map(String::from);
+        let others = IGNORE_FILES
+            .into_iter()
+            .chain(["-*", ".git"])
+            .map(String::from);
         let names: Vec<_> = secrets::to_report()
             .chain(others)
             .chain(wanted.iter().cloned())

@@ -4,13 +4,15 @@
 
 use super::access::{AccessKind, PathAccess};
 use super::analyzer::Analyzer;
+use super::classify::PathClass;
 use super::resolve::ResolvedPath;
 use super::surfaces::Relation;
-use crate::constitution::RestrictedPath;
-use crate::operation::{Action, Facts, ResourceOperation};
+use crate::authority::ForeignRules;
+use crate::constitution::{Constitution, RestrictedPath};
+use crate::operation::{Action, Facts, Holder, ResourceOperation};
 use crate::path;
 use crate::word::Form;
-use sayso::wire::Kind;
+use sayso::wire::{Kind, Repositories, WorkTree};
 
 /// The most restricted paths of one access that become operations.
 const MAX_REACHED: usize = 16;
@@ -22,31 +24,121 @@ fn actions(usage: AccessKind) -> impl Iterator<Item = Action> {
     reads.then_some(Action::Read).into_iter().chain(own)
 }
 
-impl<'a> Analyzer<'a> {
-    /// The restricted paths at, below or above `resolved`.
-    pub(super) fn restrictions(
+/// A path that a deny or ask rule on `action` names.
+pub(super) struct Restriction {
+    action: Action,
+    base: String,
+    pattern: Option<String>,
+}
+
+impl Restriction {
+    pub fn covers(&self, path: &str) -> bool {
+        RestrictedPath {
+            base: self.base.clone(),
+            pattern: self.pattern.as_deref(),
+        }
+        .covers(path)
+    }
+}
+
+impl Analyzer<'_> {
+    /// The paths that the rules in force restrict in the workspace and in these repositories, and those that
+    /// the repositories' own rules do.
+    pub(super) fn restrictions<'h>(
         &self,
         usage: AccessKind,
-        resolved: &ResolvedPath,
-    ) -> Vec<(Action, RestrictedPath<'a>)> {
-        let holders = resolved.holders.iter().flatten().map(|holder| &holder.root);
-        let mut roots: Vec<_> = self.places.workspace.iter().chain(holders).collect();
-        roots.sort();
-        roots.dedup();
+        holders: impl Iterator<Item = &'h Holder>,
+    ) -> Vec<Restriction> {
         let mut found = Vec::new();
-        for action in actions(usage) {
-            for root in &roots {
-                let named = self
-                    .constitution
-                    .restricted_paths(action, root, &self.places.home);
-                let is_near = |rule: &RestrictedPath| {
-                    resolved.is(Relation::Within, &rule.base)
-                        || resolved.is(Relation::Above, &rule.base)
-                };
-                found.extend(named.filter(is_near).map(|rule| (action, rule)));
+        let mut add = |rules: &Constitution, root: &str| {
+            for action in actions(usage) {
+                let named = rules.restricted_paths(action, root, &self.places.home);
+                found.extend(named.map(|RestrictedPath { base, pattern }| Restriction {
+                    action,
+                    base,
+                    pattern: pattern.map(String::from),
+                }));
+            }
+        };
+        for root in &self.places.workspace {
+            add(self.constitution, root);
+        }
+        for holder in holders.filter(|holder| !self.places.workspace.contains(&holder.root)) {
+            add(self.constitution, &holder.root);
+            if let ForeignRules::Pinned(rules) =
+                ForeignRules::of(holder, self.places, self.observer)
+            {
+                add(&rules, &holder.root);
             }
         }
         found
+    }
+
+    /// Classifies a path, with an eye to the restricted paths at, below or above it, which are returned too.
+    pub(super) fn classify_with_restrictions(
+        &self,
+        access: &PathAccess,
+        resolved: &ResolvedPath,
+    ) -> (PathClass, Vec<Restriction>) {
+        let near = |nested: &[Holder]| {
+            let mut found = self.restrictions(
+                access.usage,
+                resolved.holders.iter().flatten().chain(nested),
+            );
+            found.retain(|rule| {
+                resolved.is(Relation::Within, &rule.base)
+                    || resolved.is(Relation::Above, &rule.base)
+            });
+            found
+        };
+        let restrictions = near(&[]);
+        let class = self.classify(access, resolved, &names(&restrictions));
+        // A search from above a repository meets that repository's rules.
+        let held = |root: &String| {
+            self.observer
+                .ask(&Repositories { path: root.clone() })?
+                .into_iter()
+                .next()
+        };
+        let Some(nested) = class
+            .repositories
+            .iter()
+            .map(held)
+            .collect::<Option<Vec<_>>>()
+        else {
+            return (
+                PathClass {
+                    trusted: false,
+                    ..class
+                },
+                restrictions,
+            );
+        };
+        let nested = nested.into_iter().map(|WorkTree { root, project }| Holder {
+            root,
+            project,
+            path: None,
+        });
+        let nested: Vec<_> = nested.collect();
+        let is_known = |holder| {
+            matches!(
+                ForeignRules::of(holder, self.places, self.observer),
+                ForeignRules::Absent | ForeignRules::Pinned(_)
+            )
+        };
+        let unknown = nested.iter().filter(|holder| !is_known(holder)).count();
+        let more = if nested.is_empty() {
+            Vec::new()
+        } else {
+            near(&nested)
+        };
+        let (mut class, restrictions) = if more.len() > restrictions.len() {
+            (self.classify(access, resolved, &names(&more)), more)
+        } else {
+            (class, restrictions)
+        };
+        class.trusted &= unknown == 0;
+        (class, restrictions)
     }
 
     /// Adds an operation for each restricted path that `access` reaches. `reached` are the entries that a
@@ -55,13 +147,14 @@ impl<'a> Analyzer<'a> {
         &mut self,
         access: &PathAccess,
         resolved: &ResolvedPath,
-        restrictions: &[(Action, RestrictedPath)],
+        restrictions: &[Restriction],
         reached: Option<&[String]>,
         (text, facts): (&str, &Facts),
     ) {
         let is_search = matches!(access.usage, AccessKind::Search(_));
         let takes_tree = is_search || access.usage.takes_tree();
-        for (action, rule) in restrictions {
+        for rule in restrictions {
+            let action = &rule.action;
             let mut paths: Vec<&str> = reached
                 .into_iter()
                 .flatten()
@@ -72,10 +165,11 @@ impl<'a> Analyzer<'a> {
             let is_surveyed = reached.is_some() && (is_search || !takes_tree);
             let could_reach =
                 takes_tree || (resolved.is_pattern && resolved.is(Relation::Within, &rule.base));
-            let whole = rule.pattern.map(|pattern| path::join(&rule.base, pattern));
-            if is_inside && *action != access.usage.action()
-                || is_inside && access.usage.is_indirect()
-            {
+            let whole = rule
+                .pattern
+                .as_ref()
+                .map(|pattern| path::join(&rule.base, pattern));
+            if is_inside && (*action != access.usage.action() || access.usage.is_indirect()) {
                 paths.extend(
                     resolved
                         .spellings()
@@ -115,11 +209,10 @@ impl<'a> Analyzer<'a> {
     }
 }
 
-/// The names by which a walk finds these paths. A walk knows only `*`.
-pub(super) fn names(restrictions: &[(Action, RestrictedPath)]) -> Vec<String> {
-    let name = |(_, rule): &(Action, RestrictedPath)| match rule.pattern.map(path::name) {
-        Some(pattern) if pattern.contains('[') => "*".into(),
-        Some(pattern) => pattern.replace('?', "*").to_ascii_lowercase(),
+/// The names by which a walk finds these paths.
+fn names(restrictions: &[Restriction]) -> Vec<String> {
+    let name = |rule: &Restriction| match rule.pattern.as_deref().map(path::name) {
+        Some(pattern) => pattern.to_ascii_lowercase(),
         None => path::name(&rule.base).to_ascii_lowercase(),
     };
     restrictions.iter().map(name).collect()
