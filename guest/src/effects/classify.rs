@@ -65,7 +65,16 @@ impl Analyzer<'_> {
             .flatten()
             .max(matched);
         let shows_secret = secret.is_some() && (usage.exposes() || usage == AccessKind::Measure);
-        let is_certain = kind_matches && protected.is_some() && resolved.holders.is_some();
+        // The temporary folder, or one that the user added, may hold Sayso's state.
+        let sweeps_own = (resolved.is_pattern || matches!(usage, AccessKind::Search(_)))
+            && self.in_workspace(&resolved.written).is_none()
+            && self
+                .places
+                .own
+                .iter()
+                .any(|own| resolved.is(Relation::Above, own));
+        let is_certain =
+            kind_matches && !sweeps_own && protected.is_some() && resolved.holders.is_some();
         PathClass {
             not_applicable: self.is_not_applicable(access, resolved),
             is_own,

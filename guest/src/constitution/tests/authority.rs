@@ -71,13 +71,13 @@ fn the_built_in_constitution_gives_the_documented_table() {
                 (Read, Workspace),
                 (Read, ProtectedSurface),
                 (Write, Workspace),
+                (Read, Temporary),
                 (Write, Temporary),
             ],
         ),
         (
             Judge,
             &[
-                (Read, Temporary),
                 (Read, Outside),
                 (Read, Sayso),
                 (Write, Outside),

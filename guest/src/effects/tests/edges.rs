@@ -68,7 +68,7 @@ fn each_deed_has_the_class_that_rules_name_it_by() {
         ("ls src", Action::Read, Resource::Workspace),
         ("ls .", Action::Read, Resource::Workspace),
         ("ls ~/.config/sayso", Action::Read, Resource::Sayso),
-        ("rg x /tmp", Action::Read, Resource::Outside),
+        ("rg x /", Action::Read, Resource::Outside),
         ("rg x /tmp/some/scratch", Action::Read, Resource::Temporary),
         (
             "git push origin main",

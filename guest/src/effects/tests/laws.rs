@@ -70,7 +70,8 @@ fn a_transparent_wrapper_never_loosens() {
 fn no_call_is_settled_without_one_of_its_answers() {
     let bench = Bench::with(&[]);
     for (call, _) in cases(CASES).filter(|(_, case)| case["needs"] == "nobody") {
-        for left_out in bench.observe(&call, answer).1 {
+        let (_, answers) = bench.observe(&call, answer);
+        for left_out in answers.iter().filter(|answer| answer.value.is_some()) {
             let fewer = |query: &Query| answer(query).filter(|_| query.id != left_out.id);
             let needs = bench.assess(bench.observe(&call, fewer).0).needs;
             // An understood command's paths are judged for themselves, wherever it runs.
