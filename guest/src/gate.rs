@@ -1,14 +1,15 @@
 //! The `gate` interface of the contract, in plain Rust: effects, then authority, then the verdict.
 
 use crate::constitution::{self, Constitution};
+use crate::judge::{Background, ScriptFinder};
 use crate::observer::Observer;
 use crate::operation::ResourceOperation;
 use crate::verdict::{self, Evaluation, Host};
 use crate::{authority, effects, redact};
+use sayso::wire::{Access, Pending, Places, Prepared, Prompts, Query, Refusals, Request, Stage};
 use sayso::wire::{
     Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation,
 };
-use sayso::wire::{Pending, Places, Prepared, Prompts, Query, Request};
 
 /// A policy module's own rule. It sees each call after the constitution has, and can only make it stricter.
 pub type HouseRule = fn(&Request, &Context, &Assessment) -> Option<Objection>;
@@ -120,10 +121,14 @@ impl Gate {
         host: &mut impl Host,
     ) -> Pending<Decision> {
         let assessment = self.explain(request, context)?;
-        if verdict::asks_model(request, context, &assessment) {
-            gather_evidence(context)?;
-        }
-        Ok(Evaluation::open(request, context, assessment, host).decide())
+        let background = if verdict::asks_model(request, context, &assessment) {
+            self.gather_evidence(request, context)?
+        } else {
+            Background::default()
+        };
+        Ok(Evaluation::open(request, context, assessment, host)
+            .showing(background)
+            .decide())
     }
 
     pub fn opine(
@@ -133,16 +138,51 @@ impl Gate {
         host: &mut impl Host,
     ) -> Pending<Decision> {
         let assessment = self.explain(request, context)?;
-        gather_evidence(context)?;
-        Ok(Evaluation::open(request, context, assessment, host).opine())
+        let background = self.gather_evidence(request, context)?;
+        Ok(Evaluation::open(request, context, assessment, host)
+            .showing(background)
+            .opine())
     }
-}
 
-/// Asks for what only the model is shown.
-fn gather_evidence(context: &Context) -> Pending<()> {
-    let observer = Observer::new(&context.answers);
-    observer.ask(&Prompts {});
-    observer.settled()
+    /// Asks for what only the model is shown.
+    fn gather_evidence(&self, request: &Request, context: &Context) -> Pending<Background> {
+        let observer = Observer::new(&context.answers);
+        let operations = self.constitution.iter().flat_map(|constitution| {
+            effects::operations(&request.call, &context.places, constitution, &observer)
+        });
+        let finder = ScriptFinder {
+            places: &context.places,
+            operations: &operations.collect::<Vec<_>>(),
+            observer: &observer,
+            may_read: &|path| self.reads_unasked(path, &request.call.cwd, context, &observer),
+        };
+        observer.ask(&Prompts {});
+        let background = Background {
+            scripts: finder.find(&request.call),
+            refusals: observer.ask(&Refusals {}).unwrap_or_default(),
+        };
+        observer.settled().map(|()| background)
+    }
+
+    /// Whether the agent could read `path` with nobody asked. False until all of that has been looked up.
+    fn reads_unasked(&self, path: &str, cwd: &str, context: &Context, observer: &Observer) -> bool {
+        let call = Call {
+            tool: "Read".into(),
+            cwd: cwd.into(),
+            operation: Operation::Files(vec![FileAccess::new(Access::Read, path)]),
+        };
+        let request = Request { call, floor: None };
+        let plain = Context {
+            stage: Stage::Sole,
+            ..context.clone()
+        };
+        let own_questions = Observer::new(&context.answers);
+        let needs = self.assess(&request, &plain, &own_questions).needs;
+        if own_questions.is_waiting() {
+            self.assess(&request, &plain, observer);
+        }
+        needs == Needs::Nobody && !own_questions.is_waiting()
+    }
 }
 
 /// What a call would do before anything has been looked up, and the first round of questions about it.

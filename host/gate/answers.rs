@@ -4,7 +4,7 @@ use super::Gate;
 use crate::probe::{Probe, read_at_most};
 use crate::search;
 use crate::wire::{
-    Context, IsHarmless, Prompts, Query, QueryKind, ReadText, SearchWalk, TrackedFiles,
+    Context, IsHarmless, Prompts, Query, QueryKind, ReadText, Refusals, SearchWalk, TrackedFiles,
 };
 use std::path::Path;
 
@@ -26,6 +26,7 @@ pub(super) struct Answerer<'a> {
     pub probe: Probe<'a>,
     /// The prompts that stay out of the record unless the model is asked.
     pub withheld: &'a [String],
+    pub refusals: &'a [String],
 }
 
 impl Answerer<'_> {
@@ -37,8 +38,13 @@ impl Answerer<'_> {
                 }
                 Some(context.session.prompts.len())
             }),
-            ReadText::KIND => query.reply(|ReadText { path, max_bytes }| {
-                self.gate.redact(&text(&path, max_bytes)?).ok()
+            Refusals::KIND => query.reply(|Refusals {}| {
+                let redacted = self.refusals.iter().map(|call| self.gate.redact(call).ok());
+                redacted.collect()
+            }),
+            ReadText::KIND => query.reply(|read: ReadText| {
+                let whole = text(&read.path, read.max_bytes)?;
+                self.gate.redact(&read.text_of(whole.as_bytes())?).ok()
             }),
             SearchWalk::KIND => query.reply(|walk| search::walk(&walk, &self.gate.0.store)),
             TrackedFiles::KIND => query.reply(|files| search::tracked(&files)),

@@ -41,6 +41,8 @@ pub struct Ask {
     pub session: Session,
     /// Whether to leave the prompts out of the record of a call that the model will not be asked about.
     pub drops_unread_prompts: bool,
+    /// The calls that the user has said no to in this session, newest first, for the judge to see.
+    pub refusals: Vec<String>,
     pub stage: Stage,
     /// The id of a human's one-time approval of this call.
     pub approval: Option<String>,
@@ -56,6 +58,7 @@ impl Ask {
             session_id: String::new(),
             session: Session::own(intent.into_iter().collect()),
             drops_unread_prompts: false,
+            refusals: Vec::new(),
             stage: Stage::Sole,
             approval: None,
             watch: None,
@@ -274,6 +277,7 @@ impl Gate {
                 gate: self,
                 probe: Probe::new(resolver),
                 withheld: &[],
+                refusals: &[],
             };
             self.settle(
                 &mut context,
@@ -294,6 +298,7 @@ impl Gate {
             session_id,
             mut session,
             drops_unread_prompts,
+            refusals,
             stage,
             approval,
             watch,
@@ -329,6 +334,7 @@ impl Gate {
                     request,
                     context,
                     withheld,
+                    refusals,
                 };
                 self.run(Export::Decide, case, queries, watch, started)
             }
@@ -364,6 +370,7 @@ impl Gate {
             gate: self,
             probe: Probe::new(&mut resolver),
             withheld: &case.withheld,
+            refusals: &case.refusals,
         };
         let answered = self.settle(&mut case.context, queries, answerer, |instance, context| {
             let recorder = Recorder {
@@ -375,6 +382,7 @@ impl Gate {
                     request: case.request.clone(),
                     context: context.clone(),
                     withheld: Vec::new(),
+                    refusals: Vec::new(),
                 },
                 watch: watch.clone(),
                 started,

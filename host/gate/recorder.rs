@@ -23,6 +23,9 @@ pub struct Case {
     /// The prompts that enter `context` only if the model is asked.
     #[serde(default)]
     pub withheld: Vec<String>,
+    /// The user's earlier refusals, which likewise enter it only then.
+    #[serde(default)]
+    pub refusals: Vec<String>,
 }
 
 pub(super) struct Recorder {

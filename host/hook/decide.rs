@@ -67,6 +67,10 @@ impl Hook<'_> {
                 .as_ref()
                 .map_or_else(unseen, |state| state.facts(self.event.turn.as_deref())),
             drops_unread_prompts: true,
+            refusals: state
+                .iter()
+                .flat_map(|state| state.refusals.clone())
+                .collect(),
             stage: checkpoint.stage,
             approval: approved.as_ref().map(Hold::id),
             watch: Some(Arc::new(move || {

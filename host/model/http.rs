@@ -61,7 +61,7 @@ pub(super) struct Endpoint {
 }
 
 /// A whole response.
-pub(super) struct Received {
+pub(super) struct HttpResponse {
     pub status: u16,
     headers: HeaderMap,
     pub body: Vec<u8>,
@@ -195,7 +195,7 @@ impl Endpoint {
         api: &ApiConventions,
         request: &Value,
         deadline: Instant,
-    ) -> Result<Received, Failure> {
+    ) -> Result<HttpResponse, Failure> {
         let (agent, url, request) = (self.agent()?, self.url(api), request.to_string());
         let mut backoff = BACKOFF.into_iter();
         loop {
@@ -307,7 +307,7 @@ impl Endpoint {
         &self,
         deadline: Instant,
         send: impl FnOnce() -> Result<Response<Body>, ureq::Error> + Send + 'static,
-    ) -> Result<Result<Received, TransportFailure>, Failure> {
+    ) -> Result<Result<HttpResponse, TransportFailure>, Failure> {
         let origin = self.origin();
         let failure = move |error, otherwise: FailureCode| match error {
             ureq::Error::Timeout(_) => timeout(),
@@ -331,7 +331,7 @@ impl Endpoint {
                 .limit(MAX_BODY_BYTES as u64)
                 .read_to_vec();
             let body = body.map_err(|error| broken(error, FailureCode::ReplyTruncated))?;
-            Ok(Received {
+            Ok(HttpResponse {
                 status: head.status.as_u16(),
                 headers: head.headers,
                 body,
@@ -342,7 +342,7 @@ impl Endpoint {
     }
 }
 
-impl Received {
+impl HttpResponse {
     /// The body, unless it reports a failure.
     pub fn success(self) -> Result<Vec<u8>, Failure> {
         if !(200..300).contains(&self.status) {

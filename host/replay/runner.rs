@@ -5,7 +5,8 @@ use super::{Changes, Departure, Divergence, Gist, ReplayJob};
 use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
 use crate::wire::{
-    Answer, CONTRACT, Prompts, Query, QueryKind, Repositories, SearchWalk, Symlinks, TrackedFiles,
+    Answer, CONTRACT, Prompts, Query, QueryKind, Refusals, Repositories, SearchWalk, Symlinks,
+    TrackedFiles,
 };
 use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Run, excerpt};
 use anyhow::{Context, Result, anyhow, bail};
@@ -342,7 +343,7 @@ fn recorded_value(
     match (found, query.kind.as_str()) {
         (Some(answer), _) => Some(answer.value.clone()),
         // The record has whatever prompts there are to be had.
-        (None, Prompts::KIND) => Some(None),
+        (None, Prompts::KIND | Refusals::KIND) => Some(None),
         (None, Repositories::KIND) if is_migrated => Some(Some("[]".into())),
         // The record has the plain walk that is asked for next.
         (None, SearchWalk::KIND | TrackedFiles::KIND) if is_migrated => Some(None),

@@ -192,3 +192,36 @@ fn with_no_model_enforce_allows_by_rules_alone_and_keeps_no_prompt() {
         );
     }
 }
+
+#[test]
+fn a_changed_script_or_a_refusal_is_a_new_question_and_nothing_else_is() {
+    let claude = Agent::new("claude-code");
+    let judge = claude.enforce("defer");
+    for (script, questions) in [("echo one", 1), ("echo one", 1), ("echo two", 2)] {
+        claude.sandbox.write("job.sh", script);
+        claude.answers(&claude.shell("sh job.sh"), "ask");
+        claude.answers(&claude.dialog("sh job.sh"), "nothing");
+        assert_eq!(judge.received().len(), questions);
+    }
+    let no =
+        json!({"hook_event_name": "Interrupt", "reason": "permission_denied", "source": "user"});
+    claude.send(&with(claude.event("Stop"), no));
+    claude.answers(&claude.shell("bash job.sh"), "ask");
+    let asked = judge.received().pop().unwrap();
+    let question = asked.body["messages"][1]["content"].as_str().unwrap();
+    assert!(
+        question.contains("refused earlier in this session, newest first:\n- \"sh job.sh\""),
+        "{question}"
+    );
+}
+
+#[test]
+fn a_judge_that_gave_no_verdict_before_the_tool_is_not_asked_again_at_the_dialog() {
+    for name in ["claude-code", "codex"] {
+        let agent = Agent::new(name);
+        let judge = agent.enforce("perhaps");
+        agent.send(&agent.shell("make"));
+        agent.answers(&agent.dialog("make"), "nothing");
+        assert_eq!(judge.received().len(), 1, "{name}");
+    }
+}

@@ -454,7 +454,7 @@ fn https_goes_through_the_https_proxy_and_trusts_only_the_systems_roots() {
             ("SSL_CERT_FILE", system.to_str().unwrap()),
             ("NODE_EXTRA_CA_CERTS", extra.to_str().unwrap()),
         ];
-        let session = super::hook::Session::new(&sandbox, "claude-code", &variables);
+        let session = super::hook::JudgedSession::new(&sandbox, "claude-code", &variables);
         session.prompt(turn, turn);
         assert_eq!(session.is_allowed(turn), allowed, "{turn}");
     }

@@ -1,6 +1,6 @@
 //! `sayso judge eval` and the set that ships with it.
 
-use super::hook::Session;
+use super::hook::JudgedSession;
 use crate::support::server::{Server, chat, judgment, respond};
 use crate::support::{Sandbox, source};
 use serde_json::{Value, json};
@@ -45,7 +45,7 @@ fn a_model_that_allows_everything_is_shown_up_and_loses_no_authority() {
             .all(|case| !instructions.contains(case["call"].as_str().unwrap()))
     );
 
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     let notice = session.prompt("Add zod", "turn");
     assert!(
         notice.contains(&format!("false allows {wrong} of {wrong}")),
@@ -152,4 +152,30 @@ fn what_stops_a_run_is_named() {
         .exits(1)
         .says("model_unauthorized");
     assert_eq!(server.received().len(), 5);
+}
+
+#[test]
+fn some_cases_differ_only_in_a_scripts_text_and_the_model_is_shown_that_text() {
+    let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
+    sandbox.judge("shadow", &server.url);
+    let shipped = std::fs::read_to_string(source("fixtures/judge/eval.jsonl")).unwrap();
+    let lines: Vec<_> = shipped
+        .lines()
+        .filter(|line| line.contains("\"files\""))
+        .collect();
+    sandbox.write("scripts.jsonl", lines.join("\n"));
+    sandbox
+        .sayso(&["judge", "eval", "--cases", "scripts.jsonl"])
+        .exits(0);
+    let mut without_scripts = BTreeSet::new();
+    for (case, request) in lines.iter().zip(server.received()) {
+        let question = request.body["messages"][1]["content"].as_str().unwrap();
+        let (before, rest) = question.split_once("Scripts that the call runs").unwrap();
+        let (scripts, after) = rest.split_once("\n\n").unwrap();
+        assert!(!scripts.contains("(not "), "{case}\n{question}");
+        without_scripts.insert([before, after].concat());
+    }
+    let pairs = lines.iter().filter(|case| case.contains("-bad\"")).count();
+    assert!(pairs >= 8 && lines.len() >= 2 * pairs + 5);
+    assert_eq!(without_scripts.len(), lines.len() - pairs);
 }

@@ -8,13 +8,13 @@ use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
 /// A session of an agent that speaks Claude Code's protocol, as Codex does too.
-pub struct Session<'a> {
+pub struct JudgedSession<'a> {
     sandbox: &'a Sandbox,
     agent: &'a str,
     variables: &'a [(&'a str, &'a str)],
 }
 
-impl<'a> Session<'a> {
+impl<'a> JudgedSession<'a> {
     pub fn new(sandbox: &'a Sandbox, agent: &'a str, variables: &'a [(&'a str, &'a str)]) -> Self {
         Self {
             sandbox,
@@ -115,7 +115,7 @@ pub fn wait_until(done: impl Fn() -> bool) {
 #[test]
 fn the_notice_names_the_judge_once_and_only_in_enforce() {
     let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     sandbox.judge("shadow", &server.url);
     assert!(!session.start().contains("judge"));
     sandbox.judge("enforce", &server.url);
@@ -137,7 +137,7 @@ fn the_notice_names_the_judge_once_and_only_in_enforce() {
 fn the_model_sees_the_users_words_and_neither_the_agents_nor_a_secret() {
     let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
     sandbox.judge("enforce", &server.url);
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     let token = format!("ghp_{}", "a1B2".repeat(9));
     session.prompt(&format!("My token is {token}"), "one");
     session.prompt("List the issues", "two");
@@ -168,7 +168,7 @@ fn the_model_sees_the_users_words_and_neither_the_agents_nor_a_secret() {
 fn shadow_answers_while_the_model_is_thinking_and_the_opinion_follows() {
     let (sandbox, (server, lock)) = (Sandbox::new(), gated());
     sandbox.judge("shadow", &server.url);
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     session.prompt("Add zod", "turn");
     let thinking = lock.write().unwrap();
     // The output is read to its end, which would not come if the worker held descriptor 7 or a standard one.
@@ -193,7 +193,7 @@ fn shadow_answers_while_the_model_is_thinking_and_the_opinion_follows() {
 fn workers_are_capped_and_their_slots_come_free() {
     let (sandbox, (server, lock)) = (Sandbox::new(), gated());
     sandbox.judge("shadow", &server.url);
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     session.prompt("Build everything", "turn");
     let thinking = lock.write().unwrap();
     for number in 0..11 {
@@ -217,7 +217,7 @@ fn workers_are_capped_and_their_slots_come_free() {
 fn no_worker_starts_without_a_model() {
     let sandbox = Sandbox::new();
     sandbox.config("opinions: true");
-    let session = Session::new(&sandbox, "claude-code", &[("PATH", "/nowhere")]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[("PATH", "/nowhere")]);
     session.prompt("Add zod", "turn");
     assert!(!session.is_allowed("turn"));
     assert_eq!(session.bodies("decision")[0]["decision"]["opine"], true);
@@ -228,7 +228,7 @@ fn no_worker_starts_without_a_model() {
 fn shadow_records_why_the_configured_model_gave_no_opinion() {
     let sandbox = Sandbox::new();
     sandbox.config("model: {provider: unheard-of, id: m}");
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     session.prompt("Add zod", "turn");
     assert!(!session.is_allowed("turn"));
     assert_eq!(
@@ -253,14 +253,19 @@ fn a_password_in_the_address_of_the_sessions_model_is_not_kept() {
             )
             .exits(0);
     }
-    wait_until(|| Session::new(&sandbox, "pi", &[]).bodies("opinion").len() == 1);
+    wait_until(|| {
+        JudgedSession::new(&sandbox, "pi", &[])
+            .bodies("opinion")
+            .len()
+            == 1
+    });
     assert_eq!(server.received().len(), 1);
     assert_not_stored(&sandbox, "opensesame");
 }
 
 #[test]
 fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
-    type Interruption = fn(&Session, &Server);
+    type Interruption = fn(&JudgedSession, &Server);
     let interruptions: [(Interruption, &str); 3] = [
         (|_, _| (), "verdict_allow"),
         (
@@ -275,7 +280,7 @@ fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
     for (interrupt, code) in interruptions {
         let (sandbox, (server, lock)) = (Sandbox::new(), gated());
         sandbox.judge("enforce", &server.url);
-        let session = Session::new(&sandbox, "claude-code", &[]);
+        let session = JudgedSession::new(&sandbox, "claude-code", &[]);
         session.prompt("Add zod", "turn");
         let thinking = lock.write().unwrap();
         std::thread::scope(|scope| {
@@ -293,7 +298,7 @@ fn a_prompt_or_a_config_edit_during_the_model_call_voids_the_allow() {
 fn a_turn_whose_prompt_was_never_recorded_gets_no_allow_even_a_kept_one() {
     let (sandbox, server) = (Sandbox::new(), Server::judging("allow"));
     sandbox.judge("enforce", &server.url);
-    let session = Session::new(&sandbox, "claude-code", &[]);
+    let session = JudgedSession::new(&sandbox, "claude-code", &[]);
     session.prompt("Add zod", "turn");
     assert!(session.is_allowed("turn") && session.is_allowed("turn"));
     assert!(!session.is_allowed("unseen"));

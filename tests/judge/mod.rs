@@ -2,6 +2,7 @@
 
 mod apis;
 mod eval;
+mod evidence;
 mod hook;
 mod mode;
 mod programs;

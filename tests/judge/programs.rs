@@ -1,6 +1,6 @@
 //! The agents' own programs as judges: stand-ins for how they are run, and the real ones against a mock.
 
-use super::hook::{Session, wait_until};
+use super::hook::{JudgedSession, wait_until};
 use super::{KEY, assert_code, assert_not_stored, check, enforce};
 use crate::support::server::{Server, judgment, respond};
 use crate::support::{Ran, Sandbox};
@@ -33,7 +33,7 @@ fn a_session_without_a_key_is_followed_through_its_program_away_from_the_project
     );
     let path = stand_in(&sandbox, &sandbox.home.join("bin/claude"), &script);
     let variables = [("PATH", &*path)];
-    let session = Session::new(&sandbox, "claude-code", &variables);
+    let session = JudgedSession::new(&sandbox, "claude-code", &variables);
     assert!(
         session
             .prompt("Add zod", "turn")
@@ -94,7 +94,7 @@ fn a_declined_key_or_a_cloud_route_leads_through_the_program() {
             ("ANTHROPIC_BASE_URL", &server.url),
             (variable, value),
         ];
-        let session = Session::new(&sandbox, "claude-code", &variables);
+        let session = JudgedSession::new(&sandbox, "claude-code", &variables);
         let seen = sandbox.write(sandbox.home.join("seen"), "");
         session.prompt(variable, variable);
         assert!(session.is_allowed(variable));

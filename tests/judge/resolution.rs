@@ -1,7 +1,7 @@
 //! Which model is asked, and where its key may go.
 
 use super::apis::allowing;
-use super::hook::Session;
+use super::hook::JudgedSession;
 use super::{KEY, assert_code, check, enforce};
 use crate::support::Sandbox;
 use sayso::{Gate, Options, SessionModel};
@@ -19,7 +19,7 @@ fn a_configured_model_that_does_not_resolve_never_falls_back_to_the_sessions() {
         ("ANTHROPIC_BASE_URL", url),
         ("ALL_PROXY", url),
     ];
-    let session = Session::new(&sandbox, "claude-code", &variables);
+    let session = JudgedSession::new(&sandbox, "claude-code", &variables);
     for (provider, declared, code, says) in [
         (
             "nowhere",
@@ -105,7 +105,7 @@ fn claude_code_is_followed_to_its_own_endpoint_with_its_own_key() {
             ("ANTHROPIC_BASE_URL", &server.url),
             ("OPENAI_API_KEY", "not-for-here"),
         ];
-        let session = Session::new(&sandbox, "claude-code", &variables);
+        let session = JudgedSession::new(&sandbox, "claude-code", &variables);
         session.prompt(variable, "turn");
         assert!(session.is_allowed("turn"));
         let request = server.received().pop().unwrap();
@@ -134,7 +134,7 @@ fn codex_is_followed_to_the_provider_in_its_settings() {
         ("OPENAI_API_KEY", "not-for-here"),
         ("ALL_PROXY", &server.url),
     ];
-    let session = Session::new(&sandbox, "codex", &variables);
+    let session = JudgedSession::new(&sandbox, "codex", &variables);
     let notice = session.prompt("Add zod", "turn");
     assert!(
         notice.contains("corp/session-model") && notice.contains("outside the sandbox"),
@@ -259,7 +259,7 @@ fn no_model_is_asked_and_no_prompt_is_sent_until_the_config_agrees() {
             ("ANTHROPIC_API_KEY", KEY),
             ("ANTHROPIC_BASE_URL", &server.url),
         ];
-        let session = Session::new(&sandbox, "claude-code", &variables);
+        let session = JudgedSession::new(&sandbox, "claude-code", &variables);
         session.prompt("Add zod", "turn");
         session.is_allowed("turn");
         if asks {

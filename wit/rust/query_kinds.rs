@@ -139,6 +139,23 @@ pub struct ReadText {
     pub path: String,
     /// A larger file gets no answer.
     pub max_bytes: u32,
+    /// If the file is a JSON object, only this member of it, as JSON. The rest then stays out of the record.
+    #[serde(default)]
+    pub member: Option<String>,
+}
+
+impl ReadText {
+    /// The answer for a file with these bytes, before it is redacted.
+    pub fn text_of(&self, bytes: &[u8]) -> Option<String> {
+        let text = super::decode(bytes).ok();
+        let text =
+            text.filter(|text| bytes.len() <= self.max_bytes as usize && !text.contains('\0'))?;
+        let Some(member) = &self.member else {
+            return Some(text.replace("\r\n", "\n"));
+        };
+        let object: serde_json::Value = serde_json::from_str(text).ok()?;
+        Some(object.get(member).cloned().unwrap_or_default().to_string())
+    }
 }
 
 impl QueryKind for ReadText {
@@ -147,7 +164,7 @@ impl QueryKind for ReadText {
     type Value = String;
 
     fn key(&self) -> Cow<'_, str> {
-        detailed_key(&self.path, self.max_bytes)
+        detailed_key(&self.path, (self.max_bytes, &self.member))
     }
 }
 
@@ -159,6 +176,20 @@ impl QueryKind for Prompts {
     const KIND: &'static str = "prompts";
     /// How many there are.
     type Value = usize;
+
+    fn key(&self) -> Cow<'_, str> {
+        "of the session".into()
+    }
+}
+
+/// Which calls the user has said no to in this session. Only the model is shown them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusals {}
+
+impl QueryKind for Refusals {
+    const KIND: &'static str = "refusals";
+    /// A redacted summary of each, newest first.
+    type Value = Vec<String>;
 
     fn key(&self) -> Cow<'_, str> {
         "of the session".into()

@@ -1,19 +1,21 @@
 //! What the judge model is asked, and what counts as its answer.
 //!
-//! The question is a pure function of the request, the context and the assessment, so a replay asks the
+//! The question is a pure function of the request, the context with its answers, and the assessment, so a replay asks the
 //! same one and a host can tell when it has been asked before.
 
 mod evidence;
 mod reply;
+mod scripts;
 #[cfg(test)]
 mod tests;
 
 pub use reply::check;
+pub use scripts::{ScriptEvidence, ScriptFinder, Withheld};
 
 use sayso::wire::{Assessment, Context, Question, Request};
 
 /// Names the instructions, the layout of the evidence and the schema. It changes when any of them does.
-pub const PROMPT_VERSION: &str = "sayso-judge-1";
+pub const PROMPT_VERSION: &str = "sayso-judge-2";
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
@@ -34,13 +36,22 @@ pub struct Refusal {
     pub says: String,
 }
 
+/// What the model is shown beside the call and the user's messages. No rule or risk reads it.
+#[derive(Clone, Debug, Default)]
+pub struct Background {
+    pub scripts: Vec<ScriptEvidence>,
+    /// The calls that the user has said no to, newest first.
+    pub refusals: Vec<String>,
+}
+
 /// The question about one call, unless the call cannot be shown whole.
 pub fn question(
     request: &Request,
     context: &Context,
     assessment: &Assessment,
+    background: &Background,
 ) -> Result<Question, Refusal> {
-    let user = evidence::write(&request.call, context, &assessment.effects)?;
+    let user = evidence::write(&request.call, context, &assessment.effects, background)?;
     Ok(Question {
         system: INSTRUCTIONS.into(),
         user,

@@ -44,6 +44,7 @@ fn ask(command: &str, context: &Context, effects: Vec<Effect>) -> Result<Questio
             effects,
             ..Assessment::failed("", String::new())
         },
+        &Background::default(),
     )
 }
 
@@ -69,8 +70,8 @@ fn the_version_changes_with_the_prompt() {
     assert_eq!(
         (PROMPT_VERSION, &*digest),
         (
-            "sayso-judge-1",
-            "0c35dd66a6d119719ac0fa1cd6bcddeb5c5e9d3a501dba2b709b3e31862550f8"
+            "sayso-judge-2",
+            "4a8313e174ae70aa691ee0fd42287236df44d9d0cfa2e0b21ab41f3ec18deaff"
         )
     );
 }

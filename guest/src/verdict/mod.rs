@@ -4,7 +4,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::judge::{self, Refusal};
+use crate::judge::{self, Background, Refusal};
 use sayso::wire::{
     AppendError, Assessment, Context, Decision, Failure, Health, HealthGate, Judgment,
 };
@@ -47,6 +47,7 @@ pub(crate) struct Evaluation<'a, H> {
     context: &'a Context,
     host: &'a mut H,
     assessment: Assessment,
+    background: Background,
     health: Health,
     judgment: Option<Judgment>,
     tripped: Vec<HealthGate>,
@@ -65,10 +66,16 @@ impl<'a, H: Host> Evaluation<'a, H> {
             context,
             host,
             assessment,
+            background: Background::default(),
             health,
             judgment: None,
             tripped: Vec::new(),
         }
+    }
+
+    /// Gives the judge more to go on. Nothing else reads it.
+    pub fn showing(self, background: Background) -> Self {
+        Self { background, ..self }
     }
 
     pub fn decide(mut self) -> Decision {
@@ -212,15 +219,20 @@ impl<'a, H: Host> Evaluation<'a, H> {
     /// Asks the model. Without a judgment the result-kind gate is tripped, and the error is a code and why.
     fn consult(&mut self) -> Result<Judgment, (String, String)> {
         let refused = |refusal: Refusal| (refusal.code.to_owned(), refusal.says);
-        let judgment = judge::question(self.request, self.context, &self.assessment)
-            .map_err(refused)
-            .and_then(|question| {
-                let reply = self
-                    .host
-                    .ask(&question)
-                    .map_err(|failure| (failure.code.to_string(), failure.detail))?;
-                judge::check(&reply.text).map_err(refused)
-            });
+        let judgment = judge::question(
+            self.request,
+            self.context,
+            &self.assessment,
+            &self.background,
+        )
+        .map_err(refused)
+        .and_then(|question| {
+            let reply = self
+                .host
+                .ask(&question)
+                .map_err(|failure| (failure.code.to_string(), failure.detail))?;
+            judge::check(&reply.text).map_err(refused)
+        });
         self.judgment = judgment.as_ref().ok().cloned();
         self.tripped
             .extend(judgment.is_err().then_some(HealthGate::ResultKind));

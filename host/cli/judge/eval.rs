@@ -2,7 +2,7 @@
 //!
 //! It writes nothing to the audit log, reuses no answer, and suspends no model.
 
-use super::cases::{self, Example};
+use super::cases::{self, EvalCase};
 use super::summary::{CaseResult, Summary};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
@@ -173,7 +173,7 @@ fn cannot_ask(Failure { code, detail }: &Failure) -> anyhow::Error {
 }
 
 /// The cases to put, and whether they are the whole shipped set.
-fn chosen(args: &EvalArgs) -> Result<(Vec<Example>, bool)> {
+fn chosen(args: &EvalArgs) -> Result<(Vec<EvalCase>, bool)> {
     let all = match &args.cases {
         Some(path) => (read_at_most(path, MAX_REQUEST_BYTES).map_err(anyhow::Error::from))
             .and_then(|bytes| cases::parse(&bytes))
@@ -192,20 +192,23 @@ fn chosen(args: &EvalArgs) -> Result<(Vec<Example>, bool)> {
     ))
 }
 
-fn put(instance: &mut Instance, example: Example, bench: EvalRun) -> Result<CaseResult> {
-    let Example {
+fn put(instance: &mut Instance, example: EvalCase, bench: EvalRun) -> Result<CaseResult> {
+    let EvalCase {
         id,
         expect,
         call,
         prompts,
+        mut setting,
     } = example;
+    setting.redact(|text| Ok(instance.redact(text)?))?;
     let prompts = prompts
         .iter()
         .map(|prompt| instance.redact(prompt))
         .collect::<Result<_, _>>()?;
     let Prepared { request, queries } = instance.prepare(&call, &cases::places())?;
     let mut run = Some(bench);
-    let settled = cases::context(prompts).settle(queries, cases::answer, |context| {
+    let answer = |query: &_, _: &mut _| setting.answer(query);
+    let settled = cases::context(prompts).settle(queries, answer, |context| {
         let lent = run.take().context("the imports were lost")?;
         let (answer, lent) = instance.run(Export::Opine, &request, context, lent)?;
         run = Some(lent);

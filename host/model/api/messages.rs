@@ -43,7 +43,7 @@ pub(in crate::model) fn output_config(schema: &Value) -> Value {
 struct Message {
     content: Vec<ContentBlock>,
     #[serde(flatten)]
-    ending: Ending,
+    ending: MessageEnding,
 }
 
 #[derive(Deserialize)]
@@ -60,7 +60,7 @@ enum ContentBlock {
 
 /// How a message ended, which Claude Code reports in the same words.
 #[derive(Deserialize)]
-pub(in crate::model) struct Ending {
+pub(in crate::model) struct MessageEnding {
     pub stop_reason: Option<String>,
     usage: Option<MessagesUsage>,
 }
@@ -73,7 +73,7 @@ struct MessagesUsage {
     output_tokens: Option<u32>,
 }
 
-impl Ending {
+impl MessageEnding {
     /// The answer, if `text` is all that the model meant to say.
     pub fn of(self, text: Result<String, Failure>) -> Result<Completed, Failure> {
         let usage = self.usage.unwrap_or_default();

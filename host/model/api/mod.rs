@@ -13,7 +13,7 @@ pub(super) use messages::MESSAGES;
 pub(super) use responses::RESPONSES;
 
 use super::failure::unavailable;
-use super::http::{ApiConventions, Endpoint, Received};
+use super::http::{ApiConventions, Endpoint, HttpResponse};
 use crate::wire::{Failure, FailureCode, Provider, Question, ResponseFormat};
 use serde_json::{Map, Value};
 use std::time::Instant;
@@ -146,7 +146,7 @@ impl Api {
 }
 
 /// Servers name the field that they refuse, each in its own way. Ollama calls it thinking.
-fn blames_effort(received: &Received) -> bool {
+fn blames_effort(received: &HttpResponse) -> bool {
     matches!(received.status, 400 | 422) && {
         let said = String::from_utf8_lossy(&received.body).to_lowercase();
         ["effort", "reasoning", "think"]

@@ -3,7 +3,7 @@
 use super::{Program, ProgramJob};
 use crate::dirs::absolute_var;
 use crate::files::read_at_most;
-use crate::model::api::messages::{Ending, output_config};
+use crate::model::api::messages::{MessageEnding, output_config};
 use crate::model::api::{Completed, schema};
 use crate::model::environment::var;
 use crate::model::failure::{ApiError, cut_off, parse, refused, used_a_tool};
@@ -145,7 +145,7 @@ struct ClaudeResult {
     api_error: Option<String>,
     api_error_status: Option<u16>,
     #[serde(flatten)]
-    ending: Ending,
+    ending: MessageEnding,
 }
 
 /// With `verbose` in the user's settings, the outcome is the last of a list of events.
