@@ -69,6 +69,8 @@ mod session;
 mod setup;
 #[cfg(feature = "runtime")]
 pub mod store;
+#[cfg(feature = "runtime")]
+pub mod undo;
 // The components are built on these formats too, so they stand beside the contract that they mirror.
 #[path = "../wit/rust/mod.rs"]
 pub mod wire;

@@ -48,6 +48,7 @@ condition_keys:
   host: string # the host of a fetch
   understood: boolean # the command does nothing but the reads and writes listed with it
   area: string # why a path outside the workspace is there for the agent: added, dependency, notes or plans
+  kept: boolean # all that it removes or replaces is in git, copied for `sayso undo`, or remade by a build
   judged: boolean # the judge model agrees
   terminal: boolean # a privileged sayso command was typed in a terminal
   inside_agent: boolean # that command was started by an agent
@@ -195,6 +196,14 @@ rules:
     actions: [write]
     resources: [workspace, temporary]
     reason_code: WORKSPACE_EDIT_ALLOWED
+
+  - rule_id: agent-removes-what-is-kept
+    effect: allow
+    actors: [coding_agent]
+    actions: [delete]
+    resources: [workspace]
+    conditions: {kept: true}
+    reason_code: KEPT_REMOVAL_ALLOWED
 
   - rule_id: agent-runs-understood-commands
     effect: allow

@@ -4,7 +4,7 @@ use crate::{Gate, Host, HouseRule, redact};
 use ::sayso::wire::{
     AppendError, Assessment, Call, Context, Decision, Diagnostic, Failure, Health,
 };
-use ::sayso::wire::{Pending, Places, Prepared, Question, Reply, Request};
+use ::sayso::wire::{FileClass, Pending, Places, Prepared, Question, Reply, Request};
 use generated::sayso::gate::{audit_log, model_resolution};
 use std::cell::RefCell;
 
@@ -55,6 +55,7 @@ pub mod generated {
             "sayso:gate/gate@2.0.0/stage": ::sayso::wire::Stage,
             "sayso:gate/gate@2.0.0/session": ::sayso::wire::Session,
             "sayso:gate/gate@2.0.0/context": ::sayso::wire::Context,
+            "sayso:gate/gate@2.0.0/file-class": ::sayso::wire::FileClass,
             "sayso:gate/gate@2.0.0/span": ::sayso::wire::Span,
             "sayso:gate/gate@2.0.0/diagnostic": ::sayso::wire::Diagnostic,
         },
@@ -126,6 +127,10 @@ impl<M: Module> generated::exports::sayso::gate::gate::Guest for M {
 
     fn redact(text: String) -> String {
         redact::text(&text).into_owned()
+    }
+
+    fn classify_files(paths: Vec<String>, context: Context) -> Vec<FileClass> {
+        with_gate(|gate| gate.classify_files(&paths, &context))
     }
 
     fn prepare(call: Call, places: Places) -> Prepared {

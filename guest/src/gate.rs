@@ -5,8 +5,10 @@ use crate::judge::{Background, ScriptFinder};
 use crate::observer::Observer;
 use crate::operation::ResourceOperation;
 use crate::verdict::{self, Evaluation, Host};
-use crate::{authority, effects, redact};
-use sayso::wire::{Access, Pending, Places, Prepared, Prompts, Query, Refusals, Request, Stage};
+use crate::{authority, copyable, effects, redact};
+use sayso::wire::{
+    Access, FileClass, Pending, Places, Prepared, Prompts, Query, Refusals, Request, Stage,
+};
 use sayso::wire::{
     Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation,
 };
@@ -77,6 +79,13 @@ impl Gate {
         }
     }
 
+    pub fn classify_files(&self, paths: &[String], context: &Context) -> Vec<FileClass> {
+        match &self.constitution {
+            Some(constitution) => copyable::classify(constitution, paths, context),
+            None => vec![FileClass::Denied; paths.len()],
+        }
+    }
+
     pub fn explain(&self, request: &Request, context: &Context) -> Pending<Assessment> {
         let observer = Observer::new(&context.answers);
         let assessment = self.assess(request, context, &observer);
@@ -93,8 +102,9 @@ impl Gate {
         let operations =
             effects::operations(&request.call, &context.places, constitution, observer);
         authority::ForeignRules::ask_about(&operations, &context.places, observer);
-        let assessment =
-            authority::assess(constitution, operations, request.floor.as_ref(), context);
+        let assessment = effects::assess_with_copies(operations, observer, |operations| {
+            authority::assess(constitution, operations, request.floor.as_ref(), context)
+        });
         match self
             .house_rule
             .and_then(|rule| rule(request, context, &assessment))

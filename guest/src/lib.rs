@@ -6,6 +6,7 @@
 pub mod authority;
 pub mod bindings;
 pub mod constitution;
+mod copyable;
 pub mod effects;
 mod gate;
 pub mod judge;

@@ -49,6 +49,11 @@ impl<'a> Observer<'a> {
         None
     }
 
+    pub fn has_answered(&self, question: &impl QueryKind) -> bool {
+        let id = question.id();
+        self.answers.iter().any(|answer| same(&answer.id, &id))
+    }
+
     /// Where `path` leads.
     pub fn resolve(&self, path: &str) -> Option<Target> {
         self.ask(&Resolve { path: path.into() })

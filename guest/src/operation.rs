@@ -3,7 +3,7 @@
 //! `effects` produces operations and `authority` turns them into the contract's effects. A pinned
 //! constitution must declare every word here.
 
-use sayso::wire::Risk;
+use sayso::wire::{Loss, LossScope, Risk};
 use std::rc::Rc;
 
 /// Declares an enum whose cases are words of the constitution.
@@ -89,12 +89,16 @@ pub struct Facts {
     pub understood: bool,
     /// Why a path outside the workspace is there for the agent: `added`, `dependency`, `notes` or `plans`.
     pub area: Option<&'static str>,
+    /// True if all that it would destroy is in git, has been copied, or is remade by a build.
+    pub kept: bool,
     /// The resolved path, whole.
     pub real_path: Option<String>,
     /// The path as the call spells it, whole, if that differs.
     pub written_path: Option<String>,
     /// True if the path may lead elsewhere or reach a secret, so that no rule on paths may allow it.
     pub doubtful: bool,
+    /// True if it would read the copies that are kept for `sayso undo`.
+    pub reads_copies: bool,
     /// The words of the command that does it.
     pub command: Option<Rc<CommandWords>>,
 }
@@ -117,6 +121,43 @@ pub struct Caution {
     pub code: &'static str,
     /// The same as a phrase that follows the operation's text: "opens a prompt whose input no hook sees".
     pub says: String,
+}
+
+/// Files that an operation puts at stake.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Damage {
+    pub loss: Loss,
+    pub kind: DamageKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DamageKind {
+    Removes,
+    Replaces,
+    /// Git throws away what is unsaved in them.
+    Discards,
+    Moves,
+    /// It is not known which of them, if any, are lost.
+    Possible,
+}
+
+impl Damage {
+    pub fn in_folder(folder: &str, scope: LossScope, kind: DamageKind) -> Self {
+        let loss = Loss {
+            path: folder.into(),
+            pattern: String::new(),
+            scope,
+            replaces: false,
+        };
+        Self { loss, kind }
+    }
+}
+
+impl DamageKind {
+    /// Whether the contents are known to be lost.
+    pub fn destroys(self) -> bool {
+        matches!(self, Self::Removes | Self::Replaces | Self::Discards)
+    }
 }
 
 /// A repository that holds an operation's path, or the folder in which its command runs.
@@ -142,6 +183,7 @@ pub struct ResourceOperation {
     pub caution: Option<Caution>,
     /// How the agent can do without it, for when it is stopped.
     pub advice: Option<String>,
+    pub damage: Option<Damage>,
     /// Those that hold its path, innermost first, and then those around its folder.
     pub repositories: Vec<Holder>,
 }
@@ -161,6 +203,7 @@ impl ResourceOperation {
             risk: None,
             caution: None,
             advice: None,
+            damage: None,
             repositories: Vec::new(),
         }
     }

@@ -17,6 +17,7 @@ pub mod privilege;
 mod replay;
 mod report;
 pub mod requests;
+mod undo;
 
 use crate::wire::{Verdict, printable};
 use anyhow::Result;
@@ -36,6 +37,7 @@ Examples:
   sayso explain 'git push --force'    Whose say-so does this need?
   sayso install                       Put the gate in front of your agents
   sayso doctor                        Prove that it is on
+  sayso undo                          Bring back what an agent destroyed
   sayso report                        See what Enforce would have saved you";
 
 #[derive(Subcommand)]
@@ -50,6 +52,8 @@ enum CliCommand {
     Doctor(doctor::DoctorArgs),
     /// Take Sayso's hooks out of your agents' settings, and nothing else
     Uninstall(install::UninstallArgs),
+    /// Bring back files that an agent removed or overwrote
+    Undo(undo::UndoArgs),
     /// See what Enforce would have saved you, and how the judge compares with you
     Report(report::ReportArgs),
     /// Show the mode, or change between Shadow and Enforce
@@ -110,6 +114,7 @@ fn run(command: CliCommand) -> Result<Exit> {
         CliCommand::Install(args) => install::install(&args),
         CliCommand::Doctor(args) => doctor::doctor(&args),
         CliCommand::Uninstall(args) => install::uninstall(&args),
+        CliCommand::Undo(args) => undo::run(&args),
         CliCommand::Report(args) => report::run(&args),
         CliCommand::Mode(args) => mode::run(&args),
         CliCommand::Log(command) => log::run(&command),

@@ -2,7 +2,7 @@
 //!
 //! Standard output carries the result only. Text from a user or an agent goes through `printable` first.
 
-use crate::wire::{Needs, Verdict, to_json};
+use crate::wire::{Needs, Verdict, printable, to_json};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -83,5 +83,26 @@ pub fn progress_beside_results(doing: &'static str, total: Option<u64>) -> Progr
         ProgressBar::hidden()
     } else {
         progress(doing, total)
+    }
+}
+
+/// Writes one added or removed line of a diff.
+pub fn changed_line(out: &mut impl Write, line: &similar::Change<&str>) -> io::Result<()> {
+    let style = if line.tag() == similar::ChangeTag::Delete {
+        BAD
+    } else {
+        GOOD
+    };
+    let text = line.value().trim_end().replace('\t', "  ");
+    writeln!(out, "{style}{}{style:#} {}", line.tag(), printable(&text))
+}
+
+/// How long ago `time` was.
+pub fn age(time: jiff::Timestamp) -> String {
+    match jiff::Timestamp::now().duration_since(time).as_mins() {
+        ..1 => "just now".into(),
+        minutes @ 1..120 => format!("{minutes} min ago"),
+        minutes @ 120..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
     }
 }

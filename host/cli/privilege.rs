@@ -37,12 +37,19 @@ pub fn ask_by_digest(options: &Options, digest: &str) -> Result<Admin> {
     petition(options, "pin", digest, true)
 }
 
-fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> Result<Admin> {
+/// The environment variable which shows that an agent started this command, if one does.
+pub fn agent_mark() -> Option<&'static str> {
     let mut marks = AGENTS
         .iter()
         .flat_map(|agent| agent.marks)
         .chain([&ANY_AGENT]);
-    let mark = marks.find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    marks
+        .find(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+        .copied()
+}
+
+fn petition(options: &Options, command: &str, subject: &str, terminal: bool) -> Result<Admin> {
+    let mark = agent_mark();
     let facts = [("terminal", terminal), ("inside_agent", mark.is_some())];
     let facts = Circumstances(facts.map(|(key, value)| (key.into(), value.into())).into());
 

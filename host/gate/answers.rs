@@ -4,7 +4,8 @@ use super::Gate;
 use crate::probe::{Probe, read_at_most};
 use crate::search;
 use crate::wire::{
-    Context, IsHarmless, Prompts, Query, QueryKind, ReadText, Refusals, SearchWalk, TrackedFiles,
+    Call, Context, IsHarmless, Keep, Prompts, Query, QueryKind, ReadText, Refusals, Restores,
+    SearchWalk, TrackedFiles,
 };
 use std::path::Path;
 
@@ -27,6 +28,8 @@ pub(super) struct Answerer<'a> {
     /// The prompts that stay out of the record unless the model is asked.
     pub withheld: &'a [String],
     pub refusals: &'a [String],
+    /// The redacted call, if it is about to run and so its files are to be copied.
+    pub runs: Option<&'a Call>,
 }
 
 impl Answerer<'_> {
@@ -52,6 +55,8 @@ impl Answerer<'_> {
                 let text = text(&path, MAX_HARMLESS_BYTES)?;
                 Some(self.gate.redact(&text).ok()? == text && !search::is_ignored(path.as_ref()))
             }),
+            Keep::KIND => query.reply(|keep| self.gate.answer_keep(&keep, self.runs)),
+            Restores::KIND => query.reply(|question| self.gate.answer_restores(&question)),
             _ => self.probe.answer(query),
         }
     }

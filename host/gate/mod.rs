@@ -3,6 +3,7 @@
 //! It decides nothing itself. Its one judgment is to honour an `allow` only if the same call synced it.
 
 mod answers;
+mod copies;
 #[cfg(feature = "providers")]
 mod notice;
 mod options;
@@ -229,21 +230,25 @@ impl Gate {
         if let Some(message) = call.excess() {
             return Err(Fault::new("too_large", message));
         }
+        let prepared = self.with_instance(|instance| instance.prepare(call, &self.0.places))?;
+        Ok((prepared, self.context()))
+    }
+
+    /// The context of a call about which nothing has been asked yet.
+    fn context(&self) -> Context {
         let Shared {
             places,
             config,
             constitution_source,
             ..
         } = &*self.0;
-        let prepared = self.with_instance(|instance| instance.prepare(call, places))?;
-        let context = Context {
+        Context {
             agent: config.file.actors.agent.clone(),
             operator: config.file.actors.operator.clone(),
             pinned: matches!(constitution_source, Source::Kept(_)),
             config: config.consent.clone(),
             ..Context::new(places.clone())
-        };
-        Ok((prepared, context))
+        }
     }
 
     /// Answers `queries` and those that `step` asks in its turn, until it has a result.
@@ -278,6 +283,7 @@ impl Gate {
                 probe: Probe::new(resolver),
                 withheld: &[],
                 refusals: &[],
+                runs: None,
             };
             self.settle(
                 &mut context,
@@ -371,6 +377,7 @@ impl Gate {
             probe: Probe::new(&mut resolver),
             withheld: &case.withheld,
             refusals: &case.refusals,
+            runs: (export == Export::Decide).then_some(&case.request.call),
         };
         let answered = self.settle(&mut case.context, queries, answerer, |instance, context| {
             let recorder = Recorder {

@@ -9,6 +9,7 @@ mod own_rules;
 mod record;
 mod session;
 mod timing;
+mod undo;
 mod verdicts;
 
 use crate::support::server::Server;

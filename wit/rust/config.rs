@@ -1,6 +1,6 @@
 //! The config file's format. It is the user's alone: a project cannot supply one.
 
-use super::{Config, Mode, Settings, decode};
+use super::{Config, Mode, Settings, UndoLimits, decode};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 use std::collections::BTreeMap;
@@ -47,6 +47,7 @@ pub struct ConfigFile {
     pub opinions: Option<bool>,
     /// Whether work is copied before a call that could lose it, for `sayso undo`.
     pub undo: bool,
+    pub undo_limits: UndoLimits,
     pub actors: Actors,
     /// The original judge's switch for its dialog panel. Sayso always gives its reason.
     dialog_advice: bool,
@@ -135,6 +136,7 @@ impl Default for ConfigFile {
             providers: BTreeMap::new(),
             opinions: None,
             undo: true,
+            undo_limits: UndoLimits::default(),
             actors: Actors::default(),
             dialog_advice: true,
         }

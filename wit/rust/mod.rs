@@ -18,6 +18,7 @@ mod record;
 mod request;
 mod search_kinds;
 mod text;
+mod undo;
 
 pub use call::*;
 pub use config::*;
@@ -32,3 +33,4 @@ pub use record::*;
 pub use request::*;
 pub use search_kinds::*;
 pub use text::*;
+pub use undo::*;

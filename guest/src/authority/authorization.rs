@@ -23,6 +23,7 @@ pub enum Basis {
     /// The rules of the repository at this root cannot be had, for this reason.
     RulesUnread(String, String),
     SelfProtection,
+    ReadsCopies,
     Risk,
     Caution,
     HumanOnly,

@@ -60,6 +60,7 @@ impl<'a> FactSheet<'a> {
             (b"tool", _) => facts.tool.as_deref(),
             (b"host", _) => facts.host.as_deref(),
             (b"area", _) => facts.area,
+            (b"kept", _) => return flag(facts.kept),
             (b"understood", _) => return flag(facts.understood),
             (b"doubtful", _) => return flag(facts.doubtful),
             (b"project_check", _) => {

@@ -89,6 +89,8 @@ fn limit(
     let (needs, basis) =
         if operation.resource == Resource::Sayso && operation.action != Action::Read {
             (Needs::Forbidden, Basis::SelfProtection)
+        } else if operation.facts.reads_copies {
+            (Needs::Forbidden, Basis::ReadsCopies)
         } else if finding.needs == Needs::Forbidden {
             return finding;
         } else if operation.risk.is_some() {
@@ -153,9 +155,10 @@ fn effect(
         host,
         understood,
         area,
+        kept,
         ..
     } = operation.facts;
-    let understood = understood.then(|| "true".to_owned());
+    let [understood, kept] = [understood, kept].map(|flag| flag.then(|| "true".to_owned()));
     let facts = GATE_FACTS.iter().zip([
         program,
         subcommand,
@@ -164,6 +167,7 @@ fn effect(
         host,
         understood,
         area.map(String::from),
+        kept,
     ]);
     let matched = finding
         .ruling

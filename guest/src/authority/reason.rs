@@ -90,6 +90,12 @@ pub fn explain(
                 "`{text}` would change Sayso itself, which only you can do, in your own terminal."
             ),
         ),
+        Basis::ReadsCopies => (
+            "reads_copies",
+            format!(
+                "`{text}` would read Sayso's copies of files, which no agent may. `sayso undo` brings files back."
+            ),
+        ),
         Basis::Risk => {
             let says = operation.risk.as_ref().map_or("", |risk| &risk.says);
             (

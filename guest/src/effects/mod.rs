@@ -10,6 +10,7 @@ mod assess;
 mod classify;
 mod git;
 mod links;
+mod losses;
 mod resolve;
 mod restricted;
 
@@ -17,7 +18,7 @@ mod plan;
 mod programs;
 mod reach;
 mod scripts;
-mod secrets;
+pub(crate) mod secrets;
 mod shapes;
 mod surfaces;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub(crate) mod tests;
 mod tools;
 mod transfers;
 
+pub use losses::{assess_with_copies, at_stake};
 pub use shapes::PATH_SHAPES;
 
 use crate::constitution::Constitution;

@@ -15,7 +15,7 @@ pub const CONSTITUTION_PATH: &str = ".sayso/constitution.yaml";
 pub const EFFECTIVE: &str = "effective";
 
 /// The facts that the gate supplies with every question, as `none` or false where they do not apply.
-pub const GATE_FACTS: [(&str, FactType); 12] = [
+pub const GATE_FACTS: [(&str, FactType); 13] = [
     ("program", FactType::Text),
     ("subcommand", FactType::Text),
     ("tool", FactType::Text),
@@ -23,6 +23,7 @@ pub const GATE_FACTS: [(&str, FactType); 12] = [
     ("host", FactType::Text),
     ("understood", FactType::Boolean),
     ("area", FactType::Text),
+    ("kept", FactType::Boolean),
     ("judged", FactType::Boolean),
     ("terminal", FactType::Boolean),
     ("inside_agent", FactType::Boolean),
