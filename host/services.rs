@@ -2,7 +2,10 @@
 
 use crate::wire::{AppendError, Digests, Entry, Failure, Origin, Question, Reply};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How long a record may wait for the log. With the model's time, it stays inside an agent's hook timeout.
+pub const TIME_TO_RECORD: Duration = Duration::from_secs(3);
 
 /// Where decisions are recorded.
 pub trait AuditLog: Send + Sync {

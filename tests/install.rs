@@ -391,7 +391,7 @@ fn shadow_spends_nothing_without_consent_and_the_config_keeps_its_text() {
     for (text, kept) in [
         ("# mine\r\nversion: 2", "# mine\r\nversion: 2\r\n"),
         ("{\"version\": 2}", "{\"version\": 2,"),
-        ("{version: 2}", "version: 2}"),
+        ("{version: 2}", "{version: 2,"),
     ] {
         sandbox.config(text);
         sandbox.install("pi");

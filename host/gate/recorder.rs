@@ -9,8 +9,7 @@ use crate::wire::{CONTRACT, Origin, Question, Reply, Request, Run};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// How long a record may wait for the log. With the model's time, it stays inside an agent's hook timeout.
-pub const TIME_TO_RECORD: Duration = Duration::from_secs(3);
+pub use crate::services::TIME_TO_RECORD;
 
 /// A call as the component sees it, which is all that a later `opine` needs.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

@@ -10,7 +10,7 @@ mod walk;
 
 pub use walk::{Audit, Break, Period, Progress, walk};
 
-use crate::AuditLog;
+use crate::services::AuditLog;
 use crate::store::Store;
 use crate::wire::chain::{Note, Tail, Timestamp};
 use crate::wire::{AppendError, Breakdown, Entry};

@@ -3,9 +3,9 @@
 use super::FileLog;
 use super::folder::LogFolder;
 use super::walk::{ACKNOWLEDGES, Break, Progress, walk};
+use crate::services::{AuditLog, TIME_TO_RECORD};
 use crate::wire::chain::{Note, Timestamp};
 use crate::wire::{Admin, Entry};
-use crate::{AuditLog, TIME_TO_RECORD};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::time::Instant;
 

@@ -124,23 +124,22 @@ impl EntrySpan {
     }
 }
 
-/// The text with `entry` as a last line, or first inside braces.
+/// The text with `entry` as a last line, or last inside braces.
 fn additions(text: &str, entry: &str) -> Vec<String> {
     let newline = newline(text);
     let is_whole =
         |text: &str| text.ends_with('\n') || text.trim_start_matches('\u{feff}').is_empty();
     let gap = if is_whole(text) { "" } else { newline };
     let mut candidates = vec![format!("{text}{gap}{entry}{newline}")];
-    for (at, _) in text.match_indices('{').take(MAX_PLACES) {
-        let inside = text.get(at + 1..).unwrap_or_default();
-        let first = inside.trim_start();
-        let space = inside.strip_suffix(first).unwrap_or_default();
-        let member = match (first.starts_with('}'), space.is_empty()) {
-            (true, _) => entry.into(),
-            (false, true) => format!("{entry}, "),
-            (false, false) => format!("{space}{entry},"),
-        };
-        candidates.push(splice(text, at + 1..at + 1, &member));
+    let inside = text.split_once('{').map_or("", |(_, inside)| inside);
+    let indent = inside
+        .strip_suffix(inside.trim_start())
+        .filter(|space| space.contains('\n'));
+    let indent = indent.unwrap_or(" ");
+    for (at, _) in text.rmatch_indices('}').take(MAX_PLACES) {
+        let end = text.get(..at).unwrap_or_default().trim_end().len();
+        let members = [format!(",{indent}{entry}"), entry.into()];
+        candidates.extend(members.map(|member| splice(text, end..end, &member)));
     }
     candidates
 }
@@ -182,7 +181,7 @@ mod tests {
                 "{\n  \"undo\": true\n}\n",
                 "mode",
                 Some("enforce"),
-                "{\n  \"mode\": \"enforce\",\n  \"undo\": true\n}\n",
+                "{\n  \"undo\": true,\n  \"mode\": \"enforce\"\n}\n",
             ),
             (
                 r#"{"model": {"provider": "p", "id": "m"}, "a": 1}"#,
