@@ -21,6 +21,7 @@ mod log;
 mod modules;
 mod places;
 mod policy;
+mod released;
 mod risks;
 mod sandbox;
 mod support;
