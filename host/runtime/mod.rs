@@ -15,7 +15,7 @@ pub use evaluator::Evaluator;
 pub use fault::Fault;
 pub use imports::Imports;
 pub use instance::{Export, Instance, InvalidConstitution, Rules};
-pub use module::{BUILT_IN, MAX_MODULE_BYTES, Module};
+pub use module::{BUILT_IN, MAX_MODULE_BYTES, Module, precompile};
 
 pub use crate::wire::CONTRACT;
 

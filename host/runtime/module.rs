@@ -11,6 +11,8 @@ use wasmtime::{Config, Engine};
 
 /// The standard component.
 pub static BUILT_IN: &[u8] = include_bytes!("../../policy/sayso.wasm");
+/// Its native code in a release, and empty in any other build.
+static PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/precompiled.cwasm"));
 /// The largest policy module that is read.
 pub const MAX_MODULE_BYTES: usize = 64 * 1024 * 1024;
 /// The address space that a memory reserves at a time where that is limited.
@@ -35,7 +37,7 @@ struct EngineSettings {
 
 impl EngineSettings {
     /// Setting up the compiler costs time, so running goes without.
-    fn engine(self, compiler: bool) -> wasmtime::Result<Engine> {
+    fn config(self, compiler: bool) -> Config {
         let mut config = Config::new();
         config
             .consume_fuel(true)
@@ -53,8 +55,17 @@ impl EngineSettings {
         if compiler {
             config.cranelift_nan_canonicalization(true);
         }
-        Engine::new(&config)
+        config
     }
+}
+
+/// The built-in component's native code for any processor of `target`, which a release embeds.
+pub fn precompile(target: &str) -> Result<Vec<u8>> {
+    let settings = EngineSettings {
+        timed: false,
+        frugal: false,
+    };
+    Ok(Engine::new(settings.config(true).target(target)?)?.precompile_component(BUILT_IN)?)
 }
 
 /// The code at `path`, mapped or, where the folder is mounted `noexec`, copied.
@@ -92,7 +103,7 @@ impl Module {
         let variant = if settings.frugal { "-frugal" } else { "" };
         let name = format!("{}{variant}.cwasm", env!("CARGO_PKG_VERSION"));
         let path = compiled::path(store, &digest, &name);
-        let runner = settings.engine(false)?;
+        let runner = Engine::new(&settings.config(false))?;
         let stored = || {
             let current = source.unchanged_since(&path, store);
             current.then(|| stored_code(&runner, &path)).flatten()
@@ -105,9 +116,13 @@ impl Module {
             if let Some(component) = stored() {
                 return Ok(component);
             }
-            let compiler = settings.engine(true)?;
+            let compiler = Engine::new(&settings.config(true))?;
             let code = match source.bytes(store)? {
                 Some(bytes) if !built_in => admission::compile(compiler, bytes)?,
+                // SAFETY: `precompile` made these bytes. Under other settings they are refused.
+                _ if unsafe { Component::deserialize(&runner, PRECOMPILED) }.is_ok() => {
+                    PRECOMPILED.to_vec()
+                }
                 _ => compiler.precompile_component(BUILT_IN)?,
             };
             if cache {

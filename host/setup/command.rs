@@ -27,8 +27,14 @@ pub fn on_path(name: &str) -> Vec<PathBuf> {
 fn binary() -> Result<PathBuf> {
     let real = std::env::current_exe().and_then(|path| path.canonicalize());
     let real = real.context("cannot tell where this program is")?;
+    // So does pnpm keep the path by which the program was started, while the real one names a version.
+    let started_as = std::env::args_os()
+        .next()
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
     let linked = on_path("sayso")
         .into_iter()
+        .chain(started_as)
         .find(|path| path.canonicalize().is_ok_and(|path| path == real));
     Ok(linked.unwrap_or(real))
 }
