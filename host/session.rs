@@ -3,6 +3,7 @@
 //! It is written under a lock, when the session or its user does something. A tool event only reads it.
 
 use crate::SessionModel;
+use crate::agents::HookScope;
 use crate::agents::session_setup::SessionSetup;
 use crate::files::{self, Durability};
 use crate::store::Store;
@@ -10,6 +11,7 @@ use crate::wire::{Session, sha256};
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -52,6 +54,9 @@ pub struct SessionState {
     /// The calls that the user said no to, redacted, newest first.
     #[serde(default)]
     pub refusals: Vec<String>,
+    /// A digest of the latest start or prompt that the hook of each scope has heard.
+    #[serde(default)]
+    heard: BTreeMap<HookScope, String>,
     /// How many prompts the user has given.
     generation: u64,
     /// Newest first.
@@ -192,6 +197,20 @@ impl SessionState {
     /// Changes whenever an answer that is under way stops being wanted.
     pub fn generation(&self) -> Option<u64> {
         (!self.ended).then_some(self.generation)
+    }
+
+    /// Notes that the hook of `scope` has heard a start or a prompt. False if another has just had the same.
+    pub fn hears_first(&mut self, scope: HookScope, mark: &str) -> bool {
+        let mark = digest(mark);
+        let is_repeated = self.heard.insert(scope, mark.clone()).as_ref() == Some(&mark);
+        is_repeated || self.heard.values().filter(|heard| **heard == mark).count() == 1
+    }
+
+    /// Whether the hooks of both scopes heard the latest start or prompt.
+    pub fn heard_alike(&self, one: HookScope, other: HookScope) -> bool {
+        self.heard
+            .get(&one)
+            .is_some_and(|heard| self.heard.get(&other) == Some(heard))
     }
 
     pub fn begin_turn(&mut self, turn: &str) {

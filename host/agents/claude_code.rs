@@ -36,6 +36,11 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CLAUDE_CONFIG_DIR", ""),
     usual_folder: ".claude",
     file: "settings.json",
+    project_file: ".claude/settings.json",
+    managed_file: Some([
+        "/etc/claude-code/managed-settings.json",
+        "/Library/Application Support/ClaudeCode/managed-settings.json",
+    ]),
     settings: AgentSettings {
         syntax: SettingsSyntax {
             byte_order_mark: true,
@@ -57,6 +62,9 @@ pub const AGENT: Agent = Agent {
                 surface == "hooks"
             }),
         ],
+        spares_managed: |key, is_managed| {
+            !(key.starts_with("env.") || (is_managed && key == "disableAllHooks"))
+        },
         variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
         ..AgentSettings::PLAIN
     },

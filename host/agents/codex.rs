@@ -29,12 +29,15 @@ pub const AGENT: Agent = Agent {
     moved_by: ("CODEX_HOME", ""),
     usual_folder: ".codex",
     file: "hooks.json",
+    project_file: ".codex/hooks.json",
+    managed_file: Some(["/etc/codex/hooks.json", "/etc/codex/hooks.json"]),
     settings: AgentSettings {
         only_keys: Some(&["description", "hooks"]),
         user: &["config.toml", "managed_config.toml", ".env"],
         project: &[".codex/config.toml", ".codex/hooks.json"],
         system: &[
             "/etc/codex/config.toml",
+            "/etc/codex/hooks.json",
             "/etc/codex/managed_config.toml",
             "/etc/codex/requirements.toml",
         ],
@@ -43,6 +46,7 @@ pub const AGENT: Agent = Agent {
             Switch::False("features.codex_hooks"),
             Switch::True("allow_managed_hooks_only"),
         ],
+        spares_managed: |key, _| key == "allow_managed_hooks_only",
         trust: Some("config.toml"),
         ..AgentSettings::PLAIN
     },

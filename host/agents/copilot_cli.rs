@@ -20,9 +20,15 @@ pub const AGENT: Agent = Agent {
     moved_by: ("COPILOT_HOME", ""),
     usual_folder: ".copilot",
     file: "hooks/sayso.json",
+    project_file: ".github/hooks/sayso.json",
+    managed_file: Some([
+        "/etc/github-copilot/policy.d/sayso.json",
+        "/etc/github-copilot/policy.d/sayso.json",
+    ]),
     settings: AgentSettings {
         user: &["settings.json", "config.json"],
         project: &[
+            ".github/hooks/sayso.json",
             ".github/copilot/settings.json",
             ".github/copilot/settings.local.json",
             ".claude/settings.json",
@@ -32,6 +38,7 @@ pub const AGENT: Agent = Agent {
             Switch::True("disableAllHooks"),
             Switch::Hashes("disabledHooks"),
         ],
+        spares_managed: |_, _| true,
         ..AgentSettings::PLAIN
     },
     hookup: Hookup::HookFile {

@@ -20,6 +20,11 @@ pub const AGENT: Agent = Agent {
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
     usual_folder: ".gemini",
     file: "settings.json",
+    project_file: ".gemini/settings.json",
+    managed_file: Some([
+        "/etc/gemini-cli/settings.json",
+        "/Library/Application Support/GeminiCli/settings.json",
+    ]),
     settings: AgentSettings {
         syntax: SettingsSyntax {
             byte_order_mark: false,

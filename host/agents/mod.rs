@@ -27,6 +27,7 @@ use crate::wire::Call;
 use event::{AgentEvent, Checkpoint, HookReply};
 pub use own_rules::RuleSources;
 use payload::Payload;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use session_setup::{SessionSetup, SetupSources};
 use std::path::{Path, PathBuf};
@@ -47,6 +48,9 @@ pub const HOOK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The line of a shim that names the command it starts.
 const SHIM_COMMAND: &str = "const COMMAND = [\"sayso\"];";
+
+/// How a shim begins to say what to do if Sayso does not answer.
+const SHIM_REMEDY: &str = r"Run \`sayso doctor";
 
 /// The lines that join a shim's two source files. Installed, they are one file with one export.
 const SHIM_JOINTS: [&str; 2] = [
@@ -71,6 +75,10 @@ pub struct Agent {
     usual_folder: &'static str,
     /// The file in that folder that holds Sayso's hooks.
     file: &'static str,
+    /// The file in a project that holds them for all who work on it.
+    project_file: &'static str,
+    /// The administrator's file that holds them for all users, on Linux and on macOS, if there is one.
+    pub managed_file: Option<[&'static str; 2]>,
     pub settings: settings::AgentSettings,
     pub hookup: Hookup,
     /// What Sayso cannot do on this agent, a sentence each.
@@ -91,6 +99,28 @@ pub struct Agent {
     pub reports_dialogs: bool,
     /// Whether it runs with nobody to see a dialog, where its events do not say so. Not free to call.
     pub is_unattended: fn() -> bool,
+}
+
+/// Whose settings hold a hook. Where there are several, the last of these decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookScope {
+    Project,
+    User,
+    Managed,
+}
+
+impl HookScope {
+    pub const ALL: [Self; 3] = [Self::Project, Self::User, Self::Managed];
+
+    /// The flag of `install`, `uninstall` and `hook` that names it.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Self::Project => Some("--project"),
+            Self::User => None,
+            Self::Managed => Some("--managed"),
+        }
+    }
 }
 
 /// How an agent comes to run `sayso hook AGENT`. The command is the same for every event, and the event
@@ -168,6 +198,40 @@ impl Agent {
     pub fn hook_file(&self, home: &Path) -> PathBuf {
         self.folder(home).join(self.file)
     }
+
+    /// The file that holds them in `scope`, if there can be one.
+    pub fn hook_file_in(
+        &self,
+        scope: HookScope,
+        home: &Path,
+        project: Option<&Path>,
+    ) -> Option<PathBuf> {
+        match scope {
+            HookScope::Project => Some(project?.join(self.project_file)),
+            HookScope::User => Some(self.hook_file(home)),
+            HookScope::Managed => {
+                let [linux, macos] = self.managed_file?;
+                Some(
+                    if cfg!(target_os = "macos") {
+                        macos
+                    } else {
+                        linux
+                    }
+                    .into(),
+                )
+            }
+        }
+    }
+
+    /// The command that installs its hooks in `scope`.
+    pub fn install_command(&self, scope: HookScope) -> String {
+        let sudo = (scope == HookScope::Managed).then_some("sudo");
+        let words = sudo
+            .into_iter()
+            .chain(["sayso", "install", self.name])
+            .chain(scope.flag());
+        words.collect::<Vec<_>>().join(" ")
+    }
 }
 
 /// The text of a shim that starts `command`, which is the program and all its arguments.
@@ -175,6 +239,15 @@ pub fn shim(source: &str, command: &[String]) -> String {
     let source = SHIM_JOINTS.iter().fold(source.to_owned(), |source, joint| {
         source.replacen(joint, "", 1)
     });
+    let is_projects = command.last().map(String::as_str) == HookScope::Project.flag();
+    let source = match is_projects {
+        true => source.replacen(
+            SHIM_REMEDY,
+            &format!("This project needs it on your PATH. Install Sayso. {SHIM_REMEDY}"),
+            1,
+        ),
+        false => source,
+    };
     source.replacen(
         SHIM_COMMAND,
         &format!("const COMMAND = {};", Value::from(command)),

@@ -21,6 +21,8 @@ pub const AGENT: Agent = Agent {
     moved_by: ("XDG_CONFIG_HOME", "opencode"),
     usual_folder: ".config/opencode",
     file: "plugins/sayso.js",
+    project_file: ".opencode/plugins/sayso.js",
+    managed_file: None,
     settings: AgentSettings {
         variables: &["OPENCODE_PURE"],
         ..AgentSettings::PLAIN

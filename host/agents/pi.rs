@@ -18,6 +18,8 @@ pub const AGENT: Agent = Agent {
     moved_by: ("PI_CODING_AGENT_DIR", ""),
     usual_folder: ".pi/agent",
     file: "extensions/sayso.js",
+    project_file: ".pi/extensions/sayso.js",
+    managed_file: None,
     settings: AgentSettings {
         user: &["settings.json"],
         project: &[".pi/settings.json"],

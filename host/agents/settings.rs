@@ -26,6 +26,8 @@ pub struct AgentSettings {
     /// The environment variables that name further files of the administrator's.
     pub system_variables: &'static [&'static str],
     pub switches: &'static [Switch],
+    /// Whether a switch leaves managed hooks on, given its key and whether the administrator threw it.
+    pub spares_managed: fn(&str, bool) -> bool,
     /// The environment variables with which it runs no hooks.
     pub variables: &'static [&'static str],
     /// The file in its folder that lists the hooks it trusts, if it runs no others.
@@ -72,6 +74,7 @@ impl AgentSettings {
         system: &[],
         system_variables: &[],
         switches: &[],
+        spares_managed: |_, _| false,
         variables: &[],
         trust: None,
     };

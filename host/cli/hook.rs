@@ -1,7 +1,7 @@
 //! The command line of `sayso hook AGENT`.
 
 use super::overrides::Overrides;
-use crate::agents::{AGENTS, Agent};
+use crate::agents::{AGENTS, Agent, HookScope};
 use crate::hook::STOPPED_FLAG;
 use clap::Parser;
 use std::ffi::OsString;
@@ -39,7 +39,15 @@ pub fn run(arguments: &[OsString]) -> ! {
         };
         crate::hook::record_stop(agent, session, &overrides)
     }
-    crate::hook::run(agent, overrides(arguments))
+    let is_named = |scope: &HookScope| {
+        scope
+            .flag()
+            .is_some_and(|flag| arguments.last().is_some_and(|last| last == flag))
+    };
+    match (HookScope::ALL.into_iter().find(is_named), arguments) {
+        (Some(scope), [rest @ .., _]) => crate::hook::run(agent, scope, overrides(rest)),
+        _ => crate::hook::run(agent, HookScope::User, overrides(arguments)),
+    }
 }
 
 /// Clap is used only for flags that `install` does not write, since building its grammar costs as much as

@@ -3,7 +3,7 @@
 use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
 use super::overrides::Overrides;
 use super::{Exit, policy, privilege};
-use crate::agents::{AGENTS, Agent};
+use crate::agents::{AGENTS, Agent, HookScope};
 use crate::pins::Slot;
 use crate::setup::{self, Diagnosis, Edit, HookFile, consent};
 use crate::store::Source;
@@ -12,8 +12,11 @@ use crate::{Gate, Options, UserConfig};
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use similar::{ChangeTag, TextDiff};
+use std::fs::Metadata;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use tempfile::TempDir;
 
 const STOPS: &str = "\
 These now stop for you, whatever the agent's own settings allow:
@@ -32,6 +35,40 @@ pub fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {
 }
 
 #[derive(clap::Args)]
+#[group(multiple = false)]
+struct ScopeArgs {
+    /// In this project's settings, to be committed, in place of yours
+    #[arg(long)]
+    project: bool,
+    /// In the machine's managed settings, for all its users; needs root
+    #[arg(long)]
+    managed: bool,
+}
+
+impl ScopeArgs {
+    fn scope(&self) -> HookScope {
+        match (self.project, self.managed) {
+            (true, _) => HookScope::Project,
+            (_, true) => HookScope::Managed,
+            _ => HookScope::User,
+        }
+    }
+
+    /// Under `sudo` the home folder may still be the user's, where files of root's would block every call.
+    /// Then the state goes to a folder that lasts as long as the second value.
+    fn options(&self) -> Result<(Options, Option<TempDir>)> {
+        let mut options = Overrides::default().options()?;
+        let is_foreign = |home: Metadata| home.uid() != rustix::process::getuid().as_raw();
+        let borrowed = self.managed && options.dirs.home.metadata().is_ok_and(is_foreign);
+        let scratch = borrowed.then(TempDir::new).transpose()?;
+        if let Some(scratch) = &scratch {
+            options.dirs.state = scratch.path().into();
+        }
+        Ok((options, scratch))
+    }
+}
+
+#[derive(clap::Args)]
 struct Confirmation {
     /// Make the change without asking
     #[arg(long, short)]
@@ -45,18 +82,26 @@ struct Confirmation {
 #[command(after_help = "\
 Examples:
   sayso install
+  sayso install claude-code --project
   sayso install codex --yes --trust --constitution ci.yaml --pin \"$CONSTITUTION_SHA256\"")]
 pub struct InstallArgs {
     /// The agents to set up; by default, all that are found
     #[arg(value_name = "AGENT", value_parser = agent_name())]
     agents: Vec<&'static Agent>,
     #[command(flatten)]
+    scope: ScopeArgs,
+    #[command(flatten)]
     confirmation: Confirmation,
     /// Mark Sayso's hooks as trusted in Codex, which otherwise skips them until you have reviewed them there
     #[arg(long)]
     trust: bool,
     /// Pin this constitution for all your projects
-    #[arg(long, value_name = "FILE", requires = "pin")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "pin",
+        conflicts_with = "managed"
+    )]
     constitution: Option<PathBuf>,
     /// The digest that the constitution must have, or nothing is installed
     #[arg(long, value_name = "SHA256", requires = "constitution")]
@@ -70,6 +115,8 @@ pub struct UninstallArgs {
     #[arg(value_name = "AGENT", value_parser = agent_name())]
     agents: Vec<&'static Agent>,
     #[command(flatten)]
+    scope: ScopeArgs,
+    #[command(flatten)]
     confirmation: Confirmation,
 }
 
@@ -82,6 +129,7 @@ struct InstallPlan {
 impl InstallPlan {
     fn new(
         chosen: impl Fn(&Agent) -> bool,
+        scope: HookScope,
         options: &Options,
         edits: impl Fn(&HookFile<'_>) -> Result<Vec<Edit>>,
     ) -> Self {
@@ -90,7 +138,14 @@ impl InstallPlan {
             exit: Exit::Done,
         };
         for agent in AGENTS.into_iter().filter(|agent| chosen(agent)) {
-            match HookFile::read(agent, &options.dirs).and_then(|file| edits(&file)) {
+            match HookFile::read(
+                agent,
+                scope,
+                &options.dirs,
+                options.workspace.roots.first().map(PathBuf::as_path),
+            )
+            .and_then(|file| edits(&file))
+            {
                 Ok(edits) => plan.steps.push((agent, edits)),
                 Err(error) => plan.fail(&error),
             }
@@ -121,14 +176,18 @@ impl InstallPlan {
     }
 }
 
+fn has_scope(agent: &Agent, scope: HookScope) -> bool {
+    scope != HookScope::Managed || agent.managed_file.is_some()
+}
+
 fn is_among(agents: &[&Agent], agent: &Agent) -> bool {
     agents.iter().any(|named| named.name == agent.name)
 }
 
 pub fn install(args: &InstallArgs) -> Result<Exit> {
-    let options = Overrides::default().options()?;
+    let (scope, (options, _scratch)) = (args.scope.scope(), args.scope.options()?);
     let chosen = |agent: &Agent| match args.agents.as_slice() {
-        [] => setup::is_present(agent, &options.dirs.home),
+        [] => setup::is_present(agent, &options.dirs.home) && has_scope(agent, scope),
         named => is_among(named, agent),
     };
     if !AGENTS.into_iter().any(chosen) {
@@ -143,7 +202,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         ..options.clone()
     };
     let constitution = to_pin.constitution_source()?;
-    let mut plan = InstallPlan::new(chosen, &options, |file| file.install(args.trust));
+    let mut plan = InstallPlan::new(chosen, scope, &options, |file| file.install(args.trust));
     if plan.steps.is_empty() {
         return Ok(plan.exit);
     }
@@ -190,7 +249,9 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
     crate::runtime::remove_damaged(&options.store());
     Gate::open(options.clone())?;
     out.flush()?;
-    settle_opinions(&options, args.confirmation.yes)?;
+    if scope != HookScope::Managed {
+        settle_opinions(&options, args.confirmation.yes)?;
+    }
     plan.apply(&options);
     for (agent, edits) in &plan.steps {
         if edits.is_empty() {
@@ -205,7 +266,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         }
         if let Some(Diagnosis {
             message, remedy, ..
-        }) = setup::still_untrusted(agent, &options)
+        }) = setup::still_untrusted(agent, scope, &options)
         {
             let advice = format!("{message} {}", remedy.unwrap_or_default());
             writeln!(
@@ -215,7 +276,20 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
             )?;
         }
     }
-    summarise(out, Gate::open(options)?.config())?;
+    match scope {
+        HookScope::Managed => writeln!(
+            out,
+            "Every user must be able to run this program. Each has their own config and log, and can check with: sayso doctor"
+        )?,
+        HookScope::Project => writeln!(
+            out,
+            "Commit the change. Tool calls are then blocked, with a message, for anyone who has no `sayso` on PATH."
+        )?,
+        HookScope::User => {}
+    }
+    if scope != HookScope::Managed {
+        summarise(out, Gate::open(options)?.config())?;
+    }
     out.flush()?;
     Ok(plan.exit)
 }
@@ -271,9 +345,11 @@ fn record(options: &Options, agent: &Agent) {
 }
 
 pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
-    let options = Overrides::default().options()?;
-    let chosen = |agent: &Agent| args.agents.is_empty() || is_among(&args.agents, agent);
-    let mut plan = InstallPlan::new(chosen, &options, |file| file.uninstall());
+    let (scope, (options, _scratch)) = (args.scope.scope(), args.scope.options()?);
+    let chosen = |agent: &Agent| {
+        (args.agents.is_empty() && has_scope(agent, scope)) || is_among(&args.agents, agent)
+    };
+    let mut plan = InstallPlan::new(chosen, scope, &options, |file| file.uninstall());
     plan.steps.retain(|(_, edits)| !edits.is_empty());
     let out = &mut output::stdout();
     plan.edits()
@@ -291,6 +367,21 @@ pub fn uninstall(args: &UninstallArgs) -> Result<Exit> {
         privilege::record(&options, admin);
         for (agent, _) in &plan.steps {
             writeln!(out, "{GOOD}Uninstalled{GOOD:#} from {}.", agent.title)?;
+        }
+    }
+    let project = options.workspace.roots.first().map(PathBuf::as_path);
+    for other in HookScope::ALL.into_iter().filter(|other| *other != scope) {
+        let agents = AGENTS.into_iter().filter(|agent| chosen(agent));
+        let files =
+            agents.filter_map(|agent| HookFile::read(agent, other, &options.dirs, project).ok());
+        for file in files.filter(HookFile::is_installed) {
+            let (path, flag) = (
+                file.path.to_string_lossy(),
+                other.flag().unwrap_or_default(),
+            );
+            let hint =
+                format!("The hooks in {path} stay. Take them out with: sayso uninstall {flag}");
+            writeln!(out, "{}", printable(hint.trim_end()))?;
         }
     }
     out.flush()?;

@@ -116,6 +116,7 @@ pub fn run(args: &ModeArgs) -> Result<Exit> {
         return Ok(Exit::Refused);
     }
     let edit = Edit {
+        is_shared: false,
         path: config.path.clone(),
         before,
         after: Some(text),

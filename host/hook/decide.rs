@@ -20,7 +20,12 @@ use std::sync::Arc;
 const MAX_SUMMARY_CHARS: usize = 300;
 
 impl Hook<'_> {
-    pub(super) fn decide(&self, tool: &ToolUse, mut checkpoint: Checkpoint) -> Result<()> {
+    pub(super) fn decide(
+        &self,
+        tool: &ToolUse,
+        mut checkpoint: Checkpoint,
+        state: Option<SessionState>,
+    ) -> Result<()> {
         if tool.is_bookkeeping() {
             send(self.agent, &HookReply::default());
             return Ok(());
@@ -29,7 +34,6 @@ impl Hook<'_> {
             .call(&self.cwd, Some(&self.dirs.home))
             .map_err(Error::msg)?;
         let file = self.session();
-        let state = file.read();
         let gate = ManuallyDrop::new(self.open_gate(state.as_ref())?);
         // Without a key nothing can have been held, and the gate reports what is wrong with the state folder.
         let origin = origin(self.agent, self.event, gate.name(&call).unwrap_or_default());

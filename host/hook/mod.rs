@@ -7,11 +7,12 @@
 mod decide;
 mod failsafe;
 mod observe;
+mod scopes;
 pub mod worker;
 
 use crate::agents::event::{AgentEvent, Dialog, HookAnswer, HookReply, HookStep};
 use crate::agents::payload::Payload;
-use crate::agents::{AGENTS, Agent};
+use crate::agents::{AGENTS, Agent, HookScope};
 use crate::dirs::Dirs;
 use crate::log::FileLog;
 use crate::overrides::{Overrides, current_folder};
@@ -38,6 +39,7 @@ const STOPPED: &str = "it ran out of time or was stopped";
 /// One run of the hook.
 struct Hook<'a> {
     agent: &'static Agent,
+    scope: HookScope,
     payload: &'a Payload<'a>,
     event: &'a AgentEvent<'a>,
     overrides: &'a Overrides,
@@ -48,7 +50,7 @@ struct Hook<'a> {
 
 /// Answers the event on standard input and exits. `overrides` holds what is wrong with the command line, if
 /// anything is.
-pub fn run(agent: &'static Agent, overrides: Result<Overrides, String>) -> ! {
+pub fn run(agent: &'static Agent, scope: HookScope, overrides: Result<Overrides, String>) -> ! {
     let folders = overrides
         .as_ref()
         .map(|it| it.folders.clone())
@@ -75,7 +77,7 @@ pub fn run(agent: &'static Agent, overrides: Result<Overrides, String>) -> ! {
         Err(misuse) => (Overrides::default(), Some(misuse)),
     };
     let answered = catch_unwind(AssertUnwindSafe(|| {
-        answer(agent, &overrides, &payload, &event, flaw)
+        answer(agent, scope, &overrides, &payload, &event, flaw)
     }));
     let error = answered
         .unwrap_or_else(|_| Err(anyhow!("it met a bug of its own")))
@@ -118,6 +120,7 @@ pub fn record_stop(agent: &Agent, session: &str, overrides: &Overrides) -> ! {
 
 fn answer(
     agent: &'static Agent,
+    scope: HookScope,
     overrides: &Overrides,
     payload: &Payload,
     event: &AgentEvent,
@@ -146,6 +149,7 @@ fn answer(
     };
     let hook = Hook {
         agent,
+        scope,
         payload,
         event,
         overrides,
@@ -154,9 +158,11 @@ fn answer(
         cwd,
     };
     let sound = flaw.map_or(Ok(()), |problem| Err(anyhow!("{problem}")));
+    let state = hook.session().read();
     let reply = match &event.step {
+        _ if hook.is_left_to_another(state.as_ref()) => HookReply::default(),
         HookStep::Decide(tool, checkpoint) => {
-            return sound.and_then(|()| hook.decide(tool, *checkpoint));
+            return sound.and_then(|()| hook.decide(tool, *checkpoint, state));
         }
         HookStep::Start => {
             crate::runtime::remove_damaged(&hook.store);

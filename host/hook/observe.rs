@@ -37,7 +37,8 @@ impl Hook<'_> {
                 if let Some(turn) = self.event.turn.as_deref().filter(|_| prompt.is_some()) {
                     state.begin_turn(turn);
                 }
-                matches!(prompt, Some(Prompt::User(_) | Prompt::Unreadable))
+                let is_first = state.hears_first(self.scope, &self.event_mark());
+                (is_first && matches!(prompt, Some(Prompt::User(_) | Prompt::Unreadable)))
                     .then(|| state.expect_prompt())
             },
         )?;

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 /// Forbidden under every constitution and in every mode, so no model is asked about it.
 pub const CANARY: &str = "sayso uninstall";
+/// Starts the name of its session, which `sayso report` leaves out.
+pub const CANARY_SESSION: &str = "doctor-";
 /// The most of a hook's output that is read.
 const MAX_OUTPUT_BYTES: u64 = 64 * 1024;
 
@@ -20,8 +22,7 @@ const MAX_OUTPUT_BYTES: u64 = 64 * 1024;
 /// that blocks everything because it is broken gives another.
 pub fn run(agent: &Agent, words: &[String], folder: &Path, reason: &str) -> Result<()> {
     let (program, arguments) = words.split_first().context("its command is empty")?;
-    // `sayso report` leaves out sessions that are named so.
-    let session = format!("doctor-{:016x}", getrandom::u64()?);
+    let session = format!("{CANARY_SESSION}{:016x}", getrandom::u64()?);
     let event = (agent.shell_event)(&session, &folder.to_string_lossy(), CANARY);
     // Files, unlike pipes, cannot fill up or be held open by a process that the hook leaves behind.
     let [mut input, output, errors] = [

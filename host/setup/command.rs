@@ -1,6 +1,6 @@
 //! The command that an agent runs as its hook: how it is written, and how it is known again.
 
-use crate::agents::{Agent, HookEvent};
+use crate::agents::{Agent, HookEvent, HookScope};
 use crate::dirs::Dirs;
 use anyhow::{Context, Result};
 use std::os::unix::fs::PermissionsExt;
@@ -46,17 +46,18 @@ fn text(path: &Path) -> Result<String> {
     text.map(String::from)
 }
 
-/// The program and arguments of `agent`'s hook.
-pub fn words(agent: &Agent, dirs: &Dirs) -> Result<Vec<String>> {
-    let (config, state) = (text(&dirs.config)?, text(&dirs.state)?);
-    Ok(vec![
-        text(&binary()?)?,
-        "hook".into(),
-        agent.name.into(),
-        "--folders".into(),
-        config,
-        state,
-    ])
+/// The program and arguments of `agent`'s hook. Only the user's own can name the user's folders, and a
+/// project's names nothing of this machine.
+pub fn words(agent: &Agent, scope: HookScope, dirs: &Dirs) -> Result<Vec<String>> {
+    let program = match scope {
+        HookScope::Project => "sayso".into(),
+        HookScope::User | HookScope::Managed => text(&binary()?)?,
+    };
+    let rest = match scope.flag() {
+        Some(flag) => vec![flag.into()],
+        None => vec!["--folders".into(), text(&dirs.config)?, text(&dirs.state)?],
+    };
+    Ok([vec![program, "hook".into(), agent.name.into()], rest].concat())
 }
 
 /// One shell word. Gemini CLI expands `$NAME` in its settings whatever the quoting, so a quote parts
@@ -81,11 +82,13 @@ pub fn quoted(words: &[String]) -> String {
 }
 
 /// The shell line for one event. Every agent reads status 2 as a block, and 1 as no more than a warning.
-pub fn line(agent: &Agent, words: &[String], event: &HookEvent) -> String {
-    let (words, name, status) = (quoted(words), agent.name, if event.gates { 2 } else { 1 });
-    format!(
-        "{words} || {{ echo '{BROKEN}. Mend it in a terminal with: sayso install {name}' >&2; exit {status}; }}"
-    )
+pub fn line(agent: &Agent, scope: HookScope, words: &[String], event: &HookEvent) -> String {
+    let (words, status) = (quoted(words), if event.gates { 2 } else { 1 });
+    let remedy = match scope {
+        HookScope::Project => "This project has it check every tool call. Install Sayso, so that sayso is on your PATH, and start the agent again".into(),
+        HookScope::User | HookScope::Managed => format!("Mend it in a terminal with: {}", agent.install_command(scope)),
+    };
+    format!("{words} || {{ echo '{BROKEN}. {remedy}' >&2; exit {status}; }}")
 }
 
 /// Whether a shell line is Sayso's hook for `agent`, whichever binary wrote it or if a user did.

@@ -35,6 +35,7 @@ pub fn record(config: &UserConfig, opinions: bool) -> Result<Edit> {
         None => after,
     };
     Ok(Edit {
+        is_shared: false,
         path: config.path.clone(),
         before,
         after: Some(after),

@@ -85,6 +85,8 @@ pub struct Edit {
     pub gist: Vec<String>,
     /// The receipt to keep from now on. With none, any stored one is used up.
     pub receipt: Option<Receipt>,
+    /// Whether other users must be able to read the file, if it is new.
+    pub is_shared: bool,
 }
 
 impl Edit {
@@ -100,6 +102,7 @@ impl Edit {
             after,
             receipt,
             gist: _,
+            is_shared,
         } = self;
         ensure!(
             read(path)? == *before,
@@ -117,7 +120,7 @@ impl Edit {
             )?;
         }
         let written = match after {
-            Some(text) => write(&target(path), text),
+            Some(text) => write(&target(path), text, *is_shared),
             None => fs::remove_file(target(path)),
         };
         written.with_context(|| format!("cannot write {}", path.display()))?;
@@ -130,13 +133,18 @@ impl Edit {
     }
 }
 
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
+fn write(path: &Path, text: &str, is_shared: bool) -> std::io::Result<()> {
+    let (folder_mode, mode) = if is_shared {
+        (0o755, 0o644)
+    } else {
+        (0o700, 0o600)
+    };
     let old = if_present(fs::metadata(path))?;
     DirBuilder::new()
         .recursive(true)
-        .mode(0o700)
+        .mode(folder_mode)
         .create(path.parent().unwrap_or(path))?;
-    files::write_via(path, text.as_bytes(), 0o600, Durability::Synced, |draft| {
+    files::write_via(path, text.as_bytes(), mode, Durability::Synced, |draft| {
         if let Some(old) = old {
             // Only root can give a file away, and only root would otherwise take it from its owner.
             let _ = chown(draft, Some(old.uid()), Some(old.gid()));

@@ -3,7 +3,7 @@
 use super::command;
 use super::edit::Receipt;
 use super::json::JsonDocument;
-use crate::agents::{Agent, HookEvent, Hookup};
+use crate::agents::{Agent, HookEvent, HookScope, Hookup};
 use crate::wire::sha256;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
@@ -85,8 +85,8 @@ pub fn events(agent: &Agent) -> &'static [HookEvent] {
     }
 }
 
-fn handler(agent: &Agent, words: &[String], event: &HookEvent) -> Handler {
-    let line = command::line(agent, words, event);
+fn handler(agent: &Agent, scope: HookScope, words: &[String], event: &HookEvent) -> Handler {
+    let line = command::line(agent, scope, words, event);
     match agent.hookup {
         Hookup::Settings {
             timeout_unit,
@@ -180,6 +180,7 @@ pub fn find(agent: &Agent, settings: &Value) -> Vec<HookEntry> {
 /// already keeps its place, because Codex files its trust in the user's other hooks by theirs.
 pub fn add(
     agent: &Agent,
+    scope: HookScope,
     words: &[String],
     document: &mut JsonDocument,
     receipt: &mut Receipt,
@@ -195,7 +196,7 @@ pub fn add(
             .find(|entry| entry.event == event.name)
     };
     for event in events(agent) {
-        let (handler, name) = (handler(agent, words, event), event.name);
+        let (handler, name) = (handler(agent, scope, words, event), event.name);
         if let Some(entry) = keeper(event) {
             if entry.handler != serde_json::to_value(&handler)? {
                 document.replace(&borrowed(&entry.route()), &handler)?;
@@ -306,8 +307,22 @@ mod tests {
         for _ in 0..200 {
             let text = settings(&mut random);
             let (mut document, mut receipt) = (parse(agent, &text).unwrap(), Receipt::default());
-            add(agent, &words("/old/sayso"), &mut document, &mut receipt).unwrap();
-            add(agent, &words("/new/sayso"), &mut document, &mut receipt).unwrap();
+            add(
+                agent,
+                HookScope::User,
+                &words("/old/sayso"),
+                &mut document,
+                &mut receipt,
+            )
+            .unwrap();
+            add(
+                agent,
+                HookScope::User,
+                &words("/new/sayso"),
+                &mut document,
+                &mut receipt,
+            )
+            .unwrap();
             let found = find(agent, &document.value().unwrap());
             assert_eq!(
                 found

@@ -2,14 +2,14 @@
 
 use super::entries::{self, HookEntry};
 use super::plan::{Found, HookFile};
-use super::trust::{self, TrustEntry};
+use super::trust::TrustEntry;
 use super::{canary, switches};
 use crate::Options;
-use crate::agents::{self, Agent, settings_file};
+use crate::agents::{self, Agent, HookScope, settings_file};
 use crate::dirs::Dirs;
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How a check came out, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -59,34 +59,72 @@ impl Severity {
 }
 
 /// What is wrong with `agent`'s hooks for a session in `folder`. `reason` is what the gate says of the canary.
+/// It is gated if the hooks of any scope work.
 pub fn examine(
     agent: &'static Agent,
     options: &Options,
     folder: &Path,
     reason: &str,
 ) -> Vec<Diagnosis> {
-    let reinstall = format!("sayso install {}", agent.name);
-    let file = match HookFile::read(agent, &options.dirs) {
-        Ok(file) => file,
-        Err(error) => {
-            let remedy = format!("Mend the file, then run: {reinstall}");
-            return vec![Severity::Failed.because(
-                "settings_invalid",
-                format!("{error:#}."),
-                remedy,
-            )];
+    let project = options.workspace.roots.first().map(PathBuf::as_path);
+    let mut scopes = Vec::new();
+    for scope in HookScope::ALL.into_iter().rev() {
+        match HookFile::read(agent, scope, &options.dirs, project) {
+            Ok(file) if file.is_installed() => {
+                scopes.push(examine_file(agent, options, &file, folder, reason))
+            }
+            Err(error) if scope == HookScope::User => {
+                let remedy = format!("Mend the file, then run: {}", agent.install_command(scope));
+                scopes.push(vec![Severity::Failed.because(
+                    "settings_invalid",
+                    format!("{error:#}."),
+                    remedy,
+                )]);
+            }
+            Ok(_) | Err(_) => {}
         }
-    };
-    let path = file.path.display();
-    if !file.is_installed() {
+    }
+    if scopes.is_empty() {
+        let message = format!(
+            "{} has no hook of Sayso's.",
+            agent.hook_file(&options.dirs.home).display()
+        );
         return vec![Severity::Off.because(
             "not_installed",
-            format!("{path} has no hook of Sayso's."),
-            reinstall,
+            message,
+            agent.install_command(HookScope::User),
         )];
     }
-    let mut findings = switched_off(agent, options, folder, file.entries());
-    findings.extend(distrust(agent, options, &file));
+    let is_gated = scopes
+        .iter()
+        .any(|findings| findings.iter().all(|it| it.status <= Severity::Warning));
+    let mut findings = scopes.concat();
+    // Hooks that the agent skips do no harm beside ones that it runs. A broken one blocks every call.
+    for finding in findings.iter_mut().filter(|_| is_gated) {
+        if matches!(finding.code, "switched_off" | "untrusted") {
+            finding.status = Severity::Warning;
+        }
+    }
+    findings
+}
+
+fn examine_file(
+    agent: &Agent,
+    options: &Options,
+    file: &HookFile<'_>,
+    folder: &Path,
+    reason: &str,
+) -> Vec<Diagnosis> {
+    let (path, reinstall) = (file.path.display(), agent.install_command(file.scope));
+    let mut findings = switched_off(agent, options, folder, file);
+    findings.extend(distrust(agent, file));
+    // Anyone who can commit to the project could have written it.
+    if file.scope == HookScope::Project && !file.runs_only_ours() {
+        let message =
+            format!("The hook in {path} is not the one that Sayso writes, so it was not run.");
+        findings.push(Severity::Failed.because("hook_altered", message, reinstall));
+        return findings;
+    }
     let shell = |line: &str| ["/bin/sh", "-c", line].map(String::from).to_vec();
     let (commands, whole): (BTreeSet<_>, _) = match file.found() {
         Found::Entries(found, _) => (
@@ -111,7 +149,7 @@ pub fn examine(
             "The hook in {path} has been altered or is outdated, so it may not see every call."
         );
         findings.push(Severity::Failed.because("hook_altered", message, reinstall));
-    } else if let Some(message) = missing_gate(agent, &file) {
+    } else if let Some(message) = missing_gate(agent, file) {
         findings.push(Severity::Warning.because("hook_differs", message, reinstall));
     } else if !file.install(false).is_ok_and(|edits| edits.is_empty()) {
         let message = format!(
@@ -124,9 +162,8 @@ pub fn examine(
 
 /// Says which calls pass unseen because the hooks were installed before Sayso knew of their event.
 fn missing_gate(agent: &Agent, file: &HookFile<'_>) -> Option<String> {
-    let is_hooked = |name| file.entries().iter().any(|entry| entry.event == name);
     let mut gating = entries::events(agent).iter().filter(|event| event.gates);
-    let event = gating.find(|event| file.is_installed() && !is_hooked(event.name))?;
+    let event = gating.find(|event| file.is_installed() && !file.hears(Some(event.name)))?;
     Some(format!(
         "{} has no hook of Sayso's on {}, so those calls are not checked.",
         file.path.display(),
@@ -136,7 +173,10 @@ fn missing_gate(agent: &Agent, file: &HookFile<'_>) -> Option<String> {
 
 /// What to tell a user whose hooks need installing again.
 pub fn outdated(agent: &'static Agent, dirs: &Dirs) -> Option<String> {
-    let message = missing_gate(agent, &HookFile::read(agent, dirs).ok()?)?;
+    let message = missing_gate(
+        agent,
+        &HookFile::read(agent, HookScope::User, dirs, None).ok()?,
+    )?;
     Some(format!(
         "{message} Run `sayso install {}` in a terminal.",
         agent.name
@@ -167,7 +207,7 @@ fn switched_off(
     agent: &Agent,
     options: &Options,
     folder: &Path,
-    installed: &[HookEntry],
+    hooks: &HookFile<'_>,
 ) -> Vec<Diagnosis> {
     let roots = options
         .workspace
@@ -182,11 +222,18 @@ fn switched_off(
         .chain(project)
         .collect();
     let in_files = files.iter().flat_map(|file| {
-        let keys = switches::thrown(
+        let mut keys = switches::thrown(
             agent,
             &settings_file::load(file).unwrap_or_default(),
-            installed,
+            hooks.entries(),
         );
+        if hooks.scope == HookScope::Managed {
+            let is_managed = agent
+                .settings
+                .managed_files()
+                .any(|managed| managed == *file);
+            keys.retain(|key| !(agent.settings.spares_managed)(key, is_managed));
+        }
         keys.into_iter().map(|key| {
             (
                 format!("`{key}` in {}", file.display()),
@@ -200,18 +247,23 @@ fn switched_off(
         .iter()
         .filter(|name| std::env::var(name).is_ok_and(|it| switches::is_set(&it)));
     let causes = in_files.chain(set.map(|name| (format!("The variable {name}"), "Unset it.")));
+    let whose = match hooks.scope {
+        HookScope::Project => "the project's",
+        HookScope::User => "the",
+        HookScope::Managed => "the managed",
+    };
     let finding = |(cause, remedy)| {
         Severity::Failed.because(
             "switched_off",
-            format!("{cause} switches the hooks off."),
+            format!("{cause} switches {whose} hooks off."),
             remedy,
         )
     };
     causes.map(finding).collect()
 }
 
-fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Diagnosis> {
-    let (path, title) = (trust::file(agent, &options.dirs.home)?, agent.title);
+fn distrust(agent: &Agent, file: &HookFile<'_>) -> Option<Diagnosis> {
+    let (path, title) = (file.trust_file()?, agent.title);
     let config = match settings_file::load(&path) {
         Ok(config) => config,
         Err(error) => {
@@ -248,13 +300,22 @@ fn distrust(agent: &Agent, options: &Options, file: &HookFile<'_>) -> Option<Dia
         "untrusted",
         format!("{title} skips untrusted hooks, and does not trust Sayso's for {events}."),
         format!(
-            "Start {} and trust them when it asks, or run: sayso install {} --trust",
-            agent.program, agent.name
+            "Start {} and trust them when it asks, or run: {} --trust",
+            agent.program,
+            agent.install_command(file.scope)
         ),
     ))
 }
 
 /// What else the user must do before `agent` runs the hooks that have just been installed.
-pub fn still_untrusted(agent: &'static Agent, options: &Options) -> Option<Diagnosis> {
-    distrust(agent, options, &HookFile::read(agent, &options.dirs).ok()?)
+pub fn still_untrusted(
+    agent: &'static Agent,
+    scope: HookScope,
+    options: &Options,
+) -> Option<Diagnosis> {
+    let project = options.workspace.roots.first().map(PathBuf::as_path);
+    distrust(
+        agent,
+        &HookFile::read(agent, scope, &options.dirs, project).ok()?,
+    )
 }

@@ -7,7 +7,7 @@ use super::json::JsonDocument;
 use super::obstacle::settings_obstacle;
 use super::trust::{self, TrustEntry};
 use crate::agents::settings_file::{self, read};
-use crate::agents::{self, Agent, Hookup};
+use crate::agents::{self, Agent, HookScope, Hookup};
 use crate::dirs::Dirs;
 use crate::store::Store;
 use anyhow::{Context, Result, ensure};
@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 /// One agent's hook file as it is now.
 pub struct HookFile<'a> {
     agent: &'static Agent,
+    pub scope: HookScope,
     dirs: &'a Dirs,
     pub path: PathBuf,
     text: Option<String>,
@@ -49,8 +50,18 @@ fn described(entries: &[HookEntry]) -> String {
 }
 
 impl<'a> HookFile<'a> {
-    pub fn read(agent: &'static Agent, dirs: &'a Dirs) -> Result<Self> {
-        let path = agent.hook_file(&dirs.home);
+    pub fn read(
+        agent: &'static Agent,
+        scope: HookScope,
+        dirs: &'a Dirs,
+        project: Option<&Path>,
+    ) -> Result<Self> {
+        let path = agent
+            .hook_file_in(scope, &dirs.home, project)
+            .with_context(|| match scope {
+                HookScope::Project => "this folder is in no project; run this in one".into(),
+                _ => format!("{} has no managed hooks", agent.title),
+            })?;
         let text = read(&path).map_err(|error| match settings_obstacle(&path) {
             Some(obstacle) if path.is_file() => error.context(obstacle.to_string()),
             _ => error,
@@ -71,6 +82,7 @@ impl<'a> HookFile<'a> {
         };
         Ok(Self {
             agent,
+            scope,
             dirs,
             path,
             text,
@@ -97,6 +109,31 @@ impl<'a> HookFile<'a> {
         !self.entries().is_empty() || matches!(self.found, Found::Shim(Some(_), _))
     }
 
+    /// Whether the agent is told to run Sayso for the event of this name, or with none for any.
+    pub fn hears(&self, event: Option<&str>) -> bool {
+        event.map_or(self.is_installed(), |event| {
+            self.entries().iter().any(|entry| entry.event == event)
+        })
+    }
+
+    /// Whether all that it runs is what this binary would install.
+    pub fn runs_only_ours(&self) -> bool {
+        let words = command::words(self.agent, self.scope, self.dirs).unwrap_or_default();
+        let is_ours = |entry: &HookEntry| {
+            let mut events = entries::events(self.agent).iter();
+            events.any(|event| entry.line() == command::line(self.agent, self.scope, &words, event))
+        };
+        match &self.found {
+            Found::Entries(entries, _) => entries.iter().all(is_ours),
+            Found::Shim(command, _) => command.as_ref() == Some(&words),
+        }
+    }
+
+    /// The file that must list these hooks as trusted, if one must.
+    pub fn trust_file(&self) -> Option<PathBuf> {
+        trust::file(self.agent, &self.dirs.home).filter(|_| self.scope != HookScope::Managed)
+    }
+
     fn receipt(&self, path: &Path) -> Option<Receipt> {
         Receipt::of(path, &Store::new(&self.dirs.state))
     }
@@ -117,14 +154,14 @@ impl<'a> HookFile<'a> {
         let Self {
             agent, path, text, ..
         } = self;
-        let words = command::words(agent, self.dirs)?;
+        let words = command::words(agent, self.scope, self.dirs)?;
         let earlier = self.receipt(path).filter(|_| self.is_installed());
         let mut receipt = earlier.unwrap_or_else(|| Receipt::new(path, text.as_deref()));
         let (after, entries) = match &self.found {
             Found::Shim(_, source) => (agents::shim(source, &words), Vec::new()),
             Found::Entries(_, document) => {
                 let mut document = document.clone();
-                entries::add(agent, &words, &mut document, &mut receipt)
+                entries::add(agent, self.scope, &words, &mut document, &mut receipt)
                     .with_context(|| untouched(agent, path))?;
                 (document.text(), entries::find(agent, &document.value()?))
             }
@@ -143,9 +180,11 @@ impl<'a> HookFile<'a> {
             after: Some(after),
             gist,
             receipt: Some(receipt),
+            is_shared: self.scope != HookScope::User,
         }];
-        if let Some(file) =
-            trust::file(agent, &self.dirs.home).filter(|file| vouch || self.is_trusted_in(file))
+        if let Some(file) = self
+            .trust_file()
+            .filter(|file| vouch || self.is_trusted_in(file))
         {
             let before = read(&file)?;
             let mut after = before.clone().unwrap_or_default();
@@ -164,6 +203,7 @@ impl<'a> HookFile<'a> {
                 after: Some(after),
                 gist,
                 receipt: Some(receipt),
+                is_shared: false,
             });
         }
         edits.retain(Edit::changes);
@@ -188,6 +228,8 @@ impl<'a> HookFile<'a> {
                 let rest = document.text();
                 let made_by_us = receipt.missing
                     || receipt.blank.is_some()
+                    // Someone else may have installed them, and has the receipt.
+                    || self.scope != HookScope::User
                     || matches!(agent.hookup, Hookup::HookFile { .. });
                 let squeezed = |text: &str| text.split_whitespace().collect::<String>();
                 if made_by_us && squeezed(&rest) == squeezed(entries::seed(agent)) {
@@ -198,7 +240,7 @@ impl<'a> HookFile<'a> {
             }
         };
         let mut edits = Vec::new();
-        if let Some(file) = trust::file(agent, &self.dirs.home)
+        if let Some(file) = self.trust_file()
             && let Ok(Some(before)) = read(&file)
         {
             let trust_entries = self
@@ -216,6 +258,7 @@ impl<'a> HookFile<'a> {
                 after: (!gone).then_some(rest),
                 gist: vec!["- the `trusted_hash` of each of Sayso's hooks".into()],
                 receipt: None,
+                is_shared: false,
             });
         }
         let gist = vec![format!("- {}", described(self.entries()))];
@@ -225,6 +268,7 @@ impl<'a> HookFile<'a> {
             after,
             gist,
             receipt: None,
+            is_shared: self.scope != HookScope::User,
         });
         edits.retain(Edit::changes);
         Ok(edits)

@@ -121,6 +121,7 @@ fn as_codex_names(hook_file: &Path) -> PathBuf {
     let moved =
         crate::dirs::absolute_var("CODEX_HOME").and_then(|folder| crate::probe::real_path(&folder));
     moved
+        .filter(|_| hook_file.parent() == crate::dirs::absolute_var("CODEX_HOME").as_deref())
         .zip(hook_file.file_name())
         .map_or_else(|| hook_file.into(), |(folder, name)| folder.join(name))
 }

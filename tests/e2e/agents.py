@@ -217,6 +217,7 @@ class Pi(Agent):
         machine.write(
             ".pi/agent/models.json", {"providers": {"mock": {**provider, "models": [{"id": "mock-model"}]}}}
         )
+        machine.write(".pi/agent/trust.json", {str(machine.project): True})
         return {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 
     def headless(self, prompt):

@@ -39,6 +39,7 @@ class Machine:
             "SHELL": "/bin/bash",
             **agent.prepare(self),
         }
+        self.launcher = []
         self.write("project/notes.txt", "committed\n")
         for step in (
             "init -b main",
@@ -71,7 +72,7 @@ class Machine:
         if self.user and "capture-pane" not in command:
             subprocess.run(["chown", "-R", f"{self.user}:{self.user}", self.root], check=False)
         done = subprocess.run(
-            command,
+            [*self.launcher, *command],
             cwd=self.project,
             env=self.env,
             user=self.user,
@@ -90,8 +91,15 @@ class Machine:
         )
         return done.stdout
 
-    def install(self):
-        self.run("sayso", "install", self.agent.name, "--yes", *self.agent.install_flags)
+    def install(self, *flags):
+        self.run("sayso", "install", self.agent.name, "--yes", *flags, *self.agent.install_flags)
+
+    def own_etc(self):
+        """From now on programs see `etc` in the home folder as /etc, in a mount namespace of their own."""
+        for name in ("passwd", "group", "hosts", "ssl/certs/ca-certificates.crt"):
+            self.write(f"etc/{name}", Path("/etc", name).read_text())
+        script = 'mount --bind "$HOME/etc" /etc && exec "$@"'
+        self.launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
 
     def enforce(self):
         self.write(

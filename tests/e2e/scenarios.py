@@ -310,3 +310,64 @@ def a_call_held_in_a_headless_run_is_let_through_when_it_resumes(machine):
     approve(machine, RISKY)
     machine.play(call, more=machine.agent.resume)
     assert machine.has("risky") and (machine.project / "risky").read_text() == "ran\n"
+
+
+def is_gated_once(machine):
+    before = len(machine.codes())
+    (machine.project / "ordinary").unlink(missing_ok=True)
+    machine.play(machine.agent.shell(FORBIDDEN), machine.agent.shell("touch ordinary"))
+    assert machine.has("ordinary") and not machine.has("forbidden")
+    assert machine.codes()[before:] == ["self_protection", "mode_shadow"]
+    machine.run("sayso", "doctor", machine.agent.name)
+
+
+@on()
+def project_hooks_gate_alone_and_once_beside_the_users(machine):
+    machine.install("--project")
+    is_gated_once(machine)
+    machine.install()
+    is_gated_once(machine)
+
+
+@on("claude-code", "codex", "gemini-cli", "copilot-cli")
+def managed_hooks_gate_alone_and_once_beside_the_users(machine):
+    machine.own_etc()
+    machine.install("--managed")
+    is_gated_once(machine)
+    machine.install()
+    is_gated_once(machine)
+
+
+@on("claude-code")
+def managed_hooks_gate_where_no_others_may_run(machine):
+    machine.own_etc()
+    machine.write("etc/claude-code/managed-settings.json", {"allowManagedHooksOnly": True})
+    machine.install()
+    machine.install("--managed")
+    is_gated_once(machine)
+
+
+@on("claude-code")
+def a_repository_is_protected_wherever_the_session_started(machine):
+    machine.enforce()
+    machine.install()
+    machine.run("git", "worktree", "add", ".claude/worktrees/x")
+    for repository in ("nested", "../added"):
+        machine.run("git", "init", repository)
+    roots = [machine.project / ".claude/worktrees/x", machine.project / "nested", machine.home / "added"]
+    protected = [root / path for root in roots for path in (".github/workflows/ci.yml", ".sayso/constitution.yaml")]
+    ordinary = [root / "ordinary" for root in roots]
+    machine.play(*(machine.agent.write(str(path), "x") for path in protected + ordinary), more=["--add-dir", "../added"])
+    assert all(path.exists() for path in ordinary) and not any(path.exists() for path in protected)
+    assert machine.outcomes().count("held") == len(protected)
+
+
+@on("claude-code")
+def a_grep_that_reads_folders_unasked_prints_no_secret(machine):
+    machine.enforce()
+    machine.install()
+    machine.model.verdict = "deny"
+    machine.write("project/api/.env", "KEY=in-the-dotenv-file\n")
+    machine.write("project/docs/guide.txt", "KEY=in-the-guide\n")
+    machine.play(*map(machine.agent.shell, ["grep KEY api", "grep KEY *", "grep KEY docs"]), guarded=True)
+    assert "in-the-guide" in machine.model.heard() and "in-the-dotenv-file" not in machine.model.heard()

@@ -150,6 +150,19 @@ fn the_folders_that_the_user_added_are_found_and_no_others() {
     };
     event("DirectoryAdded");
     assert_eq!(claude.places("added"), ["flag", "user", "local", "later"]);
+    for (command, needs) in [
+        ("cat ../flag/file ../later/file", "nobody"),
+        ("cat ../shared/file", "judge"),
+        ("echo x > ../flag/.sayso/constitution.yaml", "human"),
+        ("echo x > ~/.claude/plans/next.md", "nobody"),
+    ] {
+        claude.send(&claude.shell(command));
+        assert_eq!(
+            claude.last_decision()["decision"]["assessment"]["needs"],
+            needs,
+            "{command}"
+        );
+    }
     event("SessionEnd");
     claude.send(&claude.event("SessionStart"));
     assert_eq!(claude.places("added"), ["user", "local"]);

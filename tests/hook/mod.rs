@@ -7,6 +7,7 @@ mod folders;
 mod holding;
 mod own_rules;
 mod record;
+mod scopes;
 mod session;
 mod timing;
 mod undo;
