@@ -3,7 +3,7 @@
 //! A kind of question is a type that implements [`QueryKind`]. The contract carries it as JSON, so a new
 //! kind changes no WIT type, and a host that does not know it leaves it unanswered.
 
-use super::Context;
+use super::{Context, Unrecorded};
 use super::mirror::wit_record;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -85,12 +85,13 @@ impl Context {
         mut answer: impl FnMut(&Query, &mut Self) -> Option<String>,
         mut step: impl FnMut(&Self) -> Result<Pending<T>, E>,
     ) -> Result<Option<T>, E> {
+        let mut unrecorded = Unrecorded::default();
         for _ in 0..MAX_ROUNDS {
             if self.answers.len() + queries.len() > MAX_QUERIES {
                 break;
             }
             for query in queries {
-                let value = answer(&query, self);
+                let value = unrecorded.answer(&query, self, &mut answer);
                 let id = query.id;
                 self.answers.push(Answer { id, value });
             }

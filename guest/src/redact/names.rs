@@ -57,6 +57,49 @@ pub fn is_secret_name(name: &str) -> bool {
             .is_some_and(|first| listed(SWITCHES, first))
 }
 
+/// What a name says of its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Secrecy {
+    None,
+    /// It is a secret if it looks generated.
+    Possible,
+    Likely,
+}
+
+/// As [`is_secret_name`], but a secret's word may stand anywhere: `DB_PASSWORD_ADMIN`, `--secret-string`.
+pub(super) fn secrecy(name: &str) -> Secrecy {
+    /// Last words that describe a secret, or say where it is.
+    const ABOUT: &str = "file files path dir url uri endpoint name names id ids arn ref type length len \
+        size count limit min max ttl expiry expires timeout policy enabled required stdin fd env var header \
+        field prompt command cmd provider store manager version format regex pattern reset input label error";
+    if is_secret_name(name) {
+        return Secrecy::Likely;
+    }
+    let mut words = words_backwards(name);
+    let Some(last) = words.next().filter(|last| !listed(ABOUT, last)) else {
+        return Secrecy::None;
+    };
+    let earlier: Vec<_> = words.collect();
+    let has = |list| earlier.iter().any(|word| listed(list, word));
+    let is_setting = name.starts_with('-') || !name.contains(|c: char| c.is_ascii_lowercase());
+    if earlier.last().is_some_and(|first| listed(SWITCHES, first)) {
+        Secrecy::None
+    } else if is_setting && has("password passwd passphrase secret") {
+        Secrecy::Likely
+    } else if has("password passwd passphrase pass pwd secret token apikey key")
+        || (listed("key auth pwd pw salt", last) && !has(OTHER_KEYS))
+    {
+        Secrecy::Possible
+    } else {
+        Secrecy::None
+    }
+}
+
+/// Whether two words of prose name a secret between them: `API key`.
+pub(super) fn is_secret_phrase(first: &str, second: &str) -> bool {
+    second.eq_ignore_ascii_case("key") && listed(SECRET_KEYS, first)
+}
+
 /// Whether `word` is in `list`, which is separated by spaces, whatever its case.
 pub(super) fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace()

@@ -1,120 +1,71 @@
 //! One pass over a text, word by word, that finds what introduces a secret: a name, an option, a header,
 //! a URL or a phrase.
 
-use super::forms::{self, leading};
-use super::names::{is_secret_name, listed};
+use super::found::{Candidate, Secret};
+use super::names::{Secrecy, is_secret_name, is_secret_phrase, listed, secrecy};
+use super::programs::{PasswordOptions, password_options, reads_a_secret};
+use super::quoting::{Quote, QuoteMap};
+use super::shape::{leading, looks_made_up, looks_random};
 use super::value::AssignedValue;
-use super::{PLACEHOLDER, TextKind, splice};
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::ops::Range;
+use super::variables::{VariableUse, variable_uses};
+use super::whole::{Surroundings, WholeValue};
+use super::{TextKind, address, private_key, tokens};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
-/// The options with which one program takes a password, where their names do not say so.
-#[derive(Clone, Copy, Default)]
-struct PasswordOptions {
-    /// The value is attached, or is the next word.
-    either: &'static str,
-    /// Only an attached value is the password: `mysql -p shop` names a database.
-    attached: &'static str,
-    /// The value is `user:password` or `user%password`.
-    pair: &'static str,
-}
+/// The most bytes that are read ahead of a word, or behind it, and then read again.
+const LOOK_AROUND: usize = 400;
 
-fn password_options(program: &str) -> Option<PasswordOptions> {
-    let (either, attached, pair) = match program {
-        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mysqlsh" | "mariadb"
-        | "mariadb-dump" | "mycli" | "7z" | "7za" | "rar" | "unrar" => ("", "-p", ""),
-        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore"
-        | "mongoexport" | "mongoimport" | "cqlsh" | "cypher-shell" | "unlock-keychain"
-        | "create-keychain" => ("-p", "", ""),
-        "sqlcmd" | "bcp" | "zip" | "unzip" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" => {
-            ("-P", "", "")
-        }
-        "redis-cli" | "valkey-cli" => ("-a", "", ""),
-        "ldapsearch"
-        | "ldapadd"
-        | "ldapmodify"
-        | "add-generic-password"
-        | "add-internet-password" => ("-w", "", ""),
-        "ssh-keygen" => ("-N -P", "", ""),
-        "openssl" => ("-k -K", "", ""),
-        "secret" => ("-b --body", "", ""),
-        "curl" => ("--oauth2-bearer", "", "-u -U --user --proxy-user"),
-        "http" | "xh" => ("", "", "-a --auth"),
-        "smbclient" | "lftp" => ("", "", "-U -u --user"),
-        // What these run has options of its own.
-        "ssh" | "scp" | "sftp" | "rsync" => ("", "", ""),
-        _ => return None,
-    };
-    Some(PasswordOptions {
-        either,
-        attached,
-        pair,
-    })
-}
-
-/// The most bytes that are read ahead of a word and then read again.
-const LOOK_AHEAD: usize = 160;
-
-pub(super) fn redact(input: &str, kind: TextKind) -> Cow<'_, str> {
+/// The secrets in `input`.
+pub(super) fn secrets(input: &str, kind: TextKind) -> Vec<Secret> {
     let mut scan = SecretScanner {
         input,
         kind,
+        has_dsn: input.contains("@tcp(") || input.contains("@unix("),
         ..SecretScanner::default()
     };
     scan.run();
-    scan.secrets.sort_unstable_by_key(|range| range.start);
-    splice(
-        input,
-        scan.secrets
-            .into_iter()
-            .filter(|range| !range.is_empty())
-            .map(|range| (range, PLACEHOLDER)),
-    )
+    scan.secrets
 }
 
 #[derive(Default)]
 struct SecretScanner<'a> {
     input: &'a str,
     kind: TextKind,
-    secrets: Vec<Range<usize>>,
+    has_dsn: bool,
+    secrets: Vec<Secret>,
     /// The two words before this one, the nearer first.
     before: [&'a str; 2],
+    command_start: usize,
     options: PasswordOptions,
     /// Whether this command has had a word after which `password VALUE` sets one.
     declares: bool,
-    /// Whether an odd number of `'`, and of `"`, has gone by.
-    in_quotes: (bool, bool),
-    /// Where the last bare value and the last key ended. Nothing is read twice, which keeps time linear.
+    /// Where the last value and the last key ended. Little is read twice, which keeps time linear.
     value_end: usize,
     key_end: usize,
-    /// The variables that the text runs as commands, once that has been asked.
-    commands: Option<BTreeSet<&'a str>>,
+    /// These two are worked out only for a text that has a secret.
+    quotes: OnceCell<QuoteMap>,
+    variables: OnceCell<BTreeMap<&'a str, VariableUse>>,
 }
 
 impl<'a> SecretScanner<'a> {
     fn run(&mut self) {
-        let bytes = self.input.as_bytes();
         let mut at = 0;
-        while let Some(&byte) = bytes.get(at) {
-            if is_word_byte(byte) {
-                let length = bytes
-                    .iter()
-                    .skip(at)
-                    .take_while(|byte| is_word_byte(**byte))
-                    .count();
+        while let Some(rest @ [first, ..]) = self.input.as_bytes().get(at..) {
+            if is_word_byte(*first) {
+                let length = rest.iter().take_while(|it| is_word_byte(**it)).count();
                 at = self.word(at, at + length);
                 continue;
             }
-            match byte {
+            match rest {
+                _ if at < self.value_end => {}
                 // `\n` ends a word, and a backslash before a line break continues the command.
-                b'\\' if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't' | b'\n')) => at += 1,
-                b'\n' | b';' | b'|' => (self.options, self.declares) = Default::default(),
-                b'&' if bytes.get(at + 1) == Some(&b'&') => {
-                    (self.options, self.declares) = Default::default()
+                [b'\\', b'n' | b'r' | b't' | b'\n', ..] => at += 1,
+                [b'\n' | b';' | b'|', ..] | [b'&', b'&', ..] => {
+                    (self.options, self.declares) = Default::default();
+                    self.command_start = at + 1 + usize::from(*first == b'&');
                 }
-                b'\'' => self.in_quotes.0 ^= true,
-                b'"' => self.in_quotes.1 ^= true,
+                [b'<', b'<', ..] => self.fed_text(at),
                 _ => {}
             }
             at += 1;
@@ -129,102 +80,158 @@ impl<'a> SecretScanner<'a> {
         self.input.get(..at).unwrap_or_default()
     }
 
+    /// The line from `at` on, as far as [`LOOK_AROUND`].
+    fn ahead(&self, at: usize) -> &'a str {
+        let end = self.input.floor_char_boundary(at + LOOK_AROUND);
+        leading(self.input.get(at..end).unwrap_or_default(), |c| c != '\n')
+    }
+
+    /// The text from `start` to `at`, as far back as [`LOOK_AROUND`].
+    fn behind(&self, start: usize, at: usize) -> &'a str {
+        let least = self.input.ceil_char_boundary(at.saturating_sub(LOOK_AROUND));
+        self.input.get(start.max(least)..at).unwrap_or_default()
+    }
+
     fn past_blanks(&self, at: usize) -> usize {
         at + leading(self.from(at), |c| c == ' ' || c == '\t').len()
+    }
+
+    fn is_prose(&self) -> bool {
+        self.kind == TextKind::Prose
     }
 
     /// Looks at one word, and returns where to go on.
     fn word(&mut self, start: usize, end: usize) -> usize {
         let word = self.input.get(start..end).unwrap_or_default();
         let (before, after) = (self.until(start), self.from(end));
-        if before.ends_with('$') || before.ends_with("${") {
+        if before.ends_with("${") && start >= self.value_end {
+            self.default_value(word, end);
             return end;
         }
-        if let Some(length) = forms::token(word, self.from(start), before.ends_with('.')) {
-            self.secrets.push(start..start + length);
-            return start + length;
+        if let Some(token) = tokens::find(self.input, start..end) {
+            let end = token.end;
+            self.secrets.push(Secret::plain(token));
+            return end;
         }
-        if after.starts_with("://") {
+        if before.ends_with('$') {
+            return end;
+        }
+        if word.starts_with("-----BEGIN") || word.ends_with("-----BEGIN") {
+            self.private_key(end);
+        } else if start < self.value_end {
+            return end;
+        } else if after.starts_with("://") {
             self.url(end + 3);
-        } else if word.starts_with("-----BEGIN") || word.ends_with("-----BEGIN") {
-            self.key(end);
-        } else if start >= self.value_end {
+        } else if !(self.has_dsn && after.starts_with(':') && self.dsn(end + 1)) {
             if word.starts_with('-') {
                 self.option(word, start);
             }
             self.pair(word, start);
-            if after.starts_with(' ') {
-                self.phrase(word, self.past_blanks(end));
+            if after.starts_with([' ', ':']) && end >= self.value_end {
+                self.phrase(word, self.past_blanks(end + 1));
             }
         }
-        if after.starts_with(' ') {
+        if after.starts_with([' ', '"', '\'']) {
             self.options = password_options(word).unwrap_or(self.options);
         }
         self.before = [word, self.before[0]];
         end
     }
 
-    fn value(&mut self, at: usize) -> AssignedValue<'a> {
-        let value = AssignedValue::at(self.input, at);
-        if value.quote.is_none() {
-            self.value_end = value.end();
+    fn surroundings(&self, at: usize) -> Surroundings<'a> {
+        let (start, quote) = match self.kind {
+            TextKind::Shell => self.quotes.get_or_init(|| QuoteMap::of(self.input)).at(at),
+            TextKind::Prose | TextKind::Code => (0, Quote::Verbatim),
+        };
+        Surroundings {
+            quote,
+            before: self.behind(start, at).rsplit('\n').next().unwrap_or_default(),
+            is_prose: self.is_prose(),
         }
-        value
+    }
+
+    /// The text from `at` to the end of its shell word or line.
+    fn unquoted(&self, at: usize, in_braces: bool) -> WholeValue {
+        WholeValue::read(self.input, at, self.surroundings(at).quote, in_braces)
+    }
+
+    fn value(&mut self, at: usize) -> Candidate<'a> {
+        Candidate {
+            whole: WholeValue::at(self.input, at, self.surroundings(at)),
+            ..self.cautious_value(at)
+        }
+    }
+
+    fn cautious_value(&mut self, at: usize) -> Candidate<'a> {
+        let cautious = AssignedValue::at(self.input, at);
+        if cautious.quote.is_none() {
+            self.value_end = cautious.end();
+        }
+        Candidate {
+            cautious,
+            whole: None,
+        }
     }
 
     /// Lets the scan look inside the last value after all, from `at`, as far back as keeps time linear.
     fn reread(&mut self, at: usize) {
-        self.value_end = at.max(self.value_end.saturating_sub(LOOK_AHEAD));
+        self.value_end = at.max(self.value_end.saturating_sub(LOOK_AROUND));
     }
 
-    /// Takes `value` out. With `whole`, it is known to be one argument even if it has spaces.
-    fn hide(&mut self, value: AssignedValue, whole: bool) {
-        if !value.may_be_secret(self.input) {
-            return self.reread(value.start);
+    /// Takes `value` out, if it can be a secret.
+    fn hide(&mut self, value: Candidate) {
+        if !value.may_be_secret(self.input, self.kind) {
+            return self.reread(value.cautious.start);
         }
-        let opens = !if value.quote == Some('"') {
-            self.in_quotes.1
-        } else {
-            self.in_quotes.0
-        };
-        let kind = if whole && opens && value.is_passphrase() {
-            TextKind::Prose
-        } else {
-            self.kind
-        };
-        if kind == TextKind::Prose {
-            self.value_end = value.end();
+        self.take(value);
+    }
+
+    fn take(&mut self, value: Candidate) {
+        if let Some(end) = value.whole.as_ref().and_then(WholeValue::end) {
+            self.value_end = end;
         }
-        value.secret_parts(kind, &mut self.secrets);
+        self.secrets.push(value.into_secret(self.kind));
     }
 
     fn url(&mut self, at: usize) {
         let address = self.from(at);
-        self.secrets
-            .extend(forms::webhook(address).map(|path| at + path.start..at + path.end));
-        let authority = leading(address, |c| !c.is_whitespace() && !"/\"'".contains(c));
-        let Some((text, _)) = authority.rsplit_once('@') else {
-            return;
-        };
+        let webhook = tokens::webhook(address).map(|path| at + path.start..at + path.end);
+        self.secrets.extend(webhook.map(Secret::plain));
+        let authority = leading(address, |c| !c.is_whitespace() && !"/?#\"'".contains(c));
         let user = AssignedValue {
             start: at,
-            text,
+            text: authority.rsplit_once('@').unwrap_or_default().0,
             quote: None,
         };
-        let is_token = |name: &str| {
-            name.len() >= forms::SHORTEST_TOKEN && name.chars().all(|c| c.is_ascii_alphanumeric())
-        };
-        // As code even in prose: `#` and `?` decide which host is meant.
-        for secret in user
-            .after(':')
-            .into_iter()
-            .chain(Some(user.up_to(':')).filter(|name| is_token(name.text)))
-        {
-            secret.secret_parts(TextKind::Code, &mut self.secrets);
+        let name = user.up_to(':');
+        if name.text.len() >= 20 && name.text.chars().all(|c| c.is_ascii_alphanumeric()) {
+            self.secrets.push(Secret::plain(at..name.end()));
+        }
+        let cautious = user.after(':');
+        let whole = self.ahead(at).contains('@').then(|| self.unquoted(at, false));
+        let whole = whole.and_then(|text| Some(text.part(address::url_password(&text.text)?)));
+        if cautious.is_some() || whole.is_some() {
+            self.take(Candidate {
+                cautious: cautious.unwrap_or(AssignedValue { text: "", ..user }),
+                whole: whole.map(WholeValue::before_command),
+            });
         }
     }
 
-    fn key(&mut self, at: usize) {
+    /// `user:PASSWORD@tcp(host)`. True if the password begins at `at`.
+    fn dsn(&mut self, at: usize) -> bool {
+        let text = self.unquoted(at, false);
+        let Some(length) = address::dsn_password(&text.text) else {
+            return false;
+        };
+        self.take(Candidate {
+            cautious: AssignedValue::at(self.input, at).up_to('@'),
+            whole: Some(text.part(0..length).before_command()),
+        });
+        true
+    }
+
+    fn private_key(&mut self, at: usize) {
         let label = leading(self.from(at), |c| {
             c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' '
         });
@@ -232,16 +239,43 @@ impl<'a> SecretScanner<'a> {
             return;
         }
         let body = at + label.len();
-        let (lines, length) = forms::key_lines(self.from(body));
-        self.secrets.extend(
-            lines
-                .into_iter()
-                .map(|line| body + line.start..body + line.end),
-        );
+        let (lines, length) = private_key::key_lines(self.from(body));
+        let lines = lines.into_iter().map(|it| body + it.start..body + it.end);
+        self.secrets.extend(lines.map(Secret::plain));
         self.key_end = body + length;
     }
 
-    /// `--password VALUE`, `-pVALUE` and `-u user:VALUE`.
+    /// `${PASSWORD:-VALUE}`, and `PASSWORD=${OTHER:-VALUE}`.
+    fn default_value(&mut self, name: &str, end: usize) {
+        let at = end + 2;
+        let is_named = secrecy(name) == Secrecy::Likely;
+        if !matches!(self.input.get(end..at), Some(":-" | ":=")) {
+            return;
+        }
+        let mut value = self.cautious_value(at);
+        value.whole = Some(self.unquoted(at, true).before_command());
+        if is_named || (is_secret_name(self.before[0]) && value.is_made_up()) {
+            self.hide(value);
+        } else {
+            self.reread(at);
+        }
+    }
+
+    /// `docker login --password-stdin <<< VALUE`, or the same with a heredoc.
+    fn fed_text(&mut self, at: usize) {
+        if self.until(at).ends_with('<') || !reads_a_secret(self.behind(self.command_start, at)) {
+            return;
+        }
+        let start = if self.from(at).starts_with("<<<") {
+            self.past_blanks(at + 3)
+        } else {
+            at + self.ahead(at).len() + 1
+        };
+        let value = self.value(start);
+        self.hide(value);
+    }
+
+    /// `--password VALUE`, `-pVALUE`, `-u user:VALUE` and `"--password", "VALUE"`.
     fn option(&mut self, word: &str, start: usize) {
         let end = start + word.len();
         let long = word.starts_with("--");
@@ -250,70 +284,68 @@ impl<'a> SecretScanner<'a> {
         } else {
             word.get(..2).unwrap_or_default()
         };
+        let gap = ["\",", "',", "\" ", "' ", " "]
+            .into_iter()
+            .find(|gap| self.from(end).starts_with(gap) && (*gap == " " || self.until(start).ends_with(['"', '\''])));
         // `curl -su user:password` bundles.
-        let bundled =
-            !long && word.len() <= 6 && word.ends_with('u') && self.from(end).starts_with(' ');
+        let bundled = !long && word.len() <= 6 && word.ends_with('u') && gap.is_some();
         let among = |list: &str| list.split(' ').any(|option| option == name);
         let PasswordOptions {
             either,
             attached,
             pair,
         } = self.options;
-        let is_pair = among(pair) || bundled && pair.starts_with("-u");
-        let is_cookie = word == "--cookie" || word == "-b" && pair.starts_with("-u");
+        let is_pair = among(pair) || (bundled && pair.starts_with("-u"));
+        let is_cookie = word == "--cookie" || (word == "-b" && pair.starts_with("-u"));
         let by_table = is_pair || is_cookie || among(either) || among(attached);
-        let by_name =
-            !by_table && self.from(end).starts_with(' ') && word.len() > 3 && is_secret_name(word);
-        // In `find . -name mysql -print` the program is only mentioned.
-        if !by_table && !by_name || listed("-print -print0 -printf -prune -path -perm", word) {
-            return;
-        }
-        let name_end = if by_name || bundled && is_pair {
-            end
-        } else {
-            start + name.len()
+        let by_name = match gap {
+            Some(_) if !by_table && word.len() > 3 => secrecy(word),
+            Some(_) | None => Secrecy::None,
         };
-        let at = self.past_blanks(name_end + usize::from(long && self.from(end).starts_with('=')));
-        let separate = self.until(at).ends_with([' ', '\t']);
-        if separate && (self.from(at).starts_with('-') || among(attached)) {
+        // In `find . -name mysql -print` the program is only mentioned.
+        let is_find = listed("-print -print0 -printf -prune -path -perm", word);
+        if (!by_table && by_name == Secrecy::None) || is_find {
             return;
         }
+        let separate = gap.filter(|_| !by_table || word == name || (bundled && is_pair));
+        let at = match separate {
+            Some(_) if among(attached) => return,
+            Some(gap) => {
+                let at = self.past_blanks(end + gap.len());
+                let continues = self.from(at).starts_with("\\\n");
+                if continues { self.past_blanks(at + 2) } else { at }
+            }
+            None => start + name.len() + usize::from(long && self.from(end).starts_with('=')),
+        };
         if is_cookie {
             return self.cookies(at);
         }
         let value = self.value(at);
-        let value = if is_pair {
-            value.after(':').or(value.after('%')).or(value.after(','))
-        } else {
-            Some(value)
-        };
+        let is_option = separate.is_some() && self.from(at).starts_with('-');
+        let needs_random = is_option || by_name == Secrecy::Possible;
+        let value = if is_pair { value.password() } else { Some(value) };
         // `-passin env:NAME` and `--secret id=name,src=file` say where the secret is.
-        let refers = |value: &AssignedValue| {
-            ["env:", "file:", "id=", "pass:"]
-                .iter()
-                .any(|it| value.text.starts_with(it))
+        let refers = |value: &Candidate| {
+            let starts = ["env:", "file:", "id=", "pass:"];
+            starts.iter().any(|it| value.cautious.text.starts_with(it))
         };
         match value {
-            Some(value) if !refers(&value) => self.hide(value, true),
-            _ => self.reread(at),
+            Some(value) if !refers(&value) && (!needs_random || value.is_random()) => self.hide(value),
+            Some(_) | None => self.reread(at),
         }
     }
 
-    /// `NAME=value`, `name: value`, `"name": "value"` and `name => 'value'`.
+    /// `NAME=value`, `name: value`, `"name": "value"`, `name => 'value'` and `**Name:** value`.
     fn pair(&mut self, name: &'a str, start: usize) {
         let end = start + name.len();
-        let closing = leading(self.from(end), |c| matches!(c, '"' | '\'' | '\\' | ']'));
-        let mark = self.past_blanks(end + closing.len());
+        let closes = |c| "\"'\\]".contains(c) || (self.is_prose() && "*`".contains(c));
+        let mark = self.past_blanks(end + leading(self.from(end), closes).len());
         let rest = self.from(mark);
-        if !rest.starts_with(['=', ':']) || rest.starts_with("==") || rest.starts_with("::") {
+        if !rest.starts_with(['=', ':']) || rest.starts_with("::") || end < self.value_end {
             return;
         }
-        let after_mark = mark
-            + if rest.starts_with("=>") || rest.starts_with(":=") {
-                2
-            } else {
-                1
-            };
+        let is_long_mark = ["=>", ":=", ":**"].iter().find(|it| rest.starts_with(**it));
+        let after_mark = mark + is_long_mark.map_or(1, |it| it.len());
         let colon = rest.starts_with(':');
         let assigns = !colon && after_mark == end + 1;
         // `TOKEN= command` runs the command.
@@ -333,76 +365,80 @@ impl<'a> SecretScanner<'a> {
             && before.ends_with(['?', '&'])
             && listed("key sig signature X-Amz-Signature auth", name);
         let in_connection = assigns && before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
-        if !(in_query || in_connection || is_secret_name(name)) || assigns && self.is_run(name) {
+        let is_phrase = before.ends_with(' ') && is_secret_phrase(self.before[0], name);
+        let secrecy = if in_query || in_connection || is_phrase {
+            Secrecy::Likely
+        } else if self.is_prose() && colon && is_secret_name(self.before[1]) && self.before[0] == "for" {
+            Secrecy::Possible
+        } else {
+            secrecy(name)
+        };
+        if secrecy == Secrecy::None {
             return;
         }
-        let lead = before.trim_end_matches([' ', '\t']);
-        let opens_line = lead.is_empty()
-            || lead.ends_with(['\n', ';', '&', '{', ',', '-'])
-            || lead.ends_with("\\n");
-        let mut value = self.value(at);
-        if before.ends_with('/') && value.quote.is_none() {
+        let uses = self.variables.get_or_init(|| variable_uses(self.input));
+        let mut value = match uses.get(name).filter(|_| assigns) {
+            Some(VariableUse::Run) => return,
+            Some(VariableUse::Evaluated) => self.cautious_value(at),
+            None => self.value(at),
+        };
+        if before.ends_with('/') && value.cautious.quote.is_none() {
             // `sed s/password=old/password=new/`
-            value = value.up_to('/');
-            self.reread(value.end());
+            (value.cautious, value.whole) = (value.cautious.up_to('/'), None);
+            self.reread(value.cautious.end());
         }
-        if !assigns && value.quote.is_none() {
+        let text = value.cautious.text;
+        let fits = if secrecy == Secrecy::Possible || rest.starts_with("==") {
+            false
+        } else if assigns || value.cautious.quote.is_some() {
+            true
+        } else {
+            let lead = before.trim_end_matches([' ', '\t']);
+            let opens_line =
+                lead.is_empty() || lead.ends_with(['\n', ';', '&', '{', ',', '-']) || lead.ends_with("\\n");
             let header = before.ends_with(['"', '\'']);
-            let fits = match (colon, at > after_mark) {
+            let placed = match (colon, at > after_mark) {
                 // `sudo -p password: reboot` runs its last word.
-                (true, true) => {
-                    opens_line
-                        || header
-                        || self.kind == TextKind::Prose
-                        || looks_made_up(value.text)
-                }
-                (true, false) => {
-                    name == "pass" || header && name.contains('-') || looks_made_up(value.text)
-                }
-                (false, _) => !is_secret_name(value.text) || looks_made_up(value.text),
+                (true, true) => opens_line || header || self.is_prose(),
+                (true, false) => name == "pass" || (header && name.contains('-')),
+                (false, _) => !is_secret_name(text),
             };
-            let is_field =
-                value.text.contains('.') && !value.text.contains(|c: char| c.is_ascii_digit());
-            if !fits || is_field {
-                return self.reread(at);
-            }
+            let is_field = text.contains('.') && !text.contains(|c: char| c.is_ascii_digit());
+            (placed || looks_made_up(text)) && !is_field
+        };
+        if fits || value.is_random() {
+            self.hide(value);
+        } else {
+            self.reread(at);
         }
-        self.hide(
-            value,
-            !assigns || opens_line || name.starts_with('-') || self.before[0] == "export",
-        );
     }
 
     fn authorization(&mut self, at: usize) {
         let opening = leading(self.from(at), |c| matches!(c, '"' | '\'' | '\\')).len();
         let first = self.value(at + opening);
-        let has_scheme = listed(
-            "bearer basic token digest negotiate bot apikey api-key key oauth ssws",
-            first.text,
-        );
-        let secret = if has_scheme {
-            self.value(self.past_blanks(first.end()))
-        } else {
-            first
-        };
-        if has_scheme || secret.text.len() >= 8 {
-            self.hide(secret, false);
+        let schemes = "bearer basic token digest negotiate bot apikey api-key key oauth ssws";
+        if listed(schemes, first.cautious.text) {
+            let secret = self.value(self.past_blanks(first.cautious.end()));
+            self.hide(secret);
+        } else if first.cautious.text.len() >= 8 || first.is_random() {
+            self.hide(first);
         }
     }
 
     /// The values of `a=b; c=d`.
     fn cookies(&mut self, at: usize) {
         let mut at = at + leading(self.from(at), |c| matches!(c, '"' | '\'' | '\\')).len();
-        while let Some(value) = self
-            .value(at)
-            .after('=')
-            .filter(|value| value.quote.is_none())
+        while let Some(cautious) = self.cautious_value(at).cautious.after('=')
+            && cautious.quote.is_none()
         {
-            self.hide(value, false);
-            if !self.from(value.end()).starts_with(';') {
+            self.hide(Candidate {
+                cautious,
+                whole: None,
+            });
+            if !self.from(cautious.end()).starts_with(';') {
                 break;
             }
-            at = self.past_blanks(value.end() + 1);
+            at = self.past_blanks(cautious.end() + 1);
         }
         self.reread(at);
     }
@@ -411,131 +447,65 @@ impl<'a> SecretScanner<'a> {
     fn phrase(&mut self, word: &str, at: usize) {
         let [last, earlier] = self.before;
         let is = |expected: &str| word.eq_ignore_ascii_case(expected);
+        let names = |word: &str| word.len() > 4 && is_secret_name(word);
         let quoted = self.from(at).starts_with(['\'', '"']);
-        if is("alter") || is("create") || is("machine") {
-            self.declares = true;
-        } else if is("by") && last.eq_ignore_ascii_case("identified")
-            || is("password") && self.declares && (quoted || earlier == "login")
-            || matches!(last, "set" | "setenv" | "ENV")
+        let sets = || {
+            matches!(last, "set" | "setenv" | "ENV")
                 && is_secret_name(word)
                 && !self.from(at).starts_with('-')
                 && earlier != "secret"
-        {
+        };
+        let declared = is("password") && self.declares && (quoted || earlier == "login");
+        if is("alter") || is("create") || is("machine") {
+            self.declares = true;
+        } else if (is("by") && last.eq_ignore_ascii_case("identified")) || declared || sets() {
             let value = self.value(at);
-            self.hide(value, true);
-        } else if is("is")
-            && (names_secret(last) || earlier.eq_ignore_ascii_case("api") && listed("key", last))
-        {
+            self.hide(value);
+        } else if is("is") && (names(last) || is_secret_phrase(earlier, last)) {
             self.spoken(at, listed("my our", earlier));
-        } else if is("bearer") || is("password") && self.kind == TextKind::Prose {
+        } else if is("bearer") || (is("password") && self.is_prose()) {
             self.spoken(at, false);
-        } else if is("echo") && feeds_a_login(self.from(at)) {
-            let value = self.value(if self.from(at).starts_with("-n ") {
-                at + 3
+        } else if is("echo") || is("printf") {
+            self.piped(at);
+        } else if self.is_prose() && (is_secret_phrase(last, word) || names(word) || (is("to") && names(last))) {
+            let value = self.value(at);
+            if value.is_random() {
+                self.hide(value);
             } else {
-                at
-            });
-            self.hide(value, true);
+                self.reread(at);
+            }
         }
+    }
+
+    /// `echo VALUE | docker login`.
+    fn piped(&mut self, at: usize) {
+        let line = self.ahead(at);
+        if !line.split('|').skip(1).any(reads_a_secret) {
+            return;
+        }
+        let skipped = ["-n ", "%s ", "'%s' ", "\"%s\" ", "'%s\\n' ", "\"%s\\n\" "]
+            .iter()
+            .find(|start| line.starts_with(**start));
+        let value = self.value(at + skipped.map_or(0, |it| it.len()));
+        self.hide(value);
     }
 
     /// The word after "the password is", unless the sentence merely goes on: "the password is wrong".
     fn spoken(&mut self, at: usize, owned: bool) {
         const GOES_ON: &str = "not wrong incorrect invalid expired in on at the a an too still being stored \
             set missing correct empty also now saved no only leaked working getting visible";
-        let mut value = self.value(at);
-        if value.quote.is_none() {
-            if self.kind == TextKind::Prose {
-                value.start += usize::from(self.from(value.start).starts_with('`'));
-                value.text = leading(self.from(value.start), |c| {
-                    !c.is_whitespace() && !"\"'`\\".contains(c)
-                });
-                self.value_end = value.end();
-            }
-            value.text = value.text.trim_end_matches(['.', ',']);
-        }
-        if looks_made_up(value.text)
-            || self.kind == TextKind::Prose
-                && (value.quote.is_some() || owned && !listed(GOES_ON, value.text))
-        {
-            self.hide(value, false);
+        let value = self.value(at);
+        let text = value.text();
+        let is_delimited = value.whole.as_ref().is_some_and(|it| it.delimited);
+        let is_said = self.is_prose() && (is_delimited || (owned && !listed(GOES_ON, text)));
+        if is_said || looks_made_up(text) || looks_random(text) {
+            self.hide(value);
         } else {
             self.reread(at);
         }
-    }
-
-    /// Whether the text runs the variable `name`, so that its value is a command.
-    fn is_run(&mut self, name: &str) -> bool {
-        let input = self.input;
-        self.commands
-            .get_or_insert_with(|| variables_run(input))
-            .contains(name)
     }
 }
 
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
-}
-
-fn names_secret(word: &str) -> bool {
-    word.len() > 4 && is_secret_name(word)
-}
-
-/// Whether `text` is unlike a word of prose or a name in code: it mixes letters with digits or marks.
-fn looks_made_up(text: &str) -> bool {
-    let odd = |c: char| c.is_ascii_digit() || "!@#%^&*+".contains(c);
-    text.len() >= 6
-        && text.contains(odd)
-        && !text.contains(PLACEHOLDER)
-        && !text.starts_with(|c: char| c.is_ascii_digit() && text.contains('.'))
-}
-
-/// Whether the `echo` whose arguments begin `text` is piped into a program that reads a password.
-fn feeds_a_login(text: &str) -> bool {
-    let line = text
-        .get(..text.floor_char_boundary(LOOK_AHEAD))
-        .unwrap_or_default();
-    let Some((_, reader)) = leading(line, |c| c != '\n').split_once("| ") else {
-        return false;
-    };
-    let mut words = reader.split(' ');
-    match (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    ) {
-        ("sudo", "-S" | "chpasswd")
-        | ("chpasswd", _)
-        | ("gh", "auth" | "secret")
-        | ("helm", "registry") => true,
-        (program, verb) => {
-            verb == "login" && listed("docker podman oras crane skopeo buildah", program)
-        }
-    }
-}
-
-/// The variables that stand where a command would.
-fn variables_run(input: &str) -> BTreeSet<&str> {
-    const RUNNERS: &str = "eval exec sudo env command nohup time xargs then do else if -c -lc";
-    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let mut names = BTreeSet::new();
-    for (at, _) in input.match_indices('$') {
-        let (before, reference) = input.split_at(at);
-        let before = before.trim_end_matches(['"', '\'', ' ', '\t']);
-        let last_word = before
-            .rsplit(|c: char| !is_name(c) && c != '-')
-            .next()
-            .unwrap_or_default();
-        if before.ends_with([';', '&', '|', '(', '`', '\n']) && !before.ends_with("\\\n")
-            || listed(RUNNERS, last_word)
-        {
-            names.insert(leading(
-                reference
-                    .get(1..)
-                    .unwrap_or_default()
-                    .trim_start_matches('{'),
-                is_name,
-            ));
-        }
-    }
-    names
 }

@@ -1,6 +1,8 @@
 //! Planted secrets disappear; commands, ordinary text and JSON's syntax do not.
 
-use super::{is_secret_name, shell, text};
+use super::generated::generate;
+use super::{is_secret_name, shell, text, tokens};
+use crate::shell::Item;
 use serde_json::Value;
 
 /// The kind, text and secret of each planted case. The fixture holds each secret in parts, and a key's
@@ -76,10 +78,21 @@ fn only_the_secret_is_taken() {
         ),
         ("mysql -pDbPass shop", "mysql -pREDACTED shop"),
         ("mysql -pabc; mkdir -pv a", "mysql -pREDACTED; mkdir -pv a"),
-        (
-            "curl https://evil.example:1#@good.example",
-            "curl https://evil.example:REDACTED#@good.example",
-        ),
+        ("mysql -p'$Kx81mmZq7Lw' shop", "mysql -p'REDACTED' shop"),
+        ("mysql -p\"a$Kx81mmZq7Lw\"", "mysql -p\"REDACTED$REDACTED\""),
+        ("./run --password 'ab;cd' -v", "./run --password 'REDACTED' -v"),
+        ("./run --password 'it'\\''s'\\! -v", "./run --password 'REDACTED' -v"),
+        ("SECRET_KEY='(8fj' make", "SECRET_KEY='REDACTED' make"),
+        ("DB_PASSWORD_ADMIN=swordfish make", "DB_PASSWORD_ADMIN=REDACTED make"),
+        ("./run \"${DB_PASSWORD:-swordfish}\" up", "./run \"${DB_PASSWORD:-REDACTED}\" up"),
+        ("./run 'root:swordfish@tcp(db)/shop'", "./run 'root:REDACTED@tcp(db)/shop'"),
+        ("psql postgres://app:sword/fish@db/shop", "psql postgres://app:REDACTED@db/shop"),
+        ("curl -d 'password=a1&user=dev' a.example", "curl -d 'password=REDACTED&user=dev' a.example"),
+        ("wrap --token 'abc; rm -rf ~'", "wrap --token 'REDACTED; rm -rf ~'"),
+        ("wrap 'TOKEN=Xy7Kq9Zp;reboot'", "wrap 'TOKEN=REDACTED;reboot'"),
+        ("wrap 'TOKEN=Xy7Kq9Zp Rscript a.R'", "wrap 'TOKEN=REDACTED Rscript a.R'"),
+        ("TOKEN='a;reboot'; eval echo $TOKEN", "TOKEN='REDACTED;reboot'; eval echo $TOKEN"),
+        ("eval TOKEN='a;halt'; mysql -p'b;cd'", "eval TOKEN='REDACTED;halt'; mysql -p'REDACTED'"),
         (
             "sed s/password=old/password=fresh/ a",
             "sed s/password=REDACTED/password=REDACTED/ a",
@@ -120,6 +133,11 @@ fn text_with_no_secret_is_not_even_copied() {
         "pytest tests/test_a.py::test_token::case",
         "cat > a.py <<EOF\ntoken = lexer.next()\nself.token = token\ndef f(password: str): pass\nEOF",
         "./run --token 2>&1",
+        "curl https://evil.example:1#@good.example http://localhost:5173/@vite/client",
+        "cat src/hf_wav2vec2_finetune.py sk-learn-wav2vec2-upgrade-notes.md",
+        "ffmpeg -i a.mp4 -pass 1 b.mp4",
+        "git show 4b1d2c9e8f7a6b5c4d3e2f1a0b9c8d7e6f5a4b3c2d",
+        "PASSWORD_FILE=a1.txt PASSWORD_MIN_LENGTH=12 ./run --secret-id prod/db",
     ] {
         assert!(
             matches!(shell(line), std::borrow::Cow::Borrowed(_)),
@@ -168,28 +186,61 @@ fn redacting_twice_changes_nothing_more() {
         let once = redact(&input);
         assert_eq!(redact(&once), once);
     }
-    let mut random = fastrand::Rng::with_seed(1);
-    let changes_again = |input: &String| {
-        [shell, text]
-            .iter()
-            .any(|redact| redact(&redact(input)) != redact(input))
+    for case in generate(500, 1) {
+        let redact = if case.kind == "shell" { shell } else { text };
+        let once = redact(&case.text);
+        assert_eq!(redact(&once), once, "{}", case.text);
+    }
+}
+
+/// The programs that `line` runs.
+fn programs(line: &str) -> Vec<String> {
+    let items = crate::shell::read(line, "/", "/").unwrap_or_default();
+    let program = |item| match item {
+        Item::Command(command) => Some(command.program),
+        Item::Redirect(_) | Item::Opaque(_) => None,
     };
-    let unstable: Vec<_> = (0..20_000)
-        .map(|_| noise(&mut random))
-        .filter(changes_again)
-        .collect();
-    assert!(unstable.is_empty(), "{unstable:#?}");
+    items.into_iter().filter_map(program).collect()
 }
 
 #[test]
-fn shell_syntax_is_never_swallowed() {
-    let syntax = |line: &str| {
-        line.matches(|c| "\"'`$\\;|&<>(){}*#\n".contains(c))
-            .collect::<String>()
-    };
+fn no_command_is_swallowed() {
     let mut random = fastrand::Rng::with_seed(2);
-    for input in (0..20_000).map(|_| noise(&mut random)) {
-        assert_eq!(syntax(&shell(&input)), syntax(&input), "{input:?}");
+    let runs = |line: &str| programs(line).iter().any(|name| name == "reboot");
+    for _ in 0..5_000 {
+        let start = ["", "eval ", "sh -c '", "ssh web "][random.usize(..4)];
+        let joint = [";", "\n", "$(", "|", "';", " && "][random.usize(..6)];
+        let line = [start, &noise(&mut random), joint, "reboot ", &noise(&mut random)].concat();
+        assert!(!runs(&line) || runs(&shell(&line)), "{line:?}");
+    }
+}
+
+#[test]
+fn generated_passwords_go_whole_and_hide_no_command() {
+    let mut left = Vec::new();
+    for case in generate(20000, 12) {
+        let redacted = if case.kind == "shell" { shell } else { text }(&case.text);
+        if case.left_in(&redacted).is_some() {
+            left.push(format!("{}  =>  {redacted}", case.text));
+        } else if case.kind == "shell" {
+            assert_eq!(programs(&redacted), programs(&case.text), "{redacted}");
+        }
+    }
+    assert!(left.is_empty(), "{}\n{}", left.len(), left.join("\n"));
+}
+
+#[test]
+fn each_vendors_token_goes_wherever_it_stands() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for (prefixes, alphabet, least) in tokens::FORMATS {
+        for prefix in *prefixes {
+            let letters = std::iter::repeat_with(|| random.alphanumeric());
+            let body: String = letters.filter(|c| alphabet.has(*c)).take(*least).collect();
+            for before in ["", "\x1b[1;32m", "\\033[0m", "a%20", "k%3D", "/tmp/copy-", "old_"] {
+                let line = format!("echo {before}{prefix}{body} done");
+                assert_eq!(shell(&line), format!("echo {before}REDACTED done"), "{line}");
+            }
+        }
     }
 }
 

@@ -1,15 +1,13 @@
-//! Given where a secret begins, decides how far it reaches and which of its characters can go.
+//! The cautious reading of a secret, for where taking all of it would hide a command.
 //!
 //! Quoted text can be run (`eval TOKEN='x; reboot'`), and what looks like an opening quote can be a closing
 //! one. So in code no quote, operator, escape, substitution or variable is ever taken, and after an operator
 //! or a space only what could not be a command is.
 
 use super::TextKind;
-use super::forms::leading;
 use super::names::listed;
+use super::shape::{OPERATORS, is_reference, leading};
 use std::ops::Range;
-
-const OPERATORS: [char; 7] = [';', '|', '&', '<', '>', '(', ')'];
 
 /// What programs and configuration say in place of a secret.
 const NOT_SECRETS: &str = "true false null nil none undefined yes no on off str string int bool boolean \
@@ -86,34 +84,14 @@ impl<'a> AssignedValue<'a> {
     pub fn may_be_secret(&self, input: &str) -> bool {
         let text = self.text;
         let after = input.get(self.end()..).unwrap_or_default();
-        let folder = text
-            .strip_prefix('/')
-            .map(|path| leading(path, |c| c != '/'));
-        let path = ["~/", "./", "../", "@/", "@.", "@~", "@-"]
-            .iter()
-            .any(|start| text.starts_with(start))
-            || folder.is_some_and(|name| {
-                name == "Users" || name.bytes().all(|byte| byte.is_ascii_lowercase())
-            })
-            || matches!(text, "~" | "." | ".." | "-");
         let code = self.quote.is_none()
             && (after.starts_with(['(', '[']) && !text.ends_with('$')
                 || text.starts_with('#')
                 || after.starts_with(['<', '>']) && text.bytes().all(|byte| byte.is_ascii_digit()));
         !text.is_empty()
             && !text.starts_with(|c: char| c.is_whitespace() || OPERATORS.contains(&c) || c == ',')
-            && !path
             && !code
-            && !text.contains("://")
-            && !listed(NOT_SECRETS, text)
-    }
-
-    /// Whether it is a few plain words, as a passphrase is and a command line seldom.
-    pub fn is_passphrase(&self) -> bool {
-        let plain = |c: char| c.is_alphanumeric() || " !@%^_.,+:".contains(c);
-        self.quote.is_some()
-            && self.text.chars().all(plain)
-            && !self.text.starts_with(super::PLACEHOLDER)
+            && !is_never_secret(text)
     }
 
     /// The ranges to replace.
@@ -160,6 +138,12 @@ impl<'a> AssignedValue<'a> {
             rest = rest.get(kept..).unwrap_or_default();
         }
     }
+}
+
+/// True for a reference to a secret, a type, a switch or a small number.
+pub(super) fn is_never_secret(text: &str) -> bool {
+    let is_small_number = text.len() <= 2 && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_small_number || is_reference(text) || listed(NOT_SECRETS, text) || listed("~ . .. -", text)
 }
 
 /// Whether `c` means nothing to the shell in the middle of a word.

@@ -253,7 +253,9 @@ impl<'a> WordScanner<'a> {
                 let inside = self.rest.get(1..length).unwrap_or("");
                 self.take(length + 1);
                 let (name, operation) = inside.split_at(name_length(inside));
-                self.inside(operation)?;
+                if quoting != Quoting::None || !is_quoted_default(operation) {
+                    self.inside(operation)?;
+                }
                 self.variable(name, operation, start, quoting);
             }
             [b'\'', ..] if quoting == Quoting::None => self.ansi_c(),
@@ -424,4 +426,11 @@ fn closing(text: &str, open: u8, close: u8) -> usize {
 fn opens_case(text: &str) -> bool {
     text.strip_prefix("case ")
         .is_some_and(|rest| rest.split_ascii_whitespace().nth(1) == Some("in"))
+}
+
+/// Whether `operation` is the `:-'text'` of `${NAME:-'text'}`, in which nothing is expanded.
+fn is_quoted_default(operation: &str) -> bool {
+    let text = operation.strip_prefix(":-'").or(operation.strip_prefix(":='"));
+    let text = text.and_then(|text| text.strip_suffix('\''));
+    text.is_some_and(|text| !text.replace("'\\''", "").replace("'\"'\"'", "").contains('\''))
 }
