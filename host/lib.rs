@@ -45,6 +45,8 @@ pub mod git;
 mod hook;
 #[cfg(feature = "runtime")]
 pub mod log;
+#[cfg(feature = "runtime")]
+mod masked_path;
 #[cfg(feature = "providers")]
 pub mod model;
 #[cfg(feature = "cli")]

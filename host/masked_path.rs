@@ -40,3 +40,33 @@ pub fn unmask(path: &Path) -> PathBuf {
         parent.join(real.as_deref().unwrap_or(name))
     })
 }
+
+/// For `#[serde(with)]` on a list of paths, or an optional one.
+pub mod each {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use std::path::{Path, PathBuf};
+
+    pub trait Paths: Sized {
+        fn map(&self, change: fn(&Path) -> PathBuf) -> Self;
+    }
+
+    impl Paths for Vec<PathBuf> {
+        fn map(&self, change: fn(&Path) -> PathBuf) -> Self {
+            self.iter().map(|path| change(path)).collect()
+        }
+    }
+
+    impl Paths for Option<PathBuf> {
+        fn map(&self, change: fn(&Path) -> PathBuf) -> Self {
+            self.as_deref().map(change)
+        }
+    }
+
+    pub fn serialize<S: Serializer>(paths: &(impl Paths + Serialize), to: S) -> Result<S::Ok, S::Error> {
+        paths.map(super::mask).serialize(to)
+    }
+
+    pub fn deserialize<'de, T: Paths + Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        Ok(T::deserialize(from)?.map(super::unmask))
+    }
+}

@@ -6,6 +6,7 @@ use crate::SessionModel;
 use crate::agents::HookScope;
 use crate::agents::session_setup::SessionSetup;
 use crate::files::{self, Durability};
+use crate::masked_path;
 use crate::store::Store;
 use crate::wire::{Session, sha256};
 use crate::workspace::Workspace;
@@ -115,7 +116,7 @@ impl SessionFile {
     /// None for a session that was never seen, or whose file is unusable: either way nothing is allowed in it.
     pub fn read(&self) -> Option<SessionState> {
         let bytes = files::read_at_most(&self.store.path(&self.name), MAX_FILE_BYTES).ok()?;
-        serde_json::from_slice(&bytes)
+        masked_path::from_json(&bytes)
             .ok()
             .filter(|state: &SessionState| state.version == VERSION)
     }
@@ -138,7 +139,7 @@ impl SessionFile {
             // No session outlives a power cut without another start event.
             self.store.write(
                 &self.name,
-                &serde_json::to_vec(&state)?,
+                &masked_path::to_json(&state)?,
                 Durability::Unsynced,
             )?;
             Ok((result, state))

@@ -8,6 +8,7 @@ mod holding;
 mod own_rules;
 mod record;
 mod scopes;
+mod redaction;
 mod session;
 mod timing;
 mod undo;

@@ -3,7 +3,7 @@
 use super::names::listed;
 use super::shape::{OPERATORS, leading};
 use super::{Edit, json, splice};
-use sayso::wire::{Call, Content, Operation, PatchHeader};
+use sayso::wire::{Call, Content, Context, HeldContents, Operation, PatchHeader};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -31,6 +31,15 @@ pub fn with_text(call: &Call, text: String) -> Call {
 /// Whether digests stand for parts of `call`.
 pub fn has_digests(call: &Call) -> bool {
     text_of(call).is_some_and(|text| text.contains(DIGEST_MARK))
+}
+
+/// `call` as the judge is shown it, unless the host has not handed back what its digests stand for.
+pub fn with_contents<'a>(call: &'a Call, context: &Context) -> Option<Cow<'a, Call>> {
+    if !has_digests(call) {
+        return Some(Cow::Borrowed(call));
+    }
+    let text = context.answers_of::<HeldContents>().next()?;
+    Some(Cow::Owned(with_text(call, text)))
 }
 
 fn digest(text: &str) -> String {

@@ -40,14 +40,11 @@ pub struct GeneratedSecret {
 }
 
 impl GeneratedSecret {
-    /// Eight characters of the password that `text` holds, as they are or escaped for JSON.
-    pub fn left_in(&self, text: &str) -> Option<&str> {
-        let pieces = (8..=self.password.len()).filter_map(|end| self.password.get(end - 8..end));
-        pieces.into_iter().find(|piece| {
-            let escape = |it: &str| it.replace('\\', "\\\\").replace('"', "\\\"");
-            let once = escape(piece);
-            text.contains(piece) || text.contains(&once) || text.contains(&escape(&once))
-        })
+    /// Eight characters of the password that are `found`, as they are or escaped for JSON.
+    pub fn find_piece(&self, found: impl Fn(&str) -> bool) -> Option<&str> {
+        let escape = |it: &str| it.replace('\\', "\\\\").replace('"', "\\\"");
+        let mut pieces = (8..=self.password.len()).filter_map(|end| self.password.get(end - 8..end));
+        pieces.find(|it| found(it) || found(&escape(it)) || found(&escape(&escape(it))))
     }
 }
 

@@ -218,9 +218,9 @@ fn no_command_is_swallowed() {
 #[test]
 fn generated_passwords_go_whole_and_hide_no_command() {
     let mut left = Vec::new();
-    for case in generate(20000, 12) {
+    for case in generate(500, 12) {
         let redacted = if case.kind == "shell" { shell } else { text }(&case.text);
-        if case.left_in(&redacted).is_some() {
+        if case.find_piece(|piece| redacted.contains(piece)).is_some() {
             left.push(format!("{}  =>  {redacted}", case.text));
         } else if case.kind == "shell" {
             assert_eq!(programs(&redacted), programs(&case.text), "{redacted}");

@@ -1,5 +1,6 @@
 //! Reads a secret as the program would receive it, so that all of it goes, whatever marks it holds.
 
+use super::names::listed;
 use super::quoting::{self, Lexeme, Quote};
 use super::shape::{self, leading, looks_random};
 use super::{Edit, PLACEHOLDER};
@@ -248,7 +249,7 @@ fn unquoted_end(text: &str) -> usize {
     let is_plain = |c: char| c.is_alphabetic() || "._-/,\"'".contains(c);
     let first = leading(text, |c| !c.is_whitespace());
     let (mut end, mut at) = (first.len(), first.len());
-    if first.len() > 1 && first.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    if listed("is was to for in of and or as at on", first) {
         return end;
     }
     let rest = text.get(end..).and_then(|rest| rest.strip_prefix(' '));
