@@ -11,7 +11,9 @@ const MARK: &str = "REDACTED-";
 /// What stands for `name`, if it is long and has as many digits or capitals as something generated.
 fn mask_name(name: &OsStr) -> Option<String> {
     let bytes = name.as_encoded_bytes();
-    let unusual = bytes.iter().filter(|it| it.is_ascii_digit() || it.is_ascii_uppercase());
+    let unusual = bytes
+        .iter()
+        .filter(|it| it.is_ascii_digit() || it.is_ascii_uppercase());
     let is_masked = bytes.starts_with(MARK.as_bytes());
     (bytes.len() >= 18 && !is_masked && unusual.count() >= 4)
         .then(|| MARK.chars().chain(sha256(bytes).chars().take(16)).collect())
@@ -29,10 +31,15 @@ pub fn unmask(path: &Path) -> PathBuf {
         let find = || {
             // Most often this process runs below it, which spares listing a large folder.
             let here = std::env::current_dir().unwrap_or_default();
-            let near = here.iter().find(|real| is_behind(real)).map(OsStr::to_owned);
+            let near = here
+                .iter()
+                .find(|real| is_behind(real))
+                .map(OsStr::to_owned);
             near.or_else(|| {
                 let entries = std::fs::read_dir(&parent).ok()?.flatten();
-                entries.map(|entry| entry.file_name()).find(|real| is_behind(real))
+                entries
+                    .map(|entry| entry.file_name())
+                    .find(|real| is_behind(real))
             })
         };
         let is_masked = name.as_encoded_bytes().starts_with(MARK.as_bytes());
@@ -62,11 +69,16 @@ pub mod each {
         }
     }
 
-    pub fn serialize<S: Serializer>(paths: &(impl Paths + Serialize), to: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(
+        paths: &(impl Paths + Serialize),
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
         paths.map(super::mask).serialize(to)
     }
 
-    pub fn deserialize<'de, T: Paths + Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+    pub fn deserialize<'de, T: Paths + Deserialize<'de>, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<T, D::Error> {
         Ok(T::deserialize(from)?.map(super::unmask))
     }
 }

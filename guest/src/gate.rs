@@ -1,16 +1,17 @@
 //! The `gate` interface of the contract, in plain Rust: effects, then authority, then the verdict.
 
+mod prepare;
+
 use crate::constitution::{self, Constitution};
 use crate::judge::{Background, ScriptFinder};
 use crate::observer::Observer;
-use crate::operation::ResourceOperation;
 use crate::verdict::{self, Evaluation, Host};
 use crate::{authority, copyable, effects, redact};
 use sayso::wire::{
-    Access, FileClass, Pending, Places, Prepared, Prompts, Query, Refusals, Request, Stage,
+    Access, FileClass, Pending, Places, Prepared, Prompts, Refusals, Request, Stage,
 };
 use sayso::wire::{
-    Assessment, Call, Context, Decision, Diagnostic, FileAccess, Floor, Needs, Operation,
+    Assessment, Call, Context, Decision, Diagnostic, FileAccess, HeldContents, Needs, Operation,
 };
 
 /// A policy module's own rule. It sees each call after the constitution has, and can only make it stricter.
@@ -60,23 +61,7 @@ impl Gate {
     }
 
     pub fn prepare(&self, raw: &Call, places: &Places) -> Prepared {
-        let call = redacted(raw);
-        let Some(constitution) = &self.constitution else {
-            return Prepared {
-                request: Request { call, floor: None },
-                queries: Vec::new(),
-            };
-        };
-        let floor = if call == *raw {
-            None
-        } else {
-            floor(raw, &call, places, constitution)
-        };
-        let (_, queries) = first_reading(&call, places, constitution);
-        Prepared {
-            request: Request { call, floor },
-            queries,
-        }
+        prepare::prepare(raw, places, self.constitution())
     }
 
     pub fn classify_files(&self, paths: &[String], context: &Context) -> Vec<FileClass> {
@@ -87,6 +72,7 @@ impl Gate {
     }
 
     pub fn explain(&self, request: &Request, context: &Context) -> Pending<Assessment> {
+        prepare::alias_answers(context)?;
         let observer = Observer::new(&context.answers);
         let assessment = self.assess(request, context, &observer);
         observer.settled().map(|()| assessment)
@@ -102,8 +88,9 @@ impl Gate {
         let operations =
             effects::operations(&request.call, &context.places, constitution, observer);
         authority::ForeignRules::ask_about(&operations, &context.places, observer);
+        let floor = prepare::floor(request, context);
         let assessment = effects::assess_with_copies(operations, observer, |operations| {
-            authority::assess(constitution, operations, request.floor.as_ref(), context)
+            authority::assess(constitution, operations, floor.as_ref(), context)
         });
         match self
             .house_rule
@@ -131,7 +118,16 @@ impl Gate {
         host: &mut impl Host,
     ) -> Pending<Decision> {
         let assessment = self.explain(request, context)?;
-        let background = if verdict::asks_model(request, context, &assessment) {
+        let asks_model = verdict::asks_model(request, context, &assessment);
+        // The host lets go of the text when this returns, so an opinion's is asked for now too.
+        if redact::has_digests(&request.call)
+            && (asks_model || verdict::wants_opinion(request, context, &assessment))
+        {
+            let observer = Observer::new(&context.answers);
+            observer.ask(&HeldContents {});
+            observer.settled()?;
+        }
+        let background = if asks_model {
             self.gather_evidence(request, context)?
         } else {
             Background::default()
@@ -195,81 +191,6 @@ impl Gate {
     }
 }
 
-/// What a call would do before anything has been looked up, and the first round of questions about it.
-fn first_reading(
-    call: &Call,
-    places: &Places,
-    constitution: &Constitution,
-) -> (Vec<ResourceOperation>, Vec<Query>) {
-    let observer = Observer::new(&[]);
-    let operations = effects::operations(call, places, constitution, &observer);
-    (operations, observer.settled().err().unwrap_or_default())
-}
-
-fn redacted(call: &Call) -> Call {
-    let text = |text: &str| redact::text(text).into_owned();
-    let operation = match &call.operation {
-        Operation::Shell(command) => Operation::Shell(redact::shell(command).into_owned()),
-        Operation::Files(files) => Operation::Files(
-            files
-                .iter()
-                .map(|file| FileAccess {
-                    path: text(&file.path),
-                    filters: file.filters.iter().map(|glob| text(glob)).collect(),
-                    ..file.clone()
-                })
-                .collect(),
-        ),
-        Operation::Fetch(url) => Operation::Fetch(text(url)),
-        Operation::Mcp(arguments) => Operation::Mcp(text(arguments)),
-        Operation::Other(arguments) => Operation::Other(text(arguments)),
-        Operation::Bookkeeping => Operation::Bookkeeping,
-    };
-    Call {
-        tool: call.tool.clone(),
-        cwd: call.cwd.clone(),
-        operation,
-    }
-}
-
-/// What `raw` needs at least, if it does not read as its redaction does. The host looks up the redacted
-/// call's paths and the judge sees its text, so neither can vouch for the raw one.
-fn floor(
-    raw: &Call,
-    redacted: &Call,
-    places: &Places,
-    constitution: &Constitution,
-) -> Option<Floor> {
-    let read = |call| first_reading(call, places, constitution);
-    let ((before, raw_queries), (after, queries)) = (read(raw), read(redacted));
-    if raw_queries == queries && before.iter().map(meaning).eq(after.iter().map(meaning)) {
-        return None;
-    }
-    // The user's actor classes are not known here. As words of a pinned file, unknown ones only defer.
-    let context = Context {
-        pinned: true,
-        ..Context::new(places.clone())
-    };
-    let Assessment { needs, risk, .. } = authority::assess(constitution, before, None, &context);
-    Some(Floor {
-        needs: needs.max(Needs::Human),
-        risk,
-    })
-}
-
-/// An operation apart from its wording. The first operand of `echo` or `grep` can be the secret itself.
-fn meaning(operation: &ResourceOperation) -> ResourceOperation {
-    let mut operation = ResourceOperation {
-        text: String::new(),
-        ..operation.clone()
-    };
-    operation.facts.subcommand = operation
-        .facts
-        .subcommand
-        .map(|word| redact::shell(&word).into_owned());
-    operation
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -297,9 +218,9 @@ mod tests {
     }
 
     fn explain(gate: &Gate, line: &str) -> Assessment {
-        let request = gate.prepare(&Call::shell(line, "/work"), &places()).request;
+        let Prepared { request, queries } = gate.prepare(&Call::shell(line, "/work"), &places());
         let explained = Context::new(places()).settle(
-            Vec::new(),
+            queries,
             |query, _| sayso::probe::presume(query, "main"),
             |context| Ok::<_, ()>(gate.explain(&request, context)),
         );
@@ -307,14 +228,16 @@ mod tests {
     }
 
     #[test]
-    fn a_call_that_reads_differently_once_redacted_needs_a_human() {
+    fn redaction_changes_a_verdict_only_if_it_hides_what_runs() {
         let gate = loaded(None);
         let token = token();
         for (line, needs) in [
             ("echo TOKEN", Needs::Nobody),
             ("make TOKEN", Needs::Judge),
-            // Only the path to look up differs, and then only the program.
-            ("cat TOKEN", Needs::Human),
+            ("cat TOKEN", Needs::Nobody),
+            ("cat TOKEN/.env", Needs::Human),
+            ("cd ../TOKEN && make", Needs::Judge),
+            ("echo a1b2 | docker login --password-stdin", Needs::Judge),
             ("TOKEN --version", Needs::Human),
         ] {
             let assessment = explain(&gate, &line.replace("TOKEN", &token));
@@ -324,15 +247,35 @@ mod tests {
     }
 
     #[test]
-    fn a_secret_in_the_name_of_a_file_is_redacted_and_needs_a_human() {
-        let files = vec![FileAccess::new(sayso::wire::Access::Read, token())];
-        let call = Call {
-            operation: Operation::Files(files),
-            ..Call::shell("", "/work")
-        };
-        let request = loaded(None).prepare(&call, &places()).request;
+    fn a_host_that_knows_no_aliases_sends_a_path_with_a_token_to_a_human() {
+        let (gate, mut context) = (loaded(None), Context::new(places()));
+        let call = Call::shell(format!("cat {}", token()), "/work");
+        let Prepared { request, queries } = gate.prepare(&call, &places());
         assert!(!format!("{request:?}").contains(&token()));
-        assert_eq!(request.floor.map(|floor| floor.needs), Some(Needs::Human));
+        let mut step = Err(queries);
+        while let Err(queries) = step {
+            context
+                .answers
+                .extend(queries.into_iter().map(|query| sayso::wire::Answer {
+                    value: sayso::probe::presume(&query, "main"),
+                    id: query.id,
+                }));
+            step = gate.explain(&request, &context);
+        }
+        assert_eq!(step.unwrap().needs, Needs::Human);
+    }
+
+    #[test]
+    fn no_generated_password_changes_what_a_call_needs() {
+        let gate = loaded(None);
+        for case in redact::generated::generate(500, 12) {
+            let prepared = gate.prepare(&Call::shell(&case.text, "/work"), &places());
+            assert!(
+                case.kind != "shell" || prepared.request.floor.is_none(),
+                "{}",
+                case.text
+            );
+        }
     }
 
     #[test]

@@ -33,7 +33,9 @@ fn stored_in(folder: &Path) -> String {
 /// Everything that the judge was told, as plain text.
 fn shown_to(judge: &Server) -> String {
     let requests = judge.received();
-    let messages = requests.iter().flat_map(|it| it.body["messages"].as_array().unwrap());
+    let messages = requests
+        .iter()
+        .flat_map(|it| it.body["messages"].as_array().unwrap());
     messages.filter_map(|it| it["content"].as_str()).collect()
 }
 
@@ -43,7 +45,10 @@ impl Agent {
     }
 
     fn mcp(&self, tool: &str, arguments: Value) -> Value {
-        with(self.shell(""), json!({"tool_name": tool, "tool_input": arguments}))
+        with(
+            self.shell(""),
+            json!({"tool_name": tool, "tool_input": arguments}),
+        )
     }
 }
 
@@ -67,17 +72,30 @@ fn no_generated_password_reaches_the_state_folder_or_the_judge() {
     }
     let decisions = claude.logged("decision");
     assert_eq!(decisions.len(), cases.len());
-    assert!(decisions.iter().all(|it| it["decision"]["code"] != "redacted_input"));
+    assert!(
+        decisions
+            .iter()
+            .all(|it| it["decision"]["code"] != "redacted_input")
+    );
     let (shown, stored) = (shown_to(&judge), claude.stored() + &sessions);
-    for command in ["mysql -u root -p'REDACTED' shop", "here's my API key: REDACTED"] {
-        assert!(shown.contains(command) && stored.contains(command), "{command}");
+    for command in [
+        "mysql -u root -p'REDACTED' shop",
+        "here's my API key: REDACTED",
+    ] {
+        assert!(
+            shown.contains(command) && stored.contains(command),
+            "{command}"
+        );
     }
     // Each piece is looked for in much text, and most of that repeats.
-    let parts = [&shown, &stored].into_iter().flat_map(|it| it.split(['\n']));
+    let parts = [&shown, &stored]
+        .into_iter()
+        .flat_map(|it| it.split(['\n']));
     let text = Vec::from_iter(std::collections::BTreeSet::from_iter(parts)).join("\n");
     let pieces: std::collections::HashSet<_> = text.as_bytes().windows(8).collect();
     for case in &cases {
-        let left = case.find_piece(|piece| piece.as_bytes().windows(8).all(|it| pieces.contains(it)));
+        let left =
+            case.find_piece(|piece| piece.as_bytes().windows(8).all(|it| pieces.contains(it)));
         assert_eq!(left, None, "{}", case.text);
     }
 }
@@ -92,7 +110,10 @@ fn a_token_in_a_folders_name_is_not_stored_and_changes_no_verdict() {
     let other = token().replace('a', "z");
     claude.sandbox.write(format!("{other}/notes.md"), "");
     claude.sandbox.write(".env", "");
-    for (target, link) in [(format!("{other}/notes.md"), "notes"), (".env".into(), "settings")] {
+    for (target, link) in [
+        (format!("{other}/notes.md"), "notes"),
+        (".env".into(), "settings"),
+    ] {
         std::os::unix::fs::symlink(target, claude.sandbox.project.join(link)).unwrap();
     }
     let judge = Server::judging("allow");
@@ -105,10 +126,17 @@ fn a_token_in_a_folders_name_is_not_stored_and_changes_no_verdict() {
         ("cat settings", "ask", "high_risk_override"),
     ] {
         claude.answers(&with(claude.shell(command), here.clone()), expected);
-        assert_eq!(claude.last_decision()["decision"]["code"], code, "{command}");
+        assert_eq!(
+            claude.last_decision()["decision"]["code"],
+            code,
+            "{command}"
+        );
     }
     let seen = claude.stored() + &shown_to(&judge);
-    assert!(seen.contains("clone-REDACTED") && !seen.contains("1B2c3"), "{seen}");
+    assert!(
+        seen.contains("clone-REDACTED") && !seen.contains("1B2c3"),
+        "{seen}"
+    );
     claude.sandbox.sayso(&["replay"]).exits(0);
 }
 
@@ -117,11 +145,16 @@ fn writes(claude: &Agent) -> [Value; 6] {
     let patch = format!("*** Begin Patch\n*** Add File: a.md\n+{BODY}\n*** End Patch");
     [
         claude.shell(&format!("cat > a.md <<'EOF'\n{BODY}\nEOF")),
-        claude.shell(&format!("cat <<EOF | tee -a a.md && make\n{BODY} $USER\n$(date)\nEOF")),
+        claude.shell(&format!(
+            "cat <<EOF | tee -a a.md && make\n{BODY} $USER\n$(date)\nEOF"
+        )),
         claude.shell(&format!("bash -lc \"cat <<'END' > a.md\n{BODY}\nEND\"")),
         claude.shell(&format!("apply_patch <<'EOF'\n{patch}\nEOF")),
         claude.shell(&format!("apply_patch '{patch}'")),
-        claude.mcp("mcp__files__write_file", json!({"path": "a.md", "content": BODY})),
+        claude.mcp(
+            "mcp__files__write_file",
+            json!({"path": "a.md", "content": BODY}),
+        ),
     ]
 }
 
@@ -137,8 +170,14 @@ fn a_files_text_is_recorded_as_a_digest_when_no_model_sees_it() {
     assert!(!claude.stored().contains("quarterly"));
     claude.sandbox.sayso(&["replay"]).exits(0);
     // What a shell runs is no file's text.
-    claude.answers(&claude.shell("cat <<'EOF' | tee a.sh | sh\ngit reset --hard\nEOF"), "ask");
-    claude.answers(&claude.shell("cat > a.md <<EOF\na $(\ngit reset --hard\n)\nEOF"), "ask");
+    claude.answers(
+        &claude.shell("cat <<'EOF' | tee a.sh | sh\ngit reset --hard\nEOF"),
+        "ask",
+    );
+    claude.answers(
+        &claude.shell("cat > a.md <<EOF\na $(\ngit reset --hard\n)\nEOF"),
+        "ask",
+    );
 }
 
 #[test]
@@ -149,7 +188,10 @@ fn the_judge_is_shown_a_files_text_whole_or_not_asked() {
     claude.answers(&write(BODY), "allow");
     assert!(shown_to(&judge).contains(BODY) && claude.stored().contains(BODY));
     claude.answers(&write(&"echo filler\n".repeat(2000)), "ask");
-    assert_eq!(claude.last_decision()["decision"]["code"], "too_large_to_judge");
+    assert_eq!(
+        claude.last_decision()["decision"]["code"],
+        "too_large_to_judge"
+    );
     assert!(judge.received().len() == 1 && !claude.stored().contains("filler"));
     claude.sandbox.sayso(&["replay"]).exits(0);
 }
@@ -157,9 +199,15 @@ fn the_judge_is_shown_a_files_text_whole_or_not_asked() {
 #[test]
 fn what_only_looks_like_a_secret_stops_nothing() {
     let claude = Agent::new("claude-code");
-    for command in ["cat src/hf_wav2vec2_finetune.py", "ffmpeg -i a.mp4 -pass 1 b.mp4"] {
+    for command in [
+        "cat src/hf_wav2vec2_finetune.py",
+        "ffmpeg -i a.mp4 -pass 1 b.mp4",
+    ] {
         let ran: Ran = claude.send(&claude.shell(command));
         assert_eq!(answer(&ran), "nothing", "{command}");
-        assert_eq!(claude.last_decision()["request"]["call"]["operation"]["shell"], command);
+        assert_eq!(
+            claude.last_decision()["request"]["call"]["operation"]["shell"],
+            command
+        );
     }
 }

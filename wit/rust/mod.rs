@@ -19,6 +19,7 @@ mod request;
 mod search_kinds;
 mod text;
 mod undo;
+mod unrecorded;
 
 pub use call::*;
 pub use config::*;
@@ -34,3 +35,4 @@ pub use request::*;
 pub use search_kinds::*;
 pub use text::*;
 pub use undo::*;
+pub use unrecorded::*;

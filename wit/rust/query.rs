@@ -3,8 +3,8 @@
 //! A kind of question is a type that implements [`QueryKind`]. The contract carries it as JSON, so a new
 //! kind changes no WIT type, and a host that does not know it leaves it unanswered.
 
-use super::{Context, Unrecorded};
 use super::mirror::wit_record;
+use super::{Context, Unrecorded};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::borrow::Cow;

@@ -14,7 +14,10 @@ pub fn prepare(raw: &Call, places: &Places, constitution: Option<&Constitution>)
     let Some(constitution) = constitution else {
         let call = redacted(raw);
         return Prepared {
-            queries: aliases_in(folders(raw, places)).iter().map(QueryKind::to_query).collect(),
+            queries: aliases_in(folders(raw, places))
+                .iter()
+                .map(QueryKind::to_query)
+                .collect(),
             request: Request { call, floor: None },
         };
     };
@@ -83,7 +86,13 @@ pub fn floor(request: &Request, context: &Context) -> Option<Floor> {
 }
 
 fn folders<'a>(call: &'a Call, places: &'a Places) -> impl Iterator<Item = &'a str> {
-    let lists = [&places.workspace, &places.temporary, &places.added, &places.agents, &places.notes];
+    let lists = [
+        &places.workspace,
+        &places.temporary,
+        &places.added,
+        &places.agents,
+        &places.notes,
+    ];
     let folders = lists.into_iter().flatten().chain([&call.cwd, &places.home]);
     folders.map(String::as_str)
 }
@@ -99,7 +108,10 @@ fn aliases_in<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<PathAlias> {
 fn texts(call: &mut Call) -> Vec<&mut String> {
     let mut texts = vec![&mut call.cwd];
     match &mut call.operation {
-        Operation::Shell(text) | Operation::Fetch(text) | Operation::Mcp(text) | Operation::Other(text) => {
+        Operation::Shell(text)
+        | Operation::Fetch(text)
+        | Operation::Mcp(text)
+        | Operation::Other(text) => {
             texts.push(text);
         }
         Operation::Files(files) => texts.extend(files.iter_mut().map(|file| &mut file.path)),
@@ -186,7 +198,15 @@ impl Reading {
             return Some(self.for_a_human());
         }
         let (ours, theirs) = (&self.assessment.effects, &other.assessment.effects);
-        let ruling = |it: &Effect| (it.action.clone(), it.resource.clone(), it.needs, it.rule.clone(), it.risk.clone());
+        let ruling = |it: &Effect| {
+            (
+                it.action.clone(),
+                it.resource.clone(),
+                it.needs,
+                it.rule.clone(),
+                it.risk.clone(),
+            )
+        };
         let mut kept: Vec<_> = theirs.iter().map(ruling).collect();
         kept.dedup();
         let lost = ours.iter().filter(|it| !kept.contains(&ruling(it)));

@@ -6,7 +6,7 @@ use sayso::wire::{Call, Context, Effect, FileAccess, Needs, Operation, Stage, ex
 use std::collections::BTreeSet;
 
 /// The most that the call and its folders may take. A larger call defers, since its tail could be anything.
-pub(super) const CALL_BUDGET: usize = 16 * 1024;
+pub const CALL_BUDGET: usize = 16 * 1024;
 /// The most that the effects may take. They only repeat the call, so some can be left out.
 pub(super) const EFFECTS_BUDGET: usize = 3 * 1024;
 /// The most that the user's messages may take.
@@ -28,7 +28,9 @@ pub(super) fn write(
     effects: &[Effect],
     background: &Background,
 ) -> Result<String, Refusal> {
-    let shown = (call.size() <= CALL_BUDGET).then(|| describe(call, context));
+    let whole = crate::redact::with_contents(call, context);
+    let whole = whole.filter(|call| call.size() <= CALL_BUDGET);
+    let shown = whole.map(|call| describe(&call, context));
     let call = shown
         .filter(|shown| shown.len() <= CALL_BUDGET)
         .ok_or_else(|| Refusal {

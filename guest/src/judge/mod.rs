@@ -9,6 +9,7 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 
+pub use evidence::CALL_BUDGET;
 pub use reply::check;
 pub use scripts::{ScriptEvidence, ScriptFinder, Withheld};
 

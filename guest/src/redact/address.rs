@@ -47,7 +47,9 @@ pub(super) fn dsn_password(text: &str) -> Option<usize> {
     let password = text.get(..end)?;
     // In `dsn: root:password@tcp(…)` the first colon is not the user's.
     let names_user = password.strip_prefix(' ').is_some_and(|rest| {
-        let user = leading(rest.trim_start_matches(['"', '\'']), |c| c.is_ascii_lowercase() || c == '_');
+        let user = leading(rest.trim_start_matches(['"', '\'']), |c| {
+            c.is_ascii_lowercase() || c == '_'
+        });
         user.len() > 2 && rest.contains(&format!("{user}:"))
     });
     (!names_user && (!password.contains(' ') || looks_random(password))).then_some(end)

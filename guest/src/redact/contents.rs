@@ -22,7 +22,8 @@ pub fn text_of(call: &Call) -> Option<&str> {
 /// `call` with `text` for its command or arguments.
 pub fn with_text(call: &Call, text: String) -> Call {
     let mut call = call.clone();
-    if let Operation::Shell(old) | Operation::Mcp(old) | Operation::Other(old) = &mut call.operation {
+    if let Operation::Shell(old) | Operation::Mcp(old) | Operation::Other(old) = &mut call.operation
+    {
         *old = text;
     }
     call
@@ -67,7 +68,8 @@ pub fn shell_without_contents(line: &str) -> Cow<'_, str> {
     let (mut edits, mut rest) = (Vec::new(), lines(line));
     while let Some((_, opening)) = rest.next() {
         let heredoc = Heredoc::opened_in(opening);
-        let is_patch = has_patch && (opening.contains("apply_patch") || opening.contains("applypatch"));
+        let is_patch =
+            has_patch && (opening.contains("apply_patch") || opening.contains("applypatch"));
         let (last, expands) = match &heredoc {
             Some(heredoc) => (heredoc.delimiter.as_str(), heredoc.expands),
             None if is_patch => ("*** End Patch", false),
@@ -105,7 +107,11 @@ fn replace(line: &str, range: Range<usize>, expands: bool) -> Option<Edit> {
         (expands && !name.is_empty() && !before.ends_with("\\$")).then_some(name)
     });
     let names: BTreeSet<_> = references.collect();
-    let words: Vec<_> = [digest(text).as_str()].into_iter().chain(names).map(String::from).collect();
+    let words: Vec<_> = [digest(text).as_str()]
+        .into_iter()
+        .chain(names)
+        .map(String::from)
+        .collect();
     Some((range, words.join(" $")))
 }
 

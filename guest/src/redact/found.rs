@@ -19,7 +19,9 @@ pub(super) struct Candidate<'a> {
 
 impl Candidate<'_> {
     pub fn text(&self) -> &str {
-        self.whole.as_ref().map_or(self.cautious.text, |it| &it.text)
+        self.whole
+            .as_ref()
+            .map_or(self.cautious.text, |it| &it.text)
     }
 
     pub fn is_random(&self) -> bool {

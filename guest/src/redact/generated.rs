@@ -12,20 +12,38 @@ const FORMS: &[(&str, &str)] = &[
     ("shell", "export DB_PASSWORD_ADMIN={word}; ./migrate"),
     ("shell", "DB_PASSWORD=\"{double}\" ./migrate"),
     ("shell", "./migrate ${DB_PASSWORD:-{word}} up"),
-    ("shell", "docker run -e 'MYSQL_ROOT_PASSWORD={single}' mysql"),
+    (
+        "shell",
+        "docker run -e 'MYSQL_ROOT_PASSWORD={single}' mysql",
+    ),
     ("shell", "./migrate -dsn 'root:{single}@tcp(db)/shop' up"),
-    ("shell", "psql 'postgres://app:{single}@db.example/shop' -f a.sql"),
-    ("shell", "aws secretsmanager create-secret --name a --secret-string {word}"),
+    (
+        "shell",
+        "psql 'postgres://app:{single}@db.example/shop' -f a.sql",
+    ),
+    (
+        "shell",
+        "aws secretsmanager create-secret --name a --secret-string {word}",
+    ),
     ("shell", "twine upload -u dev -p {word} dist/a.whl"),
     ("shell", "docker login -u dev --password-stdin <<< {word}"),
-    ("shell", "echo {word} | docker login -u dev --password-stdin"),
+    (
+        "shell",
+        "echo {word} | docker login -u dev --password-stdin",
+    ),
     ("shell", "./deploy --password={word} --verbose"),
     ("shell", "curl -u 'dev:{single}' https://api.example"),
     ("shell", "curl -H 'X-Api-Key: {single}' https://api.example"),
-    ("shell", "curl -d '{\"password\": {single-json}}' https://api.example"),
+    (
+        "shell",
+        "curl -d '{\"password\": {single-json}}' https://api.example",
+    ),
     ("shell", "bash -c 'mysql -p{single-word} shop'"),
     ("shell", "./configure <<'EOF'\nDB_PASSWORD={raw}\nEOF"),
-    ("json", "{\"args\": [\"--password\", {json}, \"--verbose\"]}"),
+    (
+        "json",
+        "{\"args\": [\"--password\", {json}, \"--verbose\"]}",
+    ),
     ("json", "{\"user\": \"dev\", \"password\": {json}}"),
     ("prompt", "here's my API key: {raw}"),
     ("prompt", "**Password:** {raw}\nNow log in."),
@@ -43,7 +61,8 @@ impl GeneratedSecret {
     /// Eight characters of the password that are `found`, as they are or escaped for JSON.
     pub fn find_piece(&self, found: impl Fn(&str) -> bool) -> Option<&str> {
         let escape = |it: &str| it.replace('\\', "\\\\").replace('"', "\\\"");
-        let mut pieces = (8..=self.password.len()).filter_map(|end| self.password.get(end - 8..end));
+        let mut pieces =
+            (8..=self.password.len()).filter_map(|end| self.password.get(end - 8..end));
         pieces.find(|it| found(it) || found(&escape(it)) || found(&escape(&escape(it))))
     }
 }
@@ -55,7 +74,10 @@ pub fn generate(count: usize, seed: u64) -> Vec<GeneratedSecret> {
         let length = random.usize(12..=40);
         let password: String = (0..length).map(|_| random.char(' '..='~')).collect();
         let password = password.trim().to_owned();
-        let (word, json) = (format!("'{}'", single(&password)), Value::from(&*password).to_string());
+        let (word, json) = (
+            format!("'{}'", single(&password)),
+            Value::from(&*password).to_string(),
+        );
         let mut double = password.clone();
         for mark in ["\\", "\"", "$", "`"] {
             double = double.replace(mark, &format!("\\{mark}"));
@@ -69,7 +91,8 @@ pub fn generate(count: usize, seed: u64) -> Vec<GeneratedSecret> {
             ("{json}", json),
             ("{raw}", password.clone()),
         ];
-        let filled = |(gap, text): &(&str, String)| form.contains(gap).then(|| form.replace(gap, text));
+        let filled =
+            |(gap, text): &(&str, String)| form.contains(gap).then(|| form.replace(gap, text));
         GeneratedSecret {
             kind,
             text: fillings.iter().find_map(filled).unwrap(),

@@ -71,7 +71,9 @@ impl<'a> JsonString<'a> {
             let parts: Vec<_> = parts.map(|it| super::redact(it, TextKind::Code)).collect();
             return Some(quoted(&parts.join("\\")));
         };
-        let is_command = self.key.is_some_and(|key| listed("command cmd script", key));
+        let is_command = self
+            .key
+            .is_some_and(|key| listed("command cmd script", key));
         let kind = if is_command {
             TextKind::Shell
         } else {

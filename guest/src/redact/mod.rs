@@ -23,7 +23,10 @@ mod value;
 mod variables;
 mod whole;
 
-pub use contents::{arguments_without_contents, has_digests, shell_without_contents, text_of, with_contents, with_text};
+pub use contents::{
+    arguments_without_contents, has_digests, shell_without_contents, text_of, with_contents,
+    with_text,
+};
 pub use names::is_secret_name;
 
 use std::borrow::Cow;

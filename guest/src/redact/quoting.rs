@@ -68,9 +68,10 @@ pub(super) fn next(text: &str, quote: Quote) -> Option<(Lexeme, usize)> {
         (Bare | Double | Expanded, '$', Some('0'..='9' | '$' | '?' | '!' | '#' | '@' | '*')) => {
             (Lexeme::Expansion, 2)
         }
-        (Bare | Double | Expanded, '$', Some(c)) if is_name(c) => {
-            (Lexeme::Expansion, 1 + leading(text.get(1..)?, is_name).len())
-        }
+        (Bare | Double | Expanded, '$', Some(c)) if is_name(c) => (
+            Lexeme::Expansion,
+            1 + leading(text.get(1..)?, is_name).len(),
+        ),
         (Bare, '*' | '?', _) => (Lexeme::Expansion, 1),
         (Bare, c, _) if c.is_ascii_whitespace() || OPERATORS.contains(&c) => (Lexeme::Break(c), 1),
         (_, c, _) => (Lexeme::Letter(c), c.len_utf8()),
@@ -116,10 +117,21 @@ impl QuoteMap {
                     for (name, expands) in delimiters.drain(..) {
                         let mut lines = line.get(at..).unwrap_or_default().split_inclusive('\n');
                         let ends = |it: &&str| it.trim_start_matches('\t').trim_end() == name;
-                        let length: usize = lines.by_ref().take_while(|it| !ends(it)).map(str::len).sum();
-                        let quote = if expands { Quote::Expanded } else { Quote::Verbatim };
+                        let length: usize = lines
+                            .by_ref()
+                            .take_while(|it| !ends(it))
+                            .map(str::len)
+                            .sum();
+                        let quote = if expands {
+                            Quote::Expanded
+                        } else {
+                            Quote::Verbatim
+                        };
                         at = map.set_aside(at..at + length, quote);
-                        at += line.get(at..).and_then(|it| it.find('\n')).map_or(0, |end| end + 1);
+                        at += line
+                            .get(at..)
+                            .and_then(|it| it.find('\n'))
+                            .map_or(0, |end| end + 1);
                     }
                 }
                 Lexeme::Letter('#') if starts_word && rest.starts_with('#') => {
@@ -153,7 +165,10 @@ impl QuoteMap {
 
 /// The word that ends a heredoc, from the text after its `<<`, and whether the body is expanded.
 pub(super) fn delimiter(text: &str) -> Option<(String, bool)> {
-    let text = text.strip_prefix('-').unwrap_or(text).trim_start_matches(' ');
+    let text = text
+        .strip_prefix('-')
+        .unwrap_or(text)
+        .trim_start_matches(' ');
     let word = leading(text, |c| !c.is_whitespace() && !OPERATORS.contains(&c));
     let name = word.replace(['\'', '"', '\\'], "");
     let expands = name == word;

@@ -88,7 +88,9 @@ impl<'a> SecretScanner<'a> {
 
     /// The text from `start` to `at`, as far back as [`LOOK_AROUND`].
     fn behind(&self, start: usize, at: usize) -> &'a str {
-        let least = self.input.ceil_char_boundary(at.saturating_sub(LOOK_AROUND));
+        let least = self
+            .input
+            .ceil_char_boundary(at.saturating_sub(LOOK_AROUND));
         self.input.get(start.max(least)..at).unwrap_or_default()
     }
 
@@ -145,7 +147,11 @@ impl<'a> SecretScanner<'a> {
         };
         Surroundings {
             quote,
-            before: self.behind(start, at).rsplit('\n').next().unwrap_or_default(),
+            before: self
+                .behind(start, at)
+                .rsplit('\n')
+                .next()
+                .unwrap_or_default(),
             is_prose: self.is_prose(),
         }
     }
@@ -208,7 +214,10 @@ impl<'a> SecretScanner<'a> {
             self.secrets.push(Secret::plain(at..name.end()));
         }
         let cautious = user.after(':');
-        let whole = self.ahead(at).contains('@').then(|| self.unquoted(at, false));
+        let whole = self
+            .ahead(at)
+            .contains('@')
+            .then(|| self.unquoted(at, false));
         let whole = whole.and_then(|text| Some(text.part(address::url_password(&text.text)?)));
         if cautious.is_some() || whole.is_some() {
             self.take(Candidate {
@@ -284,9 +293,10 @@ impl<'a> SecretScanner<'a> {
         } else {
             word.get(..2).unwrap_or_default()
         };
-        let gap = ["\",", "',", "\" ", "' ", " "]
-            .into_iter()
-            .find(|gap| self.from(end).starts_with(gap) && (*gap == " " || self.until(start).ends_with(['"', '\''])));
+        let gap = ["\",", "',", "\" ", "' ", " "].into_iter().find(|gap| {
+            self.from(end).starts_with(gap)
+                && (*gap == " " || self.until(start).ends_with(['"', '\'']))
+        });
         // `curl -su user:password` bundles.
         let bundled = !long && word.len() <= 6 && word.ends_with('u') && gap.is_some();
         let among = |list: &str| list.split(' ').any(|option| option == name);
@@ -313,7 +323,11 @@ impl<'a> SecretScanner<'a> {
             Some(gap) => {
                 let at = self.past_blanks(end + gap.len());
                 let continues = self.from(at).starts_with("\\\n");
-                if continues { self.past_blanks(at + 2) } else { at }
+                if continues {
+                    self.past_blanks(at + 2)
+                } else {
+                    at
+                }
             }
             None => start + name.len() + usize::from(long && self.from(end).starts_with('=')),
         };
@@ -323,14 +337,20 @@ impl<'a> SecretScanner<'a> {
         let value = self.value(at);
         let is_option = separate.is_some() && self.from(at).starts_with('-');
         let needs_random = is_option || by_name == Secrecy::Possible;
-        let value = if is_pair { value.password() } else { Some(value) };
+        let value = if is_pair {
+            value.password()
+        } else {
+            Some(value)
+        };
         // `-passin env:NAME` and `--secret id=name,src=file` say where the secret is.
         let refers = |value: &Candidate| {
             let starts = ["env:", "file:", "id=", "pass:"];
             starts.iter().any(|it| value.cautious.text.starts_with(it))
         };
         match value {
-            Some(value) if !refers(&value) && (!needs_random || value.is_random()) => self.hide(value),
+            Some(value) if !refers(&value) && (!needs_random || value.is_random()) => {
+                self.hide(value)
+            }
             Some(_) | None => self.reread(at),
         }
     }
@@ -368,7 +388,11 @@ impl<'a> SecretScanner<'a> {
         let is_phrase = before.ends_with(' ') && is_secret_phrase(self.before[0], name);
         let secrecy = if in_query || in_connection || is_phrase {
             Secrecy::Likely
-        } else if self.is_prose() && colon && is_secret_name(self.before[1]) && self.before[0] == "for" {
+        } else if self.is_prose()
+            && colon
+            && is_secret_name(self.before[1])
+            && self.before[0] == "for"
+        {
             Secrecy::Possible
         } else {
             secrecy(name)
@@ -394,8 +418,9 @@ impl<'a> SecretScanner<'a> {
             true
         } else {
             let lead = before.trim_end_matches([' ', '\t']);
-            let opens_line =
-                lead.is_empty() || lead.ends_with(['\n', ';', '&', '{', ',', '-']) || lead.ends_with("\\n");
+            let opens_line = lead.is_empty()
+                || lead.ends_with(['\n', ';', '&', '{', ',', '-'])
+                || lead.ends_with("\\n");
             let header = before.ends_with(['"', '\'']);
             let placed = match (colon, at > after_mark) {
                 // `sudo -p password: reboot` runs its last word.
@@ -467,7 +492,9 @@ impl<'a> SecretScanner<'a> {
             self.spoken(at, false);
         } else if is("echo") || is("printf") {
             self.piped(at);
-        } else if self.is_prose() && (is_secret_phrase(last, word) || names(word) || (is("to") && names(last))) {
+        } else if self.is_prose()
+            && (is_secret_phrase(last, word) || names(word) || (is("to") && names(last)))
+        {
             let value = self.value(at);
             if value.is_random() {
                 self.hide(value);

@@ -17,12 +17,20 @@ pub(super) fn looks_random(text: &str) -> bool {
         _ => 8,
     };
     let joins_words = |byte: &u8| b"/._- ".contains(byte);
-    let classes: Vec<u8> = text.bytes().filter(|it| !joins_words(it)).map(class).collect();
-    let changes = classes.windows(2).filter(|pair| pair.first() != pair.last());
+    let classes: Vec<u8> = text
+        .bytes()
+        .filter(|it| !joins_words(it))
+        .map(class)
+        .collect();
+    let changes = classes
+        .windows(2)
+        .filter(|pair| pair.first() != pair.last());
     let capitalised = classes.windows(4).filter(|run| *run == [2, 1, 1, 1]);
     let changes = changes.count() - capitalised.count();
     let has_capital_or_digit = classes.iter().any(|class| class & (2 | 4) != 0);
-    text.len() >= 8 && changes * 4 >= text.len() && (has_capital_or_digit || changes * 3 >= text.len())
+    text.len() >= 8
+        && changes * 4 >= text.len()
+        && (has_capital_or_digit || changes * 3 >= text.len())
 }
 
 /// Whether `text` is unlike a word of prose or a name in code: it mixes letters with digits or marks.
@@ -56,7 +64,10 @@ pub(super) fn is_reference(text: &str) -> bool {
 
 /// The name or path of a program that `text` begins with.
 pub(super) fn program(text: &str) -> Option<&str> {
-    let word = leading(text, |c| matches!(c, 'a'..='z' | '0'..='9' | '.' | '/' | '~' | '_' | '-'));
+    let word = leading(
+        text,
+        |c| matches!(c, 'a'..='z' | '0'..='9' | '.' | '/' | '~' | '_' | '-'),
+    );
     let name = word.trim_start_matches(['.', '/', '~']);
     let is_short_name = ["rm", "mv", "cp", "dd", "sh", "ln", "su", "gh", "nc"].contains(&name);
     (leading(name, |c| c.is_ascii_lowercase()).len() >= 3 || is_short_name).then_some(word)
@@ -78,11 +89,16 @@ pub(super) fn command_start(value: &str, bare: bool) -> Option<usize> {
             "<" | ">" => rest.starts_with(['/', '~', '.']),
             _ => true,
         };
-        let ends = after.is_empty() || after.starts_with([';', ')']) || (after.starts_with('`') && substitutes);
+        let ends = after.is_empty()
+            || after.starts_with([';', ')'])
+            || (after.starts_with('`') && substitutes);
         let sample = rest.get(..rest.floor_char_boundary(16)).unwrap_or_default();
         let is_command = after.starts_with(' ') || (ends && (bare || substitutes));
         starts && is_command && !looks_random(sample)
     })?;
     let kept = value.get(..at)?;
-    Some(kept.trim_end_matches(|c| separates(c) || c == '$' || c == ' ').len())
+    Some(
+        kept.trim_end_matches(|c| separates(c) || c == '$' || c == ' ')
+            .len(),
+    )
 }

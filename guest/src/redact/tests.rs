@@ -80,19 +80,55 @@ fn only_the_secret_is_taken() {
         ("mysql -pabc; mkdir -pv a", "mysql -pREDACTED; mkdir -pv a"),
         ("mysql -p'$Kx81mmZq7Lw' shop", "mysql -p'REDACTED' shop"),
         ("mysql -p\"a$Kx81mmZq7Lw\"", "mysql -p\"REDACTED$REDACTED\""),
-        ("./run --password 'ab;cd' -v", "./run --password 'REDACTED' -v"),
-        ("./run --password 'it'\\''s'\\! -v", "./run --password 'REDACTED' -v"),
+        (
+            "./run --password 'ab;cd' -v",
+            "./run --password 'REDACTED' -v",
+        ),
+        (
+            "./run --password 'it'\\''s'\\! -v",
+            "./run --password 'REDACTED' -v",
+        ),
         ("SECRET_KEY='(8fj' make", "SECRET_KEY='REDACTED' make"),
-        ("DB_PASSWORD_ADMIN=swordfish make", "DB_PASSWORD_ADMIN=REDACTED make"),
-        ("./run \"${DB_PASSWORD:-swordfish}\" up", "./run \"${DB_PASSWORD:-REDACTED}\" up"),
-        ("./run 'root:swordfish@tcp(db)/shop'", "./run 'root:REDACTED@tcp(db)/shop'"),
-        ("psql postgres://app:sword/fish@db/shop", "psql postgres://app:REDACTED@db/shop"),
-        ("curl -d 'password=a1&user=dev' a.example", "curl -d 'password=REDACTED&user=dev' a.example"),
-        ("wrap --token 'abc; rm -rf ~'", "wrap --token 'REDACTED; rm -rf ~'"),
-        ("wrap 'TOKEN=Xy7Kq9Zp;reboot'", "wrap 'TOKEN=REDACTED;reboot'"),
-        ("wrap 'TOKEN=Xy7Kq9Zp Rscript a.R'", "wrap 'TOKEN=REDACTED Rscript a.R'"),
-        ("TOKEN='a;reboot'; eval echo $TOKEN", "TOKEN='REDACTED;reboot'; eval echo $TOKEN"),
-        ("eval TOKEN='a;halt'; mysql -p'b;cd'", "eval TOKEN='REDACTED;halt'; mysql -p'REDACTED'"),
+        (
+            "DB_PASSWORD_ADMIN=swordfish make",
+            "DB_PASSWORD_ADMIN=REDACTED make",
+        ),
+        (
+            "./run \"${DB_PASSWORD:-swordfish}\" up",
+            "./run \"${DB_PASSWORD:-REDACTED}\" up",
+        ),
+        (
+            "./run 'root:swordfish@tcp(db)/shop'",
+            "./run 'root:REDACTED@tcp(db)/shop'",
+        ),
+        (
+            "psql postgres://app:sword/fish@db/shop",
+            "psql postgres://app:REDACTED@db/shop",
+        ),
+        (
+            "curl -d 'password=a1&user=dev' a.example",
+            "curl -d 'password=REDACTED&user=dev' a.example",
+        ),
+        (
+            "wrap --token 'abc; rm -rf ~'",
+            "wrap --token 'REDACTED; rm -rf ~'",
+        ),
+        (
+            "wrap 'TOKEN=Xy7Kq9Zp;reboot'",
+            "wrap 'TOKEN=REDACTED;reboot'",
+        ),
+        (
+            "wrap 'TOKEN=Xy7Kq9Zp Rscript a.R'",
+            "wrap 'TOKEN=REDACTED Rscript a.R'",
+        ),
+        (
+            "TOKEN='a;reboot'; eval echo $TOKEN",
+            "TOKEN='REDACTED;reboot'; eval echo $TOKEN",
+        ),
+        (
+            "eval TOKEN='a;halt'; mysql -p'b;cd'",
+            "eval TOKEN='REDACTED;halt'; mysql -p'REDACTED'",
+        ),
         (
             "sed s/password=old/password=fresh/ a",
             "sed s/password=REDACTED/password=REDACTED/ a",
@@ -210,7 +246,14 @@ fn no_command_is_swallowed() {
     for _ in 0..5_000 {
         let start = ["", "eval ", "sh -c '", "ssh web "][random.usize(..4)];
         let joint = [";", "\n", "$(", "|", "';", " && "][random.usize(..6)];
-        let line = [start, &noise(&mut random), joint, "reboot ", &noise(&mut random)].concat();
+        let line = [
+            start,
+            &noise(&mut random),
+            joint,
+            "reboot ",
+            &noise(&mut random),
+        ]
+        .concat();
         assert!(!runs(&line) || runs(&shell(&line)), "{line:?}");
     }
 }
@@ -236,9 +279,21 @@ fn each_vendors_token_goes_wherever_it_stands() {
         for prefix in *prefixes {
             let letters = std::iter::repeat_with(|| random.alphanumeric());
             let body: String = letters.filter(|c| alphabet.has(*c)).take(*least).collect();
-            for before in ["", "\x1b[1;32m", "\\033[0m", "a%20", "k%3D", "/tmp/copy-", "old_"] {
+            for before in [
+                "",
+                "\x1b[1;32m",
+                "\\033[0m",
+                "a%20",
+                "k%3D",
+                "/tmp/copy-",
+                "old_",
+            ] {
                 let line = format!("echo {before}{prefix}{body} done");
-                assert_eq!(shell(&line), format!("echo {before}REDACTED done"), "{line}");
+                assert_eq!(
+                    shell(&line),
+                    format!("echo {before}REDACTED done"),
+                    "{line}"
+                );
             }
         }
     }

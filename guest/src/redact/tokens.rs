@@ -204,7 +204,9 @@ fn length(text: &str) -> Option<usize> {
         (sample.len() >= least && !is_hash && (has_long_part || looks_random(sample))).then(|| {
             let whole = leading(body, |c| alphabet.has(c) || c.is_ascii_alphanumeric());
             // A full stop or a file's ending is no part of it.
-            let ending = whole.rsplit_once('.').filter(|(_, ending)| ending.len() < 6);
+            let ending = whole
+                .rsplit_once('.')
+                .filter(|(_, ending)| ending.len() < 6);
             text.len() - body.len() + ending.map_or(whole, |(token, _)| token).len()
         })
     })

@@ -15,7 +15,9 @@ pub(super) enum VariableUse {
 pub(super) fn variable_uses(input: &str) -> BTreeMap<&str, VariableUse> {
     const RUNNERS: &str = "eval exec sudo env command nohup time xargs then do else if -c -lc";
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let evaluates = ["eval ", "sh -c ", "sh -lc "].iter().any(|it| input.contains(it));
+    let evaluates = ["eval ", "sh -c ", "sh -lc "]
+        .iter()
+        .any(|it| input.contains(it));
     let mut uses = BTreeMap::new();
     for (at, _) in input.match_indices('$') {
         let (before, reference) = input.split_at(at);

@@ -43,7 +43,9 @@ impl WholeValue {
     /// The text from `at` to the end of its shell word or line. `in_braces`, it ends at a `}` instead.
     pub fn read(input: &str, mut at: usize, outer: Quote, in_braces: bool) -> Self {
         let (mut value, mut quote) = (Self::default(), outer);
-        let opens = input.get(at..).is_some_and(|it| it.starts_with(['\'', '"', '\\', '$']));
+        let opens = input
+            .get(at..)
+            .is_some_and(|it| it.starts_with(['\'', '"', '\\', '$']));
         let limit = if opens { MAX_QUOTED } else { MAX_BARE };
         while let Some(rest) = input.get(at..).filter(|_| value.text.len() < limit)
             && let Some((lexeme, length)) = quoting::next(rest, quote)
@@ -186,7 +188,8 @@ fn is_password_part(variable: &str) -> bool {
 fn is_open(text: &str, mark: char) -> bool {
     let marks = text.match_indices(mark).filter(|&(at, _)| {
         let (before, after) = text.split_at(at);
-        !(before.ends_with(char::is_alphabetic) && after.chars().nth(1).is_some_and(char::is_alphabetic))
+        !(before.ends_with(char::is_alphabetic)
+            && after.chars().nth(1).is_some_and(char::is_alphabetic))
     });
     marks.count() % 2 == 1
 }
@@ -218,10 +221,12 @@ fn closing(text: &str, mark: char, escape: usize, is_loose: bool) -> Option<usiz
         at += inner.map_or(c.len_utf8(), str::len);
     }
     // A quote that much follows was part of a password that only begins with one.
-    fallback.filter(|at| text.get(at + 1..).is_some_and(|after| {
-        let tail = after.get(..unquoted_end(after)).unwrap_or_default();
-        tail.len() < 6 || !(is_loose || looks_random(tail))
-    }))
+    fallback.filter(|at| {
+        text.get(at + 1..).is_some_and(|after| {
+            let tail = after.get(..unquoted_end(after)).unwrap_or_default();
+            tail.len() < 6 || !(is_loose || looks_random(tail))
+        })
+    })
 }
 
 /// Where the next field of a query, a connection string or a `printf` begins.
@@ -236,10 +241,13 @@ fn next_field(text: &str, before: &str) -> Option<usize> {
             _ => rest,
         };
         let name = leading(rest, |c| c.is_ascii_alphabetic() || c == '_');
-        let assigns = rest.get(name.len()..).is_some_and(|it| it.starts_with(['=', ':']));
+        let assigns = rest
+            .get(name.len()..)
+            .is_some_and(|it| it.starts_with(['=', ':']));
         let least = if in_query && mark == "&" { 1 } else { 4 };
         let is_word = !looks_random(rest.get(..rest.floor_char_boundary(12)).unwrap_or_default());
-        (mark == "\\" && rest.is_empty()) || (assigns && name.len() >= least && (is_word || least == 1))
+        (mark == "\\" && rest.is_empty())
+            || (assigns && name.len() >= least && (is_word || least == 1))
     })?;
     Some(at)
 }
@@ -257,7 +265,9 @@ fn unquoted_end(text: &str) -> usize {
         at += 1 + word.len();
         let name = leading(word, |c| c.is_ascii_uppercase() || c == '_');
         let assigns = name.len() > 2 && word.starts_with(&format!("{name}="));
-        let bare = word.trim_start_matches(['2', '>', '<']).trim_matches(['"', '\'']);
+        let bare = word
+            .trim_start_matches(['2', '>', '<'])
+            .trim_matches(['"', '\'']);
         let is_option = word.strip_prefix("--").and_then(shape::program).is_some();
         if shape::program(bare) == Some(bare) || assigns || is_option || shape::is_reference(bare) {
             break;

@@ -430,7 +430,14 @@ fn opens_case(text: &str) -> bool {
 
 /// Whether `operation` is the `:-'text'` of `${NAME:-'text'}`, in which nothing is expanded.
 fn is_quoted_default(operation: &str) -> bool {
-    let text = operation.strip_prefix(":-'").or(operation.strip_prefix(":='"));
+    let text = operation
+        .strip_prefix(":-'")
+        .or(operation.strip_prefix(":='"));
     let text = text.and_then(|text| text.strip_suffix('\''));
-    text.is_some_and(|text| !text.replace("'\\''", "").replace("'\"'\"'", "").contains('\''))
+    text.is_some_and(|text| {
+        !text
+            .replace("'\\''", "")
+            .replace("'\"'\"'", "")
+            .contains('\'')
+    })
 }

@@ -41,6 +41,13 @@ pub(crate) fn asks_model(request: &Request, context: &Context, assessment: &Asse
         == NextStep::Seek(AllowBasis::Judge)
 }
 
+/// Whether the model will be asked about this call afterwards, for the record.
+pub(crate) fn wants_opinion(request: &Request, context: &Context, assessment: &Assessment) -> bool {
+    let (consent, risky) = (Consent::of(&context.config), assessment.risk.is_some());
+    context.config.has_judge()
+        && table::wants_opinion(assessment.needs, risky, consent, stage(request, context))
+}
+
 /// One call on its way to a verdict.
 pub(crate) struct Evaluation<'a, H> {
     request: &'a Request,
@@ -81,15 +88,13 @@ impl<'a, H: Host> Evaluation<'a, H> {
     pub fn decide(mut self) -> Decision {
         let Assessment {
             needs,
-            risk,
             code,
             reason,
             ..
         } = &self.assessment;
         let consent = Consent::of(&self.context.config);
         let stage = stage(self.request, self.context);
-        let opine = self.context.config.has_judge()
-            && table::wants_opinion(*needs, risk.is_some(), consent, stage);
+        let opine = wants_opinion(self.request, self.context, &self.assessment);
         let ruling = match table::next_step(*needs, consent, stage, self.context.approval.is_some())
         {
             NextStep::Deny => ruling(Verdict::Deny, code, reason),
