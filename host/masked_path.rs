@@ -3,19 +3,23 @@
 //! It serves what the host writes before the component can be asked, so it masks more than is secret.
 
 use crate::wire::sha256;
+use serde_json::Value;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 const MARK: &str = "REDACTED-";
 
-/// What stands for `name`, if it is long and has as many digits or capitals as something generated.
+/// What stands for `name`, if part of it looks generated. No part of a UUID is long enough.
 fn mask_name(name: &OsStr) -> Option<String> {
     let bytes = name.as_encoded_bytes();
-    let unusual = bytes
-        .iter()
-        .filter(|it| it.is_ascii_digit() || it.is_ascii_uppercase());
-    let is_masked = bytes.starts_with(MARK.as_bytes());
-    (bytes.len() >= 18 && !is_masked && unusual.count() >= 4)
+    let is_generated = |part: &[u8]| {
+        let count = |is: fn(&u8) -> bool| part.iter().filter(|it| is(it)).count();
+        let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+        let is_mixed = digits > 0 && capitals > 1;
+        (part.len() >= 8 && is_mixed) || (part.len() > 12 && (digits > 0 || capitals > 5))
+    };
+    let mut parts = bytes.split(|byte| !byte.is_ascii_alphanumeric());
+    (bytes.len() >= 18 && !bytes.starts_with(MARK.as_bytes()) && parts.any(is_generated))
         .then(|| MARK.chars().chain(sha256(bytes).chars().take(16)).collect())
 }
 
@@ -48,37 +52,17 @@ pub fn unmask(path: &Path) -> PathBuf {
     })
 }
 
-/// For `#[serde(with)]` on a list of paths, or an optional one.
-pub mod each {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-    use std::path::{Path, PathBuf};
-
-    pub trait Paths: Sized {
-        fn map(&self, change: fn(&Path) -> PathBuf) -> Self;
-    }
-
-    impl Paths for Vec<PathBuf> {
-        fn map(&self, change: fn(&Path) -> PathBuf) -> Self {
-            self.iter().map(|path| change(path)).collect()
+/// Applies `change` to each absolute path in `value`. The user's words, under the key `text`, are no paths.
+pub fn change_paths(value: &mut Value, change: fn(&Path) -> PathBuf) {
+    match value {
+        Value::String(text) if text.starts_with('/') => {
+            *text = change(Path::new(text)).to_string_lossy().into();
         }
-    }
-
-    impl Paths for Option<PathBuf> {
-        fn map(&self, change: fn(&Path) -> PathBuf) -> Self {
-            self.as_deref().map(change)
+        Value::Array(items) => items.iter_mut().for_each(|it| change_paths(it, change)),
+        Value::Object(fields) => {
+            let paths = fields.iter_mut().filter(|(key, _)| *key != "text");
+            paths.for_each(|(_, it)| change_paths(it, change));
         }
-    }
-
-    pub fn serialize<S: Serializer>(
-        paths: &(impl Paths + Serialize),
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        paths.map(super::mask).serialize(to)
-    }
-
-    pub fn deserialize<'de, T: Paths + Deserialize<'de>, D: Deserializer<'de>>(
-        from: D,
-    ) -> Result<T, D::Error> {
-        Ok(T::deserialize(from)?.map(super::unmask))
+        Value::String(_) | Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }

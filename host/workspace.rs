@@ -1,6 +1,5 @@
 //! Finds the workspace: the git root with its worktrees, else the starting folder.
 
-use crate::masked_path;
 pub use crate::probe::Repository;
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -11,10 +10,8 @@ use std::path::{Path, PathBuf};
 pub struct Workspace {
     /// The root that the session started in, then the project's other worktrees. Home and the folders
     /// above it are never among them.
-    #[serde(with = "masked_path::each")]
     pub roots: Vec<PathBuf>,
     /// What the project's pin is filed under: its main worktree, or its repository if that is bare.
-    #[serde(with = "masked_path::each")]
     pub project: Option<PathBuf>,
 }
 

@@ -72,11 +72,8 @@ fn no_generated_password_reaches_the_state_folder_or_the_judge() {
     }
     let decisions = claude.logged("decision");
     assert_eq!(decisions.len(), cases.len());
-    assert!(
-        decisions
-            .iter()
-            .all(|it| it["decision"]["code"] != "redacted_input")
-    );
+    let stopped = |it: &&Value| it["request"]["floor"]["needs"] == "human";
+    assert_eq!(decisions.iter().find(stopped), None);
     let (shown, stored) = (shown_to(&judge), claude.stored() + &sessions);
     for command in [
         "mysql -u root -p'REDACTED' shop",
@@ -133,10 +130,8 @@ fn a_token_in_a_folders_name_is_not_stored_and_changes_no_verdict() {
         );
     }
     let seen = claude.stored() + &shown_to(&judge);
-    assert!(
-        seen.contains("clone-REDACTED") && !seen.contains("1B2c3"),
-        "{seen}"
-    );
+    assert!(seen.contains("clone-REDACTED"));
+    assert_eq!(seen.lines().find(|line| line.contains("1B2c3")), None);
     claude.sandbox.sayso(&["replay"]).exits(0);
 }
 

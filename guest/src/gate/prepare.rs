@@ -100,8 +100,11 @@ fn folders<'a>(call: &'a Call, places: &'a Places) -> impl Iterator<Item = &'a s
 fn aliases_in<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<PathAlias> {
     let names = paths.flat_map(|path| path.split('/'));
     let tokens: BTreeSet<_> = names.flat_map(redact::tokens_in).collect();
+    // Claude Code names a folder of its own after the project's path, with a hyphen for each mark.
+    let respelled = tokens.iter().map(|it| it.replace(['_', '.', '=', '+', '~'], "-"));
+    let tokens: BTreeSet<_> = respelled.chain(tokens.iter().map(|it| (*it).into())).collect();
     // Of two that begin alike, the longer goes first.
-    tokens.into_iter().rev().map(PathAlias::of).collect()
+    tokens.iter().rev().map(|it| PathAlias::of(it)).collect()
 }
 
 /// Every text of a call that can hold a secret, its folder first.
