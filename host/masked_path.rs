@@ -3,6 +3,8 @@
 //! It serves what the host writes before the component can be asked, so it masks more than is secret.
 
 use crate::wire::sha256;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -52,8 +54,22 @@ pub fn unmask(path: &Path) -> PathBuf {
     })
 }
 
+/// `value` as JSON, with each absolute path in it masked.
+pub fn to_json(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut value = serde_json::to_value(value)?;
+    change_paths(&mut value, mask);
+    serde_json::to_vec(&value)
+}
+
+/// The inverse of [`to_json`].
+pub fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    let mut value = serde_json::from_slice(bytes)?;
+    change_paths(&mut value, unmask);
+    serde_json::from_value(value)
+}
+
 /// Applies `change` to each absolute path in `value`. The user's words, under the key `text`, are no paths.
-pub fn change_paths(value: &mut Value, change: fn(&Path) -> PathBuf) {
+fn change_paths(value: &mut Value, change: fn(&Path) -> PathBuf) {
     match value {
         Value::String(text) if text.starts_with('/') => {
             *text = change(Path::new(text)).to_string_lossy().into();

@@ -101,8 +101,12 @@ fn aliases_in<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<PathAlias> {
     let names = paths.flat_map(|path| path.split('/'));
     let tokens: BTreeSet<_> = names.flat_map(redact::tokens_in).collect();
     // Claude Code names a folder of its own after the project's path, with a hyphen for each mark.
-    let respelled = tokens.iter().map(|it| it.replace(['_', '.', '=', '+', '~'], "-"));
-    let tokens: BTreeSet<_> = respelled.chain(tokens.iter().map(|it| (*it).into())).collect();
+    let respelled = tokens
+        .iter()
+        .map(|it| it.replace(['_', '.', '=', '+', '~'], "-"));
+    let tokens: BTreeSet<_> = respelled
+        .chain(tokens.iter().map(|it| (*it).into()))
+        .collect();
     // Of two that begin alike, the longer goes first.
     tokens.iter().rev().map(|it| PathAlias::of(it)).collect()
 }
