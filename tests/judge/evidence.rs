@@ -176,3 +176,48 @@ fn a_scripts_text_is_no_input_to_any_rule_and_is_read_only_for_the_judge() {
         .exits(4);
     assert_not_stored(&project.sandbox, "python-text");
 }
+
+#[test]
+fn the_judge_is_told_what_a_call_destroys_and_whether_a_copy_is_kept() {
+    let project = ScriptProject::new();
+    let question = project.question("rm -r tools && make first");
+    for sentence in ["Removes 2 files", "2 are not in git", "A copy is kept"] {
+        assert!(question.contains(sentence), "{question}");
+    }
+    assert!(project.question("rm \"$OLD\"").contains("no copy"));
+    assert!(!project.question("make first").contains("destroy"));
+}
+
+#[test]
+fn scripts_behind_links_in_another_repository_fit_in_the_rounds_of_one_call() {
+    let project = ScriptProject::new();
+    let sandbox = &project.sandbox;
+    sandbox.git(&["init", "--quiet", "web"]);
+    sandbox.write("web/real/rules", "go:\n\tnpm run go\n\tsh job\n");
+    sandbox.write("web/real/job", "echo linked-text\n");
+    for (target, link) in [("real/rules", "web/Makefile"), ("real/job", "web/job")] {
+        std::os::unix::fs::symlink(target, sandbox.project.join(link)).unwrap();
+    }
+    let question = project.question("rm tools/*.py && cd web && make go");
+    assert!(
+        question.contains("linked-text") && question.contains("web-text"),
+        "{question}"
+    );
+}
+
+#[test]
+fn redaction_hides_no_command_of_a_script() {
+    let project = ScriptProject::new();
+    project.sandbox.write(
+        "tools/run.sh",
+        "TOKEN=\"$(wipe-disk now)\"\nPASSWORD=`wipe-home`\n",
+    );
+    let scripts = json!({"rotate:password": "wipe-users --all", "token": "wipe-keys now"});
+    project
+        .sandbox
+        .write("package.json", json!({"scripts": scripts}).to_string());
+    let question = project.question("sh tools/run.sh; npm run rotate:password; npm run token");
+    for command in ["wipe-disk", "wipe-home", "wipe-users", "wipe-keys"] {
+        assert!(question.contains(command), "{question}");
+    }
+}

@@ -52,7 +52,7 @@ pub fn question(
     assessment: &Assessment,
     background: &Background,
 ) -> Result<Question, Refusal> {
-    let user = evidence::write(&request.call, context, &assessment.effects, background)?;
+    let user = evidence::write(&request.call, context, assessment, background)?;
     Ok(Question {
         system: INSTRUCTIONS.into(),
         user,
