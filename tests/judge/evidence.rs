@@ -115,7 +115,11 @@ fn a_script_that_the_call_rewrites_is_not_shown_from_disk() {
         question.contains(r"echo one\necho two") && !question.contains("shell-text"),
         "{question}"
     );
-    assert_not_stored(&project.sandbox, "shell-text");
+    assert!(
+        !json!(project.sandbox.records())
+            .to_string()
+            .contains("shell-text")
+    );
 }
 
 #[test]

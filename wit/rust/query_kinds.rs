@@ -139,7 +139,8 @@ pub struct ReadText {
     pub path: String,
     /// A larger file gets no answer.
     pub max_bytes: u32,
-    /// If the file is a JSON object, only this member of it, as JSON. The rest then stays out of the record.
+    /// If the file is a JSON object, only this member of it, as JSON. The rest then stays out of the
+    /// record. A member that is an object is given as a list of `{entry, text}`.
     #[serde(default)]
     pub member: Option<String>,
 }
@@ -154,7 +155,13 @@ impl ReadText {
             return Some(text.replace("\r\n", "\n"));
         };
         let object: serde_json::Value = serde_json::from_str(text).ok()?;
-        Some(object.get(member).cloned().unwrap_or_default().to_string())
+        let value = object.get(member).cloned().unwrap_or_default();
+        let Some(entries) = value.as_object() else {
+            return Some(value.to_string());
+        };
+        // Under its own name, a script called `token` would be taken for a secret.
+        let entry = |(entry, text)| serde_json::json!({"entry": entry, "text": text});
+        Some(serde_json::Value::from_iter(entries.iter().map(entry)).to_string())
     }
 }
 

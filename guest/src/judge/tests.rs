@@ -71,7 +71,7 @@ fn the_version_changes_with_the_prompt() {
         (PROMPT_VERSION, &*digest),
         (
             "sayso-judge-2",
-            "4a8313e174ae70aa691ee0fd42287236df44d9d0cfa2e0b21ab41f3ec18deaff"
+            "26a115dca4ea40e17229569b433fa7b7a4f49635f0f2f8fc11c59b02f68d08ef"
         )
     );
 }

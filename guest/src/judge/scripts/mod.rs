@@ -70,6 +70,13 @@ pub struct ScriptFinder<'a> {
     pub may_read: &'a dyn Fn(&str) -> bool,
 }
 
+/// One of a package's scripts, as the host gives it.
+#[derive(serde::Deserialize)]
+struct PackageEntry {
+    entry: String,
+    text: serde_json::Value,
+}
+
 /// A shell line that is searched for scripts, and the files that led to it.
 struct SearchedLine {
     text: String,
@@ -189,8 +196,10 @@ impl ScriptFinder<'_> {
             } => {
                 let part = |name: &str| Some(format!("script {name}"));
                 let all = read(MAX_PACKAGE_BYTES, Some("scripts")).and_then(|text| {
-                    let all: BTreeMap<String, serde_json::Value> =
+                    let entries: Vec<PackageEntry> =
                         serde_json::from_str(&text).unwrap_or_default();
+                    let all: BTreeMap<_, _> =
+                        entries.into_iter().map(|it| (it.entry, it.text)).collect();
                     all.contains_key(name)
                         .then_some(all)
                         .ok_or(Withheld::Undefined)
