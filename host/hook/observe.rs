@@ -10,6 +10,7 @@ use crate::wire::{self, Entry, Mode, Origin, Outcome, printable};
 use crate::{AuditLog, Gate, SessionModel, pins, setup};
 use anyhow::{Error, Result, ensure};
 use std::mem::ManuallyDrop;
+use std::path::Path;
 
 /// How much of a prompt is redacted. It is cut far from the ends that are kept, so no secret is split there.
 const MAX_REDACTED_BYTES: usize = 16 * PROMPT_BUDGET;
@@ -60,6 +61,14 @@ impl Hook<'_> {
             *rule = gate.redact(rule)?;
         }
         let mut news = self.news(&gate);
+        if prompt.is_some()
+            && let Err(error) = gate.keep_unsaved_work(Path::new(&self.cwd))
+        {
+            let text = format!(
+                "Sayso could not copy your unsaved work, so `sayso undo` may not bring it back: {error:#}."
+            );
+            news.push((text.clone(), text));
+        }
         file.update(
             || state.workspace,
             |state| {

@@ -21,7 +21,7 @@ impl Agent {
 #[test]
 fn every_agent_s_prompt_copies_what_a_script_could_destroy() {
     for agent in every_agent() {
-        agent.files("edited committed");
+        agent.files("edited src/committed");
         agent.sandbox.write(".gitignore", "*.db\nnode_modules/\n");
         agent.commit();
         agent.sandbox.write("edited", "unsaved");
@@ -32,7 +32,7 @@ fn every_agent_s_prompt_copies_what_a_script_could_destroy() {
 
         agent.send(&agent.prompt()).exits(0);
         assert!(git() == git_before, "{}", agent.name);
-        assert!(!agent.has_stored("contents of committed") && !agent.has_stored("index.js"));
+        assert!(!agent.has_stored("contents of src/committed") && !agent.has_stored("index.js"));
         for folder in ["notes", "build", "staged"] {
             fs::remove_dir_all(agent.path(folder)).unwrap();
         }
@@ -199,6 +199,7 @@ fn the_limits_hold_and_a_disk_that_takes_no_copy_loses_no_record() {
     for (fill, name) in (1..).zip(["a", "b", "c"]) {
         agent.sandbox.write(name, vec![fill; 1_200_000]);
     }
+    agent.lets("ls");
     let limited = format!(
         "ulimit -f 200; exec {} hook claude-code",
         crate::support::SAYSO
