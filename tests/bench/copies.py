@@ -4,19 +4,13 @@ import json
 import os
 import statistics
 from collections.abc import Callable
+from functools import partial
 
-from machine import ROOT, Home, table
+from hooks import event
+from machine import Home, table
 
 RUNS = 21
 HOOK = ["hook", "claude-code"]
-
-
-def event(home: Home, command: str | None = None) -> bytes:
-    """Claude Code's event before a shell command, or with none at a prompt."""
-    name = "PreToolUse-Bash" if command else "UserPromptSubmit"
-    captured = json.loads((ROOT / f"fixtures/agents/claude-code/{name}.json").read_text())
-    changes = {"cwd": str(home.project), "session_id": "bench"}
-    return json.dumps(captured | changes | ({"tool_input": {"command": command}} if command else {})).encode()
 
 
 def fill(home: Home, folder: str, count: int, version: int = 0) -> None:
@@ -29,7 +23,6 @@ def row(home: Home, name: str, sent: bytes, before: Callable[[int], object]) -> 
     times: dict[bool, list[float]] = {True: [], False: []}
     for run in range(RUNS + 1):
         before(run)
-        os.sync()
         for undo in (run % 2 == 0, run % 2 != 0):
             home.configure(f"undo: {json.dumps(undo)}\n")
             ran = home.run([home.sayso, *HOOK], sent)
@@ -49,19 +42,20 @@ def prompt_row(home: Home, count: int, in_git: bool) -> list[str]:
     else:
         (home.project / ".git").rename(home.folder / "no git")
     name = f"A prompt, {count:,} files {'in git' if in_git else 'outside git'}, 10 changed"
-    return row(home, name, event(home), lambda run: fill(home, "edited", 10, run))
+    return row(home, name, event(home, "UserPromptSubmit", "make"), partial(fill, home, "edited", 10))
 
 
 def added_by_copies(new_home: Callable[[], Home]) -> None:
     rows = [prompt_row(new_home(), count, in_git) for in_git in (True, False) for count in (1000, 20_000)]
     home = new_home()
-    home.run([home.sayso, *HOOK], event(home))
+    home.run([home.sayso, *HOOK], event(home, "UserPromptSubmit", "make"))
     for name, command, count in [
         ("Removing 1,000 small untracked files", "rm -rf work", 1000),
         ("Editing one file", "sed -i s/a/b/ work/0/0.txt", 1),
         ("A call that destroys nothing", "cat work/0/0.txt", 0),
     ]:
-        rows.append(row(home, name, event(home, command), lambda run, n=count: fill(home, "work", n, run)))
+        sent = event(home, "PreToolUse", command)
+        rows.append(row(home, name, sent, partial(fill, home, "work", count)))
     table("Copies", ["Event", "Without", "With", "Added"], rows)
 
     home.configure("undo: true\n")
@@ -69,7 +63,7 @@ def added_by_copies(new_home: Callable[[], Home]) -> None:
     for megabytes in (2, 200):
         with open(home.project / "large", "wb") as file:
             file.writelines(os.urandom(1 << 20) for _ in range(megabytes))
-        copying = home.measure([home.sayso, *HOOK], event(home, "rm large"))
+        copying = home.measure([home.sayso, *HOOK], event(home, "PreToolUse", "rm large"))
         (home.project / "large").unlink()
         restoring = home.measure([home.sayso, "undo", "--yes", "large"])
         if (home.project / "large").stat().st_size != megabytes << 20:
