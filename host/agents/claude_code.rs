@@ -255,7 +255,7 @@ fn is_sdk_application() -> bool {
 }
 
 fn session_setup(sources: &SetupSources) -> SessionSetup {
-    let arguments = process::Arguments::of(AGENT.program);
+    let arguments = process::AgentArguments::of(AGENT.program);
     let is_headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "sdk-cli");
     let mut added = sources.existing(arguments.values(&["--add-dir"], usize::MAX));
     // The project's shared settings came with the repository, and are not the user's word.

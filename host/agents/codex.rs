@@ -176,7 +176,9 @@ fn session_setup(sources: &SetupSources) -> SessionSetup {
         .filter_map(Value::as_str)
         .filter(|root| !Path::new(root).starts_with(&sources.folder));
     let mut added = sources.existing(roots);
-    added.extend(sources.existing(process::Arguments::of(AGENT.program).values(&["--add-dir"], 1)));
+    added.extend(
+        sources.existing(process::AgentArguments::of(AGENT.program).values(&["--add-dir"], 1)),
+    );
     added.dedup();
     SessionSetup {
         added,

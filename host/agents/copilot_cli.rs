@@ -213,7 +213,7 @@ fn write(reply: &HookReply) -> String {
 }
 
 fn session_setup(sources: &SetupSources) -> SessionSetup {
-    let arguments = process::Arguments::of(AGENT.program);
+    let arguments = process::AgentArguments::of(AGENT.program);
     let own = sources
         .session_name("sessionId")
         .map(|id| sources.folder.join("session-state").join(id));

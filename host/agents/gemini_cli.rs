@@ -214,7 +214,7 @@ fn write(reply: &HookReply) -> String {
 }
 
 fn session_setup(sources: &SetupSources) -> SessionSetup {
-    let arguments = process::Arguments::of(AGENT.program);
+    let arguments = process::AgentArguments::of(AGENT.program);
     let flags = arguments.values(&["--include-directories"], 1);
     let mut added = sources.existing(flags.iter().flat_map(|list| list.split(',').map(str::trim)));
     added.extend(sources.listed(

@@ -5,7 +5,7 @@ use crate::setup::TextChange;
 use crate::wire::{Access, Content, PatchHeader as Header};
 
 /// The lines under one header.
-struct Section<'a> {
+struct PatchSection<'a> {
     header: Header,
     path: &'a str,
     lines: Vec<&'a str>,
@@ -13,12 +13,12 @@ struct Section<'a> {
 
 /// What `patch` does to each file, in order.
 pub(super) fn touches(patch: &str) -> Vec<ToolPath<'_>> {
-    let (mut sections, mut doubtful) = (Vec::<Section>::new(), Vec::new());
+    let (mut sections, mut doubtful) = (Vec::<PatchSection>::new(), Vec::new());
     let mut whole = None;
     for line in patch.trim().lines() {
         if let Some((header, path)) = Header::of(line) {
             if line.starts_with('*') {
-                sections.push(Section {
+                sections.push(PatchSection {
                     header,
                     path,
                     lines: Vec::new(),
@@ -61,7 +61,7 @@ fn removal(path: &str) -> ToolPath<'static> {
     }
 }
 
-impl<'a> Section<'a> {
+impl<'a> PatchSection<'a> {
     fn touch(&self, moved: bool) -> ToolPath<'a> {
         let content = Content::of(&self.lines.join("\n"));
         match self.header {

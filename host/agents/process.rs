@@ -10,14 +10,14 @@ const MAX_GENERATIONS: usize = 4;
 
 struct Process {
     parent: u32,
-    arguments: Arguments,
+    arguments: AgentArguments,
     /// Whether its standard input is known not to be a terminal.
     is_piped: bool,
 }
 
 /// Whether the nearest ancestor that runs `program` was given any of `words`.
 pub(super) fn started_with(program: &str, words: &[&str]) -> bool {
-    Arguments::of(program).has(words)
+    AgentArguments::of(program).has(words)
 }
 
 /// Whether `program` was given a prompt to answer and exit, by a flag or a pipe. With one of `serving`,
@@ -31,9 +31,9 @@ pub(super) fn is_one_shot(program: &str, serving: &[&str]) -> bool {
 
 /// The agent's command line.
 #[derive(Default)]
-pub(super) struct Arguments(Vec<String>);
+pub(super) struct AgentArguments(Vec<String>);
 
-impl Arguments {
+impl AgentArguments {
     /// Those of the nearest ancestor that runs `program`; none if there is no such process.
     pub fn of(program: &str) -> Self {
         Process::running(program).map_or_else(Self::default, |agent| agent.arguments)
@@ -104,7 +104,7 @@ impl Process {
             parent: read("status")?
                 .lines()
                 .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?,
-            arguments: Arguments(
+            arguments: AgentArguments(
                 read("cmdline")?
                     .split_terminator('\0')
                     .map(String::from)
@@ -125,7 +125,7 @@ impl Process {
         let mut words = line.split_whitespace();
         Some(Self {
             parent: words.next()?.parse().ok()?,
-            arguments: Arguments(words.map(String::from).collect()),
+            arguments: AgentArguments(words.map(String::from).collect()),
             is_piped: false,
         })
     }

@@ -188,7 +188,7 @@ impl ToolUse<'_> {
             operation: Operation::Bookkeeping,
         };
         call.operation = match self.toolbox.acting.iter().find(|(known, _)| *known == name) {
-            Some((_, tool)) => tool.operation(&Arguments(&arguments), &mut call.cwd, home)?,
+            Some((_, tool)) => tool.operation(&ToolArguments(&arguments), &mut call.cwd, home)?,
             None => match self.toolbox.mcp_name(name) {
                 Some(name) => {
                     call.tool = name;
@@ -201,9 +201,9 @@ impl ToolUse<'_> {
     }
 }
 
-struct Arguments<'a>(&'a Value);
+struct ToolArguments<'a>(&'a Value);
 
-impl<'a> Arguments<'a> {
+impl<'a> ToolArguments<'a> {
     fn optional(&self, key: &str) -> Result<Option<&'a str>, String> {
         match self.0.get(key) {
             None | Some(Value::Null) => Ok(None),
@@ -265,7 +265,7 @@ impl<'a> Arguments<'a> {
 impl Tool {
     fn operation(
         self,
-        arguments: &Arguments,
+        arguments: &ToolArguments,
         cwd: &mut String,
         home: Option<&Path>,
     ) -> Result<Operation, String> {

@@ -198,7 +198,7 @@ impl Index {
 
     fn parse(&mut self, bytes: &[u8]) -> Option<()> {
         let body = bytes.get(..bytes.len().checked_sub(self.object_length)?)?;
-        let mut rest = Fields(body.strip_prefix(b"DIRC")?);
+        let mut rest = IndexFields(body.strip_prefix(b"DIRC")?);
         let version = rest.number().filter(|version| (2..=4).contains(version))?;
         for _ in 0..rest.number()? {
             let start = body.len() - rest.0.len();
@@ -207,7 +207,7 @@ impl Index {
         while !rest.0.is_empty() {
             let signature = rest.take(4)?;
             let length = rest.number()?;
-            let extension = Fields(rest.take(length as usize)?);
+            let extension = IndexFields(rest.take(length as usize)?);
             match signature {
                 b"TREE" => self.parse_trees(extension)?,
                 // The entries of a sparse index may be folders, which no file's path equals.
@@ -218,7 +218,12 @@ impl Index {
         Some(())
     }
 
-    fn parse_entry(&mut self, rest: &mut Fields, start: usize, compressed: bool) -> Option<()> {
+    fn parse_entry(
+        &mut self,
+        rest: &mut IndexFields,
+        start: usize,
+        compressed: bool,
+    ) -> Option<()> {
         const EXTENDED: u16 = 0x4000;
         const STAGE: u16 = 0x3000;
         const INTENT_TO_ADD: u16 = 0x2000;
@@ -262,7 +267,7 @@ impl Index {
     }
 
     /// The cache of trees lists folders from the top down. Staging a file voids each folder above it.
-    fn parse_trees(&mut self, mut rest: Fields) -> Option<()> {
+    fn parse_trees(&mut self, mut rest: IndexFields) -> Option<()> {
         let mut folder = Vec::new();
         // For each open folder: its path's length, its folders still to come, and whether it is valid.
         let mut open: Vec<(usize, usize, bool)> = Vec::new();
@@ -320,9 +325,9 @@ fn digest<D: Digest>(mut source: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// What is still to be read. Numbers are big-endian.
-struct Fields<'a>(&'a [u8]);
+struct IndexFields<'a>(&'a [u8]);
 
-impl<'a> Fields<'a> {
+impl<'a> IndexFields<'a> {
     fn take(&mut self, length: usize) -> Option<&'a [u8]> {
         self.0.split_off(..length)
     }

@@ -86,7 +86,7 @@ impl Audit {
 }
 
 /// Damaged lines since the last sound record.
-struct Damage {
+struct ChainDamage {
     lines: u64,
     /// Where the first one is.
     place: (u64, u64),
@@ -100,7 +100,7 @@ struct LogWalk {
     chain: Head,
     /// A segment's start and a line's number.
     place: (u64, u64),
-    damage: Option<Damage>,
+    damage: Option<ChainDamage>,
     /// Whether a line since the last record is unfinished.
     cut: bool,
     acknowledged: HashSet<String>,
@@ -142,7 +142,7 @@ impl LogWalk {
         } else {
             self.chain.hash.clone()
         };
-        let damage = self.damage.get_or_insert(Damage {
+        let damage = self.damage.get_or_insert(ChainDamage {
             lines: 0,
             place,
             digest,
@@ -153,7 +153,7 @@ impl LogWalk {
 
     /// Reports the damaged lines before `next`, if there are any.
     fn end_damage(&mut self, next: Option<&Record>) -> bool {
-        let Some(Damage {
+        let Some(ChainDamage {
             lines,
             place,
             digest,

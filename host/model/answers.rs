@@ -18,7 +18,7 @@ const FOLDER: &str = "answers";
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct KeptReply {
     version: u32,
     reply: Reply,
 }
@@ -44,7 +44,7 @@ fn path(store: &Store, key: &str) -> PathBuf {
 pub(super) fn find(store: &Store, route: &Route, inquiry: &Inquiry<'_>) -> Option<Reply> {
     let path =
         Some(path(store, &key(route, inquiry)?)).filter(|path| is_younger(path, LIFETIME))?;
-    let Kept { version, reply } = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    let KeptReply { version, reply } = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
     (version == VERSION).then_some(Reply {
         reused: true,
         input_tokens: None,
@@ -54,7 +54,7 @@ pub(super) fn find(store: &Store, route: &Route, inquiry: &Inquiry<'_>) -> Optio
 }
 
 pub(super) fn keep(store: &Store, route: &Route, inquiry: &Inquiry<'_>, reply: &Reply) {
-    let kept = serde_json::to_vec(&Kept {
+    let kept = serde_json::to_vec(&KeptReply {
         version: VERSION,
         reply: reply.clone(),
     });

@@ -28,11 +28,11 @@ const MAX_TIME: Duration = Duration::from_secs(2);
 const FOLDERS_PER_THREAD: usize = 2_000;
 
 /// An inode and its change time in nanoseconds.
-type Stamp = (u64, i64);
+type FolderStamp = (u64, i64);
 /// No file has it.
-const UNSURE: Stamp = (0, 0);
+const UNSURE: FolderStamp = (0, 0);
 
-fn stamp(at: impl AsFd, path: &Path) -> Option<Stamp> {
+fn stamp(at: impl AsFd, path: &Path) -> Option<FolderStamp> {
     let stat = statat(at, path, AtFlags::empty()).ok()?;
     #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
     Some((
@@ -42,7 +42,7 @@ fn stamp(at: impl AsFd, path: &Path) -> Option<Stamp> {
 }
 
 /// A stamp that is about to be kept. A change in the same tick of the file system's clock would not show.
-fn settled_stamp(path: &Path) -> Option<Stamp> {
+fn settled_stamp(path: &Path) -> Option<FolderStamp> {
     let (inode, changed) = stamp(CWD, path)?;
     let tick = if changed % 1_000_000_000 == 0 {
         2_000_000_000
@@ -65,7 +65,7 @@ fn settled_stamp(path: &Path) -> Option<Stamp> {
 struct ListedFolder {
     /// From the root, starting with `.`.
     path: String,
-    stamp: Stamp,
+    stamp: FolderStamp,
     /// Whether it has a `.git`, and whether it has a `.gitignore`.
     marks: (bool, bool),
     notable: Vec<(String, IgnoreState)>,
@@ -76,7 +76,7 @@ pub(super) struct Listing {
     root: PathBuf,
     folders: Vec<ListedFolder>,
     /// The ignore files that it rests on, present or not.
-    rule_files: Vec<(PathBuf, Option<Stamp>)>,
+    rule_files: Vec<(PathBuf, Option<FolderStamp>)>,
 }
 
 impl Listing {

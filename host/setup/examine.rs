@@ -1,7 +1,7 @@
 //! Finds out whether one agent's hooks are installed, switched on, trusted and able to block a call.
 
 use super::entries::{self, HookEntry};
-use super::plan::{Found, HookFile};
+use super::plan::{HookFile, Installed};
 use super::trust::TrustEntry;
 use super::{canary, switches};
 use crate::Options;
@@ -127,11 +127,11 @@ fn examine_file(
     }
     let shell = |line: &str| ["/bin/sh", "-c", line].map(String::from).to_vec();
     let (commands, whole): (BTreeSet<_>, _) = match file.found() {
-        Found::Entries(found, _) => (
+        Installed::Entries(found, _) => (
             found.iter().map(|entry| shell(entry.line())).collect(),
             found.iter().any(|entry| gates(agent, entry)),
         ),
-        Found::Shim(command, source) => {
+        Installed::Shim(command, source) => {
             let whole = command
                 .as_ref()
                 .is_some_and(|command| file.holds(&agents::shim(source, command)));

@@ -20,11 +20,11 @@ pub struct HookFile<'a> {
     dirs: &'a Dirs,
     pub path: PathBuf,
     text: Option<String>,
-    found: Found,
+    found: Installed,
 }
 
 /// What the file holds of Sayso's.
-pub enum Found {
+pub enum Installed {
     /// Its entries, which may be none, and the JSON that holds them.
     Entries(Vec<HookEntry>, JsonDocument),
     /// The command that the shim starts, if there is a shim, and the source of a new one.
@@ -74,11 +74,11 @@ impl<'a> HookFile<'a> {
                 "{} is not Sayso's; move it away",
                 path.display()
             );
-            Found::Shim(command, source)
+            Installed::Shim(command, source)
         } else {
             let document = entries::parse(agent, filled.unwrap_or(entries::seed(agent)));
             let document = document.with_context(|| untouched(agent, &path))?;
-            Found::Entries(entries::find(agent, &document.value()?), document)
+            Installed::Entries(entries::find(agent, &document.value()?), document)
         };
         Ok(Self {
             agent,
@@ -90,14 +90,14 @@ impl<'a> HookFile<'a> {
         })
     }
 
-    pub fn found(&self) -> &Found {
+    pub fn found(&self) -> &Installed {
         &self.found
     }
 
     pub fn entries(&self) -> &[HookEntry] {
         match &self.found {
-            Found::Entries(entries, _) => entries,
-            Found::Shim(..) => &[],
+            Installed::Entries(entries, _) => entries,
+            Installed::Shim(..) => &[],
         }
     }
 
@@ -106,7 +106,7 @@ impl<'a> HookFile<'a> {
     }
 
     pub fn is_installed(&self) -> bool {
-        !self.entries().is_empty() || matches!(self.found, Found::Shim(Some(_), _))
+        !self.entries().is_empty() || matches!(self.found, Installed::Shim(Some(_), _))
     }
 
     /// Whether the agent is told to run Sayso for the event of this name, or with none for any.
@@ -124,8 +124,8 @@ impl<'a> HookFile<'a> {
             events.any(|event| entry.line() == command::line(self.agent, self.scope, &words, event))
         };
         match &self.found {
-            Found::Entries(entries, _) => entries.iter().all(is_ours),
-            Found::Shim(command, _) => command.as_ref() == Some(&words),
+            Installed::Entries(entries, _) => entries.iter().all(is_ours),
+            Installed::Shim(command, _) => command.as_ref() == Some(&words),
         }
     }
 
@@ -158,8 +158,8 @@ impl<'a> HookFile<'a> {
         let earlier = self.receipt(path).filter(|_| self.is_installed());
         let mut receipt = earlier.unwrap_or_else(|| Receipt::new(path, text.as_deref()));
         let (after, entries) = match &self.found {
-            Found::Shim(_, source) => (agents::shim(source, &words), Vec::new()),
-            Found::Entries(_, document) => {
+            Installed::Shim(_, source) => (agents::shim(source, &words), Vec::new()),
+            Installed::Entries(_, document) => {
                 let mut document = document.clone();
                 entries::add(agent, self.scope, &words, &mut document, &mut receipt)
                     .with_context(|| untouched(agent, path))?;
@@ -220,8 +220,8 @@ impl<'a> HookFile<'a> {
         }
         let receipt = self.receipt(path).unwrap_or_default();
         let after = match &self.found {
-            Found::Shim(..) => receipt.blank,
-            Found::Entries(entries, document) => {
+            Installed::Shim(..) => receipt.blank,
+            Installed::Entries(entries, document) => {
                 let mut document = document.clone();
                 entries::remove(entries.iter(), &mut document, &receipt)
                     .with_context(|| untouched(agent, path))?;

@@ -50,13 +50,13 @@ pub struct Findings {
     pub partial: bool,
 }
 
-struct WorkTree {
+struct ScannedRepository {
     repository: Repository,
     index: OnceCell<Index>,
     ignore_rules: IgnoreRules,
 }
 
-impl WorkTree {
+impl ScannedRepository {
     /// With an index that cannot be read, nothing counts as being in git.
     fn index(&self) -> &Index {
         let read = || Index::read(&self.repository).unwrap_or_default();
@@ -99,7 +99,7 @@ pub struct Scanner<'a, 'c> {
     /// The workspace. Nothing above it makes its files ignored or remade.
     root: &'a Path,
     deadline: Instant,
-    work_trees: Vec<WorkTree>,
+    work_trees: Vec<ScannedRepository>,
     /// For each folder that an operand lies in.
     parents: HashMap<PathBuf, Within>,
     listed: usize,
@@ -228,7 +228,7 @@ impl<'a, 'c> Scanner<'a, 'c> {
         })
     }
 
-    fn tree(&self, at: Option<usize>) -> Option<&WorkTree> {
+    fn tree(&self, at: Option<usize>) -> Option<&ScannedRepository> {
         self.work_trees.get(at?)
     }
 
@@ -249,7 +249,7 @@ impl<'a, 'c> Scanner<'a, 'c> {
         let mut known = self.work_trees.iter();
         let known = known.position(|tree| tree.repository.root == repository.root);
         known.or_else(|| {
-            self.work_trees.push(WorkTree {
+            self.work_trees.push(ScannedRepository {
                 ignore_rules: IgnoreRules::of(&repository),
                 index: OnceCell::new(),
                 repository,

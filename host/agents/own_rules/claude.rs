@@ -5,7 +5,7 @@
 
 use super::{RuleSources, plain_commands};
 use crate::agents::paths::folded;
-use crate::agents::process::Arguments;
+use crate::agents::process::AgentArguments;
 use crate::agents::settings_file;
 use crate::dirs::absolute_var;
 use crate::wire::glob::Glob;
@@ -21,7 +21,7 @@ const COVERED: [(&str, &[&str]); 3] = [
 ];
 
 /// The rules of `--allowedTools`, and those that `--settings` allows.
-pub(in crate::agents) fn on_command_line(arguments: &Arguments) -> Vec<String> {
+pub(in crate::agents) fn on_command_line(arguments: &AgentArguments) -> Vec<String> {
     let mut rules = Vec::new();
     for words in arguments.values(&["--allowedTools", "--allowed-tools"], usize::MAX) {
         let mut depth = 0;
@@ -85,7 +85,7 @@ pub fn settle(call: &Call, sources: &RuleSources) -> bool {
     let stopping = patterns(rules("ask").chain(rules("deny")).collect());
     let home = sources.home.to_string_lossy();
     let parts = parts(call);
-    let among = |patterns: &[String], part: &Part| {
+    let among = |patterns: &[String], part: &RuleSubject| {
         patterns.iter().any(|pattern| part.matches(pattern, &home))
     };
     let is_whole = |pattern: &String| {
@@ -121,25 +121,25 @@ fn pattern_for<'a>(rule: &'a str, tool: &str) -> Option<&'a str> {
 }
 
 /// What a rule's pattern is matched against.
-enum Part {
+enum RuleSubject {
     Command(String),
     /// An absolute path.
     File(String),
     Host(String),
 }
 
-fn parts(call: &Call) -> Vec<Part> {
+fn parts(call: &Call) -> Vec<RuleSubject> {
     match &call.operation {
         Operation::Shell(text) => {
             let commands = plain_commands(text).unwrap_or_default();
-            commands.into_iter().map(Part::Command).collect()
+            commands.into_iter().map(RuleSubject::Command).collect()
         }
         Operation::Files(files) => {
             let paths = files
                 .iter()
                 .map(|file| Path::new(&call.cwd).join(&file.path));
             paths
-                .map(|path| Part::File(folded(&path.to_string_lossy())))
+                .map(|path| RuleSubject::File(folded(&path.to_string_lossy())))
                 .collect()
         }
         Operation::Fetch(url) => {
@@ -151,14 +151,14 @@ fn parts(call: &Call) -> Vec<Part> {
             };
             Vec::from_iter(
                 host.filter(is_plain)
-                    .map(|host| Part::Host(host.to_lowercase())),
+                    .map(|host| RuleSubject::Host(host.to_lowercase())),
             )
         }
         _ => Vec::new(),
     }
 }
 
-impl Part {
+impl RuleSubject {
     fn matches(&self, pattern: &str, home: &str) -> bool {
         match self {
             Self::Command(command) => {

@@ -14,7 +14,7 @@ pub fn may_have_raised(call: &Call, sources: &RuleSources) -> bool {
     let folders = folders(Path::new(&call.cwd).ancestors(), sources);
     match &call.operation {
         Operation::Shell(command) => {
-            let words = CommandWords::of(command);
+            let words = LooseWords::of(command);
             in_any(rule_files(folders), |rules| prompts_for(rules, &words))
                 || in_any([Path::new(SYSTEM).join("requirements.toml")], |text| {
                     text.contains("prefix_rules") && says(text, "prompt")
@@ -106,7 +106,7 @@ fn prefix_rules(file: &str) -> Vec<String> {
 }
 
 /// A rule whose pattern or decision is computed may match anything.
-fn prompts_for(rules: &str, command: &CommandWords) -> bool {
+fn prompts_for(rules: &str, command: &LooseWords) -> bool {
     prefix_rules(rules).iter().any(|rule| {
         let computed =
             rule.contains("decision") && !says(rule, "allow") && !says(rule, "forbidden");
@@ -139,7 +139,7 @@ fn pattern(rule: &str) -> Option<Vec<Value>> {
 }
 
 /// A list in a pattern stands for any of its words.
-fn is_among(word: &Value, command: &CommandWords) -> bool {
+fn is_among(word: &Value, command: &LooseWords) -> bool {
     match word {
         Value::Array(choices) => choices.iter().any(|choice| is_among(choice, command)),
         _ => word.as_str().is_none_or(|word| command.include(word)),
@@ -156,15 +156,15 @@ fn server_prompts(config: &str, tool: &str) -> bool {
         .into_iter()
         .flatten();
     servers.any(|(name, server)| {
-        CommandWords::of(tool).include(name)
+        LooseWords::of(tool).include(name)
             && server.to_string().contains("approval_mode\":\"prompt\"")
     })
 }
 
 /// The words of a command or a rule, without their case, quotes and punctuation.
-struct CommandWords(Vec<String>);
+struct LooseWords(Vec<String>);
 
-impl CommandWords {
+impl LooseWords {
     fn of(text: &str) -> Self {
         let plain = text.replace(['"', '\'', '\\'], "").to_lowercase();
         let words = plain.split(|c: char| !c.is_alphanumeric());
@@ -191,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_prompt_rule_matches_any_part_of_a_command() {
-        let command = CommandWords::of("make && git push origin");
+        let command = LooseWords::of("make && git push origin");
         for rules in [
             "prefix_rule(pattern=[\"git\", \"push\"], decision=\"prompt\")",
             "prefix_rule(pattern=['ls'])\r\nprefix_rule(\r\n  decision = 'prompt',\r\n  pattern = ['git', ['pull', 'push'],],\r\n)",

@@ -59,13 +59,13 @@ fn write(
 
 #[derive(Deserialize)]
 struct Completion {
-    choices: Vec<Choice>,
+    choices: Vec<ChatChoice>,
     usage: Option<ChatUsage>,
     system_fingerprint: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct ChatChoice {
     finish_reason: Option<String>,
     message: ChatMessage,
 }
@@ -135,10 +135,10 @@ fn read(body: &[u8]) -> Result<Completed, Failure> {
 }
 
 fn text(
-    Choice {
+    ChatChoice {
         finish_reason,
         message,
-    }: Choice,
+    }: ChatChoice,
 ) -> Result<String, Failure> {
     match finish_reason.as_deref() {
         _ if message.refusal.is_some_and(|refusal| !refusal.is_empty()) => Err(refused()),
