@@ -4,9 +4,10 @@
 //! their SHA-256. `compiled/` holds what is derived from them and can be deleted at any time.
 
 use crate::files::{self, Durability};
-use crate::wire::{Call, sha256};
+use crate::wire::{Call, Layer, pack_layers, sha256};
 use anyhow::{Context, Result, ensure};
 use hmac::{Hmac, KeyInit, Mac};
+use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
@@ -32,6 +33,8 @@ pub enum Source {
     },
     /// The bytes that the state folder keeps under this digest.
     Kept(String),
+    /// The layers of a constitution, as [`Source::stack`] orders them.
+    Stack(Vec<(Layer, Source)>),
 }
 
 impl Source {
@@ -46,11 +49,58 @@ impl Source {
         })
     }
 
-    /// The SHA-256 of the bytes, unless they are built in.
-    pub fn digest(&self) -> Option<&str> {
+    /// A constitution of these layers. The file that `--pin` names comes last.
+    pub fn stack(mut files: Vec<(Layer, Self)>) -> Self {
+        files.sort_by_key(|(layer, _)| (layer.is_named_by_pin(), *layer));
+        match files.as_mut_slice() {
+            [] => Self::BuiltIn,
+            [(Layer::Named, only)] => std::mem::replace(only, Self::BuiltIn),
+            _ => Self::Stack(files),
+        }
+    }
+
+    /// Each file, with the layer that it is.
+    pub fn files(&self) -> Vec<(Layer, &Self)> {
         match self {
-            Self::BuiltIn => None,
+            Self::BuiltIn => Vec::new(),
+            Self::File { .. } | Self::Kept(_) => vec![(Layer::Named, self)],
+            Self::Stack(files) => files.iter().map(|(layer, file)| (*layer, file)).collect(),
+        }
+    }
+
+    /// The digest of each file.
+    pub fn layer_digests(&self) -> BTreeMap<Layer, String> {
+        let digest = |(layer, file): (Layer, &Self)| Some((layer, file.digest()?.into()));
+        self.files().into_iter().filter_map(digest).collect()
+    }
+
+    /// Of a stack, the named file, else the project's, the user's or the built-in one.
+    pub fn principal(&self) -> &Self {
+        match self {
+            Self::Stack(files) => (files.last())
+                .filter(|(layer, _)| layer.is_named_by_pin())
+                .map_or(&Self::BuiltIn, |(_, file)| file),
+            Self::BuiltIn | Self::File { .. } | Self::Kept(_) => self,
+        }
+    }
+
+    /// The SHA-256 of the bytes, or of the [`principal`](Self::principal) file's, unless they are built in.
+    pub fn digest(&self) -> Option<&str> {
+        match self.principal() {
+            Self::BuiltIn | Self::Stack(_) => None,
             Self::File { digest, .. } | Self::Kept(digest) => Some(digest),
+        }
+    }
+
+    /// A name that stands for all of its bytes.
+    pub(crate) fn cache_key(&self) -> String {
+        match self {
+            Self::Stack(_) => {
+                let files = self.layer_digests().into_iter();
+                let listed: String = files.map(|(layer, digest)| format!("{layer} {digest}\n")).collect();
+                sha256(listed.as_bytes())
+            }
+            Self::BuiltIn | Self::File { .. } | Self::Kept(_) => self.digest().unwrap_or("built-in").into(),
         }
     }
 
@@ -60,14 +110,21 @@ impl Source {
             Self::BuiltIn => Ok(None),
             Self::File { bytes, .. } => Ok(Some(bytes.clone())),
             Self::Kept(digest) => store.kept(digest).map(Some),
+            Self::Stack(files) => {
+                let read = |(layer, file): &(Layer, Self)| Ok((*layer, file.bytes(store)?.unwrap_or_default()));
+                let files: Vec<_> = files.iter().map(read).collect::<Result<_>>()?;
+                Ok(Some(pack_layers(files.iter().map(|(layer, bytes)| (*layer, &bytes[..])))))
+            }
         }
     }
 
     /// Whether the file `compiled` may stand in for the bytes. Kept bytes that are gone or have been
     /// touched since must be read again, which finds out without hashing them on every call.
     pub(crate) fn unchanged_since(&self, compiled: &Path, store: &Store) -> bool {
-        let Self::Kept(digest) = self else {
-            return true;
+        let digest = match self {
+            Self::Kept(digest) => digest,
+            Self::Stack(files) => return files.iter().all(|(_, file)| file.unchanged_since(compiled, store)),
+            Self::BuiltIn | Self::File { .. } => return true,
         };
         let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
         matches!((modified(&store.kept_path(digest)), modified(compiled)), (Ok(kept), Ok(made)) if kept <= made)

@@ -254,25 +254,24 @@ fn model(gate: &Gate) -> Diagnosis {
 
 fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str, Diagnosis)>> {
     let store = options.store();
-    let in_force = match pins::in_force(&store, &options.workspace)? {
-        Some((slot, pin)) => {
-            let scope = if matches!(slot, Slot::User) {
-                "all your projects"
-            } else {
-                "this project"
-            };
-            Diagnosis::ok(
-                "pinned",
-                format!(
-                    "{} is pinned for {scope}, as {}.",
-                    pin.file.display(),
-                    pin.digest
-                ),
-            )
-        }
-        None => Diagnosis::ok("built_in", "The built-in one is in force."),
-    };
-    let mut findings = vec![("constitution", in_force)];
+    let mut findings = Vec::new();
+    for (slot, pin) in pins::in_force(&store, &options.workspace)? {
+        let scope = match slot {
+            Slot::Project(_) => "this project",
+            Slot::Personal(_) => "you in this project",
+            Slot::User | Slot::Module => "all your projects",
+        };
+        let message = format!("{} is pinned for {scope}, as {}.", pin.file.display(), pin.digest);
+        findings.push(("constitution", Diagnosis::ok("pinned", message)));
+    }
+    if findings.is_empty() {
+        findings.push(("constitution", Diagnosis::ok("built_in", "The built-in one is in force.")));
+    }
+    let path = pins::organisation::CONSTITUTION;
+    if let Some(digest) = pins::organisation::read(path)?.as_ref().and_then(|file| file.digest()) {
+        let message = format!("Your organisation's {path} applies, as {digest}.");
+        findings.push(("constitution", Diagnosis::ok("organisation", message)));
+    }
     if let Err(error) = (Options {
         pin: wanted,
         ..options.clone()

@@ -59,7 +59,7 @@ fn examine(
     let store = options.store();
     let name = match source {
         Source::BuiltIn => "the built-in module".into(),
-        Source::Kept(_) => "the pinned module".into(),
+        Source::Kept(_) | Source::Stack(_) => "the pinned module".into(),
         Source::File { path, .. } => path.display().to_string(),
     };
     let try_out = || -> Result<Module> {

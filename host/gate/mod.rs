@@ -102,10 +102,15 @@ impl Gate {
     /// Reads the config and puts the module and the constitution in force. A policy module that breaks
     /// the contract or a limit is no error here: every call then defers, and says why.
     pub fn open(options: Options) -> Result<Self> {
+        let constitution = options.constitution_source()?;
+        Self::open_under(options, constitution)
+    }
+
+    /// As [`open`](Self::open), to explain calls under a constitution that need not be in force.
+    pub(crate) fn open_under(options: Options, constitution_source: Source) -> Result<Self> {
         let store = options.store();
         let mut config = options.user_config();
         let module_source = options.module_source()?;
-        let constitution_source = options.constitution_source()?;
         let opened = Module::open(&module_source, &store)
             .context("cannot use the policy module")
             .and_then(|module| {
@@ -141,6 +146,10 @@ impl Gate {
                 .unwrap_or(env!("SAYSO_COMPONENT_SHA256"))
                 .into(),
             constitution: constitution_source.digest().map(String::from),
+            layers: match constitution_source {
+                Source::Stack(_) => constitution_source.layer_digests(),
+                Source::BuiltIn | Source::File { .. } | Source::Kept(_) => Default::default(),
+            },
             config: config_digest,
         };
         let log = options
@@ -191,7 +200,7 @@ impl Gate {
         options.config_bytes() == config.bytes
             && options
                 .constitution_source()
-                .is_ok_and(|now| now.digest() == constitution_source.digest())
+                .is_ok_and(|now| now == *constitution_source)
     }
 
     /// Lends an instance to `work`. One that fails is dropped, so a trap spoils no later call.
@@ -245,7 +254,7 @@ impl Gate {
         Context {
             agent: config.file.actors.agent.clone(),
             operator: config.file.actors.operator.clone(),
-            pinned: matches!(constitution_source, Source::Kept(_)),
+            pinned: matches!(constitution_source.principal(), Source::Kept(_)),
             config: config.consent.clone(),
             ..Context::new(places.clone())
         }
@@ -472,7 +481,7 @@ impl Gate {
         if *module_source == Source::BuiltIn {
             store.keep(&digests.module, BUILT_IN)?;
         }
-        for source in [module_source, constitution_source] {
+        for (_, source) in [module_source.files(), constitution_source.files()].concat() {
             if let Source::File { digest, bytes, .. } = source {
                 store.keep(digest, bytes)?;
             }

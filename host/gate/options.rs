@@ -2,12 +2,12 @@
 
 use crate::dirs::{Dirs, absolute_var};
 use crate::files::{if_present, read_at_most};
-use crate::pins;
+use crate::pins::{self, organisation};
 use crate::runtime::MAX_MODULE_BYTES;
 use crate::services::{AuditLog, Model, SessionModel};
 use crate::store::{Source, Store};
 use crate::wire::{
-    CONSTITUTION_PATH, Config, ConfigFile, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places,
+    CONSTITUTION_PATH, Config, ConfigFile, Layer, Mode, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places,
     check_pin,
 };
 use crate::workspace::Workspace;
@@ -58,8 +58,18 @@ pub struct UserConfig {
     pub file: ConfigFile,
     /// What the component is told of it.
     pub consent: Config,
+    /// True if it says Enforce and the organisation rules that out, so that the two above say Shadow.
+    pub is_overruled: bool,
     /// Its bytes if it has any, or why they cannot be read.
     pub(super) bytes: Result<Option<Vec<u8>>, String>,
+}
+
+impl UserConfig {
+    /// What the user should be told about it, if it does not do what it seems to say.
+    pub fn warning(&self) -> Option<String> {
+        let overruled = || format!("Sayso runs in Shadow, because {} rules out Enforce.", organisation::CONSTITUTION);
+        self.is_overruled.then(overruled).or_else(|| self.consent.warning())
+    }
 }
 
 impl Options {
@@ -109,12 +119,12 @@ impl Options {
         Store::new(&self.dirs.state)
     }
 
-    /// The constitution in force: the named file, else the project's pin, the user's, or the built-in one.
+    /// The constitution in force: the organisation's layer, with the named file or else the pinned ones.
     pub fn constitution_source(&self) -> Result<Source> {
-        let source = match &self.constitution {
-            Some(path) => Source::file(path, MAX_CONSTITUTION_BYTES)?,
-            None => pins::constitution(&self.store(), &self.workspace)?,
-        };
+        let source = pins::with_organisation(match &self.constitution {
+            Some(path) => vec![(Layer::Named, Source::file(path, MAX_CONSTITUTION_BYTES)?)],
+            None => pins::layers(&self.store(), &self.workspace)?,
+        })?;
         check_pin(self.pin.as_deref(), source.digest()).map_err(anyhow::Error::msg)?;
         Ok(source)
     }
@@ -151,9 +161,16 @@ impl Options {
             .clone()
             .unwrap_or_else(|| self.dirs.config_file());
         let bytes = self.config_bytes();
-        let parsed = bytes
+        let mut parsed = bytes
             .clone()
             .and_then(|bytes| bytes.as_deref().map(ConfigFile::parse).transpose());
+        let mut is_overruled = false;
+        if let Ok(Some(file)) = &mut parsed
+            && file.mode == Mode::Enforce
+            && !organisation::limits().enforce
+        {
+            (file.mode, is_overruled) = (Mode::Shadow, true);
+        }
         let (consent, file) = match parsed {
             Ok(Some(file)) => (file.consent(), file),
             Ok(None) => (Config::Absent, ConfigFile::default()),
@@ -166,6 +183,7 @@ impl Options {
             path,
             file,
             consent,
+            is_overruled,
             bytes,
         }
     }
@@ -212,6 +230,7 @@ impl Options {
         .flatten()
         .filter_map(|path| std::path::absolute(path).ok())
         .chain(linked_config.then_some(config_file))
+        .chain(Some(PathBuf::from(organisation::FOLDER)).filter(|folder| folder.exists()))
         .collect();
         let own = [&self.dirs.config, &self.dirs.state]
             .into_iter()

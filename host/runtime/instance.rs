@@ -121,7 +121,7 @@ impl Module {
     /// instances. The state folder remembers the compiled form, so the YAML is parsed once.
     pub fn with_constitution(&self, source: &Source, store: &Store) -> Result<(Instance, Rules)> {
         self.check_contract()?;
-        let name = format!("{}.rules", source.digest().unwrap_or("built-in"));
+        let name = format!("{}.rules", source.cache_key());
         let path = compiled::path(store, self.digest(), &name);
         if source.unchanged_since(&path, store)
             && let Some(rules) = compiled::read(&path).map(Rules)

@@ -1,7 +1,8 @@
 //! What the audit log holds. The envelope and the chain around an [`Entry`] are in `chain`.
 
-use super::{Context, Decision, Failure, Health, Reply, Request, to_json};
+use super::{Context, Decision, Failure, Health, Layer, Reply, Request, to_json};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The contents of one record.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,6 +85,9 @@ pub struct Digests {
     pub module: String,
     /// The constitution file; none for the component's built-in one.
     pub constitution: Option<String>,
+    /// Every layer, that file among them, unless it was named for the run and stood alone.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub layers: BTreeMap<Layer, String>,
     /// The config file; none if there was no valid one.
     pub config: Option<String>,
 }

@@ -97,6 +97,7 @@ impl WasiHost {
         let digests = Digests {
             module: STANDARD.unwrap_or_default().into(),
             constitution: digest,
+            layers: Default::default(),
             config: config.as_ref().and_then(Named::digest),
         };
         let folders = Folders::granted(sight)?;

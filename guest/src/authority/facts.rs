@@ -1,6 +1,6 @@
 //! What the rules are told about one operation.
 
-use crate::constitution::{Comparison, READING_BREAK, join_words, spell_path};
+use crate::constitution::{Comparison, END_OF_WORDS, READING_BREAK, join_words, spell_path};
 use crate::operation::Facts;
 use sayso::wire::{FactType, Given};
 use std::cell::OnceCell;
@@ -79,7 +79,8 @@ impl<'a> FactSheet<'a> {
         if widely { wide } else { narrow }.get_or_init(|| {
             let words = self.facts.command.iter();
             let readings = words.flat_map(|words| if widely { &words.wide } else { &words.narrow });
-            Vec::from_iter(readings.map(join_words)).join(READING_BREAK)
+            let end = if widely { "" } else { END_OF_WORDS };
+Vec::from_iter(readings.map(|words| join_words(words) + end)).join(READING_BREAK)
         })
     }
 

@@ -2,6 +2,8 @@
 //!
 //! Runners, wrappers and aliases are the command reader's concern: it gives each reading of a command.
 
+/// Follows a command's last word, and that of an exact rule. [`join`] never writes it.
+pub const END_OF_WORDS: &str = " \\end";
 /// The most words in a rule.
 const MAX_WORDS: usize = 60;
 

@@ -119,6 +119,7 @@ pub fn subject(rule: &Rule) -> (String, bool) {
     if let Some(short) = &rule.short {
         let value = &short.value;
         return match short.subject {
+            Subject::Command if short.exact => (format!("exactly `{value}`"), true),
             Subject::Command => (format!("`{value}`"), true),
             Subject::Checks => (CHECKS.into(), true),
             Subject::Tool => (format!("the tool `{value}`"), true),

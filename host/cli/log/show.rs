@@ -388,6 +388,9 @@ fn in_full(out: &mut impl Write, record: &Record, entry: &Entry) -> Result<()> {
         "constitution",
         digests.constitution.as_deref().unwrap_or("built in"),
     )?;
+    for (layer, digest) in &digests.layers {
+        field(out, "layer", &format!("{digest} ({layer})"))?;
+    }
     field(out, "config", digests.config.as_deref().unwrap_or("none"))?;
     check::effects(out, &decision.assessment)?;
     Ok(writeln!(out)?)

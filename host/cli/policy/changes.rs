@@ -2,11 +2,11 @@
 //!
 //! Nothing of the branch is read but the names of its files and its links, so a change cannot authorise itself.
 
-use super::count;
+use super::tools::count;
 use super::decide::{context, verdict};
 use super::git::{self, Changed};
 use super::links::Links;
-use super::tools::{PolicyTools, Text};
+use super::tools::{PolicyTools, PolicyText};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::runtime::Evaluator;
@@ -176,9 +176,9 @@ fn from_root(path: &str) -> Result<String> {
     Ok(names.join("/"))
 }
 
-fn at_base(args: &ChangesArgs, tools: &PolicyTools, base: &str, file: &str) -> Result<Text> {
+fn at_base(args: &ChangesArgs, tools: &PolicyTools, base: &str, file: &str) -> Result<PolicyText> {
     let text = match git::file_at(base, file)? {
-        Some(bytes) => Text {
+        Some(bytes) => PolicyText {
             name: format!("{}:{file}", args.base),
             path: None,
             bytes,

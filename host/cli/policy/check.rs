@@ -1,10 +1,12 @@
 //! `sayso policy check`: every mistake in a constitution or, if it has none, what it amounts to.
 
-use super::tools::{Text, Which};
-use super::{count, git};
+use super::tools::{PolicyText, PolicyTools, Which};
+use super::tools::count;
+use super::{git, scope, void};
+use crate::store::Source;
 use crate::cli::Exit;
 use crate::cli::output::{self, BOLD, GOOD};
-use crate::wire::{Diagnostic, EFFECTIVE, Review, Span, printable};
+use crate::wire::{Diagnostic, EFFECTIVE, Layer, Review, Span, printable};
 use annotate_snippets::Level;
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -37,6 +39,10 @@ pub fn run(args: &PolicyCheckArgs) -> Result<Exit> {
         return Ok(Exit::Failed);
     }
     let review = tools.review(&text)?;
+    let warnings = match &text.path {
+        Some(path) if review.lacks.is_empty() => warnings_as(&tools, &text.source(), scope::layer_of(&tools.options, path))?,
+        Some(_) | None => warnings(&review),
+    };
     if args.json {
         let Review {
             edition,
@@ -49,7 +55,7 @@ pub fn run(args: &PolicyCheckArgs) -> Result<Exit> {
             ..
         } = &review;
         let report = json!({
-            "file": text.name, "valid": true, "mistakes": [], "warnings": as_json(&text, &warnings(&review)),
+            "file": text.name, "valid": true, "mistakes": [], "warnings": as_json(&text, &warnings),
             "constitution_digest": edition.digest, "constitution_version": edition.version,
             "lifecycle_state": lifecycle_state, "effective_commit": effective_commit(&text, &review),
             "rules": rules, "triples": triples(&review), "reach": reach, "human_only": human_only,
@@ -57,14 +63,23 @@ pub fn run(args: &PolicyCheckArgs) -> Result<Exit> {
         });
         output::json_line(&mut out, &report)?;
     } else {
-        text.show(&Level::WARNING, &warnings(&review));
+        text.show(&Level::WARNING, &warnings);
         summary(&mut out, &text, &review)?;
     }
     out.flush()?;
     Ok(Exit::Done)
 }
 
-pub fn warnings(review: &Review) -> Vec<Diagnostic> {
+/// What there is to warn of in a file that the gate can use, once it stands among the other layers.
+pub fn warnings_as(tools: &PolicyTools, file: &Source, layer: Layer) -> Result<Vec<Diagnostic>> {
+    let stack = scope::stack_with(&tools.options, layer, Some(file))?;
+    let review = tools.review(&tools.text(&stack)?)?;
+    let mut warnings = warnings(&review);
+    warnings.extend(void::warnings(&tools.options, &stack, &review, layer)?);
+    Ok(warnings)
+}
+
+fn warnings(review: &Review) -> Vec<Diagnostic> {
     let idle = (review.lifecycle_state != EFFECTIVE).then(|| Diagnostic {
         message: format!(
             "it grants nothing, because its `lifecycle_state` is `{}`",
@@ -81,12 +96,12 @@ pub fn warnings(review: &Review) -> Vec<Diagnostic> {
     idle.into_iter().chain(rest).collect()
 }
 
-fn as_json(text: &Text, remarks: &[Diagnostic]) -> Vec<Value> {
+fn as_json(text: &PolicyText, remarks: &[Diagnostic]) -> Vec<Value> {
     let object = |Diagnostic {
                       message,
                       span,
                       help,
-                  }: &Diagnostic| json!({"message": message, "line": span.as_ref().map(|span| text.line(span)), "help": help});
+                  }: &Diagnostic| json!({"message": message, "line": span.as_ref().map(|span| text.line(span.start)), "help": help});
     remarks.iter().map(object).collect()
 }
 
@@ -99,7 +114,7 @@ fn triples(review: &Review) -> u64 {
 }
 
 /// The commit that the file names. `$SELF` is the one that holds these very bytes, if any does.
-fn effective_commit(text: &Text, review: &Review) -> Option<String> {
+fn effective_commit(text: &PolicyText, review: &Review) -> Option<String> {
     match review.effective_commit.as_deref()? {
         "$SELF" => git::commit_holding(text.path.as_deref()?, &text.bytes),
         named => Some(named.into()),
@@ -107,7 +122,7 @@ fn effective_commit(text: &Text, review: &Review) -> Option<String> {
 }
 
 /// The lines that say which file this is.
-pub fn identity(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
+pub fn identity(out: &mut impl Write, text: &PolicyText, review: &Review) -> Result<()> {
     writeln!(
         out,
         "  version      {} ({})",
@@ -126,8 +141,12 @@ pub fn identity(out: &mut impl Write, text: &Text, review: &Review) -> Result<()
     Ok(())
 }
 
-fn summary(out: &mut impl Write, text: &Text, review: &Review) -> Result<()> {
-    let rules = count(review.rules as usize, "rule");
+fn summary(out: &mut impl Write, text: &PolicyText, review: &Review) -> Result<()> {
+    let mut rules = count(review.rules as usize, "rule");
+    if !review.complete && review.base == Layer::BuiltIn {
+        let built_in = review.summaries.iter().filter(|rule| rule.layer == Layer::BuiltIn);
+        rules += &format!(" ({} built in)", built_in.count());
+    }
     writeln!(
         out,
         "{GOOD}valid{GOOD:#}  {}: {rules}, {} triples of actor, action and resource",

@@ -5,7 +5,7 @@ use crate::cli::Exit;
 use crate::cli::output::{self, CAUTION, DIM, NEUTRAL};
 use crate::cli::overrides::Overrides;
 use crate::store::Source;
-use crate::wire::{Change, Difference, MAX_CONSTITUTION_BYTES, Shift, printable};
+use crate::wire::{Change, Consequence, Difference, MAX_CONSTITUTION_BYTES, Shift, printable};
 use anyhow::Result;
 use std::io::Write;
 use std::path::PathBuf;
@@ -42,14 +42,36 @@ pub fn run(args: &DiffArgs) -> Result<Exit> {
 }
 
 /// Whatever loosens is marked `+`, and whatever tightens `-`.
+fn sign(loosens: bool) -> String {
+    if loosens { format!("{CAUTION}+{CAUTION:#}") } else { format!("{NEUTRAL}-{NEUTRAL:#}") }
+}
+
+/// What the changes mean to the gate, and then each in full.
 pub fn print(out: &mut impl Write, difference: &Difference) -> Result<()> {
+    print_plainly(out, difference)?;
+    if !difference.consequences.is_empty() && !difference.changes.is_empty() {
+        writeln!(out, "\nIn full:")?;
+        print_changes(out, &difference.changes)?;
+    }
+    Ok(())
+}
+
+/// What the changes mean to the gate. Between other files, they are given in full.
+pub fn print_plainly(out: &mut impl Write, difference: &Difference) -> Result<()> {
     if *difference == Difference::default() {
         return Ok(writeln!(out, "Nobody gains or loses any authority.")?);
     }
-    let (looser, tighter) = (
-        format!("{CAUTION}+{CAUTION:#}"),
-        format!("{NEUTRAL}-{NEUTRAL:#}"),
-    );
+    for Consequence { loosens, says } in &difference.consequences {
+        writeln!(out, "{} {}", sign(*loosens), printable(says))?;
+    }
+    if difference.consequences.is_empty() {
+        print_changes(out, &difference.changes)?;
+    }
+    print_lists(out, difference)
+}
+
+fn print_changes(out: &mut impl Write, changes: &[Change]) -> Result<()> {
+    let (looser, tighter) = (sign(true), sign(false));
     for Change {
         shift,
         actors,
@@ -58,7 +80,7 @@ pub fn print(out: &mut impl Write, difference: &Difference) -> Result<()> {
         when,
         exact,
         rule,
-    } in &difference.changes
+    } in changes
     {
         let (sign, verb) = match shift {
             Shift::Gains => (&looser, "gains"),
@@ -85,6 +107,11 @@ pub fn print(out: &mut impl Write, difference: &Difference) -> Result<()> {
             writeln!(out, "    except where other rules decide")?;
         }
     }
+    Ok(())
+}
+
+fn print_lists(out: &mut impl Write, difference: &Difference) -> Result<()> {
+    let (looser, tighter) = (sign(true), sign(false));
     for (sign, items, what) in [
         (
             &looser,

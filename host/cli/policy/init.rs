@@ -1,6 +1,9 @@
-//! `sayso policy init`: the built-in constitution, comments and all, as a file to edit.
+//! `sayso policy init`: a file for rules, or a copy of the whole built-in constitution.
 
-use super::tools::{PolicyTools, project_file, user_file};
+use super::edit::STARTER;
+use super::scope::{project_file, usual_file};
+use super::tools::PolicyTools;
+use crate::pins::Slot;
 use crate::cli::Exit;
 use crate::cli::overrides::Overrides;
 use crate::store::Source;
@@ -17,9 +20,12 @@ use std::path::PathBuf;
 pub struct InitArgs {
     /// Where to write it [default: the project's .sayso/constitution.yaml]
     file: Option<PathBuf>,
-    /// Write it beside your config, for every project that has none of its own
+    /// Write it beside your config, for every project
     #[arg(long, conflicts_with = "file")]
     user: bool,
+    /// Write a copy of the whole built-in constitution, to replace it; a copy gets no upgrades
+    #[arg(long)]
+    complete: bool,
 }
 
 pub fn run(args: &InitArgs) -> Result<Exit> {
@@ -29,7 +35,7 @@ pub fn run(args: &InitArgs) -> Result<Exit> {
             file.clone(),
             format!(" {}", shlex::try_quote(&file.to_string_lossy())?),
         ),
-        None if args.user => (user_file(&options), " --user".into()),
+        None if args.user => (usual_file(&options, Slot::User)?, " --user".into()),
         None => (project_file(&options)?, String::new()),
     };
     ensure!(
@@ -37,9 +43,13 @@ pub fn run(args: &InitArgs) -> Result<Exit> {
         "{} exists already, and has been left as it is",
         path.display()
     );
-    let starter = PolicyTools::open(options)?.text(&Source::BuiltIn)?;
+    let starter = if args.complete {
+        PolicyTools::open(options)?.text(&Source::BuiltIn)?.bytes
+    } else {
+        STARTER.replacen("policy pin", if args.user { "policy pin --user" } else { "policy pin" }, 1).into()
+    };
     (path.parent().map_or(Ok(()), fs::create_dir_all))
-        .and_then(|()| File::create_new(&path)?.write_all(&starter.bytes))
+        .and_then(|()| File::create_new(&path)?.write_all(&starter))
         .with_context(|| format!("cannot write {}", path.display()))?;
     let done = format!(
         "Wrote {}. Add your rules at its end, then put it in force with `sayso policy pin{named}`.",

@@ -4,22 +4,36 @@ mod changes;
 mod check;
 mod decide;
 mod diff;
+mod edit;
 mod git;
+mod import;
 mod init;
 mod links;
 mod pin;
+mod rule;
+mod rule_file;
+mod scope;
+mod screen;
+mod show;
 mod table;
 mod test;
 mod tools;
+mod void;
 
-pub use pin::put_in_force;
+pub use import::offer_rules;
+pub use rule::{RuleArgs, run as change_rule};
+pub use screen::put_in_force;
 
 use super::Exit;
 use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum PolicyCommand {
-    /// Write a commented starter constitution
+    /// List the rules that are in force here, in plain words
+    Show(show::PolicyShowArgs),
+    /// Carry an agent's own permission lists over as rules
+    Import(import::ImportArgs),
+    /// Write a starter file for your rules
     Init(init::InitArgs),
     /// Report every mistake in a constitution, and rules that can never take effect
     Check(check::PolicyCheckArgs),
@@ -39,6 +53,8 @@ pub enum PolicyCommand {
 
 pub fn run(command: &PolicyCommand) -> Result<Exit> {
     match command {
+        PolicyCommand::Show(args) => show::run(args),
+        PolicyCommand::Import(args) => import::run(args),
         PolicyCommand::Init(args) => init::run(args),
         PolicyCommand::Check(args) => check::run(args),
         PolicyCommand::Decide(args) => decide::run(args),
@@ -48,9 +64,4 @@ pub fn run(command: &PolicyCommand) -> Result<Exit> {
         PolicyCommand::Diff(args) => diff::run(args),
         PolicyCommand::Changes(args) => changes::run(args),
     }
-}
-
-/// "1 rule", "2 rules".
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

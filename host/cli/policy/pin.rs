@@ -1,33 +1,34 @@
 //! `sayso policy pin`: shows what a file would change, and on a human's word puts its bytes in force.
 
-use super::tools::{PolicyTools, Text, project_file, user_file};
-use super::{check, diff};
+use super::tools::PolicyTools;
+use super::{check, scope, screen};
 use crate::Options;
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output, privilege};
-use crate::pins::{self, Slot};
-use crate::runtime::Module;
+use crate::pins::Slot;
 use crate::store::Source;
-use crate::wire::{EFFECTIVE, Review, printable};
-use annotate_snippets::Level;
+use crate::wire::{MAX_CONSTITUTION_BYTES, check_pin, printable};
 use anyhow::{Result, ensure};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
   sayso policy pin            Put this project's .sayso/constitution.yaml in force
-  sayso policy pin --user     Put your own in force, wherever a project has no pin
-  sayso policy pin --remove   Go back to your own, or to the built-in one";
+  sayso policy pin --user     Put your own in force, for every project
+  sayso policy pin --remove   Take the project's out of force";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct PinArgs {
     /// The constitution [default: the file that was pinned last, else the one that `init` writes]
     file: Option<PathBuf>,
-    /// Pin for every project that has no pin of its own
+    /// Pin your rules for every project
     #[arg(long)]
     user: bool,
+    /// Pin your rules for this project, which `sayso allow` writes
+    #[arg(long, conflicts_with = "user")]
+    personal: bool,
     /// Remove the pin
     #[arg(long, conflicts_with_all = ["file", "pin"])]
     remove: bool,
@@ -39,155 +40,50 @@ pub struct PinArgs {
     yes: bool,
 }
 
+fn read(args: &PinArgs, options: &Options, slot: Slot) -> Result<Source> {
+    let file = (args.file.clone()).map_or_else(|| scope::file_of(options, slot), Ok)?;
+    ensure!(args.file.is_some() || file.exists(), "there is no {}; `sayso policy init` writes one", file.display());
+    let source = Source::file(&file, MAX_CONSTITUTION_BYTES)?;
+    check_pin(args.pin.as_deref(), source.digest()).map_err(anyhow::Error::msg)?;
+    Ok(source)
+}
+
 pub fn run(args: &PinArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let store = options.store();
-    let slot = if args.user {
-        Slot::User
-    } else {
-        Slot::Project(&options.workspace)
+    let slot = match args {
+        PinArgs { user: true, .. } => Slot::User,
+        PinArgs { personal: true, .. } => Slot::Personal(&options.workspace),
+        PinArgs { .. } => Slot::Project(&options.workspace),
     };
-    ensure!(
-        args.user || options.workspace.project.is_some(),
-        "this folder is not in a project; use --user to pin for every project"
-    );
-    let pinned = |slot: Slot| {
-        slot.get(&store)
-            .map(|pin| pin.map(|pin| Source::Kept(pin.digest)))
-    };
-    // What is in force where this pin is not.
-    let behind = if args.user { None } else { pinned(Slot::User)? }.unwrap_or(Source::BuiltIn);
-    let new = if args.remove {
-        ensure!(
-            !matches!(pinned(slot), Ok(None)),
-            "there is no such pin to remove"
-        );
-        behind.clone()
-    } else {
-        let last = slot
-            .get(&store)
-            .ok()
-            .flatten()
-            .map(|pin| slot.path_of(&pin))
-            .filter(|file| file.exists());
-        let usual = if args.user {
-            user_file(&options)
-        } else {
-            project_file(&options)?
-        };
-        let file = args.file.clone().or(last).unwrap_or(usual);
-        ensure!(
-            args.file.is_some() || file.exists(),
-            "there is no {}; `sayso policy init` writes one",
-            file.display()
-        );
-        Options {
-            constitution: Some(file),
-            pin: args.pin.clone(),
-            ..options.clone()
-        }
-        .constitution_source()?
-    };
+    scope::require_project(&options, slot)?;
+    ensure!(!(args.remove && matches!(slot.get(&store), Ok(None))), "there is no such pin to remove");
+    let new = (!args.remove).then(|| read(args, &options, slot)).transpose()?;
 
     let tools = PolicyTools::open(options.clone())?;
-    let text = tools.text(&new)?;
-    let review = if args.remove {
-        tools.review(&text)?
-    } else {
-        vet(&tools, &text)?
-    };
-    show(
-        &tools,
-        pinned(slot).map(|old| old.unwrap_or(behind)),
-        &text,
-        &review,
-    )?;
+    let mut out = output::stdout();
+    if let Some(new) = &new {
+        let text = tools.text(new)?;
+        let review = screen::vet(&tools, &text)?;
+        writeln!(out, "{}", printable(&text.name))?;
+        check::identity(&mut out, &text, &review)?;
+        writeln!(out)?;
+    }
+    screen::show_changes(&mut out, &tools, slot, new.as_ref())?;
 
-    let admin = privilege::ask(&options, "pin", new.digest().unwrap_or("built-in"))?;
-    if !args.yes && !privilege::confirm("Put it in force?")? {
-        writeln!(io::stdout(), "Nothing was changed.")?;
+    let admin = privilege::ask(&options, "pin", new.as_ref().and_then(Source::digest).unwrap_or("built-in"))?;
+    let question = if args.remove { "Remove the pin?" } else { "Put it in force?" };
+    if !args.yes && !privilege::confirm(question)? {
+        writeln!(out, "Nothing was changed.")?;
+        out.flush()?;
         return Ok(Exit::Refused);
     }
-    if args.remove {
-        slot.clear(&store).map(drop)
-    } else {
-        set(&options, slot, &new)
+    let state = match &new {
+        Some(new) => screen::pin(&options, slot, new).map(|()| "now"),
+        None => slot.clear(&store).map(|_| "no longer"),
     }?;
     privilege::record(&options, admin);
-    let scope = if args.user {
-        "wherever a project has no pin of its own"
-    } else {
-        "in this project and its worktrees"
-    };
-    writeln!(io::stdout(), "It is now in force {scope}.")?;
+    writeln!(out, "It is {state} in force {}.", screen::reach(slot))?;
+    out.flush()?;
     Ok(Exit::Done)
-}
-
-/// Checks a file as `policy pin` does and pins it. The caller has made sure of the right to do so.
-pub fn put_in_force(options: &Options, slot: Slot, source: &Source) -> Result<()> {
-    let tools = PolicyTools::open(Options {
-        module: None,
-        ..options.clone()
-    })?;
-    vet(&tools, &tools.text(source)?)?;
-    set(options, slot, source)
-}
-
-/// Refuses a file under which the gate could decide nothing.
-fn vet(tools: &PolicyTools, text: &Text) -> Result<Review> {
-    let review = tools.review(text)?;
-    let actors = tools.options.user_config().file.actors;
-    let absent = [actors.agent, actors.operator]
-        .into_iter()
-        .filter(|actor| !review.reach.iter().any(|reach| reach.actor == *actor));
-    let lacks: Vec<_> = absent
-        .map(|actor| format!("actor class `{actor}`"))
-        .chain(review.lacks.iter().cloned())
-        .collect();
-    ensure!(
-        lacks.is_empty(),
-        "{} lacks words that the gate uses: {}",
-        text.name,
-        lacks.join(", ")
-    );
-    let state = &review.lifecycle_state;
-    ensure!(
-        state == EFFECTIVE,
-        "{} would forbid everything, because its `lifecycle_state` is `{state}`",
-        text.name
-    );
-    Ok(review)
-}
-
-fn show(tools: &PolicyTools, old: Result<Source>, text: &Text, review: &Review) -> Result<()> {
-    text.show(&Level::WARNING, &check::warnings(review));
-    // Pinning again is how a damaged pin is mended, so the damage must not stand in the way.
-    let old = old
-        .and_then(|old| tools.text(&old))
-        .and_then(|old| tools.valid(&old).map(|_| old))
-        .or_else(|error| {
-            output::warning(&printable(&format!(
-                "what is pinned now cannot be used: {error:#}"
-            )));
-            tools.text(&Source::BuiltIn)
-        })?;
-    let mut out = output::stdout();
-    writeln!(out, "{}", printable(&text.name))?;
-    check::identity(&mut out, text, review)?;
-    writeln!(out, "\nCompared with {}:", old.name)?;
-    diff::print(&mut out, &tools.diff(&old, text)?)?;
-    writeln!(out)?;
-    Ok(out.flush()?)
-}
-
-/// Pins a file, and compiles it so that no hook has to.
-fn set(options: &Options, slot: Slot, source: &Source) -> Result<()> {
-    let store = options.store();
-    let module = Module::open(&pins::module(&store)?, &store)?;
-    // A pinned module may be stricter about files than the standard one.
-    module.compile(source, &store)?;
-    let pin = slot.set(&store, source)?;
-    module
-        .with_constitution(&Source::Kept(pin.digest), &store)
-        .map(drop)
 }

@@ -1,22 +1,27 @@
-//! `sayso policy test`: policy requests with the answers that their author expects.
+//! `sayso policy test`: commands and policy requests, with the answers that their author expects.
 
-use super::count;
+use super::tools::count;
 use super::decide::verdict;
 use super::tools::Which;
 use crate::cli::output::{self, BAD, GOOD};
 use crate::cli::{Exit, requests};
-use crate::wire::{PolicyRecord, PolicyRequest, parse_line, printable};
+use crate::Gate;
+use crate::cli::overrides::current_folder;
+use crate::wire::{Call, Needs, PolicyRecord, PolicyRequest, parse_line, printable};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
-use std::collections::BTreeSet;
+use serde::de::IgnoredAny;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = r#"Example:
   sayso policy test .sayso/fixtures.jsonl
 
-Each line is a case; `context`, `reason_code` and `matched_rule` are optional:
+Each line is a case: a command with whose say-so it needs (nobody, judge, human or forbidden),
+  {"command": "npm run lint", "needs": "nobody"}
+or a request, in which `context`, `reason_code` and `matched_rule` are optional:
   {"case_id": "agent-cannot-merge", "actor": "coding_agent", "action": "merge", "resource": "default_branch", "allowed": false}"#;
 
 #[derive(clap::Args)]
@@ -29,6 +34,36 @@ pub struct TestArgs {
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,
+}
+
+/// A command, and what it is expected to need.
+#[derive(Deserialize)]
+struct CommandCase {
+    case_id: Option<String>,
+    command: String,
+    needs: Needs,
+}
+
+enum TestCase {
+    Command(CommandCase),
+    Request(PolicyRequest, Expectation),
+}
+
+impl TestCase {
+    fn parse(line: &[u8]) -> Result<Self, String> {
+        let keys: BTreeMap<String, IgnoredAny> = parse_line(line).unwrap_or_default();
+        if keys.contains_key("command") && !keys.contains_key("actor") {
+            return parse_line(line).map(Self::Command);
+        }
+        Ok(Self::Request(PolicyRequest::parse(line)?, parse_line(line)?))
+    }
+
+    fn id(&self) -> &str {
+        match self {
+            Self::Command(case) => case.case_id.as_ref().unwrap_or(&case.command),
+            Self::Request(_, case) => &case.case_id,
+        }
+    }
 }
 
 /// What a case's line holds beside its policy request.
@@ -76,43 +111,38 @@ pub fn run(args: &TestArgs) -> Result<Exit> {
     let mut evaluator = tools.evaluator(&text)?;
     let (mut ids, mut failed) = (BTreeSet::new(), 0);
     let mut out = output::stdout();
-    let read = |(): &mut (), line: &[u8]| {
-        Ok((
-            PolicyRequest::parse(line)?,
-            parse_line::<Expectation>(line)?,
-        ))
-    };
-    let exit = requests::answer_each(
-        &args.fixtures,
-        args.json,
-        &mut out,
-        read,
-        |(petition, case), out| {
-            if !ids.insert(case.case_id.clone()) {
-                return Ok(Err(format!(
-                    "an earlier case has the id `{}` too",
-                    case.case_id
-                )));
+    let (mut gate, folder) = (None, current_folder()?);
+    let read = |(): &mut (), line: &[u8]| TestCase::parse(line);
+    let exit = requests::answer_each(&args.fixtures, args.json, &mut out, read, |case, out| {
+        let id = case.id().to_owned();
+        if !ids.insert(id.clone()) {
+            return Ok(Err(format!("an earlier case has the id `{id}` too")));
+        }
+        let (failure, record) = match case {
+            TestCase::Request(request, case) => {
+                let record = evaluator.decide(request)?;
+                let got = format!("{} ({}). {}", verdict(record.allowed), record.reason_code, record.reason);
+                (case.unmet(&record).map(|expected| (expected, got)), json!(record))
             }
-            let record = evaluator.decide(petition)?;
-            let unmet = case.unmet(&record);
-            failed += usize::from(unmet.is_some());
-            if args.json {
-                output::json_line(
-                    out,
-                    &json!({"case_id": case.case_id, "passed": unmet.is_none(), "record": record}),
-                )?;
-            } else if let Some(expected) = unmet {
-                let (id, got) = (&case.case_id, verdict(record.allowed));
-                let what = format!(
-                    "{id}: expected {expected}, got {got} ({}). {}",
-                    record.reason_code, record.reason
-                );
-                writeln!(out, "{BAD}failed{BAD:#}  {}", printable(&what))?;
+            TestCase::Command(case) => {
+                let gate = match &mut gate {
+                    Some(gate) => gate,
+                    none => none.insert(Gate::open_under(tools.options.clone(), text.source())?),
+                };
+                let found = gate.explain(&Call::shell(&case.command, folder.to_string_lossy()));
+                let got = format!("{} ({}). {}", found.needs, found.code, found.reason);
+                ((found.needs != case.needs).then(|| (case.needs.to_string(), got)), json!(found))
             }
-            Ok(Ok(()))
-        },
-    )?;
+        };
+        failed += usize::from(failure.is_some());
+        if args.json {
+            output::json_line(out, &json!({"case_id": id, "passed": failure.is_none(), "record": record}))?;
+        } else if let Some((expected, got)) = failure {
+            let what = format!("{id}: expected {expected}, got {got}");
+            writeln!(out, "{BAD}failed{BAD:#}  {}", printable(&what))?;
+        }
+        Ok(Ok(()))
+    })?;
     if exit != Exit::Done {
         return Ok(exit);
     }

@@ -1,15 +1,15 @@
 //! What the `policy` commands share: finding a constitution's text, calling the component's tools on it,
 //! and showing its mistakes where they stand.
 
-use super::count;
+use super::scope::project_file;
 use crate::Options;
-use crate::cli::overrides::{Overrides, current_folder};
+use crate::cli::overrides::Overrides;
 use crate::runtime::{Evaluator, InvalidConstitution, Module, Rules};
 use crate::store::{Source, Store};
 use crate::wire::{
-    CONSTITUTION_PATH, Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review, Span,
+    Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review,
 };
-use crate::wire::{decode, printable, sha256};
+use crate::wire::{decode, printable, sha256, unpack_layers};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Result, anyhow};
 use std::io::Write;
@@ -28,7 +28,7 @@ pub struct Which {
 }
 
 /// A constitution's bytes, read once.
-pub struct Text {
+pub struct PolicyText {
     /// What to call it in a message.
     pub name: String,
     pub path: Option<PathBuf>,
@@ -41,41 +41,47 @@ pub struct PolicyTools {
     module: Module,
 }
 
-/// Where the project's constitution is or would be, as briefly as it can be named from here.
-pub fn project_file(options: &Options) -> Result<PathBuf> {
-    let here = current_folder()?;
-    let root = options
-        .workspace
-        .roots
-        .first()
-        .filter(|root| **root != here);
-    Ok(root.map_or_else(
-        || CONSTITUTION_PATH.into(),
-        |root| root.join(CONSTITUTION_PATH),
-    ))
-}
-
-/// Where the user's own constitution is or would be.
-pub fn user_file(options: &Options) -> PathBuf {
-    options.dirs.config.join("constitution.yaml")
-}
-
 impl Which {
     /// The tools, and the text that `file` or else the flags name.
-    pub fn open(&self, file: Option<&PathBuf>) -> Result<(PolicyTools, Text)> {
+    pub fn open(&self, file: Option<&PathBuf>) -> Result<(PolicyTools, PolicyText)> {
         let mut options = Overrides::default().options()?;
         let own = Some(project_file(&options)?).filter(|own| own.symlink_metadata().is_ok());
         options.constitution = file.or(self.constitution.as_ref()).cloned().or(own);
         options.pin.clone_from(&self.pin);
-        PolicyTools::with_text(options)
+        // What an author checks must not depend on the machine's organisation.
+        let stack = options.constitution_source()?;
+        let source = if options.constitution.is_some() { stack.principal().clone() } else { stack };
+        let tools = PolicyTools::open(options)?;
+        let text = tools.text(&source)?;
+        Ok((tools, text))
     }
 }
 
-impl Text {
+/// "1 rule", "2 rules".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl PolicyText {
+    /// The text that spans lie in: in a stack, the last file's.
+    fn spanned(&self) -> &str {
+        let last = unpack_layers(&self.bytes).and_then(|mut files| files.pop());
+        last.and_then(|(_, bytes)| decode(bytes).ok()).unwrap_or_default()
+    }
+
+    /// The same bytes as a file that is named for this run.
+    pub fn source(&self) -> Source {
+        Source::File {
+            path: self.name.clone().into(),
+            digest: sha256(&self.bytes),
+            bytes: self.bytes.clone(),
+        }
+    }
+
     /// Shows remarks on standard error, each with its line.
     pub fn show(&self, level: &Level, remarks: &[Diagnostic]) {
         let (text, name) = (
-            decode(&self.bytes).unwrap_or_default(),
+            self.spanned(),
             printable(&self.name),
         );
         for Diagnostic {
@@ -111,12 +117,12 @@ impl Text {
         }
     }
 
-    /// The number of the line on which a span starts.
-    pub fn line(&self, span: &Span) -> usize {
-        let text = decode(&self.bytes).unwrap_or_default();
+    /// The number of the line that holds this byte.
+    pub fn line(&self, start: u32) -> usize {
+        let text = self.spanned();
         1 + text
             .bytes()
-            .take(span.start as usize)
+            .take(start as usize)
             .filter(|&byte| byte == b'\n')
             .count()
     }
@@ -139,7 +145,7 @@ impl PolicyTools {
     }
 
     /// The tools, and the constitution that `options` put in force.
-    pub fn with_text(options: Options) -> Result<(Self, Text)> {
+    pub fn with_text(options: Options) -> Result<(Self, PolicyText)> {
         // A file that is far too large is refused before anything is compiled.
         let source = options.constitution_source()?;
         let tools = Self::open(options)?;
@@ -147,17 +153,21 @@ impl PolicyTools {
         Ok((tools, text))
     }
 
-    pub fn text(&self, source: &Source) -> Result<Text> {
+    pub fn text(&self, source: &Source) -> Result<PolicyText> {
         let (name, path) = match source {
             Source::BuiltIn => ("the built-in constitution".into(), None),
             Source::Kept(_) => ("the pinned constitution".into(), None),
+            Source::Stack(files) => match files.as_slice() {
+                [(_, Source::Kept(_))] => ("the pinned constitution".into(), None),
+                _ => ("the layers in force".into(), None),
+            },
             Source::File { path, .. } => (path.display().to_string(), Some(path.clone())),
         };
         let bytes = match source.bytes(&self.store)? {
             Some(bytes) => bytes,
             None => self.call::<_, (String,)>("built-in", ())?.0.into_bytes(),
         };
-        Ok(Text { name, path, bytes })
+        Ok(PolicyText { name, path, bytes })
     }
 
     /// The work follows the triples and not the bytes, so every call gets the fuel of the largest file.
@@ -173,7 +183,7 @@ impl PolicyTools {
     }
 
     /// Calls a tool that takes one file. If the file has mistakes, all of them are shown.
-    fn apply<R: Lift>(&self, name: &str, text: &Text) -> Result<R> {
+    fn apply<R: Lift>(&self, name: &str, text: &PolicyText) -> Result<R> {
         let (answer,): (Result<R, String>,) = self
             .call(name, (&text.bytes[..],))
             .with_context(|| format!("cannot work through {}", text.name))?;
@@ -181,13 +191,8 @@ impl PolicyTools {
     }
 
     /// The compiled form, or every mistake.
-    pub fn compile(&self, text: &Text) -> Result<Result<Rules, Vec<Diagnostic>>> {
-        let source = Source::File {
-            path: text.name.clone().into(),
-            digest: sha256(&text.bytes),
-            bytes: text.bytes.clone(),
-        };
-        match self.module.compile(&source, &self.store) {
+    pub fn compile(&self, text: &PolicyText) -> Result<Result<Rules, Vec<Diagnostic>>> {
+        match self.module.compile(&text.source(), &self.store) {
             Ok(rules) => Ok(Ok(rules)),
             Err(error) => match error.downcast::<InvalidConstitution>() {
                 Ok(invalid) => Ok(Err(invalid.mistakes)),
@@ -197,26 +202,30 @@ impl PolicyTools {
     }
 
     /// The compiled form. If there are mistakes, all of them are shown.
-    pub fn valid(&self, text: &Text) -> Result<Rules> {
+    pub fn valid(&self, text: &PolicyText) -> Result<Rules> {
         self.compile(text)?.map_err(|mistakes| {
             text.show(&Level::ERROR, &mistakes);
             anyhow!("{} has {}", text.name, count(mistakes.len(), "mistake"))
         })
     }
 
-    pub fn evaluator(&self, text: &Text) -> Result<Evaluator> {
+    pub fn redact(&self, text: &str) -> Result<String> {
+        Ok(self.module.instantiate()?.redact(text)?)
+    }
+
+    pub fn evaluator(&self, text: &PolicyText) -> Result<Evaluator> {
         Ok(Evaluator::new(self.module.with_rules(&self.valid(text)?)?)?)
     }
 
-    pub fn review(&self, text: &Text) -> Result<Review> {
+    pub fn review(&self, text: &PolicyText) -> Result<Review> {
         self.apply("examine", text)
     }
 
-    pub fn table(&self, text: &Text) -> Result<String> {
+    pub fn table(&self, text: &PolicyText) -> Result<String> {
         self.apply("table", text)
     }
 
-    pub fn diff(&self, old: &Text, new: &Text) -> Result<Difference> {
+    pub fn diff(&self, old: &PolicyText, new: &PolicyText) -> Result<Difference> {
         let (answer,): (Result<Difference, String>,) =
             self.call("diff", (&old.bytes[..], &new.bytes[..]))?;
         answer.or_else(|first| {

@@ -23,6 +23,11 @@ wit_enum! {
 }
 
 impl Layer {
+    /// Whether `--pin` and a record's `constitution` can name its file.
+    pub fn is_named_by_pin(self) -> bool {
+        matches!(self, Self::User | Self::Project | Self::Named)
+    }
+
     /// What to call it in a sentence.
     pub fn title(self) -> &'static str {
         match self {

@@ -116,7 +116,7 @@ wit_enum! {
 
 wit_record! {
     /// A short rule with one value, as it is written.
-    ShortRule { verb: Verb, subject: Subject, value: String, }
+    ShortRule { verb: Verb, subject: Subject, value: String, exact: bool, }
 }
 
 wit_record! {
@@ -126,6 +126,7 @@ wit_record! {
         layer: Layer,
         short: Option<ShortRule>,
         says: String,
+        blanket: bool,
         span: Option<(u32, u32)>,
     }
 }
@@ -182,6 +183,12 @@ wit_record! {
         reserved: Vec<String>,
         released: Vec<String>,
         consequences: Vec<Consequence>,
+    }
+}
+
+impl ShortRule {
+    pub fn new(verb: Verb, subject: Subject, value: &str) -> Self {
+        Self { verb, subject, value: value.into(), exact: false }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Expands a short rule, such as `allow: {command: npm run lint}`, into ordinary ones.
 
 use super::shape::DocumentReader;
+use crate::constitution::command_match::END_OF_WORDS;
 use crate::constitution::document::{AGENT, Condition, Effect, Operator, Rule};
 use crate::constitution::yaml::{Node, Value};
 use crate::operation::{Action, Resource};
@@ -30,7 +31,7 @@ impl DocumentReader<'_> {
             return None;
         }
         let subjects: Vec<_> = Subject::ALL.iter().map(|subject| subject.word()).collect();
-        let fields = self.fields(body, &place, &[], &[&subjects[..], &["message"]].concat())?;
+        let fields = self.fields(body, &place, &[], &[&subjects[..], &["message", "exact"]].concat())?;
         let named: Vec<_> = (Subject::ALL.iter())
             .filter_map(|&subject| Some((subject, fields.get(subject.word())?)))
             .collect();
@@ -46,17 +47,20 @@ impl DocumentReader<'_> {
         };
         let message = (fields.get("message").or(outer.get("message")))
             .and_then(|node| self.text(node, &format!("`message` of {place}")));
+        let exact = fields.get("exact").is_some_and(|node| self.exact(node, verb, subject));
         let place = format!("`{subject}` of {place}");
         let values = match &value.value {
             Value::List(items) if !items.is_empty() => items.as_slice(),
             _ => std::slice::from_ref(value),
         };
         let rules = values.iter().filter_map(|node| {
-            let (written, condition) = self.subject(node, subject, verb, &place)?;
+            let (written, mut condition) = self.subject(node, subject, verb, &place)?;
+ for words in condition.values.iter_mut().filter(|_| exact) { words.push_str(END_OF_WORDS); }
             let short = ShortRule {
                 verb,
                 subject,
                 value: written.into(),
+ exact,
             };
             Some(Rule {
                 span: node.span.clone(),
@@ -65,6 +69,15 @@ impl DocumentReader<'_> {
             })
         });
         Some(rules.collect())
+    }
+
+    fn exact(&mut self, node: &Node, verb: Verb, subject: Subject) -> bool {
+        match node.value {
+            Value::Boolean(exact) if (verb, subject) == (Verb::Allow, Subject::Command) => return exact,
+            Value::Boolean(_) => self.report(&node.span, "only an `allow` rule on a `command` can be `exact`".into(), Some("remove `exact`".into())),
+            _ => self.mistyped(node, "`exact`", "`true` or `false`"),
+        }
+        false
     }
 
     fn subject<'n>(
@@ -160,6 +173,7 @@ fn expand(short: ShortRule, condition: Condition) -> Rule {
         verb,
         subject,
         value,
+ ..
     } = &short;
     let effect = effect(*verb);
     let (actions, resources) = scope(*subject, effect);

@@ -257,6 +257,13 @@ fn a_short_rule_decides_what_it_names_and_nothing_else() {
 }
 
 #[test]
+fn an_exact_rule_covers_no_further_words() {
+    let constitution = load(&layer(&["allow: {command: make a, exact: true}"]));
+    let found = ["run make a", "run make a b", r"run make a '\end'"].map(|text| needs(&constitution, text));
+    assert_eq!(found, [Nobody, Judge, Judge]);
+}
+
+#[test]
 fn a_path_in_doubt_is_not_allowed_and_one_behind_a_link_is_denied() {
     let constitution = load(&layer(&["allow: {read: /srv}", "deny: {read: data}"]));
     let mut read = operation("read /srv/a");

@@ -1,8 +1,9 @@
-//! Calls that wait for a human where no dialog can be opened, and the one-time approvals that release them.
+//! Calls that were put to a human, in a dialog or a hold, and the one-time approvals that release them.
 //!
 //! Each is a file in `held/` of the state folder, whose ending says how far it has come. Whoever removes
 //! an approval's file has it, so two retries cannot share one.
 
+use super::terms::CallTerms;
 use crate::files::Durability;
 use crate::store::Store;
 use crate::wire::{Call, Origin, sha256};
@@ -54,6 +55,12 @@ pub struct Hold {
     pub reason: String,
     /// Whether it was held in place of the agent's own dialog, and not before it.
     pub at_dialog: bool,
+    /// True if a dialog put it to the human, so that nothing is held.
+    #[serde(default)]
+    pub was_shown: bool,
+    /// What an approval that lasts would cover. None if it can only be approved once.
+    #[serde(default)]
+    pub terms: Option<CallTerms>,
     /// When it reached its status.
     pub since: Timestamp,
 }
@@ -77,6 +84,8 @@ impl Hold {
             call,
             reason,
             at_dialog,
+            was_shown: false,
+            terms: None,
             since: Timestamp::now(),
         }
     }
@@ -93,10 +102,19 @@ impl Hold {
         })?;
         store.write(status.file(&self.id()), &bytes, Durability::Unsynced)?;
         if status == Status::Approved {
-            // If it stays, it is only listed once too often.
-            let _ = fs::remove_file(store.path(Status::Waiting.file(&self.id())));
+            self.settle(store);
         }
         Ok(())
+    }
+
+    /// Takes it off the list of those that wait. If it stays, it is only listed once too often.
+    pub fn settle(&self, store: &Store) {
+        let _ = fs::remove_file(store.path(Status::Waiting.file(&self.id())));
+    }
+
+    /// Whether this very call has been put to a human before, in this session or another.
+    pub fn is_repeated(&self, store: &Store) -> bool {
+        (Self::waiting(store).iter()).any(|earlier| earlier.terms.is_some() && earlier.terms == self.terms)
     }
 
     fn read(store: &Store, id: &str, status: Status) -> Option<Self> {

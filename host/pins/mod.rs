@@ -1,12 +1,14 @@
-//! Which constitution and policy module a human has put in force.
+//! Which layers of the constitution and which policy module a human has put in force.
 //!
 //! A pin is a small file in the state folder that names kept bytes by their SHA-256. Those bytes stay in
 //! force whatever becomes of the file that they came from. Nothing here checks who is asking, or that the
 //! bytes are valid: the commands that pin do both first.
 
+pub mod organisation;
+
 use crate::files::{Durability, if_present, read_at_most};
 use crate::store::{Source, Store};
-use crate::wire::{CONSTITUTION_PATH, MAX_CONSTITUTION_BYTES, sha256};
+use crate::wire::{CONSTITUTION_PATH, Layer, LayerText, MAX_CONSTITUTION_BYTES, decode, sha256};
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -14,13 +16,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
+/// The most of another project's rules that goes into the record of a call there.
+const MAX_FOREIGN_BYTES: usize = 1024 * 1024;
 
 /// What a pin is for.
 #[derive(Clone, Copy, Debug)]
 pub enum Slot<'a> {
     /// The constitution of one project, in all its worktrees.
     Project(&'a Workspace),
-    /// The constitution of every project that has none of its own.
+    /// The user's own rules for one project.
+    Personal(&'a Workspace),
+    /// The user's own rules for every project.
     User,
     /// The policy module.
     Module,
@@ -35,13 +41,41 @@ pub struct Pin {
     pub file: PathBuf,
 }
 
-impl Slot<'_> {
+/// What a project's pins are filed under.
+pub fn project_key(workspace: &Workspace) -> Option<String> {
+    Some(sha256(workspace.project.as_ref()?.as_os_str().as_encoded_bytes()))
+}
+
+impl<'a> Slot<'a> {
+    /// The slots of the layers that apply in a workspace.
+    pub fn layers(workspace: &'a Workspace) -> [Self; 3] {
+        [Self::User, Self::Project(workspace), Self::Personal(workspace)]
+    }
+
+    pub fn layer(self) -> Layer {
+        match self {
+            Self::Project(_) => Layer::Project,
+            Self::Personal(_) => Layer::Personal,
+            Self::User => Layer::User,
+            Self::Module => Layer::Named,
+        }
+    }
+
+    /// The command that pins its file again.
+    pub fn pin_command(self) -> &'static str {
+        match self {
+            Self::Project(_) => "sayso policy pin",
+            Self::Personal(_) => "sayso policy pin --personal",
+            Self::User => "sayso policy pin --user",
+            Self::Module => "sayso module pin",
+        }
+    }
+
     /// The pin's name in the state folder. Outside a project there is no project's pin.
     fn name(self) -> Option<String> {
         let stem = match self {
-            Self::Project(workspace) => {
-                sha256(workspace.project.as_ref()?.as_os_str().as_encoded_bytes())
-            }
+            Self::Project(workspace) => project_key(workspace)?,
+            Self::Personal(workspace) => project_key(workspace)? + ".personal",
             Self::User => "user".into(),
             Self::Module => "module".into(),
         };
@@ -51,7 +85,7 @@ impl Slot<'_> {
     fn root(&self) -> Option<&Path> {
         match self {
             Self::Project(workspace) => workspace.roots.first().map(PathBuf::as_path),
-            Self::User | Self::Module => None,
+            Self::Personal(_) | Self::User | Self::Module => None,
         }
     }
 
@@ -141,19 +175,42 @@ impl Slot<'_> {
     }
 }
 
-/// The pin of the constitution in force: the project's, else the user's.
-pub fn in_force<'a>(store: &Store, workspace: &'a Workspace) -> Result<Option<(Slot<'a>, Pin)>> {
-    for slot in [Slot::Project(workspace), Slot::User] {
-        if let Some(pin) = slot.get(store)? {
-            return Ok(Some((slot, pin)));
-        }
-    }
-    Ok(None)
+/// The pins of the layers that apply in a workspace.
+pub fn in_force<'a>(store: &Store, workspace: &'a Workspace) -> Result<Vec<(Slot<'a>, Pin)>> {
+    let pinned = |slot: Slot<'a>| Some(slot.get(store).transpose()?.map(|pin| (slot, pin)));
+    Slot::layers(workspace).into_iter().filter_map(pinned).collect()
 }
 
-/// The project's pinned constitution, else the user's, else the built-in one.
-pub fn constitution(store: &Store, workspace: &Workspace) -> Result<Source> {
-    Ok(in_force(store, workspace)?.map_or(Source::BuiltIn, |(_, pin)| Source::Kept(pin.digest)))
+/// The pinned layers of a workspace.
+pub fn layers(store: &Store, workspace: &Workspace) -> Result<Vec<(Layer, Source)>> {
+    let pins = in_force(store, workspace)?.into_iter();
+    Ok(pins.map(|(slot, pin)| (slot.layer(), Source::Kept(pin.digest))).collect())
+}
+
+/// `files` together with the organisation's, which always applies.
+pub fn with_organisation(mut files: Vec<(Layer, Source)>) -> Result<Source> {
+    let file = organisation::read(organisation::CONSTITUTION)?;
+    files.extend(file.map(|file| (Layer::Organisation, file)));
+    Ok(Source::stack(files))
+}
+
+/// The files that are pinned for one project alone, for a session that started elsewhere.
+pub fn texts_of(store: &Store, project: &Path) -> Result<Vec<LayerText>> {
+    let workspace = Workspace {
+        roots: Vec::new(),
+        project: Some(project.into()),
+    };
+    let mut texts = Vec::new();
+    for slot in [Slot::Project(&workspace), Slot::Personal(&workspace)] {
+        let Some(pin) = slot.get(store)? else { continue };
+        let bytes = store.kept(&pin.digest)?;
+        // They go into the record, which has no use for comments.
+        let lines = decode(&bytes).map_err(anyhow::Error::msg)?.split_inclusive(['\n', '\r']);
+        let text: String = lines.filter(|line| !line.trim_start().starts_with('#')).collect();
+        ensure!(text.len() <= MAX_FOREIGN_BYTES, "they are larger than 1 MiB; start the session in that project");
+        texts.push(LayerText { layer: slot.layer(), text });
+    }
+    Ok(texts)
 }
 
 /// The pinned policy module, else the built-in one.
@@ -163,7 +220,7 @@ pub fn module(store: &Store) -> Result<Source> {
         .map_or(Source::BuiltIn, |pin| Source::Kept(pin.digest)))
 }
 
-/// A sentence for the user, if a constitution file is not what is in force. It hashes the file, so it is
+/// Sentences for the user, if a constitution file is not what is in force. It hashes the files, so it is
 /// for the start of a session and not for every call.
 pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
     let digest_of = |path: &Path| {
@@ -174,36 +231,28 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
             .flatten();
         bytes.as_deref().map(sha256)
     };
-    let pinned = in_force(store, workspace)?;
-    if !matches!(pinned, Some((Slot::Project(_), _)))
-        && let Some(own) = workspace
-            .roots
-            .first()
-            .map(|root| root.join(CONSTITUTION_PATH))
-            .filter(|own| own.exists())
-        && pinned
-            .as_ref()
-            .is_none_or(|(_, pin)| digest_of(&own).as_ref() != Some(&pin.digest))
-    {
-        return Ok(Some(format!(
-            "{CONSTITUTION_PATH} is not pinned, so it is not in force. Review and pin it with `sayso policy pin`."
-        )));
+    let pins = in_force(store, workspace)?;
+    let own = workspace.roots.first().map(|root| root.join(CONSTITUTION_PATH));
+    let is_unpinned = |own: &PathBuf| {
+        let digest = digest_of(own);
+        let covers = |(slot, pin): &(Slot, Pin)| matches!(slot, Slot::Project(_)) || digest.as_ref() == Some(&pin.digest);
+        own.exists() && !pins.iter().any(covers)
+    };
+    let mut sentences = Vec::from_iter(own.filter(is_unpinned).map(|_| {
+        format!("{CONSTITUTION_PATH} is not pinned, so it is not in force. Review and pin it with `sayso policy pin`.")
+    }));
+    for (slot, pin) in &pins {
+        let state = match digest_of(&slot.path_of(pin)) {
+            Some(digest) if digest == pin.digest => continue,
+            Some(_) => "differs from its pin",
+            None => "is gone or unreadable",
+        };
+        sentences.push(format!(
+            "{} {state}. The pinned bytes stay in force until you run `{}`.",
+            pin.file.display(),
+            slot.pin_command()
+        ));
     }
-    let Some((slot, pin)) = pinned else {
-        return Ok(None);
-    };
-    let state = match digest_of(&slot.path_of(&pin)) {
-        Some(digest) if digest == pin.digest => return Ok(None),
-        Some(_) => "differs from its pin",
-        None => "is gone or unreadable",
-    };
-    let flag = if matches!(slot, Slot::User) {
-        " --user"
-    } else {
-        ""
-    };
-    Ok(Some(format!(
-        "{} {state}. The pinned bytes stay in force until you run `sayso policy pin{flag}`.",
-        pin.file.display()
-    )))
+    sentences.extend(organisation::ignored());
+    Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
 }
