@@ -4,6 +4,8 @@
 //! an approval's file has it, so two retries cannot share one.
 
 use super::terms::CallTerms;
+use crate::pins::organisation;
+use crate::{Decided, Gate};
 use crate::files::Durability;
 use crate::store::Store;
 use crate::wire::{Call, Origin, sha256};
@@ -77,17 +79,19 @@ fn id(origin: &Origin) -> String {
 }
 
 impl Hold {
-    pub fn new(origin: Origin, call: Call, reason: String, at_dialog: bool) -> Self {
-        Self {
+    /// For a call that the gate has decided. None if it never got as far as redacting it.
+    pub fn new(gate: &Gate, raw: &Call, decided: &Decided, at_dialog: bool) -> Option<Self> {
+        let (case, decision) = (decided.case.as_deref()?, &decided.decision);
+        Some(Self {
             version: VERSION,
-            origin,
-            call,
-            reason,
+            origin: case.origin.clone(),
+            call: case.request.call.clone(),
+            reason: decision.message.clone(),
             at_dialog,
             was_shown: false,
-            terms: None,
+            terms: CallTerms::of(gate, raw, &decision.assessment),
             since: Timestamp::now(),
-        }
+        })
     }
 
     pub fn id(&self) -> String {
@@ -112,9 +116,22 @@ impl Hold {
         let _ = fs::remove_file(store.path(Status::Waiting.file(&self.id())));
     }
 
-    /// Whether this very call has been put to a human before, in this session or another.
-    pub fn is_repeated(&self, store: &Store) -> bool {
-        (Self::waiting(store).iter()).any(|earlier| earlier.terms.is_some() && earlier.terms == self.terms)
+    /// What to tell a human who has been asked about this very call before, in this session or another.
+    pub fn repeat_advice(&self, store: &Store) -> Option<String> {
+        let is_same = |earlier: &Self| earlier.terms.is_some() && earlier.terms == self.terms;
+        let applies = Self::waiting(store).iter().any(is_same) && organisation::limits().lasting_approvals;
+        applies.then(|| format!(
+            " To stop being asked about exactly this call, the user can run `sayso approve {} --session` or \
+             `--always` in a terminal of their own.",
+            self.id()
+        ))
+    }
+
+    /// Notes that a dialog has put it to the human, who may want to approve it for longer.
+    pub fn note_shown(self, store: &Store) {
+        let hold = Self { was_shown: true, ..self };
+        // The dialog is answered either way.
+        let _ = hold.put(store, Status::Waiting);
     }
 
     fn read(store: &Store, id: &str, status: Status) -> Option<Self> {

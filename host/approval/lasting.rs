@@ -31,6 +31,8 @@ pub struct LastingApproval {
     version: u32,
     pub term: Term,
     terms: CallTerms,
+    /// Whether it also answers the agent's own permission request, which may be to leave its sandbox.
+    at_dialog: bool,
     /// Redacted.
     pub call: Call,
     pub since: Timestamp,
@@ -61,7 +63,7 @@ fn file(id: &str) -> PathBuf {
 
 impl LastingApproval {
     pub fn new(hold: &Hold, terms: CallTerms, term: Term) -> Self {
-        Self { version: VERSION, term, terms, call: hold.call.clone(), since: Timestamp::now() }
+        Self { version: VERSION, term, terms, at_dialog: hold.at_dialog, call: hold.call.clone(), since: Timestamp::now() }
     }
 
     pub fn id(&self) -> String {
@@ -101,13 +103,14 @@ impl LastingApproval {
     }
 
     /// The term and id of the one that covers `call`.
-    pub(super) fn covering(gate: &Gate, origin: &Origin, call: &Call) -> Option<String> {
+    pub(super) fn covering(gate: &Gate, origin: &Origin, call: &Call, at_dialog: bool) -> Option<String> {
         let store = gate.options().store();
         let name = store.path(FOLDER).exists().then(|| terms::name(gate, call))??;
         let always = gate.options().workspace.project.clone().map(|project| Term::Always { project });
         always.into_iter().chain([Term::session(origin)]).find_map(|term| {
             let approval = Self::read(&store, &term.id(&name))?;
             let covers = approval.term == term
+ && (approval.at_dialog || !at_dialog)
                 && !approval.has_lapsed()
                 && CallTerms::of(gate, call, &gate.explain(call))? == approval.terms;
             covers.then(|| format!("{}:{}", term.word(), approval.id()))

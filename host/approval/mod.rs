@@ -10,7 +10,6 @@ mod terms;
 pub use hold::{Hold, Status};
 pub use image::leading_words;
 pub use lasting::{LastingApproval, Term};
-pub use terms::CallTerms;
 
 use crate::Gate;
 use crate::pins::organisation;
@@ -18,8 +17,9 @@ use crate::store::Store;
 use crate::wire::{Call, Origin};
 
 /// The id of a lasting approval that covers `call`, for the record of its use.
-pub fn find_lasting(gate: &Gate, origin: &Origin, call: &Call) -> Option<String> {
-    let found = LastingApproval::covering(gate, origin, call).or_else(|| image::covering(gate, call));
+pub fn find_lasting(gate: &Gate, origin: &Origin, call: &Call, at_dialog: bool) -> Option<String> {
+    let found = LastingApproval::covering(gate, origin, call, at_dialog);
+    let found = found.or_else(|| (!at_dialog).then(|| image::covering(gate, call))?);
     found.filter(|_| organisation::limits().lasting_approvals)
 }
 

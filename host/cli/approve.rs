@@ -6,9 +6,8 @@ use super::{Exit, privilege};
 use crate::Options;
 use crate::approval::{self, Hold, LastingApproval, Status, Term};
 use crate::pins::organisation;
-use crate::wire::{Call, FileAccess, Operation, excerpt, printable};
+use crate::wire::{Call, FileAccess, Mode, Operation, excerpt, printable};
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use std::io::Write;
 
 const EXAMPLES: &str = "\
@@ -67,7 +66,7 @@ fn list(out: &mut impl Write, options: &Options) -> Result<Exit> {
     let (asked, held): (Vec<_>, Vec<_>) = Hold::waiting(&store).into_iter().partition(|hold| hold.was_shown);
     let line = |hold: &Hold| {
         let agent = printable(&hold.origin.agent);
-        format!("{BOLD}{}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}", hold.id(), age(hold), brief(&hold.call))
+        format!("{BOLD}{}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}", hold.id(), output::age(hold.since), brief(&hold.call))
     };
     held.iter().try_for_each(|hold| writeln!(out, "{}", line(hold)))?;
     if held.is_empty() {
@@ -157,16 +156,11 @@ fn grant(out: &mut impl Write, options: &Options, args: &ApproveArgs) -> Result<
         let minutes = Status::Approved.lifetime().as_mins();
         writeln!(out, "Approved once. Within {minutes} minutes, tell the agent to try the same call again.")?;
     }
+    if hold.was_shown && options.user_config().consent.mode() == Mode::Shadow {
+        writeln!(out, "In Shadow that lifts only Sayso's question. The agent still asks unless its own rules allow the call.")?;
+    }
     privilege::record(options, granted);
     Ok(Exit::Done)
-}
-
-fn age(hold: &Hold) -> String {
-    match Timestamp::now().duration_since(hold.since).as_mins() {
-        ..1 => "just now".into(),
-        minutes @ 1..120 => format!("{minutes} min ago"),
-        minutes => format!("{} hours ago", minutes / 60),
-    }
 }
 
 /// The whole call, however long: what is left out could be the part that matters.
@@ -200,7 +194,7 @@ fn show(out: &mut impl Write, hold: &Hold) -> Result<()> {
         out,
         "{} asked {} to run:\n",
         printable(&origin.agent),
-        age(hold)
+        output::age(hold.since)
     )?;
     for line in lines {
         writeln!(out, "  | {BOLD}{}{BOLD:#}", printable(&line))?;

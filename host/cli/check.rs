@@ -85,7 +85,7 @@ impl Input {
 
 pub fn explain(ExplainArgs { input }: &ExplainArgs) -> Result<Exit> {
     let gate = Gate::open(input.overrides.options_noting_drift()?)?;
-    if let Some(warning) = gate.config().consent.warning() {
+    if let Some(warning) = gate.config().warning() {
         output::warning(&printable(&warning));
     }
     let explained = |resolver: &mut Resolver, UserRequest { call, .. }| -> Result<Vec<u8>> {

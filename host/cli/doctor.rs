@@ -202,7 +202,7 @@ fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Diagnosis {
 fn mode(config: &UserConfig) -> Diagnosis {
     let edit = format!("Edit {}.", config.path.display());
     match (
-        config.consent.warning(),
+        config.warning(),
         &config.consent,
         config.consent.mode(),
     ) {

@@ -19,7 +19,7 @@ mod report;
 pub mod requests;
 mod undo;
 
-use crate::wire::{Verdict, printable};
+use crate::wire::{Verb, Verdict, printable};
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -66,10 +66,16 @@ enum CliCommand {
     /// Measure a judge model
     #[command(subcommand)]
     Judge(judge::JudgeCommand),
-    /// Write, check, ask, review and pin a constitution
+    /// Let a command, path, tool or host through unasked
+    Allow(policy::RuleArgs),
+    /// Always be asked about a command, path, tool or host
+    Ask(policy::RuleArgs),
+    /// Forbid a command, path, tool or host
+    Deny(policy::RuleArgs),
+    /// Show, write, check, ask, review and pin a constitution
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
-    /// Let a call that is held for you through, once
+    /// Let a call that was put to you through: once, for the session, or always
     Approve(approve::ApproveArgs),
     /// Answer one event of an agent, on standard input
     Hook(hook::HookArgs),
@@ -120,6 +126,9 @@ fn run(command: CliCommand) -> Result<Exit> {
         CliCommand::Log(command) => log::run(&command),
         CliCommand::Replay(args) => replay::run(&args),
         CliCommand::Judge(command) => judge::run(&command),
+        CliCommand::Allow(args) => policy::change_rule(Verb::Allow, &args),
+        CliCommand::Ask(args) => policy::change_rule(Verb::Ask, &args),
+        CliCommand::Deny(args) => policy::change_rule(Verb::Deny, &args),
         CliCommand::Policy(command) => policy::run(&command),
         CliCommand::Approve(args) => approve::approve(&args),
         CliCommand::Hook(_) => hook::run(&std::env::args_os().skip(2).collect::<Vec<_>>()),
@@ -138,7 +147,7 @@ fn tip(usage: &clap::Error, words: &[OsString]) -> Option<String> {
     let first = words.first()?.to_str()?;
     match (usage.kind(), usage.get(ContextKind::InvalidArg)) {
         (ErrorKind::UnknownArgument, Some(ContextValue::String(stray)))
-            if matches!(first, "explain" | "check") =>
+            if matches!(first, "explain" | "check" | "allow" | "ask" | "deny") =>
         {
             // An option that follows `check` at once is a mistyped one of ours.
             let unquoted = !stray.starts_with('-') || !words.get(1)?.to_str()?.starts_with('-');

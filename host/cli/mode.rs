@@ -3,6 +3,7 @@
 use super::overrides::Overrides;
 use super::{Exit, output, privilege};
 use crate::agents::settings_file;
+use crate::pins::organisation;
 use crate::setup::{Edit, with_setting};
 use crate::wire::{Config, ConfigFile, FailureCode, Mode, printable};
 use crate::{Options, UserConfig};
@@ -99,6 +100,11 @@ pub fn run(args: &ModeArgs) -> Result<Exit> {
     config.file = ConfigFile::parse(text.as_bytes()).map_err(|why| anyhow!(why))?;
     config.consent = config.file.consent();
     let mode = config.consent.mode();
+    anyhow::ensure!(
+        mode == Mode::Shadow || organisation::limits().enforce,
+        "{} rules out Enforce on this machine",
+        organisation::CONSTITUTION
+    );
     let subject = format!(
         "{mode}{}",
         if config.file.no_judge {

@@ -2,9 +2,9 @@
 
 use super::Gate;
 use crate::probe::{Probe, read_at_most};
-use crate::search;
+use crate::{pins, search};
 use crate::wire::{
-    Call, Context, IsHarmless, Keep, Prompts, Query, QueryKind, ReadText, Refusals, Restores,
+    Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText, Refusals, Restores,
     SearchWalk, TrackedFiles,
 };
 use std::path::Path;
@@ -54,6 +54,10 @@ impl Answerer<'_> {
             IsHarmless::KIND => query.reply(|IsHarmless { path }| {
                 let text = text(&path, MAX_HARMLESS_BYTES)?;
                 Some(self.gate.redact(&text).ok()? == text && !search::is_ignored(path.as_ref()))
+            }),
+            PinnedLayers::KIND => query.reply(|PinnedLayers { project }| {
+                let texts = pins::texts_of(&self.gate.0.store, project.as_ref());
+                Some(texts.map_err(|error| format!("{error:#}")))
             }),
             Keep::KIND => query.reply(|keep| self.gate.answer_keep(&keep, self.runs)),
             Restores::KIND => query.reply(|question| self.gate.answer_restores(&question)),

@@ -8,10 +8,10 @@ use crate::wire::{
     Answer, CONTRACT, Prompts, Query, QueryKind, Refusals, Repositories, SearchWalk, Symlinks,
     TrackedFiles,
 };
-use crate::wire::{Asked, ConfigFile, Decision, Digests, ModelName, Needs, Run, excerpt};
+use crate::wire::{Asked, ConfigFile, Decision, Digests, Layer, ModelName, Needs, Run, excerpt};
 use anyhow::{Context, Result, anyhow, bail};
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, PoisonError};
 
 /// The digest of the built-in component, which needs no kept file.
@@ -23,8 +23,8 @@ const MAX_INSTANCES: usize = 8;
 /// How many modules, and how many constitutions, stay compiled.
 const MAX_CACHED: usize = 16;
 
-/// The digests of a module and of a constitution.
-type Pairing = (String, Option<String>);
+/// The digests of a module and of a constitution's layers.
+type Pairing = (String, BTreeMap<Layer, String>);
 
 /// Compiles each module and constitution once for all workers, and remembers why one cannot be had.
 pub(super) struct ModuleCache<'a> {
@@ -59,18 +59,20 @@ impl<'a> ModuleCache<'a> {
             rules: Mutex::default(),
         };
         if changes.module.is_some() || changes.constitution.is_some() {
-            cache.instance(&cache.changed(&(BUILT_IN.into(), None)))?;
+            cache.instance(&cache.changed(&(BUILT_IN.into(), BTreeMap::new())))?;
         }
         Ok(cache)
     }
 
-    fn changed(&self, (module, constitution): &Pairing) -> Pairing {
+    fn changed(&self, (module, layers): &Pairing) -> Pairing {
         let digest = |source: &Option<Source>| source.as_ref()?.digest().map(String::from);
         let module = digest(&self.changes.module).unwrap_or_else(|| module.clone());
-        (
-            module,
-            digest(&self.changes.constitution).or_else(|| constitution.clone()),
-        )
+        let mut layers = layers.clone();
+        if let Some(named) = digest(&self.changes.constitution) {
+            layers.retain(|layer, _| *layer == Layer::Organisation);
+            layers.insert(Layer::Named, named);
+        }
+        (module, layers)
     }
 
     fn source(&self, digest: &str) -> Source {
@@ -88,10 +90,8 @@ impl<'a> ModuleCache<'a> {
                 .context("cannot use the module")
         })?;
         let rules = cached(&self.rules, pairing, || {
-            let source = pairing
-                .1
-                .as_deref()
-                .map_or(Source::BuiltIn, |digest| self.source(digest));
+            let files = pairing.1.iter().map(|(layer, digest)| (*layer, self.source(digest)));
+            let source = Source::stack(files.collect());
             module
                 .compile(&source, self.store)
                 .context("cannot use the constitution")
@@ -112,7 +112,10 @@ pub(super) struct Runner<'a> {
 }
 
 fn pairing(digests: &Digests) -> Pairing {
-    (digests.module.clone(), digests.constitution.clone())
+    let mut layers = digests.layers.clone();
+    let alone = digests.constitution.clone().filter(|_| layers.is_empty());
+    layers.extend(alone.map(|digest| (Layer::Named, digest)));
+    (digests.module.clone(), layers)
 }
 
 impl<'a> Runner<'a> {

@@ -2,8 +2,10 @@
 
 mod authoring;
 mod changes;
+pub mod layers;
 mod pins;
 mod recipes;
+mod rules;
 
 use crate::support::{Sandbox, source};
 

@@ -9,7 +9,7 @@ use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
 use super::wording::{self, Tense};
 use crate::operation::{Action, Resource};
 use sayso::wire::{
-    ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, Warning,
+    ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, ShortRule, Subject, Verb, Warning,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -111,11 +111,24 @@ fn span(rule: &Rule) -> Option<(u32, u32)> {
     rule.span.as_ref().map(|span| (span.start, span.end))
 }
 
+/// Whether any code could run under a rule, or any file or host be reached.
+fn is_blanket(rule: &ShortRule) -> bool {
+    let names_nothing = |filler: &[char]| rule.value.trim_matches(filler).is_empty();
+    rule.verb == Verb::Allow
+        && match rule.subject {
+            Subject::Command | Subject::Checks => false,
+            Subject::Read | Subject::Write => rule.value.starts_with(['/', '~']) && names_nothing(&['/', '~', '*']),
+            Subject::Host => names_nothing(&['*', '.']),
+            Subject::Tool => matches!(rule.value.trim_end_matches(['*', '_']), "" | "mcp"),
+        }
+}
+
 fn summary(rule: &Rule) -> RuleSummary {
     RuleSummary {
         id: rule.id.clone(),
         layer: rule.layer,
         short: rule.short.clone(),
+        blanket: rule.short.as_ref().is_some_and(is_blanket),
         says: wording::sentence(rule, Tense::Standing),
         span: span(rule),
     }
