@@ -97,10 +97,14 @@ impl Source {
         match self {
             Self::Stack(_) => {
                 let files = self.layer_digests().into_iter();
-                let listed: String = files.map(|(layer, digest)| format!("{layer} {digest}\n")).collect();
+                let listed: String = files
+                    .map(|(layer, digest)| format!("{layer} {digest}\n"))
+                    .collect();
                 sha256(listed.as_bytes())
             }
-            Self::BuiltIn | Self::File { .. } | Self::Kept(_) => self.digest().unwrap_or("built-in").into(),
+            Self::BuiltIn | Self::File { .. } | Self::Kept(_) => {
+                self.digest().unwrap_or("built-in").into()
+            }
         }
     }
 
@@ -111,9 +115,13 @@ impl Source {
             Self::File { bytes, .. } => Ok(Some(bytes.clone())),
             Self::Kept(digest) => store.kept(digest).map(Some),
             Self::Stack(files) => {
-                let read = |(layer, file): &(Layer, Self)| Ok((*layer, file.bytes(store)?.unwrap_or_default()));
+                let read = |(layer, file): &(Layer, Self)| {
+                    Ok((*layer, file.bytes(store)?.unwrap_or_default()))
+                };
                 let files: Vec<_> = files.iter().map(read).collect::<Result<_>>()?;
-                Ok(Some(pack_layers(files.iter().map(|(layer, bytes)| (*layer, &bytes[..])))))
+                Ok(Some(pack_layers(
+                    files.iter().map(|(layer, bytes)| (*layer, &bytes[..])),
+                )))
             }
         }
     }
@@ -123,7 +131,11 @@ impl Source {
     pub(crate) fn unchanged_since(&self, compiled: &Path, store: &Store) -> bool {
         let digest = match self {
             Self::Kept(digest) => digest,
-            Self::Stack(files) => return files.iter().all(|(_, file)| file.unchanged_since(compiled, store)),
+            Self::Stack(files) => {
+                return files
+                    .iter()
+                    .all(|(_, file)| file.unchanged_since(compiled, store));
+            }
             Self::BuiltIn | Self::File { .. } => return true,
         };
         let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());

@@ -4,11 +4,11 @@
 //! an approval's file has it, so two retries cannot share one.
 
 use super::terms::CallTerms;
-use crate::pins::organisation;
-use crate::{Decided, Gate};
 use crate::files::Durability;
+use crate::pins::organisation;
 use crate::store::Store;
 use crate::wire::{Call, Origin, sha256};
+use crate::{Decided, Gate};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -119,7 +119,8 @@ impl Hold {
     /// What to tell a human who has been asked about this very call before, in this session or another.
     pub fn repeat_advice(&self, store: &Store) -> Option<String> {
         let is_same = |earlier: &Self| earlier.terms.is_some() && earlier.terms == self.terms;
-        let applies = Self::waiting(store).iter().any(is_same) && organisation::limits().lasting_approvals;
+        let applies =
+            Self::waiting(store).iter().any(is_same) && organisation::limits().lasting_approvals;
         applies.then(|| format!(
             " To stop being asked about exactly this call, the user can run `sayso approve {} --session` or \
              `--always` in a terminal of their own.",
@@ -128,8 +129,11 @@ impl Hold {
     }
 
     /// Notes that a dialog has put it to the human, who may want to approve it for longer.
-    pub fn note_shown(self, store: &Store) {
-        let hold = Self { was_shown: true, ..self };
+    pub fn note_shown(&self, store: &Store) {
+        let hold = Self {
+            was_shown: true,
+            ..self.clone()
+        };
         // The dialog is answered either way.
         let _ = hold.put(store, Status::Waiting);
     }

@@ -23,10 +23,14 @@ pub fn leading_words() -> Result<Vec<String>> {
         return Ok(Vec::new());
     };
     let read = || {
-        let file: ApprovalsFile = serde_yaml::from_str(decode(&bytes).map_err(anyhow::Error::msg)?)?;
+        let file: ApprovalsFile =
+            serde_yaml::from_str(decode(&bytes).map_err(anyhow::Error::msg)?)?;
         ensure!(file.version == VERSION, "its `version` must be {VERSION}");
         for command in &file.commands {
-            ensure!(plain_words(command).is_some(), "`{command}` is not the leading words of one plain command");
+            ensure!(
+                plain_words(command).is_some(),
+                "`{command}` is not the leading words of one plain command"
+            );
         }
         Ok(file.commands)
     };
@@ -43,18 +47,39 @@ fn plain_words(text: &str) -> Option<Vec<String>> {
 /// that those words lack.
 pub(super) fn covering(gate: &Gate, call: &Call) -> Option<String> {
     let is_shell = matches!(call.operation, Operation::Shell(_));
-    let approved = is_shell.then(leading_words)?.ok().filter(|approved| !approved.is_empty())?;
+    let approved = is_shell
+        .then(leading_words)?
+        .ok()
+        .filter(|approved| !approved.is_empty())?;
     let assessment = gate.explain(call);
     // Without a cause among the effects, something else has raised what the call needs.
     terms::shape(&assessment).and(assessment.cause)?;
     let covers = |written: &String, effect: &Effect| {
-        let starts = plain_words(&effect.text).zip(plain_words(written)).is_some_and(|(words, start)| words.starts_with(&start));
-        let is_alike = |own: &Effect| own.needs == Needs::Human && (&own.action, &own.risk) == (&effect.action, &effect.risk);
-        starts && (effect.needs < Needs::Human || gate.explain(&Call::shell(written, &call.cwd)).effects.iter().any(is_alike))
+        let starts = plain_words(&effect.text)
+            .zip(plain_words(written))
+            .is_some_and(|(words, start)| words.starts_with(&start));
+        let is_alike = |own: &Effect| {
+            own.needs == Needs::Human && (&own.action, &own.risk) == (&effect.action, &effect.risk)
+        };
+        starts
+            && (effect.needs < Needs::Human
+                || gate
+                    .explain(&Call::shell(written, &call.cwd))
+                    .effects
+                    .iter()
+                    .any(is_alike))
     };
-    let open = assessment.effects.iter().filter(|effect| effect.needs != Needs::Nobody);
+    let open = assessment
+        .effects
+        .iter()
+        .filter(|effect| effect.needs != Needs::Nobody);
     let mut used: Vec<_> = open
-        .map(|effect| approved.iter().find(|written| covers(written, effect)).map(String::as_str))
+        .map(|effect| {
+            approved
+                .iter()
+                .find(|written| covers(written, effect))
+                .map(String::as_str)
+        })
         .collect::<Option<_>>()?;
     used.dedup();
     (!used.is_empty()).then(|| format!("image:{}", used.join(", ")))

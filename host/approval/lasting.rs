@@ -40,7 +40,10 @@ pub struct LastingApproval {
 
 impl Term {
     pub fn session(origin: &Origin) -> Self {
-        Self::Session { agent: origin.agent.clone(), id: origin.session.clone() }
+        Self::Session {
+            agent: origin.agent.clone(),
+            id: origin.session.clone(),
+        }
     }
 
     pub fn word(&self) -> &'static str {
@@ -63,7 +66,14 @@ fn file(id: &str) -> PathBuf {
 
 impl LastingApproval {
     pub fn new(hold: &Hold, terms: CallTerms, term: Term) -> Self {
-        Self { version: VERSION, term, terms, at_dialog: hold.at_dialog, call: hold.call.clone(), since: Timestamp::now() }
+        Self {
+            version: VERSION,
+            term,
+            terms,
+            at_dialog: hold.at_dialog,
+            call: hold.call.clone(),
+            since: Timestamp::now(),
+        }
     }
 
     pub fn id(&self) -> String {
@@ -71,12 +81,17 @@ impl LastingApproval {
     }
 
     pub fn grant(&self, store: &Store) -> Result<()> {
-        store.write(file(&self.id()), &serde_json::to_vec(self)?, Durability::Synced)
+        store.write(
+            file(&self.id()),
+            &serde_json::to_vec(self)?,
+            Durability::Synced,
+        )
     }
 
     pub fn withdraw(&self, store: &Store) -> Result<()> {
         let path = store.path(file(&self.id()));
-        if_present(fs::remove_file(&path)).with_context(|| format!("cannot remove {}", path.display()))?;
+        if_present(fs::remove_file(&path))
+            .with_context(|| format!("cannot remove {}", path.display()))?;
         Ok(())
     }
 
@@ -91,30 +106,52 @@ impl LastingApproval {
     }
 
     fn stored(store: &Store) -> impl Iterator<Item = Self> {
-        let files = fs::read_dir(store.path(FOLDER)).into_iter().flatten().flatten();
-        files.filter_map(|file| Self::read(store, file.file_name().to_str()?.strip_suffix(".json")?))
+        let files = fs::read_dir(store.path(FOLDER))
+            .into_iter()
+            .flatten()
+            .flatten();
+        files
+            .filter_map(|file| Self::read(store, file.file_name().to_str()?.strip_suffix(".json")?))
     }
 
     /// Those in force, newest first.
     pub fn all(store: &Store) -> Vec<Self> {
-        let mut approvals: Vec<_> = Self::stored(store).filter(|approval| !approval.has_lapsed()).collect();
+        let mut approvals: Vec<_> = Self::stored(store)
+            .filter(|approval| !approval.has_lapsed())
+            .collect();
         approvals.sort_by_key(|approval| std::cmp::Reverse(approval.since));
         approvals
     }
 
     /// The term and id of the one that covers `call`.
-    pub(super) fn covering(gate: &Gate, origin: &Origin, call: &Call, at_dialog: bool) -> Option<String> {
+    pub(super) fn covering(
+        gate: &Gate,
+        origin: &Origin,
+        call: &Call,
+        at_dialog: bool,
+    ) -> Option<String> {
         let store = gate.options().store();
-        let name = store.path(FOLDER).exists().then(|| terms::name(gate, call))??;
-        let always = gate.options().workspace.project.clone().map(|project| Term::Always { project });
-        always.into_iter().chain([Term::session(origin)]).find_map(|term| {
-            let approval = Self::read(&store, &term.id(&name))?;
-            let covers = approval.term == term
- && (approval.at_dialog || !at_dialog)
-                && !approval.has_lapsed()
-                && CallTerms::of(gate, call, &gate.explain(call))? == approval.terms;
-            covers.then(|| format!("{}:{}", term.word(), approval.id()))
-        })
+        let name = store
+            .path(FOLDER)
+            .exists()
+            .then(|| terms::name(gate, call))??;
+        let always = gate
+            .options()
+            .workspace
+            .project
+            .clone()
+            .map(|project| Term::Always { project });
+        always
+            .into_iter()
+            .chain([Term::session(origin)])
+            .find_map(|term| {
+                let approval = Self::read(&store, &term.id(&name))?;
+                let covers = approval.term == term
+                    && (approval.at_dialog || !at_dialog)
+                    && !approval.has_lapsed()
+                    && CallTerms::of(gate, call, &gate.explain(call))? == approval.terms;
+                covers.then(|| format!("{}:{}", term.word(), approval.id()))
+            })
     }
 }
 

@@ -30,10 +30,22 @@ pub fn shape(assessment: &Assessment) -> Option<BTreeSet<String>> {
     let part = |effect: &Effect| {
         let risk = effect.risk.as_ref().map(|risk| risk.code.as_str());
         let details = [risk, effect.fact("path")].map(Option::unwrap_or_default);
-        format!("{} {} {}", effect.action, effect.resource, details.join(" "))
+        format!(
+            "{} {} {}",
+            effect.action,
+            effect.resource,
+            details.join(" ")
+        )
     };
-    let parts = effects.iter().filter(|effect| effect.needs == Needs::Human).map(part);
-    Some(parts.chain(assessment.risk.iter().map(|risk| risk.code.clone())).collect())
+    let parts = effects
+        .iter()
+        .filter(|effect| effect.needs == Needs::Human)
+        .map(part);
+    Some(
+        parts
+            .chain(assessment.risk.iter().map(|risk| risk.code.clone()))
+            .collect(),
+    )
 }
 
 /// The name of a call, whichever agent makes it and in whichever worktree.
@@ -42,8 +54,15 @@ pub fn name(gate: &Gate, call: &Call) -> Option<String> {
     let inside = roots.filter_map(|root| Path::new(&call.cwd).strip_prefix(root).ok()?.to_str());
     let is_shell = matches!(call.operation, Operation::Shell(_));
     let placed = Call {
-        tool: if is_shell { String::new() } else { call.tool.clone() },
-        cwd: inside.min_by_key(|rest| rest.len()).unwrap_or(&call.cwd).into(),
+        tool: if is_shell {
+            String::new()
+        } else {
+            call.tool.clone()
+        },
+        cwd: inside
+            .min_by_key(|rest| rest.len())
+            .unwrap_or(&call.cwd)
+            .into(),
         operation: call.operation.clone(),
     };
     gate.name(&placed).ok()

@@ -63,45 +63,82 @@ fn reach(term: &Term) -> String {
 
 fn list(out: &mut impl Write, options: &Options) -> Result<Exit> {
     let store = options.store();
-    let (asked, held): (Vec<_>, Vec<_>) = Hold::waiting(&store).into_iter().partition(|hold| hold.was_shown);
+    let (asked, held): (Vec<_>, Vec<_>) = Hold::waiting(&store)
+        .into_iter()
+        .partition(|hold| hold.was_shown);
     let line = |hold: &Hold| {
         let agent = printable(&hold.origin.agent);
-        format!("{BOLD}{}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}", hold.id(), output::age(hold.since), brief(&hold.call))
+        format!(
+            "{BOLD}{}{BOLD:#}  {agent}  {DIM}{}{DIM:#}  {}",
+            hold.id(),
+            output::age(hold.since),
+            brief(&hold.call)
+        )
     };
-    held.iter().try_for_each(|hold| writeln!(out, "{}", line(hold)))?;
+    held.iter()
+        .try_for_each(|hold| writeln!(out, "{}", line(hold)))?;
     if held.is_empty() {
         writeln!(out, "No call is held.")?;
     }
     let lasting = LastingApproval::all(&store).into_iter().map(|approval| {
-        format!("{BOLD}{}{BOLD:#}  {}  {DIM}{}{DIM:#}", approval.id(), brief(&approval.call), reach(&approval.term))
+        format!(
+            "{BOLD}{}{BOLD:#}  {}  {DIM}{}{DIM:#}",
+            approval.id(),
+            brief(&approval.call),
+            reach(&approval.term)
+        )
     });
     let by_image = approval::leading_words().unwrap_or_else(|error| {
         output::warning(&printable(&format!("{error:#}")));
         Vec::new()
     });
     for (heading, lines) in [
-        ("Asked in a dialog".into(), Vec::from_iter(asked.iter().map(line))),
-        ("Approved until you run `sayso approve --withdraw ID`".into(), lasting.collect()),
-        (format!("Approved by {}", organisation::APPROVALS), by_image.iter().map(|words| format!("{} …", printable(words))).collect()),
+        (
+            "Asked in a dialog".into(),
+            Vec::from_iter(asked.iter().map(line)),
+        ),
+        (
+            "Approved until you run `sayso approve --withdraw ID`".into(),
+            lasting.collect(),
+        ),
+        (
+            format!("Approved by {}", organisation::APPROVALS),
+            by_image
+                .iter()
+                .map(|words| format!("{} …", printable(words)))
+                .collect(),
+        ),
     ] {
         if !lines.is_empty() {
             writeln!(out, "\n{heading}:\n{}", lines.join("\n"))?;
         }
     }
     if !organisation::limits().lasting_approvals {
-        writeln!(out, "\nNo approval lasts, because {} rules that out.", organisation::CONSTITUTION)?;
+        writeln!(
+            out,
+            "\nNo approval lasts, because {} rules that out.",
+            organisation::CONSTITUTION
+        )?;
     }
     Ok(Exit::Done)
 }
 
 fn withdraw(out: &mut impl Write, options: &Options, id: &str) -> Result<Exit> {
     let store = options.store();
-    let approval = LastingApproval::all(&store).into_iter().find(|approval| approval.id() == id);
-    let approval = approval.with_context(|| format!("no lasting approval has the id `{id}` (see `sayso approve --list`)"))?;
+    let approval = LastingApproval::all(&store)
+        .into_iter()
+        .find(|approval| approval.id() == id);
+    let approval = approval.with_context(|| {
+        format!("no lasting approval has the id `{id}` (see `sayso approve --list`)")
+    })?;
     let granted = privilege::ask(options, "withdraw", id)?;
     approval.withdraw(&store)?;
     privilege::record(options, granted);
-    writeln!(out, "Withdrawn. You will be asked again about: {}", brief(&approval.call))?;
+    writeln!(
+        out,
+        "Withdrawn. You will be asked again about: {}",
+        brief(&approval.call)
+    )?;
     Ok(Exit::Done)
 }
 
@@ -111,13 +148,26 @@ fn lasting(args: &ApproveArgs, hold: &Hold) -> Result<Option<LastingApproval>> {
         return Ok(None);
     }
     let once = format!("`sayso approve {}` lets it through once", hold.id());
-    ensure!(organisation::limits().lasting_approvals, "{} rules out approvals that last; {once}", organisation::CONSTITUTION);
-    let terms = hold.terms.clone().with_context(|| format!("a merge or a deployment needs you every time; {once}"))?;
+    ensure!(
+        organisation::limits().lasting_approvals,
+        "{} rules out approvals that last; {once}",
+        organisation::CONSTITUTION
+    );
+    let terms = hold
+        .terms
+        .clone()
+        .with_context(|| format!("a merge or a deployment needs you every time; {once}"))?;
     let term = if args.session {
-        ensure!(!hold.origin.session.is_empty(), "the agent named no session; {once}");
+        ensure!(
+            !hold.origin.session.is_empty(),
+            "the agent named no session; {once}"
+        );
         Term::session(&hold.origin)
     } else {
-        let project = terms.project.clone().context("that session is not in a project; use --session")?;
+        let project = terms
+            .project
+            .clone()
+            .context("that session is not in a project; use --session")?;
         Term::Always { project }
     };
     Ok(Some(LastingApproval::new(hold, terms, term)))
@@ -134,15 +184,25 @@ fn grant(out: &mut impl Write, options: &Options, args: &ApproveArgs) -> Result<
     };
     let lasting = lasting(args, hold)?;
     let granted = match &lasting {
-        Some(approval) => privilege::ask(options, &format!("approve_{}", approval.term.word()), &approval.id()),
+        Some(approval) => privilege::ask(
+            options,
+            &format!("approve_{}", approval.term.word()),
+            &approval.id(),
+        ),
         None => privilege::ask(options, "approve", &hold.origin.call),
     }?;
     show(out, hold)?;
     if args.id.is_none() && holds.len() > 1 {
-        writeln!(out, "{DIM}This is the newest of {}; see `sayso approve --list`.{DIM:#}", holds.len())?;
+        writeln!(
+            out,
+            "{DIM}This is the newest of {}; see `sayso approve --list`.{DIM:#}",
+            holds.len()
+        )?;
     }
     out.flush()?;
-    let how_long = lasting.as_ref().map_or("once".into(), |approval| reach(&approval.term));
+    let how_long = lasting
+        .as_ref()
+        .map_or("once".into(), |approval| reach(&approval.term));
     if !privilege::confirm(&format!("Let it through {how_long}?"))? {
         writeln!(out, "Not approved.")?;
         return Ok(Exit::Refused);
@@ -150,14 +210,24 @@ fn grant(out: &mut impl Write, options: &Options, args: &ApproveArgs) -> Result<
     if let Some(approval) = &lasting {
         approval.grant(&store)?;
         hold.settle(&store);
-        writeln!(out, "Approved {how_long}. To end that: sayso approve --withdraw {}", approval.id())?;
+        writeln!(
+            out,
+            "Approved {how_long}. To end that: sayso approve --withdraw {}",
+            approval.id()
+        )?;
     } else {
         hold.put(&store, Status::Approved)?;
         let minutes = Status::Approved.lifetime().as_mins();
-        writeln!(out, "Approved once. Within {minutes} minutes, tell the agent to try the same call again.")?;
+        writeln!(
+            out,
+            "Approved once. Within {minutes} minutes, tell the agent to try the same call again."
+        )?;
     }
     if hold.was_shown && options.user_config().consent.mode() == Mode::Shadow {
-        writeln!(out, "In Shadow that lifts only Sayso's question. The agent still asks unless its own rules allow the call.")?;
+        writeln!(
+            out,
+            "In Shadow that lifts only Sayso's question. The agent still asks unless its own rules allow the call."
+        )?;
     }
     privilege::record(options, granted);
     Ok(Exit::Done)

@@ -201,11 +201,7 @@ fn summary(gated: &[&str], ungated: &[&str], healthy: bool) -> Diagnosis {
 
 fn mode(config: &UserConfig) -> Diagnosis {
     let edit = format!("Edit {}.", config.path.display());
-    match (
-        config.warning(),
-        &config.consent,
-        config.consent.mode(),
-    ) {
+    match (config.warning(), &config.consent, config.consent.mode()) {
         (Some(why), Config::Invalid(_), _) => Severity::Failed.because("config_invalid", why, edit),
         (Some(why), ..) => Severity::Warning.because("config_outdated", why, edit),
         (None, _, Mode::Enforce) => Diagnosis::ok(
@@ -261,14 +257,24 @@ fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str
             Slot::Personal(_) => "you in this project",
             Slot::User | Slot::Module => "all your projects",
         };
-        let message = format!("{} is pinned for {scope}, as {}.", pin.file.display(), pin.digest);
+        let message = format!(
+            "{} is pinned for {scope}, as {}.",
+            pin.file.display(),
+            pin.digest
+        );
         findings.push(("constitution", Diagnosis::ok("pinned", message)));
     }
     if findings.is_empty() {
-        findings.push(("constitution", Diagnosis::ok("built_in", "The built-in one is in force.")));
+        findings.push((
+            "constitution",
+            Diagnosis::ok("built_in", "The built-in one is in force."),
+        ));
     }
     let path = pins::organisation::CONSTITUTION;
-    if let Some(digest) = pins::organisation::read(path)?.as_ref().and_then(|file| file.digest()) {
+    if let Some(digest) = pins::organisation::read(path)?
+        .as_ref()
+        .and_then(|file| file.digest())
+    {
         let message = format!("Your organisation's {path} applies, as {digest}.");
         findings.push(("constitution", Diagnosis::ok("organisation", message)));
     }

@@ -201,7 +201,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         pin: args.pin.clone(),
         ..options.clone()
     };
-    let constitution = to_pin.constitution_source()?;
+    let constitution = to_pin.constitution_source()?.principal().clone();
     let mut plan = InstallPlan::new(chosen, scope, &options, |file| file.install(args.trust));
     if plan.steps.is_empty() {
         return Ok(plan.exit);
@@ -242,7 +242,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         privilege::record(&options, admin);
         writeln!(
             out,
-            "Pinned {} for every project that has no pin of its own.",
+            "Pinned {} for every project.",
             printable(&path.to_string_lossy())
         )?;
     }
@@ -323,7 +323,6 @@ fn summarise(out: &mut impl Write, config: &UserConfig) -> Result<()> {
         }
     };
     let mode = config
-        .consent
         .warning()
         .unwrap_or_else(|| format!("Sayso runs in {mode}."));
     Ok(writeln!(

@@ -70,7 +70,11 @@ impl ReplayArgs {
             constitution: self
                 .constitution
                 .as_ref()
-                .map(|_| options.constitution_source().map(|stack| stack.principal().clone()))
+                .map(|_| {
+                    options
+                        .constitution_source()
+                        .map(|stack| stack.principal().clone())
+                })
                 .transpose()?,
             config: config.map(|config| config.file),
         })

@@ -2,11 +2,11 @@
 
 use super::Gate;
 use crate::probe::{Probe, read_at_most};
-use crate::{pins, search};
 use crate::wire::{
-    Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText, Refusals, Restores,
-    SearchWalk, TrackedFiles,
+    Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText, Refusals,
+    Restores, SearchWalk, TrackedFiles,
 };
+use crate::{pins, search};
 use std::path::Path;
 
 /// The most that a `read` question gets, whatever it asks for.

@@ -7,8 +7,8 @@ use crate::runtime::MAX_MODULE_BYTES;
 use crate::services::{AuditLog, Model, SessionModel};
 use crate::store::{Source, Store};
 use crate::wire::{
-    CONSTITUTION_PATH, Config, ConfigFile, Layer, Mode, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Places,
-    check_pin,
+    CONSTITUTION_PATH, Config, ConfigFile, Layer, MAX_CONFIG_BYTES, MAX_CONSTITUTION_BYTES, Mode,
+    Places, check_pin,
 };
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -67,8 +67,15 @@ pub struct UserConfig {
 impl UserConfig {
     /// What the user should be told about it, if it does not do what it seems to say.
     pub fn warning(&self) -> Option<String> {
-        let overruled = || format!("Sayso runs in Shadow, because {} rules out Enforce.", organisation::CONSTITUTION);
-        self.is_overruled.then(overruled).or_else(|| self.consent.warning())
+        let overruled = || {
+            format!(
+                "Sayso runs in Shadow, because {} rules out Enforce.",
+                organisation::CONSTITUTION
+            )
+        };
+        self.is_overruled
+            .then(overruled)
+            .or_else(|| self.consent.warning())
     }
 }
 

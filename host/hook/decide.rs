@@ -1,16 +1,14 @@
 //! Puts a tool call to the gate, and brings the verdict to the agent by whatever means it offers.
 
 use super::{Hook, origin, send};
+use crate::Ask;
 use crate::agents::RuleSources;
 use crate::agents::event::{Checkpoint, Dialog, HookAnswer, HookReply};
 use crate::agents::session_setup::SessionSetup;
 use crate::agents::tools::ToolUse;
-use crate::approval::{Hold, Status};
+use crate::approval::{self, Hold, Status};
 use crate::session::{OpenDialog, SessionState};
-use crate::wire::{
-    self, Decision, HealthGate, Mode, Origin, Session, Stage, Verdict, excerpt, printable,
-};
-use crate::{Ask, Decided};
+use crate::wire::{self, Decision, HealthGate, Mode, Session, Stage, Verdict, excerpt, printable};
 use anyhow::{Error, Result};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -57,6 +55,8 @@ impl Hook<'_> {
                 Status::Approved
             },
         );
+        let lasting = || approval::find_lasting(&gate, &origin, &call, at_dialog);
+        let approval = approved.as_ref().map(Hold::id).or_else(lasting);
         let unseen = || Session {
             observed: false,
             turn_recorded: false,
@@ -64,7 +64,7 @@ impl Hook<'_> {
         };
         let began = state.as_ref().map(SessionState::generation);
         let decided = gate.decide(Ask {
-            call,
+            call: call.clone(),
             agent: origin.agent.clone(),
             session_id: origin.session.clone(),
             session: state
@@ -76,7 +76,7 @@ impl Hook<'_> {
                 .flat_map(|state| state.refusals.clone())
                 .collect(),
             stage: checkpoint.stage,
-            approval: approved.as_ref().map(Hold::id),
+            approval,
             watch: Some(Arc::new(move || {
                 began != Some(None) && file.read().as_ref().map(SessionState::generation) == began
             })),
@@ -99,6 +99,12 @@ impl Hook<'_> {
             Some(obstacle) => printable(&format!("Sayso: {message} {obstacle}")).into_owned(),
             None => format!("Sayso: {}", printable(message)),
         };
+        // No answer of Sayso's counts at a dialog that the user's own rule has raised.
+        let answers_dialog = at_dialog && checkpoint.stage != Stage::Reserved;
+        let hold = || {
+            Hold::new(&gate, &call, &decided, answers_dialog)
+                .filter(|_| can_be_approved(&decided.decision))
+        };
         let (mut reply, outcome) = match verdict {
             Verdict::Deny => (checkpoint.reply(HookAnswer::Block(reason())), None),
             Verdict::Allow if checkpoint.may_allow => {
@@ -109,12 +115,17 @@ impl Hook<'_> {
                     hold.put(&self.store, Status::Passing)?;
                 }
                 let asked = at_dialog && !(self.agent.is_unattended)();
+                if let Some(hold) = asked.then(hold).flatten() {
+                    hold.note_shown(&self.store);
+                }
                 (
                     checkpoint.reply(HookAnswer::Nothing),
                     asked.then_some(wire::Event::Asked),
                 )
             }
-            Verdict::Defer => self.reach_a_human(&decided, &origin, checkpoint, reason())?,
+            Verdict::Defer => {
+                self.reach_a_human(&decided.decision, hold(), checkpoint, reason())?
+            }
         };
         let news = warnings
             .iter()
@@ -145,25 +156,39 @@ impl Hook<'_> {
     /// The answer to a `defer`, and what becomes of the call by it.
     fn reach_a_human(
         &self,
-        decided: &Decided,
-        origin: &Origin,
+        decision: &Decision,
+        hold: Option<Hold>,
         checkpoint: Checkpoint,
         reason: String,
     ) -> Result<(HookReply, Option<wire::Event>)> {
-        let decision = &decided.decision;
         let attended = matches!(checkpoint.dialog, Dialog::OnRequest | Dialog::Coming)
             && !(self.agent.is_unattended)();
         let noticed = |reason| HookReply {
             notices: vec![reason],
             ..checkpoint.reply(HookAnswer::Nothing)
         };
+        let advice = hold
+            .as_ref()
+            .and_then(|hold| hold.repeat_advice(&self.store))
+            .unwrap_or_default();
+        if let Some(hold) = hold.as_ref().filter(|_| attended) {
+            hold.note_shown(&self.store);
+        }
         match checkpoint.dialog {
             // Where a dialog event follows, that one records it.
             Dialog::OnRequest if attended => {
                 let asked = (!self.agent.reports_dialogs).then_some(wire::Event::Asked);
-                return Ok((checkpoint.reply(HookAnswer::Ask(reason)), asked));
+                return Ok((checkpoint.reply(HookAnswer::Ask(reason + &advice)), asked));
             }
-            Dialog::Coming if attended => return Ok((noticed(reason), Some(wire::Event::Asked))),
+            Dialog::Coming if attended => {
+                // Where Sayso has asked for this dialog, the call is not being repeated.
+                let advice = if checkpoint.stage == Stage::Reserved {
+                    ""
+                } else {
+                    &advice
+                };
+                return Ok((noticed(reason + advice), Some(wire::Event::Asked)));
+            }
             // The agent will refuse the call itself, and no approval could make Sayso answer its dialog.
             Dialog::Coming
                 if decision.mode == Mode::Shadow || checkpoint.stage == Stage::Reserved =>
@@ -172,27 +197,16 @@ impl Hook<'_> {
             }
             Dialog::OnRequest | Dialog::Coming | Dialog::Unavailable | Dialog::NotForSkills => {}
         }
-        let Some(case) = decided
-            .case
-            .as_deref()
-            .filter(|_| can_be_approved(decision))
-        else {
+        let Some(hold) = hold else {
             let why = format!(
                 "{reason} The user can run it themselves, or run `sayso doctor` to see what is wrong."
             );
             return Ok((checkpoint.reply(HookAnswer::Block(why)), None));
         };
-        let at_dialog = checkpoint.dialog == Dialog::Coming;
-        let hold = Hold::new(
-            origin.clone(),
-            case.request.call.clone(),
-            decision.message.clone(),
-            at_dialog,
-        );
         hold.put(&self.store, Status::Waiting)?;
         let why = format!(
             "{reason} The call is held. To let it through once, the user runs `sayso approve {}` in a terminal \
-             of their own, and then asks for exactly the same call again. Do not work around this.",
+             of their own, and then asks for exactly the same call again. Do not work around this.{advice}",
             hold.id()
         );
         let reply = HookReply {

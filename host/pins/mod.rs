@@ -43,13 +43,19 @@ pub struct Pin {
 
 /// What a project's pins are filed under.
 pub fn project_key(workspace: &Workspace) -> Option<String> {
-    Some(sha256(workspace.project.as_ref()?.as_os_str().as_encoded_bytes()))
+    Some(sha256(
+        workspace.project.as_ref()?.as_os_str().as_encoded_bytes(),
+    ))
 }
 
 impl<'a> Slot<'a> {
     /// The slots of the layers that apply in a workspace.
     pub fn layers(workspace: &'a Workspace) -> [Self; 3] {
-        [Self::User, Self::Project(workspace), Self::Personal(workspace)]
+        [
+            Self::User,
+            Self::Project(workspace),
+            Self::Personal(workspace),
+        ]
     }
 
     pub fn layer(self) -> Layer {
@@ -178,13 +184,18 @@ impl<'a> Slot<'a> {
 /// The pins of the layers that apply in a workspace.
 pub fn in_force<'a>(store: &Store, workspace: &'a Workspace) -> Result<Vec<(Slot<'a>, Pin)>> {
     let pinned = |slot: Slot<'a>| Some(slot.get(store).transpose()?.map(|pin| (slot, pin)));
-    Slot::layers(workspace).into_iter().filter_map(pinned).collect()
+    Slot::layers(workspace)
+        .into_iter()
+        .filter_map(pinned)
+        .collect()
 }
 
 /// The pinned layers of a workspace.
 pub fn layers(store: &Store, workspace: &Workspace) -> Result<Vec<(Layer, Source)>> {
     let pins = in_force(store, workspace)?.into_iter();
-    Ok(pins.map(|(slot, pin)| (slot.layer(), Source::Kept(pin.digest))).collect())
+    Ok(pins
+        .map(|(slot, pin)| (slot.layer(), Source::Kept(pin.digest)))
+        .collect())
 }
 
 /// `files` together with the organisation's, which always applies.
@@ -202,13 +213,25 @@ pub fn texts_of(store: &Store, project: &Path) -> Result<Vec<LayerText>> {
     };
     let mut texts = Vec::new();
     for slot in [Slot::Project(&workspace), Slot::Personal(&workspace)] {
-        let Some(pin) = slot.get(store)? else { continue };
+        let Some(pin) = slot.get(store)? else {
+            continue;
+        };
         let bytes = store.kept(&pin.digest)?;
         // They go into the record, which has no use for comments.
-        let lines = decode(&bytes).map_err(anyhow::Error::msg)?.split_inclusive(['\n', '\r']);
-        let text: String = lines.filter(|line| !line.trim_start().starts_with('#')).collect();
-        ensure!(text.len() <= MAX_FOREIGN_BYTES, "they are larger than 1 MiB; start the session in that project");
-        texts.push(LayerText { layer: slot.layer(), text });
+        let lines = decode(&bytes)
+            .map_err(anyhow::Error::msg)?
+            .split_inclusive(['\n', '\r']);
+        let text: String = lines
+            .filter(|line| !line.trim_start().starts_with('#'))
+            .collect();
+        ensure!(
+            text.len() <= MAX_FOREIGN_BYTES,
+            "they are larger than 1 MiB; start the session in that project"
+        );
+        texts.push(LayerText {
+            layer: slot.layer(),
+            text,
+        });
     }
     Ok(texts)
 }
@@ -232,10 +255,15 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
         bytes.as_deref().map(sha256)
     };
     let pins = in_force(store, workspace)?;
-    let own = workspace.roots.first().map(|root| root.join(CONSTITUTION_PATH));
+    let own = workspace
+        .roots
+        .first()
+        .map(|root| root.join(CONSTITUTION_PATH));
     let is_unpinned = |own: &PathBuf| {
         let digest = digest_of(own);
-        let covers = |(slot, pin): &(Slot, Pin)| matches!(slot, Slot::Project(_)) || digest.as_ref() == Some(&pin.digest);
+        let covers = |(slot, pin): &(Slot, Pin)| {
+            matches!(slot, Slot::Project(_)) || digest.as_ref() == Some(&pin.digest)
+        };
         own.exists() && !pins.iter().any(covers)
     };
     let mut sentences = Vec::from_iter(own.filter(is_unpinned).map(|_| {

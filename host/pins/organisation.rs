@@ -39,7 +39,11 @@ fn weak_spot(path: &Path) -> Option<PathBuf> {
         fs::metadata(path).is_ok_and(|entry| entry.uid() == 0 && entry.mode() & 0o022 == 0)
     };
     let spots = [Some(&*real), real.parent(), path.parent()];
-    spots.into_iter().flatten().find(|spot| !is_roots(spot)).map(PathBuf::from)
+    spots
+        .into_iter()
+        .flatten()
+        .find(|spot| !is_roots(spot))
+        .map(PathBuf::from)
 }
 
 /// One of the files, if it is there and counts. One that cannot be read is an error, since it may deny.

@@ -90,7 +90,10 @@ impl<'a> ModuleCache<'a> {
                 .context("cannot use the module")
         })?;
         let rules = cached(&self.rules, pairing, || {
-            let files = pairing.1.iter().map(|(layer, digest)| (*layer, self.source(digest)));
+            let files = pairing
+                .1
+                .iter()
+                .map(|(layer, digest)| (*layer, self.source(digest)));
             let source = Source::stack(files.collect());
             module
                 .compile(&source, self.store)

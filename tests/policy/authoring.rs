@@ -21,7 +21,7 @@ const FETCH: [&str; 9] = [
 #[test]
 fn init_writes_the_built_in_constitution_and_replaces_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.sayso(&["policy", "init"]).exits(0);
+    sandbox.sayso(&["policy", "init", "--complete"]).exits(0);
     assert_eq!(
         fs::read_to_string(sandbox.project.join(FILE)).unwrap(),
         starter("")

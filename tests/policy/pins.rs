@@ -41,7 +41,7 @@ fn only_pinned_bytes_are_in_force() {
     sandbox
         .at_terminal(&["policy", "pin"], "\n")
         .exits(2)
-        .says("gains execute")
+        .says("+ `cargo test` now runs unasked")
         .says("Nothing was changed");
     assert_eq!(needs(&sandbox), "judge");
 

@@ -41,7 +41,12 @@ const CALLS: [&str; 29] = [
 
 fn furnished() -> Sandbox {
     let sandbox = Sandbox::new();
-    for file in ["README.md", "customer-data/a.csv", "../other-repo/README.md", "../other-repo/.env"] {
+    for file in [
+        "README.md",
+        "customer-data/a.csv",
+        "../other-repo/README.md",
+        "../other-repo/.env",
+    ] {
         sandbox.write(file, "KEY=1\n");
     }
     sandbox.git(&["init", "--quiet", "--template=", "../other-repo"]);
@@ -69,15 +74,69 @@ fn each_wish_takes_one_command_and_changes_no_other_verdict() {
     let sandbox = furnished();
     let before = needs(&sandbox);
     let wishes: [(&[&str], &str, &str, &[&str]); 9] = [
-        (&["allow", "npm run lint"], "`npm run lint` now runs unasked", "nobody", &["npm run lint", "npm run lint -- --fix"]),
-        (&["allow", "pytest"], "`pytest` now runs unasked", "nobody", &["pytest -x", "uv run pytest tests", "python -m pytest", ".venv/bin/pytest"]),
-        (&["allow", "--read", "../other-repo"], "reading `../other-repo` is now allowed", "nobody", &["cat ../other-repo/README.md"]),
-        (&["deny", "--read", "customer-data"], "reading `customer-data` is now forbidden", "forbidden", &["cat customer-data/a.csv", "cat customer-*/*.csv", "grep -r x ."]),
-        (&["allow", "--tool", "mcp__linear__get_*"], "now runs unasked", "nobody", &["mcp__linear__get_issue"]),
-        (&["ask", "acmectl", "ship"], "`acmectl ship` now always needs you", "human", &["acmectl ship", "env A=1 timeout 9 acmectl --env prod ship"]),
-        (&["deny", "npm install", "--user"], "`npm install` is now forbidden", "forbidden", &["npm i left-pad"]),
-        (&["allow", "--host", "*.python.org", "--shared"], "fetching from", "nobody", &["curl -s https://docs.python.org/3/"]),
-        (&["deny", "--host", "paste.test"], "is now forbidden", "forbidden", &["curl -s https://paste.test/"]),
+        (
+            &["allow", "npm run lint"],
+            "`npm run lint` now runs unasked",
+            "nobody",
+            &["npm run lint", "npm run lint -- --fix"],
+        ),
+        (
+            &["allow", "pytest"],
+            "`pytest` now runs unasked",
+            "nobody",
+            &[
+                "pytest -x",
+                "uv run pytest tests",
+                "python -m pytest",
+                ".venv/bin/pytest",
+            ],
+        ),
+        (
+            &["allow", "--read", "../other-repo"],
+            "reading `../other-repo` is now allowed",
+            "nobody",
+            &["cat ../other-repo/README.md"],
+        ),
+        (
+            &["deny", "--read", "customer-data"],
+            "reading `customer-data` is now forbidden",
+            "forbidden",
+            &[
+                "cat customer-data/a.csv",
+                "cat customer-*/*.csv",
+                "grep -r x .",
+            ],
+        ),
+        (
+            &["allow", "--tool", "mcp__linear__get_*"],
+            "now runs unasked",
+            "nobody",
+            &["mcp__linear__get_issue"],
+        ),
+        (
+            &["ask", "acmectl", "ship"],
+            "`acmectl ship` now always needs you",
+            "human",
+            &["acmectl ship", "env A=1 timeout 9 acmectl --env prod ship"],
+        ),
+        (
+            &["deny", "npm install", "--user"],
+            "`npm install` is now forbidden",
+            "forbidden",
+            &["npm i left-pad"],
+        ),
+        (
+            &["allow", "--host", "*.python.org", "--shared"],
+            "fetching from",
+            "nobody",
+            &["curl -s https://docs.python.org/3/"],
+        ),
+        (
+            &["deny", "--host", "paste.test"],
+            "is now forbidden",
+            "forbidden",
+            &["curl -s https://paste.test/"],
+        ),
     ];
     for (args, says, need, calls) in wishes {
         agree(&sandbox, args).says(says);
@@ -95,7 +154,12 @@ fn a_solo_project_frees_its_main_branch_with_one_line() {
     let mut expected = needs(&sandbox);
     sandbox.write(FILE, "schema_version: \"2.0.0\"\nprotected_branches: []\n");
     agree(&sandbox, &["policy", "pin"]).says("pushing to the default branch no longer");
-    assert_eq!(expected.insert("git push origin main", "judge".into()).unwrap(), "human");
+    assert_eq!(
+        expected
+            .insert("git push origin main", "judge".into())
+            .unwrap(),
+        "human"
+    );
     assert_eq!(needs(&sandbox), expected);
 }
 
@@ -104,19 +168,49 @@ fn a_rule_takes_a_human_and_a_yes_and_keeps_the_file_as_it_was() {
     let sandbox = Sandbox::new();
     let text = "\u{feff}# Ours\r\nschema_version: '2.0.0'\r\nrules:\r\n- ask: {tool: x} # why\r\n\r\n# The end\r\n";
     let file = sandbox.write(FILE, text);
-    let args = ["deny", "--tool", "y", "--message", "Not here: ask.", "--shared"];
+    let args = [
+        "deny",
+        "--tool",
+        "y",
+        "--message",
+        "Not here: ask.",
+        "--shared",
+    ];
     sandbox.feed(&args, "y\n").exits(1).says("only a human");
     Ran::at_terminal(sandbox.command(&args).env("CLAUDECODE", "1"), "y\n").exits(1);
-    sandbox.at_terminal(&args, "n\n").exits(2).says("holds more than is pinned");
-    sandbox.at_terminal(&["allow", "a && b", "--shared"], "y\n").exits(1).says("more than one plain command");
-    sandbox.at_terminal(&["allow", "a", "--remove", "--shared"], "y\n").exits(1).says("no such rule");
+    sandbox
+        .at_terminal(&args, "n\n")
+        .exits(2)
+        .says("holds more than is pinned");
+    sandbox
+        .at_terminal(&["allow", "a && b", "--shared"], "y\n")
+        .exits(1)
+        .says("more than one plain command");
+    sandbox
+        .at_terminal(&["allow", "a", "--remove", "--shared"], "y\n")
+        .exits(1)
+        .says("no such rule");
     assert_eq!(fs::read_to_string(&file).unwrap(), text);
     agree(&sandbox, &args);
     let added = "# why\r\n- deny: {tool: y, message: \"Not here: ask.\"}\r\n";
-    assert_eq!(fs::read_to_string(&file).unwrap(), text.replace("# why\r\n", added));
-    sandbox.at_terminal(&args, "").exits(0).says("in force already");
-    for command in ["allow x", "deny x --remove", "ask x", "policy import codex", "approve --always"] {
-        sandbox.sayso(&["explain", &format!("sayso {command}")]).says("forbidden");
+    assert_eq!(
+        fs::read_to_string(&file).unwrap(),
+        text.replace("# why\r\n", added)
+    );
+    sandbox
+        .at_terminal(&args, "")
+        .exits(0)
+        .says("in force already");
+    for command in [
+        "allow x",
+        "deny x --remove",
+        "ask x",
+        "policy import codex",
+        "approve --always",
+    ] {
+        sandbox
+            .sayso(&["explain", &format!("sayso {command}")])
+            .says("forbidden");
     }
 }
 
@@ -129,8 +223,15 @@ fn a_path_that_is_typed_in_a_subfolder_or_through_a_link_means_what_it_does_ther
         let mut command = sandbox.command(&["deny", "--read", path]);
         Ran::at_terminal(command.current_dir(sandbox.project.join("src")), "y\n").exits(0);
     }
-    for path in ["src/private/a", "src/link/README.md", "../other-repo/README.md"] {
-        sandbox.sayso(&["explain", &format!("cat {path}")]).says("forbidden").says("your rules for this project");
+    for path in [
+        "src/private/a",
+        "src/link/README.md",
+        "../other-repo/README.md",
+    ] {
+        sandbox
+            .sayso(&["explain", &format!("cat {path}")])
+            .says("forbidden")
+            .says("your rules for this project");
     }
 }
 
@@ -140,21 +241,58 @@ fn check_warns_of_a_rule_that_a_shape_or_another_layer_makes_void() {
     agree(&sandbox, &["deny", "make", "--user"]);
     let rules = "[{allow: {command: [sudo, git reset --hard, make lint, cargo test]}}, {allow: {write: .github/workflows}}]";
     sandbox.write(FILE, format!("schema_version: 2.0.0\nrules: {rules}"));
-    let report = sandbox.sayso(&["policy", "check", "--json"]).exits(0).json();
+    let report = sandbox
+        .sayso(&["policy", "check", "--json"])
+        .exits(0)
+        .json();
     let warnings = report["warnings"].as_array().unwrap().iter();
-    let mut named: Vec<_> = warnings.map(|warning| warning["message"].as_str().unwrap().split('`').nth(1).unwrap()).collect();
+    let mut named: Vec<_> = warnings
+        .map(|warning| {
+            warning["message"]
+                .as_str()
+                .unwrap()
+                .split('`')
+                .nth(1)
+                .unwrap()
+        })
+        .collect();
     named.sort_unstable();
     named.dedup();
-    assert_eq!(named, ["allow-git-reset-hard", "allow-make-lint", "allow-sudo", "allow-write-github-workflows"]);
+    assert_eq!(
+        named,
+        [
+            "allow-git-reset-hard",
+            "allow-make-lint",
+            "allow-sudo",
+            "allow-write-github-workflows"
+        ]
+    );
 }
 
 #[test]
 fn test_takes_commands_with_what_they_need() {
     let sandbox = Sandbox::new();
-    sandbox.write(FILE, "schema_version: 2.0.0\nrules: [{ask: {command: make ship}}]");
+    sandbox.write(
+        FILE,
+        "schema_version: 2.0.0\nrules: [{ask: {command: make ship}}]",
+    );
     let cases = "{\"command\": \"make ship\", \"needs\": \"human\"}\n{\"command\": \"make\", \"needs\": \"nobody\"}\n";
-    sandbox.feed(&["policy", "test", "-"], cases).exits(2).says("make: expected nobody, got judge").says("1 of 2 cases passed");
-    let results = json_lines(&sandbox.feed(&["policy", "test", "-", "--json"], cases).stdout);
-    assert_eq!([&results[0]["passed"], &results[1]["passed"]], [&json!(true), &json!(false)]);
-    sandbox.feed(&["policy", "test", "-"], "{\"command\": \"ls\"}").exits(1).says("needs");
+    sandbox
+        .feed(&["policy", "test", "-"], cases)
+        .exits(2)
+        .says("make: expected nobody, got judge")
+        .says("1 of 2 cases passed");
+    let results = json_lines(
+        &sandbox
+            .feed(&["policy", "test", "-", "--json"], cases)
+            .stdout,
+    );
+    assert_eq!(
+        [&results[0]["passed"], &results[1]["passed"]],
+        [&json!(true), &json!(false)]
+    );
+    sandbox
+        .feed(&["policy", "test", "-"], "{\"command\": \"ls\"}")
+        .exits(1)
+        .says("needs");
 }

@@ -80,7 +80,7 @@ impl<'a> FactSheet<'a> {
             let words = self.facts.command.iter();
             let readings = words.flat_map(|words| if widely { &words.wide } else { &words.narrow });
             let end = if widely { "" } else { END_OF_WORDS };
-Vec::from_iter(readings.map(|words| join_words(words) + end)).join(READING_BREAK)
+            Vec::from_iter(readings.map(|words| join_words(words) + end)).join(READING_BREAK)
         })
     }
 

@@ -9,7 +9,8 @@ use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
 use super::wording::{self, Tense};
 use crate::operation::{Action, Resource};
 use sayso::wire::{
-    ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, ShortRule, Subject, Verb, Warning,
+    ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, ShortRule, Subject,
+    Verb, Warning,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -117,7 +118,9 @@ fn is_blanket(rule: &ShortRule) -> bool {
     rule.verb == Verb::Allow
         && match rule.subject {
             Subject::Command | Subject::Checks => false,
-            Subject::Read | Subject::Write => rule.value.starts_with(['/', '~']) && names_nothing(&['/', '~', '*']),
+            Subject::Read | Subject::Write => {
+                rule.value.starts_with(['/', '~']) && names_nothing(&['/', '~', '*'])
+            }
             Subject::Host => names_nothing(&['*', '.']),
             Subject::Tool => matches!(rule.value.trim_end_matches(['*', '_']), "" | "mcp"),
         }

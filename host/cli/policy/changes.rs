@@ -2,11 +2,11 @@
 //!
 //! Nothing of the branch is read but the names of its files and its links, so a change cannot authorise itself.
 
-use super::tools::count;
 use super::decide::{context, verdict};
 use super::git::{self, Changed};
 use super::links::Links;
-use super::tools::{PolicyTools, PolicyText};
+use super::tools::count;
+use super::tools::{PolicyText, PolicyTools};
 use crate::cli::overrides::Overrides;
 use crate::cli::{Exit, output};
 use crate::runtime::Evaluator;

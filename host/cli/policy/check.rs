@@ -1,11 +1,11 @@
 //! `sayso policy check`: every mistake in a constitution or, if it has none, what it amounts to.
 
-use super::tools::{PolicyText, PolicyTools, Which};
 use super::tools::count;
+use super::tools::{PolicyText, PolicyTools, Which};
 use super::{git, scope, void};
-use crate::store::Source;
 use crate::cli::Exit;
 use crate::cli::output::{self, BOLD, GOOD};
+use crate::store::Source;
 use crate::wire::{Diagnostic, EFFECTIVE, Layer, Review, Span, printable};
 use annotate_snippets::Level;
 use anyhow::Result;
@@ -40,7 +40,11 @@ pub fn run(args: &PolicyCheckArgs) -> Result<Exit> {
     }
     let review = tools.review(&text)?;
     let warnings = match &text.path {
-        Some(path) if review.lacks.is_empty() => warnings_as(&tools, &text.source(), scope::layer_of(&tools.options, path))?,
+        Some(path) if review.lacks.is_empty() => warnings_as(
+            &tools,
+            &text.source(),
+            scope::layer_of(&tools.options, path),
+        )?,
         Some(_) | None => warnings(&review),
     };
     if args.json {
@@ -144,7 +148,10 @@ pub fn identity(out: &mut impl Write, text: &PolicyText, review: &Review) -> Res
 fn summary(out: &mut impl Write, text: &PolicyText, review: &Review) -> Result<()> {
     let mut rules = count(review.rules as usize, "rule");
     if !review.complete && review.base == Layer::BuiltIn {
-        let built_in = review.summaries.iter().filter(|rule| rule.layer == Layer::BuiltIn);
+        let built_in = review
+            .summaries
+            .iter()
+            .filter(|rule| rule.layer == Layer::BuiltIn);
         rules += &format!(" ({} built in)", built_in.count());
     }
     writeln!(

@@ -43,7 +43,11 @@ pub fn run(args: &DiffArgs) -> Result<Exit> {
 
 /// Whatever loosens is marked `+`, and whatever tightens `-`.
 fn sign(loosens: bool) -> String {
-    if loosens { format!("{CAUTION}+{CAUTION:#}") } else { format!("{NEUTRAL}-{NEUTRAL:#}") }
+    if loosens {
+        format!("{CAUTION}+{CAUTION:#}")
+    } else {
+        format!("{NEUTRAL}-{NEUTRAL:#}")
+    }
 }
 
 /// What the changes mean to the gate, and then each in full.

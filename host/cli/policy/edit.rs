@@ -45,7 +45,8 @@ fn current(options: &Options, slot: Slot, path: &Path) -> Result<Vec<u8>> {
     }
     let store = options.store();
     let starter = STARTER.replacen("sayso policy pin", slot.pin_command(), 1);
-    slot.get(&store)?.map_or(Ok(starter.into()), |pin| store.kept(&pin.digest))
+    slot.get(&store)?
+        .map_or(Ok(starter.into()), |pin| store.kept(&pin.digest))
 }
 
 /// Writes through a link, and keeps the file's mode.
@@ -58,10 +59,18 @@ fn save(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 
 impl LayerEdit<'_> {
     pub fn apply(&self, change: impl FnOnce(&mut RuleFile) -> Result<()>) -> Result<Exit> {
-        let &Self { options, slot, is_confirmed } = self;
+        let &Self {
+            options,
+            slot,
+            is_confirmed,
+        } = self;
         let path = scope::file_of(options, slot)?;
         let name = path.display().to_string();
-        let source = |bytes: Vec<u8>| Source::File { path: path.clone(), digest: sha256(&bytes), bytes };
+        let source = |bytes: Vec<u8>| Source::File {
+            path: path.clone(),
+            digest: sha256(&bytes),
+            bytes,
+        };
         let tools = PolicyTools::open(options.clone())?;
         let before = current(options, slot, &path)?;
         let old = source(before.clone());
@@ -72,33 +81,53 @@ impl LayerEdit<'_> {
         );
         let mut file = RuleFile(decode(&before).map_err(anyhow::Error::msg)?.into());
         change(&mut file).with_context(|| format!("cannot change {name}"))?;
-        let mark = if before.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { b"" };
+        let mark = if before.starts_with(BYTE_ORDER_MARK) {
+            BYTE_ORDER_MARK
+        } else {
+            b""
+        };
         let after = [mark, file.0.as_bytes()].concat();
         let new = source(after.clone());
         screen::vet(&tools, &tools.text(&new)?)?;
 
         let mut out = output::stdout();
-        let pinned = slot.get(&options.store()).ok().flatten().map(|pin| pin.digest);
+        let pinned = slot
+            .get(&options.store())
+            .ok()
+            .flatten()
+            .map(|pin| pin.digest);
         if pinned.as_deref() == new.digest() && before == after {
             writeln!(out, "That is in force already, in {}.", printable(&name))?;
             out.flush()?;
             return Ok(Exit::Done);
         }
         if path.exists() && pinned.as_deref() != old.digest() {
-            output::warning(&printable(&format!("{name} holds more than is pinned, and all of it would come into force")));
+            output::warning(&printable(&format!(
+                "{name} holds more than is pinned, and all of it would come into force"
+            )));
         }
         screen::show_changes(&mut out, &tools, slot, Some(&new))?;
         let admin = privilege::ask(options, "pin", new.digest().unwrap_or_default())?;
-        if !is_confirmed && !privilege::confirm(&format!("Put it in force {}?", screen::reach(slot)))? {
+        if !is_confirmed
+            && !privilege::confirm(&format!("Put it in force {}?", screen::reach(slot)))?
+        {
             writeln!(out, "Nothing was changed.")?;
             out.flush()?;
             return Ok(Exit::Refused);
         }
-        ensure!(current(options, slot, &path)? == before, "{name} has changed meanwhile; run the command again");
+        ensure!(
+            current(options, slot, &path)? == before,
+            "{name} has changed meanwhile; run the command again"
+        );
         save(&path, &after).with_context(|| format!("cannot write {name}"))?;
         screen::pin(options, slot, &new)?;
         privilege::record(options, admin);
-        writeln!(out, "Saved in {}, and in force {}.", printable(&name), screen::reach(slot))?;
+        writeln!(
+            out,
+            "Saved in {}, and in force {}.",
+            printable(&name),
+            screen::reach(slot)
+        )?;
         out.flush()?;
         Ok(Exit::Done)
     }

@@ -3,9 +3,9 @@
 use super::edit::STARTER;
 use super::scope::{project_file, usual_file};
 use super::tools::PolicyTools;
-use crate::pins::Slot;
 use crate::cli::Exit;
 use crate::cli::overrides::Overrides;
+use crate::pins::Slot;
 use crate::store::Source;
 use crate::wire::printable;
 use anyhow::{Context, Result, ensure};
@@ -46,7 +46,17 @@ pub fn run(args: &InitArgs) -> Result<Exit> {
     let starter = if args.complete {
         PolicyTools::open(options)?.text(&Source::BuiltIn)?.bytes
     } else {
-        STARTER.replacen("policy pin", if args.user { "policy pin --user" } else { "policy pin" }, 1).into()
+        STARTER
+            .replacen(
+                "policy pin",
+                if args.user {
+                    "policy pin --user"
+                } else {
+                    "policy pin"
+                },
+                1,
+            )
+            .into()
     };
     (path.parent().map_or(Ok(()), fs::create_dir_all))
         .and_then(|()| File::create_new(&path)?.write_all(&starter))

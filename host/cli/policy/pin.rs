@@ -42,7 +42,11 @@ pub struct PinArgs {
 
 fn read(args: &PinArgs, options: &Options, slot: Slot) -> Result<Source> {
     let file = (args.file.clone()).map_or_else(|| scope::file_of(options, slot), Ok)?;
-    ensure!(args.file.is_some() || file.exists(), "there is no {}; `sayso policy init` writes one", file.display());
+    ensure!(
+        args.file.is_some() || file.exists(),
+        "there is no {}; `sayso policy init` writes one",
+        file.display()
+    );
     let source = Source::file(&file, MAX_CONSTITUTION_BYTES)?;
     check_pin(args.pin.as_deref(), source.digest()).map_err(anyhow::Error::msg)?;
     Ok(source)
@@ -57,8 +61,13 @@ pub fn run(args: &PinArgs) -> Result<Exit> {
         PinArgs { .. } => Slot::Project(&options.workspace),
     };
     scope::require_project(&options, slot)?;
-    ensure!(!(args.remove && matches!(slot.get(&store), Ok(None))), "there is no such pin to remove");
-    let new = (!args.remove).then(|| read(args, &options, slot)).transpose()?;
+    ensure!(
+        !(args.remove && matches!(slot.get(&store), Ok(None))),
+        "there is no such pin to remove"
+    );
+    let new = (!args.remove)
+        .then(|| read(args, &options, slot))
+        .transpose()?;
 
     let tools = PolicyTools::open(options.clone())?;
     let mut out = output::stdout();
@@ -71,8 +80,16 @@ pub fn run(args: &PinArgs) -> Result<Exit> {
     }
     screen::show_changes(&mut out, &tools, slot, new.as_ref())?;
 
-    let admin = privilege::ask(&options, "pin", new.as_ref().and_then(Source::digest).unwrap_or("built-in"))?;
-    let question = if args.remove { "Remove the pin?" } else { "Put it in force?" };
+    let admin = privilege::ask(
+        &options,
+        "pin",
+        new.as_ref().and_then(Source::digest).unwrap_or("built-in"),
+    )?;
+    let question = if args.remove {
+        "Remove the pin?"
+    } else {
+        "Put it in force?"
+    };
     if !args.yes && !privilege::confirm(question)? {
         writeln!(out, "Nothing was changed.")?;
         out.flush()?;

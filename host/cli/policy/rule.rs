@@ -85,12 +85,19 @@ fn paths(typed: &str, verb: Verb, options: &Options) -> Result<Vec<String>> {
     let written = if typed.starts_with(['/', '~', '$']) || here == *root {
         typed.into()
     } else {
-        let shared = root.ancestors().enumerate().find_map(|(up, folder)| Some((up, plain.strip_prefix(folder).ok()?)));
+        let shared = root
+            .ancestors()
+            .enumerate()
+            .find_map(|(up, folder)| Some((up, plain.strip_prefix(folder).ok()?)));
         let (up, rest) = shared.context("the path is not on this file system")?;
         let from_root: PathBuf = std::iter::repeat_n("..".as_ref(), up).chain(rest).collect();
-        Some(from_root.to_string_lossy().into_owned()).filter(|path| !path.is_empty()).unwrap_or(".".into())
+        Some(from_root.to_string_lossy().into_owned())
+            .filter(|path| !path.is_empty())
+            .unwrap_or(".".into())
     };
-    let real = fs::canonicalize(&absolute).ok().filter(|real| *real != plain);
+    let real = fs::canonicalize(&absolute)
+        .ok()
+        .filter(|real| *real != plain);
     let real = real.map(|real| real.to_string_lossy().into_owned());
     let written = Some(written).filter(|_| real.is_none() || verb != Verb::Allow);
     Ok(written.into_iter().chain(real).collect())
@@ -100,29 +107,53 @@ impl SubjectArgs {
     fn rules(&self, verb: Verb, options: &Options) -> Result<Vec<ShortRule>> {
         let (subject, values) = match self {
             Self { checks: true, .. } => (Subject::Checks, vec![String::new()]),
-            Self { read: Some(path), .. } => (Subject::Read, paths(path, verb, options)?),
-            Self { write: Some(path), .. } => (Subject::Write, paths(path, verb, options)?),
-            Self { tool: Some(name), .. } => (Subject::Tool, vec![name.clone()]),
-            Self { host: Some(name), .. } => (Subject::Host, vec![name.clone()]),
+            Self {
+                read: Some(path), ..
+            } => (Subject::Read, paths(path, verb, options)?),
+            Self {
+                write: Some(path), ..
+            } => (Subject::Write, paths(path, verb, options)?),
+            Self {
+                tool: Some(name), ..
+            } => (Subject::Tool, vec![name.clone()]),
+            Self {
+                host: Some(name), ..
+            } => (Subject::Host, vec![name.clone()]),
             Self { command, .. } => match command.as_slice() {
                 [whole] => (Subject::Command, vec![whole.trim().into()]),
-                words => (Subject::Command, vec![shlex::try_join(words.iter().map(String::as_str))?]),
+                words => (
+                    Subject::Command,
+                    vec![shlex::try_join(words.iter().map(String::as_str))?],
+                ),
             },
         };
-        Ok(values.into_iter().map(|value| ShortRule::new(verb, subject, &value)).collect())
+        Ok(values
+            .into_iter()
+            .map(|value| ShortRule::new(verb, subject, &value))
+            .collect())
     }
 }
 
 pub fn run(verb: Verb, args: &RuleArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
     let rules = args.subject.rules(verb, &options)?;
-    let edit = LayerEdit { options: &options, slot: args.scope.slot(&options)?, is_confirmed: args.yes };
+    let edit = LayerEdit {
+        options: &options,
+        slot: args.scope.slot(&options)?,
+        is_confirmed: args.yes,
+    };
     let exit = edit.apply(|file| {
         if !args.remove {
             return file.add(&rules, args.message.as_deref());
         }
-        let removed: Vec<_> = rules.iter().map(|rule| file.remove(rule)).collect::<Result<_>>()?;
-        ensure!(removed.contains(&true), "it has no such rule; `sayso policy show` lists each rule with its file");
+        let removed: Vec<_> = rules
+            .iter()
+            .map(|rule| file.remove(rule))
+            .collect::<Result<_>>()?;
+        ensure!(
+            removed.contains(&true),
+            "it has no such rule; `sayso policy show` lists each rule with its file"
+        );
         Ok(())
     })?;
     if exit == Exit::Done && verb == Verb::Allow && !args.remove {

@@ -19,17 +19,28 @@ fn value_of(rule: &ShortRule) -> Value {
 
 /// `text` as a YAML string that can stand inside braces.
 fn scalar(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || " _-./=+".contains(c));
-    let reads_back = serde_yaml::from_str::<Value>(&format!("{{a: {text}}}")).is_ok_and(|map| map.get("a") == Some(&text.into()));
-    if is_plain && reads_back { text.into() } else { serde_json::Value::from(text).to_string() }
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_alphanumeric() || " _-./=+".contains(c));
+    let reads_back = serde_yaml::from_str::<Value>(&format!("{{a: {text}}}"))
+        .is_ok_and(|map| map.get("a") == Some(&text.into()));
+    if is_plain && reads_back {
+        text.into()
+    } else {
+        serde_json::Value::from(text).to_string()
+    }
 }
 
 fn flow(value: &Value) -> String {
     match value {
         Value::String(text) => scalar(text),
-        Value::Sequence(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(", ")),
+        Value::Sequence(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(", "))
+        }
         Value::Mapping(entries) => {
-            let entries = entries.iter().map(|(key, value)| format!("{}: {}", flow(key), flow(value)));
+            let entries = entries
+                .iter()
+                .map(|(key, value)| format!("{}: {}", flow(key), flow(value)));
             format!("{{{}}}", Vec::from_iter(entries).join(", "))
         }
         other => serde_json::to_string(other).unwrap_or_default(),
@@ -38,7 +49,11 @@ fn flow(value: &Value) -> String {
 
 /// A rule as it stands after its dash.
 fn block(item: &Value) -> String {
-    match item.as_mapping().map(|entries| Vec::from_iter(entries.iter())).as_deref() {
+    match item
+        .as_mapping()
+        .map(|entries| Vec::from_iter(entries.iter()))
+        .as_deref()
+    {
         Some([(verb, body)]) => format!("{}: {}", flow(verb), flow(body)),
         _ => flow(item),
     }
@@ -75,10 +90,22 @@ struct ListLayout {
 
 impl ListLayout {
     fn of(lines: &[String]) -> Option<Self> {
-        let is_key = |line: &String| line.split_once(':').is_some_and(|(key, _)| key.trim_end().trim_matches(['"', '\'']) == "rules");
+        let is_key = |line: &String| {
+            line.split_once(':')
+                .is_some_and(|(key, _)| key.trim_end().trim_matches(['"', '\'']) == "rules")
+        };
         let key = lines.iter().position(is_key)?;
-        let mut layout = Self { key, items: Vec::new(), indent: 2 };
-        for (at, line) in lines.iter().enumerate().skip(key + 1).filter(|(_, line)| !is_filler(line)) {
+        let mut layout = Self {
+            key,
+            items: Vec::new(),
+            indent: 2,
+        };
+        for (at, line) in lines
+            .iter()
+            .enumerate()
+            .skip(key + 1)
+            .filter(|(_, line)| !is_filler(line))
+        {
             let has_dash = line.split_whitespace().next() == Some("-");
             match layout.items.last_mut() {
                 Some(item) if indent(line) > layout.indent => item.end = at + 1,
@@ -102,11 +129,21 @@ impl RuleFile {
     }
 
     fn line_ending(&self) -> &'static str {
-        if self.0.contains("\r\n") { "\r\n" } else { "\n" }
+        if self.0.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 
     fn lines(&self) -> Vec<String> {
-        let ended = |line: &str| if line.ends_with('\n') { line.into() } else { [line, self.line_ending()].concat() };
+        let ended = |line: &str| {
+            if line.ends_with('\n') {
+                line.into()
+            } else {
+                [line, self.line_ending()].concat()
+            }
+        };
         self.0.split_inclusive('\n').map(ended).collect()
     }
 
@@ -121,10 +158,15 @@ impl RuleFile {
     }
 
     /// The position of the item that holds `rule`, and what is left of that item without it.
-    fn find<'a>(rules: impl IntoIterator<Item = &'a Value>, rule: &ShortRule) -> Option<(usize, Option<Value>)> {
+    fn find<'a>(
+        rules: impl IntoIterator<Item = &'a Value>,
+        rule: &ShortRule,
+    ) -> Option<(usize, Option<Value>)> {
         let (verb, subject, wanted) = (rule.verb.word(), rule.subject.word(), value_of(rule));
         let is_wanted = |value: &Value| match value.as_str().zip(wanted.as_str()) {
-            Some((found, wanted)) if rule.subject == Subject::Command => shlex::split(found) == shlex::split(wanted),
+            Some((found, wanted)) if rule.subject == Subject::Command => {
+                shlex::split(found) == shlex::split(wanted)
+            }
             Some((found, wanted)) => found.trim_end_matches('/') == wanted.trim_end_matches('/'),
             None => *value == wanted,
         };
@@ -145,7 +187,10 @@ impl RuleFile {
         let known = expected.1.len();
         for rule in rules {
             // An exact rule does not make a wider one needless.
-            let is_wide = |item: &&Value| item.get(rule.verb.word()).is_none_or(|body| body.get("exact") != Some(&true.into()));
+            let is_wide = |item: &&Value| {
+                item.get(rule.verb.word())
+                    .is_none_or(|body| body.get("exact") != Some(&true.into()))
+            };
             let rivals = expected.1.iter().filter(|item| rule.exact || is_wide(item));
             if Self::find(rivals, rule).is_none() {
                 expected.1.push(item(rule, message));
@@ -161,19 +206,32 @@ impl RuleFile {
         let layout = ListLayout::of(&lines).context("it has no `rules`")?;
         let key = lines.get_mut(layout.key).context("it has no `rules`")?;
         let added = expected.1.iter().skip(known);
-        match key.split_once('[').filter(|(before, _)| !before.contains('#')) {
+        match key
+            .split_once('[')
+            .filter(|(before, _)| !before.contains('#'))
+        {
             Some((before, after)) if known > 0 || !after.trim_start().starts_with(']') => {
                 // At the start of a list in brackets, no comma or comment can be in the way.
-                *key = format!("{before}[{}{after}", String::from_iter(added.map(|item| flow(item) + ", ")));
+                *key = format!(
+                    "{before}[{}{after}",
+                    String::from_iter(added.map(|item| flow(item) + ", "))
+                );
                 expected.1.rotate_left(known);
             }
             brackets => {
                 if let Some((before, after)) = brackets {
-                    *key = [before.trim_end(), after.trim_start_matches([' ']).trim_start_matches(']')].concat();
+                    *key = [
+                        before.trim_end(),
+                        after.trim_start_matches([' ']).trim_start_matches(']'),
+                    ]
+                    .concat();
                 }
                 let at = layout.items.last().map_or(layout.key + 1, |item| item.end);
                 let margin = " ".repeat(layout.indent);
-                lines.splice(at..at, added.map(|item| format!("{margin}- {}{ending}", block(item))));
+                lines.splice(
+                    at..at,
+                    added.map(|item| format!("{margin}- {}{ending}", block(item))),
+                );
             }
         }
         self.become_text(&lines, &expected)
@@ -191,8 +249,14 @@ impl RuleFile {
             bail!("its rules are not a list with one `-` for each; take the rule out by hand")
         };
         let margin = " ".repeat(layout.indent);
-        let rewritten = rest.iter().map(|item| format!("{margin}- {}{}", block(item), self.line_ending()));
-        let comments = lines.iter().take(range.end).skip(range.start).filter(|line| is_filler(line));
+        let rewritten = rest
+            .iter()
+            .map(|item| format!("{margin}- {}{}", block(item), self.line_ending()));
+        let comments = lines
+            .iter()
+            .take(range.end)
+            .skip(range.start)
+            .filter(|line| is_filler(line));
         let kept: Vec<_> = comments.cloned().chain(rewritten).collect();
         lines.splice(range, kept);
         expected.1.splice(at..=at, rest);
@@ -215,11 +279,22 @@ mod tests {
     fn a_rule_is_added_in_the_layout_that_the_file_has() {
         for (before, after) in [
             ("v: 2", "v: 2\nrules:\n  - allow: {command: a b}\n"),
-            ("rules: [] # none\nv: 2\n", "rules: # none\n  - allow: {command: a b}\nv: 2\n"),
-            ("rules:\r\n# why\r\n- ask:\r\n    tool: x # so\r\n\r\n# end\r\nv: 2\r\n",
-             "rules:\r\n# why\r\n- ask:\r\n    tool: x # so\r\n- allow: {command: a b}\r\n\r\n# end\r\nv: 2\r\n"),
-            ("rules: [{ask: {tool: x}}]\n", "rules: [{allow: {command: a b}}, {ask: {tool: x}}]\n"),
-            ("rules:\n    - allow: {command: [c, 'a  b']}\n", "rules:\n    - allow: {command: [c, 'a  b']}\n"),
+            (
+                "rules: [] # none\nv: 2\n",
+                "rules: # none\n  - allow: {command: a b}\nv: 2\n",
+            ),
+            (
+                "rules:\r\n# why\r\n- ask:\r\n    tool: x # so\r\n\r\n# end\r\nv: 2\r\n",
+                "rules:\r\n# why\r\n- ask:\r\n    tool: x # so\r\n- allow: {command: a b}\r\n\r\n# end\r\nv: 2\r\n",
+            ),
+            (
+                "rules: [{ask: {tool: x}}]\n",
+                "rules: [{allow: {command: a b}}, {ask: {tool: x}}]\n",
+            ),
+            (
+                "rules:\n    - allow: {command: [c, 'a  b']}\n",
+                "rules:\n    - allow: {command: [c, 'a  b']}\n",
+            ),
         ] {
             let mut file = RuleFile(before.into());
             file.add(&[rule("a b")], None).unwrap();
@@ -231,7 +306,17 @@ mod tests {
     #[test]
     fn any_text_is_added_as_text_and_can_be_taken_out_again() {
         let before = "v: 2 # mine\nrules:\n  # first\n  - ask: {tool: x}\n";
-        for value in ["true", "7", "a: b", "a #b", "a, b}", "'a' \"b\"", "- a", "a\\b", "é"] {
+        for value in [
+            "true",
+            "7",
+            "a: b",
+            "a #b",
+            "a, b}",
+            "'a' \"b\"",
+            "- a",
+            "a\\b",
+            "é",
+        ] {
             let mut file = RuleFile(before.into());
             file.add(&[rule(value)], Some("No: {x}")).unwrap();
             assert!(file.remove(&rule(value)).unwrap(), "{value}");

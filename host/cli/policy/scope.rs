@@ -44,7 +44,10 @@ pub fn require_project<'a>(options: &Options, slot: Slot<'a>) -> Result<Slot<'a>
 pub fn project_file(options: &Options) -> Result<PathBuf> {
     let here = current_folder()?;
     let root = (options.workspace.roots.first()).filter(|root| **root != here);
-    Ok(root.map_or_else(|| CONSTITUTION_PATH.into(), |root| root.join(CONSTITUTION_PATH)))
+    Ok(root.map_or_else(
+        || CONSTITUTION_PATH.into(),
+        |root| root.join(CONSTITUTION_PATH),
+    ))
 }
 
 /// Where a layer's file is or would be, if it has not been pinned from elsewhere.
@@ -55,7 +58,10 @@ pub fn usual_file(options: &Options, slot: Slot) -> Result<PathBuf> {
         Slot::Personal(workspace) => {
             let name = workspace.project.as_deref().and_then(Path::file_name);
             let key = pins::project_key(workspace).unwrap_or_default();
-            let name = format!("projects/{:.64}-{key:.8}.yaml", name.unwrap_or_default().to_string_lossy());
+            let name = format!(
+                "projects/{:.64}-{key:.8}.yaml",
+                name.unwrap_or_default().to_string_lossy()
+            );
             options.dirs.config.join(name)
         }
         Slot::User | Slot::Module => options.dirs.config.join("constitution.yaml"),
@@ -65,18 +71,24 @@ pub fn usual_file(options: &Options, slot: Slot) -> Result<PathBuf> {
 /// The file that was pinned last if it is still there, else the usual one.
 pub fn file_of(options: &Options, slot: Slot) -> Result<PathBuf> {
     let pin = slot.get(&options.store()).ok().flatten();
-    let last = pin.map(|pin| slot.path_of(&pin)).filter(|file| file.exists());
+    let last = pin
+        .map(|pin| slot.path_of(&pin))
+        .filter(|file| file.exists());
     last.map_or_else(|| usual_file(options, slot), Ok)
 }
 
 /// The layer that a file is, which is the project's unless it lies in another's place.
 pub fn layer_of(options: &Options, file: &Path) -> Layer {
-    let is_file = |other: &Path| fs::canonicalize(other).is_ok_and(|other| fs::canonicalize(file).is_ok_and(|file| file == other));
+    let is_file = |other: &Path| {
+        fs::canonicalize(other)
+            .is_ok_and(|other| fs::canonicalize(file).is_ok_and(|file| file == other))
+    };
     if is_file(organisation::CONSTITUTION.as_ref()) {
         return Layer::Organisation;
     }
     let slots = [Slot::User, Slot::Personal(&options.workspace)].into_iter();
-    let mut holding = slots.filter(|slot| file_of(options, *slot).is_ok_and(|other| is_file(&other)));
+    let mut holding =
+        slots.filter(|slot| file_of(options, *slot).is_ok_and(|other| is_file(&other)));
     holding.next().map_or(Layer::Project, Slot::layer)
 }
 
@@ -87,12 +99,15 @@ pub fn stack_with(options: &Options, layer: Layer, file: Option<&Source>) -> Res
     let store = options.store();
     let mut files = Vec::new();
     if layer != Layer::Organisation {
-        files.extend(organisation::read(organisation::CONSTITUTION)?.map(|file| (Layer::Organisation, file)));
+        files.extend(
+            organisation::read(organisation::CONSTITUTION)?.map(|file| (Layer::Organisation, file)),
+        );
     }
     let is_for_project = matches!(layer, Layer::Project | Layer::Personal);
     for slot in Slot::layers(&options.workspace) {
         // A damaged pin is mended by pinning again, so two of them must not stand in each other's way.
-        if is_for_project && slot.layer() != layer
+        if is_for_project
+            && slot.layer() != layer
             && let Ok(Some(pin)) = slot.get(&store)
             && store.kept(&pin.digest).is_ok()
         {
@@ -100,5 +115,9 @@ pub fn stack_with(options: &Options, layer: Layer, file: Option<&Source>) -> Res
         }
     }
     files.extend(file.map(|file| (layer, file.clone())));
-    Ok(if files.is_empty() { Source::BuiltIn } else { Source::Stack(files) })
+    Ok(if files.is_empty() {
+        Source::BuiltIn
+    } else {
+        Source::Stack(files)
+    })
 }

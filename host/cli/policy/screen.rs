@@ -23,23 +23,46 @@ pub fn vet(tools: &PolicyTools, text: &PolicyText) -> Result<Review> {
         .map(|actor| format!("actor class `{actor}`"))
         .chain(review.lacks.iter().cloned())
         .collect();
-    ensure!(lacks.is_empty(), "{} lacks words that the gate uses: {}", text.name, lacks.join(", "));
+    ensure!(
+        lacks.is_empty(),
+        "{} lacks words that the gate uses: {}",
+        text.name,
+        lacks.join(", ")
+    );
     let state = &review.lifecycle_state;
-    let outcome = if review.complete { "forbid everything" } else { "allow nothing" };
-    ensure!(state == EFFECTIVE, "{} would {outcome}, because its `lifecycle_state` is `{state}`", text.name);
+    let outcome = if review.complete {
+        "forbid everything"
+    } else {
+        "allow nothing"
+    };
+    ensure!(
+        state == EFFECTIVE,
+        "{} would {outcome}, because its `lifecycle_state` is `{state}`",
+        text.name
+    );
     Ok(review)
 }
 
 /// Shows what would change with `new` in the slot, or with nothing there.
-pub fn show_changes(out: &mut impl Write, tools: &PolicyTools, slot: Slot, new: Option<&Source>) -> Result<()> {
+pub fn show_changes(
+    out: &mut impl Write,
+    tools: &PolicyTools,
+    slot: Slot,
+    new: Option<&Source>,
+) -> Result<()> {
     let options = &tools.options;
-    let stack = |file: Option<&Source>| tools.text(&scope::stack_with(options, slot.layer(), file)?);
-    let pinned = slot.get(&options.store()).map(|pin| pin.map(|pin| Source::Kept(pin.digest)));
+    let stack =
+        |file: Option<&Source>| tools.text(&scope::stack_with(options, slot.layer(), file)?);
+    let pinned = slot
+        .get(&options.store())
+        .map(|pin| pin.map(|pin| Source::Kept(pin.digest)));
     // Pinning again is how a damaged pin is mended, so the damage must not stand in the way.
     let old = (pinned.and_then(|old| stack(old.as_ref())))
         .and_then(|old| tools.valid(&old).map(|_| old))
         .or_else(|error| {
-            output::warning(&printable(&format!("what is pinned now cannot be used: {error:#}")));
+            output::warning(&printable(&format!(
+                "what is pinned now cannot be used: {error:#}"
+            )));
             stack(None)
         })?;
     writeln!(out, "Compared with {}:", printable(&old.name))?;
@@ -48,14 +71,19 @@ pub fn show_changes(out: &mut impl Write, tools: &PolicyTools, slot: Slot, new: 
     out.flush()?;
     if let Some(new) = new {
         let warnings = check::warnings_as(tools, new, slot.layer())?;
-        tools.text(new)?.show(&annotate_snippets::Level::WARNING, &warnings);
+        tools
+            .text(new)?
+            .show(&annotate_snippets::Level::WARNING, &warnings);
     }
     Ok(())
 }
 
 /// Checks a file as `policy pin` does and pins it. The caller has made sure of the right to do so.
 pub fn put_in_force(options: &Options, slot: Slot, source: &Source) -> Result<()> {
-    let tools = PolicyTools::open(Options { module: None, ..options.clone() })?;
+    let tools = PolicyTools::open(Options {
+        module: None,
+        ..options.clone()
+    })?;
     vet(&tools, &tools.text(source)?)?;
     pin(options, slot, source)
 }
@@ -67,9 +95,12 @@ pub fn pin(options: &Options, slot: Slot, source: &Source) -> Result<()> {
     // A pinned module may be stricter about files than the standard one.
     module.compile(source, &store)?;
     slot.set(&store, source)?;
-    let compiled = (options.constitution_source()).and_then(|stack| module.with_constitution(&stack, &store));
+    let compiled =
+        (options.constitution_source()).and_then(|stack| module.with_constitution(&stack, &store));
     if let Err(error) = compiled {
-        output::warning(&printable(&format!("another layer cannot be used: {error:#}")));
+        output::warning(&printable(&format!(
+            "another layer cannot be used: {error:#}"
+        )));
     }
     Ok(())
 }

@@ -1,17 +1,17 @@
 //! `sayso policy test`: commands and policy requests, with the answers that their author expects.
 
-use super::tools::count;
 use super::decide::verdict;
 use super::tools::Which;
-use crate::cli::output::{self, BAD, GOOD};
-use crate::cli::{Exit, requests};
+use super::tools::count;
 use crate::Gate;
+use crate::cli::output::{self, BAD, GOOD};
 use crate::cli::overrides::current_folder;
+use crate::cli::{Exit, requests};
 use crate::wire::{Call, Needs, PolicyRecord, PolicyRequest, parse_line, printable};
 use anyhow::{Result, ensure};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
-use serde::de::IgnoredAny;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::PathBuf;
@@ -55,7 +55,10 @@ impl TestCase {
         if keys.contains_key("command") && !keys.contains_key("actor") {
             return parse_line(line).map(Self::Command);
         }
-        Ok(Self::Request(PolicyRequest::parse(line)?, parse_line(line)?))
+        Ok(Self::Request(
+            PolicyRequest::parse(line)?,
+            parse_line(line)?,
+        ))
     }
 
     fn id(&self) -> &str {
@@ -121,8 +124,16 @@ pub fn run(args: &TestArgs) -> Result<Exit> {
         let (failure, record) = match case {
             TestCase::Request(request, case) => {
                 let record = evaluator.decide(request)?;
-                let got = format!("{} ({}). {}", verdict(record.allowed), record.reason_code, record.reason);
-                (case.unmet(&record).map(|expected| (expected, got)), json!(record))
+                let got = format!(
+                    "{} ({}). {}",
+                    verdict(record.allowed),
+                    record.reason_code,
+                    record.reason
+                );
+                (
+                    case.unmet(&record).map(|expected| (expected, got)),
+                    json!(record),
+                )
             }
             TestCase::Command(case) => {
                 let gate = match &mut gate {
@@ -131,12 +142,18 @@ pub fn run(args: &TestArgs) -> Result<Exit> {
                 };
                 let found = gate.explain(&Call::shell(&case.command, folder.to_string_lossy()));
                 let got = format!("{} ({}). {}", found.needs, found.code, found.reason);
-                ((found.needs != case.needs).then(|| (case.needs.to_string(), got)), json!(found))
+                (
+                    (found.needs != case.needs).then(|| (case.needs.to_string(), got)),
+                    json!(found),
+                )
             }
         };
         failed += usize::from(failure.is_some());
         if args.json {
-            output::json_line(out, &json!({"case_id": id, "passed": failure.is_none(), "record": record}))?;
+            output::json_line(
+                out,
+                &json!({"case_id": id, "passed": failure.is_none(), "record": record}),
+            )?;
         } else if let Some((expected, got)) = failure {
             let what = format!("{id}: expected {expected}, got {got}");
             writeln!(out, "{BAD}failed{BAD:#}  {}", printable(&what))?;

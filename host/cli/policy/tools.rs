@@ -6,9 +6,7 @@ use crate::Options;
 use crate::cli::overrides::Overrides;
 use crate::runtime::{Evaluator, InvalidConstitution, Module, Rules};
 use crate::store::{Source, Store};
-use crate::wire::{
-    Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review,
-};
+use crate::wire::{Diagnostic, Difference, MAX_CONSTITUTION_BYTES, Review};
 use crate::wire::{decode, printable, sha256, unpack_layers};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anyhow::{Context, Result, anyhow};
@@ -50,7 +48,11 @@ impl Which {
         options.pin.clone_from(&self.pin);
         // What an author checks must not depend on the machine's organisation.
         let stack = options.constitution_source()?;
-        let source = if options.constitution.is_some() { stack.principal().clone() } else { stack };
+        let source = if options.constitution.is_some() {
+            stack.principal().clone()
+        } else {
+            stack
+        };
         let tools = PolicyTools::open(options)?;
         let text = tools.text(&source)?;
         Ok((tools, text))
@@ -66,7 +68,8 @@ impl PolicyText {
     /// The text that spans lie in: in a stack, the last file's.
     fn spanned(&self) -> &str {
         let last = unpack_layers(&self.bytes).and_then(|mut files| files.pop());
-        last.and_then(|(_, bytes)| decode(bytes).ok()).unwrap_or_default()
+        last.and_then(|(_, bytes)| decode(bytes).ok())
+            .unwrap_or_default()
     }
 
     /// The same bytes as a file that is named for this run.
@@ -80,10 +83,7 @@ impl PolicyText {
 
     /// Shows remarks on standard error, each with its line.
     pub fn show(&self, level: &Level, remarks: &[Diagnostic]) {
-        let (text, name) = (
-            self.spanned(),
-            printable(&self.name),
-        );
+        let (text, name) = (self.spanned(), printable(&self.name));
         for Diagnostic {
             message,
             span,

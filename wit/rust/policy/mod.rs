@@ -188,7 +188,12 @@ wit_record! {
 
 impl ShortRule {
     pub fn new(verb: Verb, subject: Subject, value: &str) -> Self {
-        Self { verb, subject, value: value.into(), exact: false }
+        Self {
+            verb,
+            subject,
+            value: value.into(),
+            exact: false,
+        }
     }
 }
 

@@ -31,7 +31,12 @@ impl DocumentReader<'_> {
             return None;
         }
         let subjects: Vec<_> = Subject::ALL.iter().map(|subject| subject.word()).collect();
-        let fields = self.fields(body, &place, &[], &[&subjects[..], &["message", "exact"]].concat())?;
+        let fields = self.fields(
+            body,
+            &place,
+            &[],
+            &[&subjects[..], &["message", "exact"]].concat(),
+        )?;
         let named: Vec<_> = (Subject::ALL.iter())
             .filter_map(|&subject| Some((subject, fields.get(subject.word())?)))
             .collect();
@@ -47,7 +52,9 @@ impl DocumentReader<'_> {
         };
         let message = (fields.get("message").or(outer.get("message")))
             .and_then(|node| self.text(node, &format!("`message` of {place}")));
-        let exact = fields.get("exact").is_some_and(|node| self.exact(node, verb, subject));
+        let exact = fields
+            .get("exact")
+            .is_some_and(|node| self.exact(node, verb, subject));
         let place = format!("`{subject}` of {place}");
         let values = match &value.value {
             Value::List(items) if !items.is_empty() => items.as_slice(),
@@ -55,12 +62,14 @@ impl DocumentReader<'_> {
         };
         let rules = values.iter().filter_map(|node| {
             let (written, mut condition) = self.subject(node, subject, verb, &place)?;
- for words in condition.values.iter_mut().filter(|_| exact) { words.push_str(END_OF_WORDS); }
+            for words in condition.values.iter_mut().filter(|_| exact) {
+                words.push_str(END_OF_WORDS);
+            }
             let short = ShortRule {
                 verb,
                 subject,
                 value: written.into(),
- exact,
+                exact,
             };
             Some(Rule {
                 span: node.span.clone(),
@@ -73,8 +82,14 @@ impl DocumentReader<'_> {
 
     fn exact(&mut self, node: &Node, verb: Verb, subject: Subject) -> bool {
         match node.value {
-            Value::Boolean(exact) if (verb, subject) == (Verb::Allow, Subject::Command) => return exact,
-            Value::Boolean(_) => self.report(&node.span, "only an `allow` rule on a `command` can be `exact`".into(), Some("remove `exact`".into())),
+            Value::Boolean(exact) if (verb, subject) == (Verb::Allow, Subject::Command) => {
+                return exact;
+            }
+            Value::Boolean(_) => self.report(
+                &node.span,
+                "only an `allow` rule on a `command` can be `exact`".into(),
+                Some("remove `exact`".into()),
+            ),
             _ => self.mistyped(node, "`exact`", "`true` or `false`"),
         }
         false
@@ -173,7 +188,7 @@ fn expand(short: ShortRule, condition: Condition) -> Rule {
         verb,
         subject,
         value,
- ..
+        ..
     } = &short;
     let effect = effect(*verb);
     let (actions, resources) = scope(*subject, effect);

@@ -259,7 +259,8 @@ fn a_short_rule_decides_what_it_names_and_nothing_else() {
 #[test]
 fn an_exact_rule_covers_no_further_words() {
     let constitution = load(&layer(&["allow: {command: make a, exact: true}"]));
-    let found = ["run make a", "run make a b", r"run make a '\end'"].map(|text| needs(&constitution, text));
+    let found =
+        ["run make a", "run make a b", r"run make a '\end'"].map(|text| needs(&constitution, text));
     assert_eq!(found, [Nobody, Judge, Judge]);
 }
 

@@ -1,5 +1,7 @@
 //! Where no dialog can be opened, a call is held until a human lets it through once.
 
+mod lasting;
+
 use super::*;
 use std::fs;
 
