@@ -407,7 +407,8 @@ impl Reader<'_> {
                 self.opaque(span.slice(source))?;
             }
             let before = words.len();
-            let scripts = words::expand(span.slice(source), self.home, words)?;
+            let following = source.get(span.end.offset()..).unwrap_or("");
+            let scripts = words::expand((span.slice(source), following), self.home, words)?;
             self.spend(
                 words
                     .iter()

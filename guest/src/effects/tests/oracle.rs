@@ -1,4 +1,4 @@
-//! Real shells as the oracle, on generated scripts whose only programs are stubs.
+//! Real shells as the oracle, on generated scripts whose only programs are stubs and `cat`.
 //!
 //! The scripts name no path outside their temporary folder, and nothing else is on their `PATH`.
 
@@ -130,6 +130,8 @@ impl Stage {
             .unwrap();
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
+        std::os::unix::fs::symlink(installed("cat").unwrap(), folder.path().join("bin/cat"))
+            .unwrap();
         Self { folder }
     }
 
@@ -281,4 +283,35 @@ fn shells_read_a_line_that_needs_nobody_as_the_reader_does() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert!(settled > 50, "only {settled} lines were settled");
+}
+
+#[test]
+fn a_quoted_heredoc_in_a_substitution_is_the_text_that_shells_pass() {
+    const BODY: &[&str] = &[
+        "a", " ", "\n", "\n", "'", "\"", "`stub0`", "$(stub0)", "(", ")", "\\", "#", "E", "E)",
+        "\t", "$HOME", "*", "!", "é", "; stub0",
+    ];
+    let (bench, stage) = (Bench::with(&[]), Stage::new());
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut settled = 0;
+    for _ in 0..rounds(120) {
+        let body: String = (0..random.usize(1..7))
+            .map(|_| *random.choice(BODY).unwrap())
+            .collect();
+        let delimiter = random.choice(["'E'", "\"E\"", "E"]).unwrap();
+        let line = format!("{RECORDER} \"x$(cat <<{delimiter}\n{body}\nE\n)\"");
+        if bench.shell(&line).needs != Needs::Nobody {
+            continue;
+        }
+        settled += 1;
+        let items = shell::read(&line, PROJECT, HOME).unwrap();
+        let Some(Item::Command(command)) = items.last() else {
+            panic!("{line:?}")
+        };
+        for shell in ["bash", "dash", "zsh"].into_iter().filter_map(installed) {
+            let expected = format!("<{}>", command.args[0].text);
+            assert_eq!(stage.run(&shell, &line), [expected], "{shell:?} {line:?}");
+        }
+    }
+    assert!(settled > 30, "only {settled} lines were settled");
 }

@@ -4,6 +4,8 @@
 //! unevenly and drops some substitutions without an error. Here any `$` or backtick that can expand
 //! makes the word dynamic, whether or not the script in it is found.
 
+mod quoted_text;
+
 use super::{MAX_DEPTH, TooLarge};
 use crate::word::{Form, Word};
 use std::borrow::Cow;
@@ -24,6 +26,8 @@ pub struct WordScanner<'a> {
     pub word: Word,
     pub scripts: Vec<Cow<'a, str>>,
     rest: &'a str,
+    /// The source after the word.
+    following: &'a str,
     home: &'a str,
     /// The source from the first unquoted `{` on.
     braces: Option<&'a str>,
@@ -32,7 +36,7 @@ pub struct WordScanner<'a> {
 
 /// Appends the words that `raw` becomes to `words`, and returns its scripts.
 pub fn expand<'a>(
-    raw: &'a str,
+    (raw, following): (&'a str, &'a str),
     home: &'a str,
     words: &mut Vec<Word>,
 ) -> Result<Vec<Cow<'a, str>>, TooLarge> {
@@ -41,7 +45,7 @@ pub fn expand<'a>(
         scripts,
         braces,
         ..
-    } = WordScanner::new(raw, home, Quoting::None)?;
+    } = WordScanner::before(following, raw, home, Quoting::None)?;
     if let Some(braces) = braces.filter(|braces| may_expand(braces)) {
         let start = raw.strip_suffix(braces).unwrap_or_default();
         let plain = word.form != Form::Dynamic && !braces.contains(['\'', '"', '\\', '$']);
@@ -93,11 +97,21 @@ pub fn alternatives(mut text: &str) -> Option<Vec<String>> {
 
 impl<'a> WordScanner<'a> {
     pub fn new(raw: &'a str, home: &'a str, quoting: Quoting) -> Result<Self, TooLarge> {
+        Self::before(")", raw, home, quoting)
+    }
+
+    fn before(
+        following: &'a str,
+        raw: &'a str,
+        home: &'a str,
+        quoting: Quoting,
+    ) -> Result<Self, TooLarge> {
         let word = Word::literal(String::with_capacity(raw.len()));
         let mut scan = Self {
             word,
             scripts: Vec::new(),
             rest: raw,
+            following,
             home,
             braces: None,
             depth: 0,
@@ -247,6 +261,7 @@ impl<'a> WordScanner<'a> {
                     Some(_) | None => self.substitution(start),
                 }
             }
+            [b'(', ..] if quoting == Quoting::Double && self.quoted_text() => {}
             [b'(', ..] => self.substitution(start),
             [b'{', ..] => {
                 let length = closing(self.rest, b'{', b'}');
@@ -305,6 +320,7 @@ impl<'a> WordScanner<'a> {
             word,
             scripts: Vec::new(),
             rest: text,
+            following: self.following,
             home: self.home,
             braces: None,
             depth: self.depth + 1,
@@ -312,6 +328,21 @@ impl<'a> WordScanner<'a> {
         inner.run(Quoting::Heredoc)?;
         self.scripts.append(&mut inner.scripts);
         Ok(())
+    }
+
+    /// Takes a substitution that only prints a heredoc, if one is next.
+    fn quoted_text(&mut self) -> bool {
+        let is_text = |found: &quoted_text::QuotedText| {
+            let after = [self.rest.get(found.length..).unwrap_or(""), self.following];
+            !(found.may_run_on && after.iter().any(|text| text.contains(')')))
+        };
+        let Some(found) = quoted_text::read(self.rest).filter(is_text) else {
+            return false;
+        };
+        let script = self.take(found.length).get(1..found.length - 1);
+        self.scripts.extend(script.map(Cow::from));
+        self.word.text.push_str(found.text);
+        true
     }
 
     fn substitution(&mut self, start: &str) {
