@@ -1,4 +1,4 @@
-//! A shell word and a simple command, as the shell reader hands them to the tables that classify them.
+//! A shell word, as the shell reader hands it on.
 
 /// How much of a word's value is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,15 @@ pub struct Word {
 }
 
 impl Word {
+    /// A piece of this word, such as the value in `--name=value`.
+    pub fn part(&self, text: &str) -> Self {
+        Self {
+            text: text.into(),
+            form: self.form,
+            variables: self.variables.clone(),
+        }
+    }
+
     pub fn literal(text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -30,26 +39,4 @@ impl Word {
             variables: Vec::new(),
         }
     }
-}
-
-/// A program about to run, with wrappers and package runners already taken off.
-#[derive(Clone, Copy, Debug)]
-pub struct Invocation<'a> {
-    /// The program's name, without its folder or a runner's `@version`.
-    pub program: &'a str,
-    pub args: &'a [Word],
-    /// Literal text on its standard input: a heredoc, a here-string, or what `echo` pipes into it.
-    pub stdin: Option<&'a str>,
-    /// False if its output goes to a pipe or a substitution, and not to the agent or a file.
-    pub prints: bool,
-    /// The next command of its pipeline.
-    pub pipes_into: Option<&'a Receiver>,
-}
-
-/// A command at the reading end of a pipe.
-#[derive(Debug)]
-pub struct Receiver {
-    pub program: String,
-    pub args: Vec<Word>,
-    pub prints: bool,
 }

@@ -4,14 +4,14 @@
 
 mod command;
 pub mod find;
-mod prompts;
 mod tree;
 mod words;
-mod wrappers;
+mod wrapped;
 
-use crate::options::Syntax;
 use crate::path;
-use crate::word::{Form, Invocation, Receiver, Word};
+use crate::programs::{Arguments, Invocation, Receiver};
+use crate::records::Record;
+use crate::word::{Form, Word};
 use std::rc::Rc;
 pub use words::alternatives;
 
@@ -29,7 +29,7 @@ pub struct TooLarge;
 /// One part of a line.
 #[derive(Debug)]
 pub enum Item {
-    Command(Command),
+    Command(Box<Command>),
     Redirect(Redirect),
     /// Text that may do more than the items around it show.
     Opaque(String),
@@ -45,6 +45,7 @@ pub struct Command {
     /// `name` without its folder or a runner's `@version`.
     pub program: String,
     pub args: Vec<Word>,
+    pub parsed: Arguments,
     pub stdin: Option<Rc<str>>,
     /// True if its input is a pipe or a heredoc.
     pub is_fed: bool,
@@ -52,9 +53,23 @@ pub struct Command {
     pub pipes_into: Option<Receiver>,
     pub folder: Folder,
     pub role: Role,
-    /// True if something other than its words decides what it does: its path, the environment, a
-    /// function, or a wrapper that is not transparent.
+    pub origin: Origin,
+    /// True if something other than its words decides what it does: the environment, a function, or a
+    /// wrapper that is not transparent.
     pub disguised: bool,
+    /// The lists of words with which a rule that allows it may start: its own and its wrappers'.
+    pub spellings: Vec<Vec<String>>,
+}
+
+/// Where a command's program comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The shell's search path.
+    System,
+    /// One of the project's tool folders, or a runner.
+    Project,
+    /// Any other path, version or package, so it may only look like the program of its record.
+    Elsewhere,
 }
 
 /// What a command's arguments are to it.
@@ -176,29 +191,21 @@ impl Reader<'_> {
 
     /// Joins `writer` to the stage of a pipeline whose items begin at `start`, and returns that stage's command.
     fn connect(&mut self, writer: Option<usize>, start: usize) -> Option<usize> {
-        /// Enough for a filter's options and pattern.
-        const MAX_ARGS: usize = 16;
         let (before, stage) = self.items.split_at_mut_checked(start)?;
         let at = stage
             .iter()
             .rposition(|item| matches!(item, Item::Command(_)))?;
         let mut next = start + at;
         if let Some(Item::Command(command)) = writer.and_then(|writer| before.get_mut(writer))
-            && let Some(Item::Command(Command {
-                program,
-                args,
-                prints,
-                ..
-            })) = stage.get(at)
+            && let Some(Item::Command(receiver)) = stage.get(at)
         {
-            let args = args.iter().take(MAX_ARGS).cloned().collect();
             command.pipes_into = Some(Receiver {
-                program: program.clone(),
-                args,
-                prints: *prints,
+                program: receiver.program.clone(),
+                args: receiver.parsed.clone(),
+                prints: receiver.prints,
             });
             // All that `sort` is given goes on to the stage after it.
-            if program == "sort" {
+            if receiver.program == "sort" {
                 next = writer?;
             }
         }
@@ -255,11 +262,26 @@ impl Command {
     pub fn invocation(&self) -> Invocation<'_> {
         Invocation {
             program: &self.program,
-            args: &self.args,
+            words: &self.args,
+            args: &self.parsed,
             stdin: self.stdin.as_deref(),
             prints: self.prints,
             pipes_into: self.pipes_into.as_ref(),
         }
+    }
+
+    /// The folder that it works in, after options such as git's `-C`.
+    pub fn working_folder(&self) -> Folder {
+        let args = &self.parsed;
+        let mut folder = self.folder.clone();
+        for option in &args.options {
+            let is_own = |record: &Record| record.options.iter().any(|own| option.declared.is_some_and(|declared| std::ptr::eq(own, declared)));
+            let moves = args.levels().any(|level| option.is(level.record.folder) && is_own(level.record));
+            if let Some(value) = option.value.as_ref().filter(|_| moves) {
+                folder = folder.enter(&value.text, value.form);
+            }
+        }
+        folder
     }
 }
 
@@ -301,15 +323,4 @@ impl Folder {
             certain: form == Form::Literal,
         }
     }
-}
-
-/// Whether `set` with these arguments only makes the shell stop sooner, or trace what it runs.
-pub fn only_tightens(args: &[Word]) -> bool {
-    let args = Syntax::new("-e -u -x -o=").read(args);
-    args.unknown.is_none()
-        && !args.options.is_empty()
-        && args.operands.is_empty()
-        && args
-            .values("-o")
-            .all(|name| matches!(name, "pipefail" | "errexit" | "nounset"))
 }

@@ -1,7 +1,7 @@
 //! Finds statements that wipe data in the literal text given to a database client. Strings, quoted names
 //! and comments are data, and are passed over.
 
-use super::pattern::{ParsedCommand, one_of};
+use super::{Invocation, Opt, one_of};
 
 const DROPPED: &str = "table|database|schema|keyspace|column|partition|index|view|materialized|user|role|owned|\
     tablespace|sequence|type|function|procedure|trigger|extension|dictionary|measurement|series|collection|\
@@ -11,13 +11,13 @@ const DROPPED: &str = "table|database|schema|keyspace|column|partition|index|vie
 const HARMLESS: &str = "grant|revoke|show|help|describe|create";
 
 /// A literal `DROP`, `TRUNCATE`, or `DELETE` or `UPDATE` of every row.
-pub(super) fn wipes_tables(command: &ParsedCommand) -> bool {
-    readings(command).any(|tokens| tokens.split(|token| *token == ";").any(statement_wipes))
+pub(super) fn wipes_tables(command: &Invocation, mysql: bool) -> bool {
+    readings(command, mysql).any(|tokens| tokens.split(|token| *token == ";").any(statement_wipes))
 }
 
 /// A call such as `db.dropDatabase()` or `db.users.deleteMany({})`.
-pub(super) fn wipes_collections(command: &ParsedCommand) -> bool {
-    readings(command).any(|tokens| {
+pub(super) fn wipes_collections(command: &Invocation) -> bool {
+    readings(command, false).any(|tokens| {
         (0..tokens.len())
             .filter_map(|at| tokens.get(at..))
             .any(|call| match call {
@@ -32,8 +32,8 @@ pub(super) fn wipes_collections(command: &ParsedCommand) -> bool {
 }
 
 /// A flush on a line of the standard input.
-pub(super) fn flushes_keys(command: &ParsedCommand) -> bool {
-    let lines = command.invocation.stdin.unwrap_or_default().lines();
+pub(super) fn flushes_keys(command: &Invocation) -> bool {
+    let lines = command.stdin.unwrap_or_default().lines();
     lines
         .filter_map(|line| line.trim_start().split([' ', '\t', '\\']).next())
         .any(|verb| one_of("flushall|flushdb|flush_all", verb))
@@ -64,16 +64,15 @@ fn statement_wipes(tokens: &[&str]) -> bool {
 
 /// Every argument and the standard input, as tokens. Dialects disagree on backslashes and `#`, so each
 /// text is read in the standard way and, where that could differ, in MySQL's.
-fn readings<'a>(command: &'a ParsedCommand) -> impl Iterator<Item = Vec<&'a str>> {
+fn readings<'a>(command: &'a Invocation, mysql: bool) -> impl Iterator<Item = Vec<&'a str>> {
     let values = command
         .args
         .options
         .iter()
-        .filter_map(|option| option.value);
+        .filter_map(Opt::text);
     let texts = values
         .chain(command.operands_from(0))
-        .chain(command.invocation.stdin);
-    let mysql = matches!(command.invocation.program, "mysql" | "mariadb" | "mycli");
+        .chain(command.stdin);
     texts.flat_map(move |text| {
         let other = text.contains("\\'").then(|| tokens(text, !mysql));
         std::iter::once(tokens(text, mysql)).chain(other)
