@@ -149,16 +149,17 @@ impl<'a> Compiler<'a> {
             .push(format!("(&{name}, &{:?}, &{:?})", shape.matches, shape.not));
     }
 
-    /// Adds the record to `table` under each of `names`, which have commas between them, and its aliases.
+    /// Adds the record to `table` under each of `names`, which are written `one|its-alias, another`.
     fn names(&mut self, names: &str, entry: &RecordEntry, table: &mut BTreeMap<String, String>) {
         let code = self.record(entry);
         let item = format!("RECORD_{}", self.items.len());
         self.items.push(format!("static {item}: Record = {code};\n"));
-        let names: Vec<&str> = names.split(',').map(str::trim).collect();
-        let first = names.first().copied().unwrap_or_default();
-        let others = entry.aliases.iter().chain(&entry.package);
-        let own = names.iter().map(|name| (*name, *name));
-        for (text, canonical) in own.chain(others.map(|alias| (alias.as_str(), first))) {
+        let spellings = names.split(',').flat_map(|names| {
+            let mut aliases = names.trim().split('|').peekable();
+            let first = aliases.peek().copied().unwrap_or_default();
+            aliases.chain(entry.package.as_deref()).map(move |text| (text, first))
+        });
+        for (text, canonical) in spellings {
             let is_package = entry.package.as_deref() == Some(text);
             let name = format!(
                 "RecordName {{ text: {text:?}, canonical: {canonical:?}, is_package: {is_package}, \
@@ -224,7 +225,7 @@ impl<'a> Compiler<'a> {
         format!(
             "Record {{ style: {}, options: {options}, commands: {}, folder: {:?}, tier: {}, only: {only}, \
              paths: {}, reader: {}, runs: {}, prompts: {prompts}, risks: {}, administers: {}, output: {}, \
-             from: {}, help: {}, blanket: {} }}",
+             from: {}, help: {}, version: {:?}, blanket: {} }}",
             list(entry.style.iter().map(|style| format!("Style::{style:?}"))),
             list(commands.into_values()),
             entry.folder,
@@ -237,6 +238,7 @@ impl<'a> Compiler<'a> {
             case("Output", entry.output),
             case("Source", entry.from),
             case("Help", entry.help),
+            entry.version,
             entry.blanket,
         )
     }

@@ -50,7 +50,6 @@ pub enum ShapeAction {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RecordEntry {
-    pub aliases: Vec<String>,
     pub package: Option<String>,
     pub from: Option<Source>,
     pub style: Vec<Style>,
@@ -61,6 +60,7 @@ pub struct RecordEntry {
     pub check: Option<Many<String>>,
     pub only: Many<String>,
     pub help: Option<Help>,
+    pub version: Option<String>,
     pub paths: Option<Many<PathEntry>>,
     pub reader: Option<PathReader>,
     pub runs: Many<RunsEntry>,

@@ -99,6 +99,8 @@ pub struct Facts {
     pub doubtful: bool,
     /// True if it would read the copies that are kept for `sayso undo`.
     pub reads_copies: bool,
+    /// Which option, word or path keeps a command from being understood.
+    pub doubt: Option<String>,
     /// The words of the command that does it.
     pub command: Option<Rc<CommandWords>>,
 }

@@ -1,7 +1,6 @@
 //! What a command does with one path, before anything is known about the path.
 
 use crate::operation::Action;
-use crate::options::Opt;
 use crate::path;
 use crate::shell::{self, Folder};
 use crate::word::{Form, Word};
@@ -239,18 +238,6 @@ impl<'a> PathAccesses<'a> {
                 self.globs.push(word);
             }
             self.text(&word.text, word.form, usage);
-        }
-    }
-
-    /// The values of those `options` that are among `names`.
-    pub fn values(&mut self, options: &[Opt], names: &str, usage: AccessKind) {
-        for option in options.iter().filter(|option| option.is(names)) {
-            if let Some(value) = option
-                .value
-                .filter(|value| *value != "-" || usage == AccessKind::Overwrite)
-            {
-                self.text(value, option.word.form, usage);
-            }
         }
     }
 

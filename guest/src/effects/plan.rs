@@ -2,21 +2,16 @@
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
 use super::analyzer::Analyzer;
-use super::git::{self, Push};
-use super::programs;
-use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation, UNKNOWN};
-use crate::options::Syntax;
+use super::execution::{Execution, unknown};
+use crate::operation::{Caution, Facts, ResourceOperation};
 use crate::path;
-use crate::risk::{self, Shape};
-use crate::shell::{self, Command, Direction, Item, Role, TooLarge};
-use crate::word::{Form, Word};
+use crate::shell::{self, Direction, Item, TooLarge};
+use crate::word::Form;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 /// The most paths in one line.
 pub const MAX_PATHS: usize = 4096;
-/// The most characters of a program's name or a subcommand that become a fact.
-const MAX_FACT: usize = 80;
 
 pub struct ShellPlan {
     line: Rc<str>,
@@ -32,22 +27,6 @@ struct ShellStep {
     /// Absent for a redirection.
     run: Option<Execution>,
     accesses: Vec<PathAccess>,
-}
-
-/// What is known of one command.
-#[derive(Default)]
-struct Execution {
-    facts: Facts,
-    shapes: Vec<&'static Shape>,
-    /// True if its folder is certain and its words say all that it is. Otherwise a rule about its name must not settle it.
-    is_plain: bool,
-    /// True if options come before the subcommand, and may change what it means.
-    has_global_options: bool,
-    /// What else the subcommand may be, if the first operand is the value of an option that is not known.
-    other_subcommands: Vec<String>,
-    interactive: bool,
-    administers: bool,
-    push: Option<Push>,
 }
 
 thread_local! {
@@ -85,7 +64,15 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
                 accesses: Vec::new(),
             },
             Item::Command(command) if command.args.len() > MAX_PATHS => return Err(TooLarge),
-            Item::Command(command) => step(&command, &mut history.branch),
+            Item::Command(command) => {
+                let (run, accesses) = Execution::of(&command, &mut history.branch);
+                ShellStep {
+                    text: Rc::clone(&command.text),
+                    folder: Some(Rc::clone(&accesses.folder.path)),
+                    run: Some(run),
+                    accesses: accesses.list,
+                }
+            }
             Item::Redirect(redirect) => {
                 let usage = match redirect.direction {
                     Direction::Input => AccessKind::Read,
@@ -190,133 +177,6 @@ impl History {
     }
 }
 
-fn fact(word: &Word, text: &str) -> String {
-    if word.form == Form::Literal {
-        sayso::wire::excerpt(text, MAX_FACT).into()
-    } else {
-        UNKNOWN.into()
-    }
-}
-
-fn step(command: &Command, branch: &mut Option<String>) -> ShellStep {
-    let invocation = command.invocation();
-    let mut subcommands = risk::subcommands(&invocation).into_iter();
-    let subcommand = subcommands.next();
-    let mut accesses = PathAccesses::new(&command.folder);
-    let known = match command.role {
-        Role::Program => {
-            programs::read(command, &mut accesses) && accesses.covers_globs(&command.args)
-        }
-        Role::Transparent => true,
-        Role::Wrapper | Role::InteractiveShell => false,
-    };
-
-    let run = Execution {
-        facts: Facts {
-            program: Some(fact(&command.name, &command.program)),
-            subcommand: subcommand.map(|word| fact(word, &word.text)),
-            understood: known && !command.disguised,
-            ..Facts::default()
-        },
-        shapes: risk::of_command(&invocation),
-        is_plain: command.folder.certain && !command.disguised,
-        has_global_options: subcommand
-            .zip(command.args.first())
-            .is_some_and(|(subcommand, first)| !std::ptr::eq(subcommand, first)),
-        other_subcommands: subcommands.map(|word| fact(word, &word.text)).collect(),
-        interactive: command.role == Role::InteractiveShell,
-        administers: administers(command, known),
-        push: git::push(command, branch),
-    };
-    ShellStep {
-        text: Rc::clone(&command.text),
-        folder: Some(Rc::clone(&accesses.folder.path)),
-        run: Some(run),
-        accesses: accesses.list,
-    }
-}
-
-/// Whether a command runs one of Sayso's human-only commands, replaces its binary or switches hooks off.
-fn administers(command: &Command, known: bool) -> bool {
-    let is_sayso = |word: &Word| path::name(&word.text).eq_ignore_ascii_case("sayso");
-    let privileged = |args: &[Word], dynamic: bool| {
-        let args = Syntax::new("--config= --constitution= --module= --pin=").read(args);
-        let verbs = match args.operand(0) {
-            Some("policy" | "module" | "log" | "judge") => 2,
-            Some(_) | None => 1,
-        };
-        let named = matches!(
-            (args.operand(0), args.operand(1)),
-            (Some("hook" | "approve" | "install" | "uninstall"), _)
-                | (Some("policy" | "module"), Some("pin"))
-                | (Some("log"), Some("resume"))
-                | (Some("judge"), Some("opine"))
-        );
-        let hidden = dynamic
-            && args
-                .operands
-                .iter()
-                .take(verbs)
-                .any(|word| word.form != Form::Literal);
-        (named || hidden) && !args.has("-h --help")
-    };
-    let args = command.args.as_slice();
-    if command.program == "codex" {
-        let switches_off = |pair: &[Word]| matches!(pair, [verb, name] if verb.text.ends_with("disable") && name.text.ends_with("hooks"));
-        let sets_off = |word: &Word| {
-            word.text.ends_with("hooks=false")
-                || word.text.starts_with("--disable=") && word.text.ends_with("hooks")
-        };
-        return args.windows(2).any(switches_off) || args.iter().any(sets_off);
-    }
-    if command.program == "claude" {
-        let is_settings = |word: &Word| word.text == "set" || word.text.starts_with("--settings");
-        return args
-            .iter()
-            .skip_while(|word| !is_settings(word))
-            .any(|word| word.text.contains("disableAllHooks"));
-    }
-    if is_sayso(&command.name)
-        || command.name.form == Form::Dynamic
-            && command.name.text.to_ascii_lowercase().contains("sayso")
-    {
-        return privileged(args, true);
-    }
-    let Some(at) = args
-        .iter()
-        .position(is_sayso)
-        .filter(|_| !known && command.role == Role::Program)
-    else {
-        return false;
-    };
-    let (before, after) = args.split_at(at);
-    match command.program.as_str() {
-        "cargo" | "brew" => {
-            before.iter().any(|word| {
-                matches!(
-                    word.text.as_str(),
-                    "install" | "binstall" | "uninstall" | "remove" | "unlink"
-                )
-            }) && before.last().is_none_or(|word| word.text != "--path")
-        }
-        "echo" | "printf" | "git" | "grep" | "rg" | "man" => false,
-        // Any other program may be a wrapper that the table lacks.
-        _ => privileged(after.get(1..).unwrap_or_default(), false),
-    }
-}
-
-fn unknown(text: &str) -> ResourceOperation {
-    let facts = Facts {
-        program: Some(UNKNOWN.into()),
-        subcommand: Some(UNKNOWN.into()),
-        ..Facts::default()
-    };
-    ResourceOperation {
-        facts,
-        ..ResourceOperation::new(Action::Execute, Resource::Program, text)
-    }
-}
-
 impl ShellPlan {
     pub fn survey(&self, analyzer: &mut Analyzer) {
         let Ok(steps) = &self.steps else {
@@ -349,6 +209,7 @@ impl ShellPlan {
             if !accesses.is_empty() {
                 let facts = Facts {
                     program: run.as_ref().and_then(|run| run.facts.program.clone()),
+                    command: run.as_ref().and_then(|run| run.words(in_workspace)),
                     ..Facts::default()
                 };
                 for access in accesses {
@@ -358,78 +219,6 @@ impl ShellPlan {
         }
         if analyzer.operations.is_empty() {
             analyzer.add(|| unknown(&self.line));
-        }
-    }
-}
-
-impl Execution {
-    fn survey(&self, text: &str, in_workspace: bool, analyzer: &mut Analyzer) {
-        if self.facts.program.is_none() {
-            return analyzer.add(|| unknown(text));
-        }
-        let operation = |action, resource| ResourceOperation {
-            facts: self.facts.clone(),
-            ..ResourceOperation::new(action, resource, text)
-        };
-        let mut risks = self.shapes.iter().filter_map(|shape| shape.risk());
-        let caution = self.interactive.then(|| Caution {
-            code: "interactive_shell",
-            says: "opens a prompt whose input no hook sees".into(),
-        });
-        analyzer.add(|| ResourceOperation {
-            risk: risks.next(),
-            caution,
-            ..operation(Action::Execute, Resource::Program)
-        });
-        for risk in risks {
-            analyzer.add(|| ResourceOperation {
-                risk: Some(risk),
-                ..operation(Action::Execute, Resource::Program)
-            });
-        }
-
-        let to_default = self
-            .push
-            .as_ref()
-            .map_or(Some(false), |push| push.reaches_default(analyzer));
-        let actions = self.shapes.iter().filter_map(|shape| shape.action);
-        for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
-            let resource = if action == Action::Merge {
-                Resource::DefaultBranch
-            } else {
-                Resource::Production
-            };
-            analyzer.add(|| operation(action, resource));
-        }
-        if self.administers {
-            analyzer.add(|| operation(Action::Administer, Resource::Sayso));
-        }
-
-        // An understood command's paths are operations of their own, wherever it runs.
-        if self.facts.understood {
-            return;
-        }
-        for subcommand in &self.other_subcommands {
-            let facts = Facts {
-                subcommand: Some(subcommand.clone()),
-                ..self.facts.clone()
-            };
-            analyzer.add(|| ResourceOperation {
-                facts,
-                ..unknown(text)
-            });
-        }
-        if !(self.is_plain && in_workspace) || to_default.is_none() {
-            analyzer.add(|| unknown(text));
-        } else if self.has_global_options {
-            let facts = Facts {
-                subcommand: Some(UNKNOWN.into()),
-                ..self.facts.clone()
-            };
-            analyzer.add(|| ResourceOperation {
-                facts,
-                ..unknown(text)
-            });
         }
     }
 }

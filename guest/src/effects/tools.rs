@@ -114,7 +114,7 @@ pub fn fetch(call: &Call, text: &str, analyzer: &mut Analyzer) {
 }
 
 /// The host of a web address, unless readers of addresses could disagree about it.
-fn host(scheme: &str, rest: &str) -> Option<String> {
+pub fn host(scheme: &str, rest: &str) -> Option<String> {
     let authority = rest
         .split(['/', '?', '#'])
         .next()

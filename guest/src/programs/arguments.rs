@@ -3,6 +3,7 @@
 //! An option that is not declared is read as taking no value. It is never harmless, since everything after
 //! it may have been misread.
 
+use super::checks::is_check_name;
 use super::pattern::one_of;
 use crate::records::{DeclaredOption, Record, Runs, Style, Takes, Wrapped};
 use crate::word::{Form, Word};
@@ -13,6 +14,9 @@ use std::borrow::Cow;
 /// `npm --silent run publish` does not publish.
 const NEVER_A_VALUE: &str = "run|run-script|exec|help|get|list|ls|show|describe|view|info|search|logs|log|\
     status|diff|grep|add|install|build|commit|explain|plan|cat";
+
+/// The subcommand that stands for every script with a check's name.
+const ANY_CHECK: &str = "<check>";
 
 /// One option as it was given.
 #[derive(Clone, Debug)]
@@ -90,6 +94,9 @@ impl Arguments {
             let Level { record, start } = args.innermost();
             if word.text == "--" {
                 at += 1;
+                if record.has(Style::ReadsPastDashes) {
+                    continue;
+                }
                 args.separator = Some(args.operands.len());
                 let given = args.own_operands().len();
                 args.wrapped = record.runs.iter().find_map(|runs| {
@@ -117,12 +124,12 @@ impl Arguments {
             }
             // Counting stops early, so that a long command is still read in linear time.
             let is_first = position - start < 8 && (start..position).all(|at| args.may_be_a_value(at));
-            let subcommand = record.command(&word.text).filter(|_| is_first && word.form == Form::Literal);
-            if let Some(name) = subcommand {
+            let subcommand = (is_first && word.form == Form::Literal).then(|| subcommand(record, word));
+            if let Some((name, record)) = subcommand.flatten() {
                 args.doubtful.pop_if(|last| *last == position);
-                args.push_operand(Word::literal(name.canonical), at);
+                args.push_operand(Word::literal(name), at);
                 args.subcommands.push(Level {
-                    record: name.record,
+                    record,
                     start: position + 1,
                 });
                 at += 1;
@@ -316,12 +323,28 @@ impl Arguments {
         self.values(names).map(|word| word.text.as_str())
     }
 
+    /// The options after the last subcommand.
+    pub fn own_options(&self) -> impl Iterator<Item = &Opt> {
+        let subcommand = self.innermost().start.checked_sub(1).and_then(|at| self.positions.get(at));
+        self.options.iter().filter(move |option| subcommand.is_none_or(|at| option.words.start > *at))
+    }
+
     /// The options that follow an operand of the command's own.
     pub fn late_options(&self) -> impl Iterator<Item = &Opt> {
         let first = self.positions.get(self.innermost().start);
         let is_late = move |option: &&Opt| first.is_some_and(|first| option.words.start > *first);
         self.options.iter().filter(is_late)
     }
+}
+
+/// The canonical name and the record of the subcommand that `word` is.
+fn subcommand<'w>(record: &Record, word: &'w Word) -> Option<(&'w str, &'static Record)> {
+    if let Some(name) = record.command(&word.text).filter(|name| name.text != ANY_CHECK) {
+        return Some((name.canonical, name.record));
+    }
+    let script = record.command(ANY_CHECK)?;
+    let is_program = record.runs.iter().any(|runs| starts(runs, Some(word)));
+    (is_check_name(&word.text) && !is_program).then_some((&word.text, script.record))
 }
 
 /// Whether `word`, after the wrapper's own operands, starts the command that it runs.

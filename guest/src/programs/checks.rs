@@ -11,10 +11,23 @@ fn is_plain(text: &str) -> bool {
 
 /// Whether a script or target has a usual name for a test, build, linter or formatter: `lint:fix`.
 pub fn is_check_name(name: &str) -> bool {
-    let parts = || name.split([':', '_', '-', '.']);
+    let parts = || name.split([':', '_', '-']);
     let is_never = |part| NEVER_CHECK_WORDS.iter().any(|never| one_of(never, part));
     let mut after_subjects = parts().skip_while(|part| CHECK_SUBJECTS.contains(part) && !CHECK_WORDS.contains(part));
-    is_plain(name) && after_subjects.next().is_some_and(|verb| CHECK_WORDS.contains(&verb)) && !parts().any(is_never)
+    is_plain(name) && !name.contains('.') && after_subjects.next().is_some_and(|verb| CHECK_WORDS.contains(&verb)) && !parts().any(is_never)
+}
+
+/// The same for Maven and Gradle, whose goals are in camel case, follow a module and may be `clean`.
+pub fn is_check_goal(goal: &str) -> bool {
+    // Without a colon in front, Maven takes `name:goal` for a plugin to fetch.
+    let task = goal.strip_prefix(':').and_then(|path| path.rsplit(':').next()).unwrap_or(goal);
+    let mut name = String::new();
+    for letter in task.chars() {
+        name.extend(letter.is_ascii_uppercase().then_some('-'));
+        name.push(letter.to_ascii_lowercase());
+    }
+    matches!(task, "clean" | "package" | "assemble" | "assembleDebug" | "spotless:check" | "spotlessCheck" | "ktlintCheck" | "detekt")
+        || !task.contains(':') && is_check_name(&name)
 }
 
 /// Whether `word` sets a variable that changes only how a command reports, such as `NO_COLOR=1`.

@@ -11,6 +11,8 @@ impl Invocation<'_> {
         let mut own = args.own_operands().iter();
         match condition {
             Condition::AllChecks => own.len() > 0 && own.all(|word| checks::is_check_name(&word.text)),
+            Condition::AllGoals => own.len() > 0 && own.all(|word| checks::is_check_goal(&word.text)),
+            Condition::Assigns => self.words.first().is_some_and(|word| word.text.starts_with("-v")),
             // tree takes a value from the next word, and reads on in this one.
             Condition::AttachesText => args.options.iter().any(|option| {
                 !option.is_separate() && option.text().is_some_and(|text| text.parse::<u8>().is_err())
@@ -19,7 +21,6 @@ impl Invocation<'_> {
             // The keys come from `xargs` or a substitution, so they are whatever a search found.
             Condition::DeletesFoundKeys => own.any(|key| key.form == Form::Dynamic && key.variables.is_empty()),
             Condition::EditsInPlace => self.words.iter().any(|word| edits_in_place(&word.text)),
-            Condition::FirstIsCheck => args.operand(0).is_some_and(checks::is_check_name),
             Condition::FlushesKeys => sql::flushes_keys(self),
             Condition::HidesCommand => {
                 !args.innermost().record.commands.is_empty()

@@ -190,7 +190,7 @@ impl<'a> Invocation<'a> {
         let is_asked = match last.text.as_str() {
             "--version" => before.is_empty(),
             "--help" => before.is_empty() || program.help == Some(Help::Commands) && before.len() == self.args.subcommands.len(),
-            _ => false,
+            other => before.is_empty() && program.version == Some(other),
         };
         // A program that ignores the option would do what it does with no arguments.
         let acts_alone = || !Invocation::bare(self.program, &[], &Arguments::read(program, &[])).shapes().is_empty();

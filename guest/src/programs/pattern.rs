@@ -2,6 +2,7 @@
 
 use super::{Invocation, Opt};
 use crate::records::{Pattern, Style, Term};
+use sayso::wire::glob::Glob;
 
 impl Invocation<'_> {
     /// Whether `pattern` describes the options, and the operands from `start` on.
@@ -51,7 +52,7 @@ impl Invocation<'_> {
         };
         self.args.options.iter().any(|option| {
             choices.split('|').any(|choice| match choice.split_once('=') {
-                Some((name, value)) => is(option, name) && option.text().is_some_and(|text| fits(value, text)),
+                Some((name, value)) => is(option, name) && option.text().is_some_and(|text| Glob::NAME.matches(value, text)),
                 None => is(option, choice) && option.text() != Some("false"),
             })
         })
@@ -60,32 +61,5 @@ impl Invocation<'_> {
 
 /// Whether `text` fits one of the alternatives in `choices`.
 pub fn one_of(choices: &str, text: &str) -> bool {
-    choices.split('|').any(|choice| fits(choice, text))
-}
-
-fn fits(glob: &str, text: &str) -> bool {
-    let mut pieces = glob.as_bytes().split(|byte| *byte == b'*');
-    let first = pieces.next().unwrap_or_default();
-    let Some((start, mut rest)) = text.as_bytes().split_at_checked(first.len()) else {
-        return false;
-    };
-    if !start.eq_ignore_ascii_case(first) {
-        return false;
-    }
-    let Some(last) = pieces.next_back() else {
-        return rest.is_empty();
-    };
-    for piece in pieces.filter(|piece| !piece.is_empty()) {
-        let found = rest
-            .windows(piece.len())
-            .position(|window| window.eq_ignore_ascii_case(piece));
-        let Some(after) = found.and_then(|at| rest.get(at + piece.len()..)) else {
-            return false;
-        };
-        rest = after;
-    }
-    rest.len()
-        .checked_sub(last.len())
-        .and_then(|at| rest.get(at..))
-        .is_some_and(|end| end.eq_ignore_ascii_case(last))
+    choices.split('|').any(|choice| Glob::NAME.matches(choice, text))
 }

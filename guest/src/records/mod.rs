@@ -35,6 +35,8 @@ pub struct Record {
     pub output: Option<Output>,
     pub from: Option<Source>,
     pub help: Option<Help>,
+    /// Its short spelling of `--version`.
+    pub version: Option<&'static str>,
     /// True if it runs, or sends anywhere, whatever its arguments say.
     pub blanket: bool,
 }

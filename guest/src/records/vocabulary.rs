@@ -28,6 +28,8 @@ vocabulary! {
         AnyOrder,
         /// Its first word holds options even without a dash.
         DashOptional,
+        /// What follows `--` goes to another tool, whose options the record lists too.
+        ReadsPastDashes,
         /// It has no options in the usual sense.
         Verbatim,
         /// Its name may end in a version, as `python3.12` does.
@@ -67,6 +69,8 @@ vocabulary! {
         AfterDashes,
         /// The operands after its own, joined and given to a shell.
         Joined,
+        /// All its words, joined, are shell text.
+        AllWords,
         /// The first operand is shell text.
         FirstOperand,
         /// Each word with a space in it is shell text.
@@ -103,6 +107,7 @@ vocabulary! {
         /// As `mention`, for every word that looks like a path.
         Guess,
         Create,
+        Append,
         Edit,
         Overwrite,
         /// Writes names that are not known into it.
@@ -124,6 +129,7 @@ vocabulary! {
         Download,
         Echo,
         Find,
+        Forge,
         Git,
         GitDiff,
         GitGrep,
@@ -151,11 +157,12 @@ vocabulary! {
     /// What a pattern cannot say in words. It is written in angle brackets.
     Condition {
         AllChecks,
+        AllGoals,
+        Assigns,
         AttachesText,
         ChecksOutPaths,
         DeletesFoundKeys,
         EditsInPlace,
-        FirstIsCheck,
         FlushesKeys,
         HidesCommand,
         ListsSecrets,

@@ -78,6 +78,7 @@ pub(super) fn inner(command: &Command, input: &Feed) -> Result<Inner, TooLarge> 
                 inner.commands.push(substitute(words, "{}", &find.found())?);
             }
         }
+        Wrapped::AllWords => inner.scripts.push(join(&command.args)),
         Wrapped::FirstOperand => inner.scripts.extend(args.operand(0).map(String::from)),
         Wrapped::Phrases => {
             let phrases = command.args.iter().filter(|word| word.text.contains(' '));
