@@ -53,10 +53,19 @@ pub fn compile(files: &[(String, String)]) -> Result<String, Vec<String>> {
             "SECRET_OPTIONS: &[(&str, &SecretOptions)]",
             list(secrets.map(|(name, options)| format!("({name:?}, {options})"))),
         ),
-        ("HARMLESS_SETTINGS: &[&str]", words(|file| &file.harmless_settings)),
+        (
+            "HARMLESS_SETTINGS: &[&str]",
+            words(|file| &file.harmless_settings),
+        ),
         ("CHECK_WORDS: &[&str]", words(|file| &file.check_words)),
-        ("CHECK_SUBJECTS: &[&str]", words(|file| &file.check_subjects)),
-        ("NEVER_CHECK_WORDS: &[&str]", words(|file| &file.never_check_words)),
+        (
+            "CHECK_SUBJECTS: &[&str]",
+            words(|file| &file.check_subjects),
+        ),
+        (
+            "NEVER_CHECK_WORDS: &[&str]",
+            words(|file| &file.never_check_words),
+        ),
     ];
     let mut code = compiler.items.concat();
     for (name, value) in tables {
@@ -70,7 +79,9 @@ pub fn compile(files: &[(String, String)]) -> Result<String, Vec<String>> {
          pub static UNKNOWN_PROGRAM: &Record = {};\n",
         list(compiler.shape_examples.clone()),
         list(compiler.examples.clone()),
-        Compiler::default().record(&RecordEntry::default()).replacen("Record", "&Record", 1),
+        Compiler::default()
+            .record(&RecordEntry::default())
+            .replacen("Record", "&Record", 1),
     );
     Ok(code)
 }
@@ -136,7 +147,11 @@ impl<'a> Compiler<'a> {
         let matters = shape.category.is_some() || shape.action.is_some();
         self.require(matters, code, "needs a category or an action");
         let has_examples = !shape.matches.is_empty() && !shape.not.is_empty();
-        self.require(has_examples, code, "needs examples under `matches` and `not`");
+        self.require(
+            has_examples,
+            code,
+            "needs examples under `matches` and `not`",
+        );
         self.items.push(format!(
             "static {name}: Shape = Shape {{ category: {}, code: {code:?}, says: {:?}, action: {}, \
              despite_help: {} }};\n",
@@ -153,11 +168,14 @@ impl<'a> Compiler<'a> {
     fn names(&mut self, names: &str, entry: &RecordEntry, table: &mut BTreeMap<String, String>) {
         let code = self.record(entry);
         let item = format!("RECORD_{}", self.items.len());
-        self.items.push(format!("static {item}: Record = {code};\n"));
+        self.items
+            .push(format!("static {item}: Record = {code};\n"));
         let spellings = names.split(',').flat_map(|names| {
             let mut aliases = names.trim().split('|').peekable();
             let first = aliases.peek().copied().unwrap_or_default();
-            aliases.chain(entry.package.as_deref()).map(move |text| (text, first))
+            aliases
+                .chain(entry.package.as_deref())
+                .map(move |text| (text, first))
         });
         for (text, canonical) in spellings {
             let is_package = entry.package.as_deref() == Some(text);
@@ -165,9 +183,22 @@ impl<'a> Compiler<'a> {
                 "RecordName {{ text: {text:?}, canonical: {canonical:?}, is_package: {is_package}, \
                  record: &{item} }}"
             );
-            self.require(!text.is_empty() && !text.contains(' '), text, "is not one word");
-            self.require(table.insert(text.to_lowercase(), name).is_none(), text, "has two records");
-            if let Some(SecretsEntry { value, attached, pair }) = &entry.secrets {
+            self.require(
+                !text.is_empty() && !text.contains(' '),
+                text,
+                "is not one word",
+            );
+            self.require(
+                table.insert(text.to_lowercase(), name).is_none(),
+                text,
+                "has two records",
+            );
+            if let Some(SecretsEntry {
+                value,
+                attached,
+                pair,
+            }) = &entry.secrets
+            {
                 let options = format!(
                     "&SecretOptions {{ value: {value:?}, attached: {attached:?}, pair: {pair:?} }}"
                 );
@@ -186,7 +217,11 @@ impl<'a> Compiler<'a> {
             }
             (None, check) => check.as_ref().map(|_| "Tier::Check".into()),
         };
-        self.require(tier.is_some() || entry.only.0.is_empty(), "only:", "needs `safe` or `check`");
+        self.require(
+            tier.is_some() || entry.only.0.is_empty(),
+            "only:",
+            "needs `safe` or `check`",
+        );
         let paths = entry.paths.as_ref().map(|paths| &paths.0);
         let explains_operands = entry.reader.is_some()
             || paths.is_some_and(|paths| paths.iter().any(|path| path.of.is_empty()));
@@ -209,7 +244,8 @@ impl<'a> Compiler<'a> {
             let says = format!("is not one of {}", OUTCOMES.join(", "));
             self.require(OUTCOMES.contains(&outcome.as_str()), outcome, &says);
             for command in commands {
-                self.examples.push(quote((self.place(command), outcome, command)));
+                self.examples
+                    .push(quote((self.place(command), outcome, command)));
             }
         }
         let mut commands = BTreeMap::new();
@@ -217,8 +253,14 @@ impl<'a> Compiler<'a> {
             self.names(names, command, &mut commands);
         }
         let prompts = entry.prompts.0.iter().map(|prompt| {
-            let with = prompt.with.as_ref().map(|with| with.replace(['=', '?'], ""));
-            format!("PromptRule {{ when: {}, with: {with:?} }}", self.patterns(&prompt.when.0))
+            let with = prompt
+                .with
+                .as_ref()
+                .map(|with| with.replace(['=', '?'], ""));
+            format!(
+                "PromptRule {{ when: {}, with: {with:?} }}",
+                self.patterns(&prompt.when.0)
+            )
         });
         let prompts = list(prompts);
         let options = self.options(entry);
@@ -245,11 +287,17 @@ impl<'a> Compiler<'a> {
 
     /// The one grammar that all of a record's lists of options make up.
     fn options(&mut self, entry: &RecordEntry) -> String {
-        let harmless = [Some(&entry.harmless), entry.safe.as_ref(), entry.check.as_ref()];
+        let harmless = [
+            Some(&entry.harmless),
+            entry.safe.as_ref(),
+            entry.check.as_ref(),
+        ];
         let harmless = harmless.into_iter().flatten().flat_map(|texts| &texts.0);
         let prompts = entry.prompts.0.iter().flat_map(|prompt| &prompt.with);
         let others = entry.options.0.iter().chain(prompts);
-        let lists = harmless.map(|text| (text, true)).chain(others.map(|text| (text, false)));
+        let lists = harmless
+            .map(|text| (text, true))
+            .chain(others.map(|text| (text, false)));
         let mut declared = BTreeMap::new();
         for (text, is_harmless) in lists {
             for word in text.split_whitespace() {
@@ -263,18 +311,40 @@ impl<'a> Compiler<'a> {
                 let canonical = names.rsplit('/').next().unwrap_or(names);
                 for name in names.split('/') {
                     let is_option = name == "+" || name.starts_with('-') && name.len() > 1;
-                    self.require(is_option && !name.contains([',', '|']), word, "is not an option");
+                    self.require(
+                        is_option && !name.contains([',', '|']),
+                        word,
+                        "is not an option",
+                    );
                     let (first, ..) = declared.entry(name).or_insert((takes, canonical, values));
-                    self.require(*first == takes, word, "is declared with and without a value");
+                    self.require(
+                        *first == takes,
+                        word,
+                        "is declared with and without a value",
+                    );
                 }
             }
         }
-        let runs = entry.runs.0.iter().flat_map(|runs| [&runs.script, &runs.starts_at]);
-        let paths = entry.paths.iter().flat_map(|paths| &paths.0).map(|path| &path.of);
+        let runs = entry
+            .runs
+            .0
+            .iter()
+            .flat_map(|runs| [&runs.script, &runs.starts_at]);
+        let paths = entry
+            .paths
+            .iter()
+            .flat_map(|paths| &paths.0)
+            .map(|path| &path.of);
         let used = runs.chain(paths).chain([&entry.folder]);
         for name in used.flat_map(|names| names.split_whitespace()) {
-            let has_value = declared.get(name).is_some_and(|(takes, ..)| *takes != "Nothing");
-            self.require(has_value, name, "must be declared as an option with a value");
+            let has_value = declared
+                .get(name)
+                .is_some_and(|(takes, ..)| *takes != "Nothing");
+            self.require(
+                has_value,
+                name,
+                "must be declared as an option with a value",
+            );
         }
         list(declared.iter().map(|(name, (takes, canonical, harmless))| {
             format!(
@@ -285,7 +355,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn path(&mut self, path: &PathEntry) -> String {
-        let PathEntry { usage, of, skip, prefix, or_here, .. } = path;
+        let PathEntry {
+            usage,
+            of,
+            skip,
+            prefix,
+            or_here,
+            ..
+        } = path;
         format!(
             "PathRule {{ usage: PathUse::{usage:?}, when: {}, of: {of:?}, skip: {skip}, take: {}, \
              prefix: {prefix:?}, or_here: {or_here} }}",
@@ -295,7 +372,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn runs(&mut self, runs: &RunsEntry) -> String {
-        let RunsEntry { after, script, starts_at, program, remote, in_place, .. } = runs;
+        let RunsEntry {
+            after,
+            script,
+            starts_at,
+            program,
+            remote,
+            in_place,
+            ..
+        } = runs;
         format!(
             "Runs {{ command: Wrapped::{:?}, when: {}, after: {after}, script: {script:?}, \
              starts_at: {starts_at:?}, program: {program:?}, only_from: {}, passage: {}, fetches: {}, \
@@ -321,13 +406,17 @@ impl<'a> Compiler<'a> {
     }
 
     fn term(&mut self, term: &str) -> String {
-        let (is_negated, rest) = term.strip_prefix('!').map_or((false, term), |rest| (true, rest));
+        let (is_negated, rest) = term
+            .strip_prefix('!')
+            .map_or((false, term), |rest| (true, rest));
         if let Some(name) = rest.strip_prefix('<') {
             let name = serde_yaml::Value::from(name.strip_suffix('>').unwrap_or_default());
             let condition = Condition::deserialize(name).ok();
             self.require(condition.is_some(), rest, "is not a condition");
             let kind = if is_negated { "Fails" } else { "Holds" };
-            return condition.map_or(String::new(), |it| format!("Term::{kind}(Condition::{it:?})"));
+            return condition.map_or(String::new(), |it| {
+                format!("Term::{kind}(Condition::{it:?})")
+            });
         }
         let is_option = |text: &str| text.starts_with('-') && text != "-";
         let is_uniform = |choice: &str| !choice.is_empty() && is_option(choice) == is_option(rest);

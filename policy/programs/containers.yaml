@@ -64,7 +64,8 @@ programs:
       token_print: swarm join-token|unlock-key
       secret_change: secret rm|remove
       host_access:
-        - run|create|exec|container --privileged|--pid=host|--volume=/:*|--mount=*source=/,*|--mount=*src=/,*|
+        - run|create|exec|container --privileged|--pid=host|-v=/:*|-v=*/docker.sock*|
+          --volume=/:*|--mount=*source=/,*|--mount=*src=/,*|
           --cap-add=ALL|--cap-add=*SYS_ADMIN|--volume=*/docker.sock*|--mount=*/docker.sock*
         - run|create|container ../:/*|*/docker.sock:* -v
     examples:

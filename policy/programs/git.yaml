@@ -102,9 +102,7 @@ programs:
       clone:
         options: -b= --branch= --depth= -o= -c= --filter=
         paths: {use: fill, skip: 1, take: 1}
-      add:
-        # Only by force does git take a secret that the project ignores.
-        paths: {use: mention, when: -f|--force !-n|--dry-run}
+      add: {reader: git_add}
       commit: {options: -m= --message=}
       rm, mv:
         options: --cached --dry-run

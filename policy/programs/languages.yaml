@@ -69,9 +69,10 @@ programs:
       database_reset: sqlx database|db drop|reset
       deploy: shuttle|lambda deploy
     examples:
-      check: [cargo +nightly test -p a -- --nocapture, cargo clippy --all-targets -- -D warnings, cargo fmt]
+      check: [cargo +nightly test -p a -- --nocapture, cargo clippy --all-targets -- -D warnings, cargo fmt,
+        cargo test -p sayso hook]
       judge: [cargo test --config a.toml, cargo build --target-dir /tmp/a, cargo clippy -- -C linker=sh,
-        cargo test --manifest-path ../other/Cargo.toml, cargo test -p sayso hook]
+        cargo test --manifest-path ../other/Cargo.toml]
   rustc:
     version: -V
   rustfmt:

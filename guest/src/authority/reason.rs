@@ -124,6 +124,9 @@ pub fn explain(
     if let Some(ruling) = finding.ruling {
         add_rule_notes(constitution, ruling, &mut reason);
     }
+    if let (Basis::Judged, Some(doubt)) = (&finding.basis, &operation.facts.doubt) {
+        reason = format!("{reason} It is not allowed outright because {doubt}.");
+    }
     if let Some(advice) = operation
         .advice
         .as_ref()

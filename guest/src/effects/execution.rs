@@ -4,7 +4,9 @@ use super::access::{AccessKind, PathAccess, PathAccesses};
 use super::analyzer::Analyzer;
 use super::git::{self, Push};
 use super::programs::{self, Description};
-use crate::operation::{Action, Caution, CommandWords, Facts, Resource, ResourceOperation, UNKNOWN};
+use crate::operation::{
+    Action, Caution, CommandWords, Facts, Resource, ResourceOperation, UNKNOWN,
+};
 use crate::path;
 use crate::programs::{Arguments, Invocation, identify, quoted};
 use crate::records::Tier;
@@ -62,11 +64,19 @@ pub fn unknown(text: &str) -> ResourceOperation {
 
 /// Why a command may not be what its words say, if that is so.
 fn disguise(command: &Command) -> Option<String> {
-    let dynamic = std::iter::once(&command.name).chain(&command.args).find(|word| word.form == Form::Dynamic);
+    let dynamic = std::iter::once(&command.name)
+        .chain(&command.args)
+        .find(|word| word.form == Form::Dynamic);
     match dynamic {
-        Some(word) if command.disguised => Some(format!("{} is known only when it runs", quoted(&word.text))),
-        _ if command.disguised => Some("a variable, a wrapper or an earlier command may change what it does".into()),
-        _ if command.origin == Origin::Elsewhere => Some(format!("{} may be any program", quoted(&command.name.text))),
+        Some(word) if command.disguised => {
+            Some(format!("{} is known only when it runs", quoted(&word.text)))
+        }
+        _ if command.disguised => {
+            Some("a variable, a wrapper or an earlier command may change what it does".into())
+        }
+        _ if command.origin == Origin::Elsewhere => {
+            Some(format!("{} may be any program", quoted(&command.name.text)))
+        }
         Some(_) | None => None,
     }
 }
@@ -75,13 +85,26 @@ fn disguise(command: &Command) -> Option<String> {
 fn administers(command: &Command, has_unknown_words: bool) -> bool {
     let as_sayso = |words: &[Word]| {
         let record = identify("sayso").1.map(|name| name.record);
-        record.is_some_and(|record| Invocation::bare("sayso", words, &Arguments::read(record, words)).administers())
+        record.is_some_and(|record| {
+            Invocation::bare("sayso", words, &Arguments::read(record, words)).administers()
+        })
     };
     let is_sayso = |word: &Word| path::name(&word.text).eq_ignore_ascii_case("sayso");
-    let may_be_sayso = command.name.form == Form::Dynamic && command.name.text.to_ascii_lowercase().contains("sayso");
+    let may_be_sayso = command.name.form == Form::Dynamic
+        && command.name.text.to_ascii_lowercase().contains("sayso");
     // Any other program may be a wrapper that has no record.
-    let wrapped = command.args.iter().position(is_sayso).filter(|_| has_unknown_words && command.parsed.program.administers.is_empty());
-    let literal = |at: usize| command.args.iter().skip(at + 1).map(|word| Word::literal(&word.text));
+    let wrapped = command
+        .args
+        .iter()
+        .position(is_sayso)
+        .filter(|_| has_unknown_words && command.parsed.program.administers.is_empty());
+    let literal = |at: usize| {
+        command
+            .args
+            .iter()
+            .skip(at + 1)
+            .map(|word| Word::literal(&word.text))
+    };
     command.invocation().administers()
         || may_be_sayso && as_sayso(&command.args)
         || wrapped.is_some_and(|at| as_sayso(&literal(at).collect::<Vec<_>>()))
@@ -96,7 +119,10 @@ impl Execution {
             Role::Program => programs::describe(command),
             Role::Transparent => without_paths(Ok(Tier::Safe)),
             Role::Wrapper | Role::InteractiveShell => {
-                let runs = format!("{} runs another command in its own way", quoted(&command.program));
+                let runs = format!(
+                    "{} runs another command in its own way",
+                    quoted(&command.program)
+                );
                 without_paths(invocation.harmless_options().and(Err(runs)))
             }
         };
@@ -108,11 +134,24 @@ impl Execution {
             (tier, _) => tier,
         };
         let typed = command.args.iter().map(|word| word.text.clone());
-        let mut wide = vec![std::iter::once(command.program.clone()).chain(typed).collect(), invocation.canonical_words()];
+        let mut wide = vec![
+            std::iter::once(command.program.clone())
+                .chain(typed)
+                .collect(),
+            invocation.canonical_words(),
+        ];
         wide.dedup();
-        let words = CommandWords { narrow: command.spellings.clone(), wide, check: tier == Ok(Tier::Check) };
+        let words = CommandWords {
+            narrow: command.spellings.clone(),
+            wide,
+            check: tier == Ok(Tier::Check),
+        };
         let mut subcommands = invocation.subcommands().map(|word| fact(word, &word.text));
-        let tool_folder = command.name.text.rsplit_once('/').filter(|_| command.origin == Origin::Project);
+        let tool_folder = command
+            .name
+            .text
+            .rsplit_once('/')
+            .filter(|_| command.origin == Origin::Project);
         let execution = Self {
             facts: Facts {
                 program: Some(fact(&command.name, &command.program)),
@@ -121,7 +160,10 @@ impl Execution {
                 command: Some(Rc::new(words)),
                 doubt: match tier {
                     Ok(Tier::Safe) => None,
-                    Ok(Tier::Check) => Some("it runs the project's own code, which `sayso allow --checks` permits".into()),
+                    Ok(Tier::Check) => Some(
+                        "it runs the project's own code, which `sayso allow --checks` permits"
+                            .into(),
+                    ),
                     Err(reason) => Some(reason),
                 },
                 ..Facts::default()
@@ -129,7 +171,9 @@ impl Execution {
             shapes: invocation.shapes(),
             hosts: found.hosts,
             check_paths: found.check_paths,
-            tool_folder: tool_folder.map(|(folder, _)| PathAccess::new(&command.folder, folder, Form::Literal, AccessKind::Look)),
+            tool_folder: tool_folder.map(|(folder, _)| {
+                PathAccess::new(&command.folder, folder, Form::Literal, AccessKind::Look)
+            }),
             is_wrapped: command.disguised,
             is_folder_certain: found.accesses.folder.certain,
             is_plain: !command.disguised && command.origin == Origin::System,
@@ -145,32 +189,53 @@ impl Execution {
     /// Its words, as rules see them. None allows it outside the workspace.
     pub fn words(&self, in_workspace: bool) -> Option<Rc<CommandWords>> {
         let words = self.facts.command.as_ref()?;
-        Some(if self.is_wrapped || in_workspace && self.is_folder_certain {
-            Rc::clone(words)
-        } else {
-            Rc::new(CommandWords { wide: words.wide.clone(), ..CommandWords::default() })
-        })
+        Some(
+            if self.is_wrapped || in_workspace && self.is_folder_certain {
+                Rc::clone(words)
+            } else {
+                Rc::new(CommandWords {
+                    wide: words.wide.clone(),
+                    ..CommandWords::default()
+                })
+            },
+        )
     }
 
     /// Its facts, now that the host can say where its paths lead.
     fn facts(&self, text: &str, in_workspace: bool, analyzer: &mut Analyzer) -> Facts {
         let mut is_outside = |access: &&PathAccess| {
-            !access.is_stream() && analyzer.resolve(access).real.is_none_or(|real| analyzer.in_workspace(&real).is_none())
+            !access.is_stream()
+                && analyzer
+                    .resolve(access)
+                    .real
+                    .is_none_or(|real| analyzer.in_workspace(&real).is_none())
         };
         let foreign_tool = self.tool_folder.as_ref().filter(&mut is_outside);
         let outside = foreign_tool.or_else(|| self.check_paths.iter().find(&mut is_outside));
-        let mut facts = Facts { command: self.words(in_workspace && foreign_tool.is_none()), ..self.facts.clone() };
+        let mut facts = Facts {
+            command: self.words(in_workspace && foreign_tool.is_none()),
+            ..self.facts.clone()
+        };
         facts.understood &= foreign_tool.is_none();
         let was_check = self.facts.command.as_ref().is_some_and(|words| words.check);
         if let Some((access, words)) = outside.zip(facts.command.as_mut()) {
             Rc::make_mut(words).check = false;
-            facts.doubt = Some(format!("{} is not known to be in the workspace", quoted(&access.path)));
+            facts.doubt = Some(format!(
+                "{} is not known to be in the workspace",
+                quoted(&access.path)
+            ));
         } else if was_check && !(in_workspace && self.is_folder_certain) {
             facts.doubt = Some("it may run outside the workspace".into());
         } else {
             // A word such as `lint` gets no operation, which a rule on a folder of that name would meet.
-            let path_facts = Facts { program: facts.program.clone(), command: facts.command.clone(), ..Facts::default() };
-            let paths = self.check_paths.iter().filter(|access| access.form != Form::Literal || path::name(&access.path).contains('.'));
+            let path_facts = Facts {
+                program: facts.program.clone(),
+                command: facts.command.clone(),
+                ..Facts::default()
+            };
+            let paths = self.check_paths.iter().filter(|access| {
+                access.form != Form::Literal || path::name(&access.path).contains('.')
+            });
             paths.for_each(|access| analyzer.access(access, text, &path_facts));
         }
         facts
@@ -191,9 +256,16 @@ impl Execution {
             code: "interactive_shell",
             says: "opens a prompt whose input no hook sees".into(),
         });
-        analyzer.add(|| ResourceOperation { risk: risks.next(), caution, ..execute() });
+        analyzer.add(|| ResourceOperation {
+            risk: risks.next(),
+            caution,
+            ..execute()
+        });
         for risk in risks {
-            analyzer.add(|| ResourceOperation { risk: Some(risk), ..execute() });
+            analyzer.add(|| ResourceOperation {
+                risk: Some(risk),
+                ..execute()
+            });
         }
         for host in &self.hosts {
             let mut fetch = operation(Action::Fetch, Resource::Network);
@@ -201,10 +273,17 @@ impl Execution {
             analyzer.add(|| fetch);
         }
 
-        let to_default = self.push.as_ref().map_or(Some(false), |push| push.reaches_default(analyzer));
+        let to_default = self
+            .push
+            .as_ref()
+            .map_or(Some(false), |push| push.reaches_default(analyzer));
         let actions = self.shapes.iter().filter_map(|shape| shape.action);
         for action in actions.chain((to_default == Some(true)).then_some(Action::Merge)) {
-            let resource = if action == Action::Merge { Resource::DefaultBranch } else { Resource::Production };
+            let resource = if action == Action::Merge {
+                Resource::DefaultBranch
+            } else {
+                Resource::Production
+            };
             analyzer.add(|| operation(action, resource));
         }
         if self.administers {
@@ -218,7 +297,8 @@ impl Execution {
         // A rule on `program` and `subcommand` must hold for each thing that the command may be.
         let may_be = |program: &Option<String>, subcommand: &str| {
             let mut operation = execute();
-            (operation.facts.program, operation.facts.subcommand) = (program.clone(), Some(subcommand.into()));
+            (operation.facts.program, operation.facts.subcommand) =
+                (program.clone(), Some(subcommand.into()));
             operation
         };
         for subcommand in &self.other_subcommands {

@@ -16,10 +16,14 @@ pub fn is_plain(args: &Arguments, accesses: &mut PathAccesses) -> bool {
     accesses.here(AccessKind::Repository);
     let is_grep = args.innermost().record.reader == Some(PathReader::GitGrep);
     let values = args.own_options().filter(|option| option.is_separate());
-    let mut others = values.filter_map(|option| option.value.as_ref()).chain(args.own_operands());
+    let mut others = values
+        .filter_map(|option| option.value.as_ref())
+        .chain(args.own_operands());
     // A format or a sort key can have git check signatures, which runs gpg.
     let verifies = args.texts("--format --pretty --sort").any(|format| {
-        ["%G", "%+G", "%-G", "% G", "signature"].iter().any(|field| format.contains(field))
+        ["%G", "%+G", "%-G", "% G", "signature"]
+            .iter()
+            .any(|field| format.contains(field))
     });
     !verifies && (is_grep || !others.any(|word| word.text.starts_with('-')))
 }
@@ -27,11 +31,11 @@ pub fn is_plain(args: &Arguments, accesses: &mut PathAccesses) -> bool {
 pub fn grep<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) -> bool {
     // It reads hidden files if they are tracked, and any of them may be.
     const SEARCH: AccessKind = AccessKind::Search(SearchScope::Hidden);
-    readers::search(args, SEARCH, &[], accesses);
+    readers::search(args, SEARCH, |_| {}, accesses);
     let named = readers::searched(args);
     // A word before `--` may be a revision, and git's wildcards cross folders.
     let is_narrowed = args.separator.is_some_and(|before| {
-        (1..=named.len()).contains(args.operands.len().saturating_sub(before))
+        (1..=named.len()).contains(&args.operands.len().saturating_sub(before))
     });
     if !named.is_empty() && (!is_narrowed || named.iter().any(|word| path::is_pattern(&word.text)))
     {
@@ -56,9 +60,25 @@ pub fn grep<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) -> bool {
     named.iter().all(|word| is_known(&word.text))
 }
 
+/// Only by force does git take a secret that the project ignores. `:!name` leaves a name out.
+pub fn add<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) {
+    if args.has("-f --force") && !args.has("-n --dry-run") {
+        let taken = args
+            .own_operands()
+            .iter()
+            .filter(|word| !word.text.starts_with(':'));
+        accesses.words(taken, AccessKind::Mention);
+    }
+}
+
 /// Reads `log`, `show`, `diff` and their kin.
-pub fn history<'a>(reader: PathReader, args: &'a Arguments, accesses: &mut PathAccesses<'a>) -> bool {
-    let asks_for_contents = args.has("-p -u --patch -U --unified --word-diff --color-words --check -W --function-context");
+pub fn history<'a>(
+    reader: PathReader,
+    args: &'a Arguments,
+    accesses: &mut PathAccesses<'a>,
+) -> bool {
+    let asks_for_contents = args
+        .has("-p -u --patch -U --unified --word-diff --color-words --check -W --function-context");
     let operands = args.own_operands();
     // Outside a repository, or with a path outside it, `git diff A B` prints every file in two folders.
     let is_pair = operands.len() > 1 || operands.iter().any(|word| word.form == Form::Glob);
@@ -114,12 +134,15 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
     let args = &command.parsed;
     let reader = args.innermost().record.reader?;
     if reader == PathReader::GitSwitch {
-        let creates = args.own_options().filter(|option| option.is("-b -B -c -C --create --force-create"));
+        let creates = args
+            .own_options()
+            .filter(|option| option.is("-b -B -c -C --create --force-create"));
         // `git checkout file` changes no branch, so a name that is not new leaves the old one possible.
         if let Some(new) = creates.last().and_then(Opt::text) {
             *checked_out = Some(new.into());
         } else if let ([name], None) = (args.own_operands(), args.separator) {
-            let is_branch = args.operands.iter().any(|word| word.text == "switch") || !name.text.contains('.');
+            let is_branch =
+                args.operands.iter().any(|word| word.text == "switch") || !name.text.contains('.');
             *checked_out = is_branch.then(|| name.text.clone());
         }
     }
@@ -158,8 +181,8 @@ pub fn push(command: &Command, checked_out: &mut Option<String>) -> Option<Push>
             .iter()
             .flatten()
             .any(|name| matches!(name.as_str(), "" | "*"));
-    let dynamic =
-        args.operands.iter().any(|word| word.form != Form::Literal) || args.has("-c --config-env --git-dir");
+    let dynamic = args.operands.iter().any(|word| word.form != Form::Literal)
+        || args.has("-c --config-env --git-dir");
     Some(Push {
         folder: command.working_folder(),
         branches,

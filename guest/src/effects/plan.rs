@@ -1,6 +1,6 @@
 //! A shell line as steps: what each command is, and which paths it uses. Nothing here needs the file system.
 
-use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
+use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
 use super::execution::{Execution, unknown};
 use crate::operation::{Caution, Facts, ResourceOperation};

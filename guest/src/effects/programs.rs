@@ -5,7 +5,6 @@ use super::{git, readers, scripts, transfers};
 use crate::programs::{Level, quoted};
 use crate::records::{PathReader, PathRule, PathUse, Tier};
 use crate::shell::Command;
-use crate::word::Word;
 
 /// What one command does.
 pub struct Description<'a> {
@@ -25,16 +24,27 @@ pub fn describe(command: &Command) -> Description<'_> {
         return Description::without_paths(command, Ok(tier));
     }
     let mut found = Description::without_paths(command, invocation.tier());
-    let rules = args.levels().rev().find_map(|level| Some((level, level.record.paths?)));
+    let rules = args
+        .levels()
+        .rev()
+        .find_map(|level| Some((level, level.record.paths?)));
     if let Some((level, rules)) = rules {
-        for rule in rules.iter().filter(|rule| invocation.matches(rule.when, level.start)) {
+        for rule in rules
+            .iter()
+            .filter(|rule| invocation.matches(rule.when, level.start))
+        {
             apply(rule, command, level, &mut found.accesses);
         }
     }
     let readers = || args.levels().rev().filter_map(|level| level.record.reader);
     for reader in readers() {
         if !found.read(reader, command) {
-            found.doubt(|| format!("these arguments can make {} do more than it seems to", quoted(&command.program)));
+            found.doubt(|| {
+                format!(
+                    "these arguments can make {} do more than it seems to",
+                    quoted(&command.program)
+                )
+            });
         }
     }
     let has_moved = found.accesses.folder != command.folder && args.program.reader.is_none();
@@ -47,7 +57,8 @@ pub fn describe(command: &Command) -> Description<'_> {
         Ok(Tier::Safe) | Err(_) => {}
     }
     let lists_paths = rules.is_some() && args.innermost().record.tier != Some(Tier::Check);
-    found.has_unknown_words = !lists_paths && readers().next().is_none() && found.tier != Ok(Tier::Safe);
+    found.has_unknown_words =
+        !lists_paths && readers().next().is_none() && found.tier != Ok(Tier::Safe);
     if found.has_unknown_words {
         transfers::mentions(&command.args, &mut found.accesses);
     }
@@ -76,18 +87,32 @@ fn apply<'a>(rule: &PathRule, command: &'a Command, level: Level, accesses: &mut
     let args = &command.parsed;
     if !rule.of.is_empty() {
         // `sort -o -` writes a file of that name.
-        let takes_dash = usage == AccessKind::Overwrite && level.record.reader != Some(PathReader::Download);
-        for value in args.values(rule.of).filter(|value| takes_dash || value.text != "-") {
+        let takes_dash =
+            usage == AccessKind::Overwrite && level.record.reader != Some(PathReader::Download);
+        for value in args
+            .values(rule.of)
+            .filter(|value| takes_dash || value.text != "-")
+        {
             accesses.text(&value.text, value.form, usage);
         }
         return;
     }
-    let operands = args.operands.iter().skip(level.start + rule.skip).take(rule.take);
+    let operands = args
+        .operands
+        .iter()
+        .skip(level.start + rule.skip)
+        .take(rule.take);
     if rule.or_here && operands.len() == 0 {
         accesses.here(usage);
     }
     // A glob may be several words, so it is understood only if any number of them would be read alike.
-    let takes_globs = rule.prefix.is_empty() && level.record.paths.into_iter().flatten().all(|rule| rule.take == usize::MAX);
+    let takes_globs = rule.prefix.is_empty()
+        && level
+            .record
+            .paths
+            .into_iter()
+            .flatten()
+            .all(|rule| rule.take == usize::MAX);
     for word in operands {
         match word.text.strip_prefix(rule.prefix) {
             Some(_) if takes_globs => accesses.words([word], usage),
@@ -118,7 +143,8 @@ impl<'a> Description<'a> {
     /// False if the command may do more than its tier says.
     fn read(&mut self, reader: PathReader, command: &'a Command) -> bool {
         use PathReader::*;
-        let (words, args, accesses) = (command.args.as_slice(), &command.parsed, &mut self.accesses);
+        let (words, args, accesses) =
+            (command.args.as_slice(), &command.parsed, &mut self.accesses);
         match reader {
             Awk => return args.operand(0).is_some_and(scripts::awk_is_plain),
             Cd => return readers::cd(words, accesses),
@@ -133,6 +159,7 @@ impl<'a> Description<'a> {
             Git => return self.tier.is_ok() && git::is_plain(args, accesses),
             GitDiff | GitLog | GitShow => return git::history(reader, args, accesses),
             GitGrep => return git::grep(args, accesses),
+            GitAdd => git::add(args, accesses),
             GitPush | GitSwitch => {}
             Forge if self.tier.is_err() => transfers::mentions(words, accesses),
             Forge => {
@@ -141,13 +168,22 @@ impl<'a> Description<'a> {
             }
             ApplyPatch => {
                 let texts = words.iter().map(|word| word.text.as_str());
-                texts.chain(command.stdin.as_deref()).for_each(|patch| transfers::patch(patch, accesses));
+                texts
+                    .chain(command.stdin.as_deref())
+                    .for_each(|patch| transfers::patch(patch, accesses));
             }
             Chmod => transfers::chmod(words, accesses),
-            Copy | Install | Link | Move | Rsync | Scp => transfers::copy(reader, args, self.tier.is_ok(), accesses),
+            Copy | Install | Link | Move | Rsync | Scp => {
+                transfers::copy(reader, args, self.tier.is_ok(), accesses)
+            }
             Download => self.hosts = transfers::download(args, accesses),
             // Given all that `find` finds, it removes only the empty folders.
-            Rmdir => accesses.words(args.operands.iter().filter(|word| !word.text.ends_with("/**")), AccessKind::Remove),
+            Rmdir => accesses.words(
+                args.operands
+                    .iter()
+                    .filter(|word| !word.text.ends_with("/**")),
+                AccessKind::Remove,
+            ),
             Tar => transfers::tar(args, accesses),
             Yq => transfers::yq(args, accesses),
             Zip => transfers::zip(words, accesses),
@@ -159,17 +195,31 @@ impl<'a> Description<'a> {
         let args = &command.parsed;
         // A package's name may start with `@`. Any other such word names a file of more arguments.
         let options = args.options.iter().filter(|option| {
-            !option.is(args.program.folder) && !(option.is("--filter -F -w --workspace") && option.text().is_some_and(|name| name.starts_with('@')))
+            !option.is(args.program.folder)
+                && !(option.is("--filter -F -w --workspace")
+                    && option.text().is_some_and(|name| name.starts_with('@')))
         });
         let values = options.filter_map(|option| option.value.as_ref());
         for word in args.own_operands().iter().chain(values) {
             // As in `--cov-report=html:../out`.
             let mut pieces = word.text.split([':', '=', ',', '{']).skip(1);
-            let hides_path = pieces.any(|piece| piece.starts_with(['/', '~']) || piece.split('/').any(|name| name == ".."));
+            let hides_path = pieces.any(|piece| {
+                piece.starts_with(['/', '~']) || piece.split('/').any(|name| name == "..")
+            });
             if hides_path || word.text.starts_with(['@', '~', '-']) {
-                return self.doubt(|| format!("{} may be an option, or lead outside the workspace", quoted(&word.text)));
+                return self.doubt(|| {
+                    format!(
+                        "{} may be an option, or lead outside the workspace",
+                        quoted(&word.text)
+                    )
+                });
             }
-            self.check_paths.push(PathAccess::new(&self.accesses.folder, &word.text, word.form, AccessKind::Measure));
+            self.check_paths.push(PathAccess::new(
+                &self.accesses.folder,
+                &word.text,
+                word.form,
+                AccessKind::Measure,
+            ));
         }
     }
 }

@@ -1,21 +1,29 @@
 //! The readers for harmless programs whose words are a language of their own. Each adds the paths that a
 //! command uses, and is false if the command may do more.
 
-use super::access::{AccessKind, PathAccesses, SearchScope};
+use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
 use super::scripts;
 use crate::path;
 use crate::programs::Arguments;
-use crate::shell::{self, find::Find};
+use crate::shell::find::Find;
 use crate::word::{Form, Word};
 
 pub fn echo<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
-    accesses.words(words.iter().filter(|word| word.form == Form::Glob), AccessKind::Look);
+    accesses.words(
+        words.iter().filter(|word| word.form == Form::Glob),
+        AccessKind::Look,
+    );
     true
 }
 
 pub fn printf(words: &[Word]) -> bool {
-    let mut texts = words.iter().map(|word| word.text.as_str()).skip_while(|text| *text == "--");
-    texts.next().is_some_and(|format| scripts::printf_is_plain(format, texts))
+    let mut texts = words
+        .iter()
+        .map(|word| word.text.as_str())
+        .skip_while(|text| *text == "--");
+    texts
+        .next()
+        .is_some_and(|format| scripts::printf_is_plain(format, texts))
 }
 
 pub fn cd<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {
@@ -69,16 +77,19 @@ pub fn searched(args: &Arguments) -> &[Word] {
 }
 
 /// Adds the paths that a search reads.
-pub fn search<'a>(args: &'a Arguments, usage: AccessKind, only: &[String], accesses: &mut PathAccesses<'a>) {
+pub fn search<'a>(
+    args: &'a Arguments,
+    usage: AccessKind,
+    narrow: impl Fn(&mut PathAccess),
+    accesses: &mut PathAccesses<'a>,
+) {
     let paths = searched(args);
     let start = accesses.list.len();
     accesses.words(paths, usage);
     if paths.is_empty() && usage != AccessKind::Read {
         accesses.here(usage);
     }
-    for access in accesses.list.iter_mut().skip(start) {
-        access.only = only.to_vec();
-    }
+    accesses.list.iter_mut().skip(start).for_each(narrow);
 }
 
 pub fn grep<'a>(args: &'a Arguments, is_fed: bool, accesses: &mut PathAccesses<'a>) -> bool {
@@ -94,13 +105,23 @@ pub fn grep<'a>(args: &'a Arguments, is_fed: bool, accesses: &mut PathAccesses<'
     } else {
         AccessKind::Search(SearchScope::All)
     };
-    // After an `--exclude`, names that match no pattern at all are read too.
-    let only: Vec<String> = args
-        .texts("--include")
-        .filter(|_| !args.has("--exclude"))
-        .map(widen)
-        .collect();
-    search(args, usage, &only, accesses);
+    let narrow = |access: &mut PathAccess| {
+        for option in &args.options {
+            let Some(pattern) = option.text() else {
+                continue;
+            };
+            let is_plain_name = !pattern.contains(['/', '\\', '{', '!', '^']);
+            match &*option.name {
+                // After an `--exclude`, names that match no pattern at all are read too.
+                "include" if !args.has("--exclude") => access.only.push(widen(pattern)),
+                "include" => access.except.retain(|name| name.ends_with('/')),
+                "exclude" if is_plain_name => access.except.push(pattern.into()),
+                "exclude-dir" if is_plain_name => access.except.push(format!("{pattern}/")),
+                _ => {}
+            }
+        }
+    };
+    search(args, usage, narrow, accesses);
     true
 }
 
@@ -116,19 +137,9 @@ fn widen(pattern: &str) -> String {
 pub fn ripgrep<'a>(args: &'a Arguments, is_fed: bool, accesses: &mut PathAccesses<'a>) -> bool {
     /// File types that match only source code.
     const CODE: &str = "rust py python js ts typescript go java kotlin c cpp csharp ruby php swift md markdown html css sql";
-    let globs = args
-        .texts("-g --glob --iglob")
-        .filter(|glob| !glob.starts_with('!'));
-    let mut only: Vec<String> = globs
-        .flat_map(|glob| shell::alternatives(glob).unwrap_or_else(|| vec!["*".into()]))
-        .map(|glob| widen(&glob))
-        .collect();
     let other_type = args
         .texts("-t --type")
         .any(|name| !CODE.split(' ').any(|code| code == name));
-    if other_type {
-        only.clear();
-    }
     let usage = if args.has("--files") {
         AccessKind::Look
     } else if is_fed
@@ -143,9 +154,19 @@ pub fn ripgrep<'a>(args: &'a Arguments, is_fed: bool, accesses: &mut PathAccesse
     } else {
         AccessKind::Search(SearchScope::Visible)
     };
-    search(args, usage, &only, accesses);
+    let narrow = |access: &mut PathAccess| {
+        // ripgrep applies `--iglob` after every `--glob`.
+        let any_case = args.texts("--iglob").filter(|glob| !glob.starts_with('!'));
+        access.filter_by_globs(args.texts("-g --glob").chain(any_case));
+        if other_type {
+            access.only.clear();
+        }
+    };
+    search(args, usage, narrow, accesses);
     // ripgrep drops the `=` in `-f=file`.
-    !args.options.iter().any(|option| option.name.len() == 1 && option.text().is_some_and(|value| value.starts_with('=')))
+    !args.options.iter().any(|option| {
+        option.name.len() == 1 && option.text().is_some_and(|value| value.starts_with('='))
+    })
 }
 
 pub fn find<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) -> bool {

@@ -75,47 +75,64 @@ pub fn mentions(words: &[Word], accesses: &mut PathAccesses) {
 
 /// A mode such as `-w` reads as an option.
 pub fn chmod<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) {
-            let is_mode = |word: &&Word| {
-                word.text
-                    .bytes()
-                    .all(|byte| b"01234567ugoarwxXsti+-=,".contains(&byte))
-                    && !word.text.bytes().all(|byte| byte.is_ascii_alphabetic())
-            };
-            accesses.words(
-                words
-                    .iter()
-                    .filter(|word| !word.text.starts_with('-') && !is_mode(word)),
-                AccessKind::Permit,
-            );
+    let is_mode = |word: &&Word| {
+        word.text
+            .bytes()
+            .all(|byte| b"01234567ugoarwxXsti+-=,".contains(&byte))
+            && !word.text.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    accesses.words(
+        words
+            .iter()
+            .filter(|word| !word.text.starts_with('-') && !is_mode(word)),
+        AccessKind::Permit,
+    );
 }
 
 pub fn yq<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) {
-    let verb = usize::from(matches!(args.operand(0), Some("e" | "eval" | "ea" | "eval-all")));
+    let verb = usize::from(matches!(
+        args.operand(0),
+        Some("e" | "eval" | "ea" | "eval-all")
+    ));
     // Where a file is named too, the first operand is a filter, in which `.env` is a key.
     let filter = usize::from(args.operands.len() > verb + 1 || args.has("-f --file"));
-    let usage = if args.has("-i --inplace") { AccessKind::Edit } else { AccessKind::Mention };
+    let usage = if args.has("-i --inplace") {
+        AccessKind::Edit
+    } else {
+        AccessKind::Mention
+    };
     accesses.words(args.operands.iter().skip(verb + filter), usage);
 }
 
 pub fn zip<'a>(words: &'a [Word], accesses: &mut PathAccesses<'a>) {
-            let kept = words
-                .iter()
-                .take_while(|word| !matches!(word.text.as_str(), "-x" | "--exclude"));
-            accesses.words(
-                kept.filter(|word| !word.text.starts_with('-')).skip(1),
-                AccessKind::Gather,
-            );
+    let kept = words
+        .iter()
+        .take_while(|word| !matches!(word.text.as_str(), "-x" | "--exclude"));
+    accesses.words(
+        kept.filter(|word| !word.text.starts_with('-')).skip(1),
+        AccessKind::Gather,
+    );
 }
 
 /// Reads `cp` and the programs that take the same operands. `is_plain` says that it only copies files.
-pub fn copy<'a>(reader: PathReader, args: &'a Arguments, is_plain: bool, accesses: &mut PathAccesses<'a>) {
+pub fn copy<'a>(
+    reader: PathReader,
+    args: &'a Arguments,
+    is_plain: bool,
+    accesses: &mut PathAccesses<'a>,
+) {
     use PathReader::{Copy, Install, Link, Move, Rsync, Scp};
     if reader == Rsync && args.has("-n --dry-run") || args.has("--help") {
         return;
     }
     let here = Word::literal(".");
-    let (sources, target) = match (args.values("-t --target-directory").last(), args.own_operands()) {
-        (_, all) if reader == Install && args.has("-d --directory") => return accesses.words(all, AccessKind::Create),
+    let (sources, target) = match (
+        args.values("-t --target-directory").last(),
+        args.own_operands(),
+    ) {
+        (_, all) if reader == Install && args.has("-d --directory") => {
+            return accesses.words(all, AccessKind::Create);
+        }
         (Some(folder), all) => (all, folder),
         (None, all @ [_]) if reader == Link => (all, &here),
         (None, [sources @ .., last]) => (sources, last),
@@ -131,7 +148,11 @@ pub fn copy<'a>(reader: PathReader, args: &'a Arguments, is_plain: bool, accesse
         _ => AccessKind::Gather,
     };
     accesses.words(sources, usage);
-    let names_host = target.text.split('/').next().is_some_and(|start| start.contains(':'));
+    let names_host = target
+        .text
+        .split('/')
+        .next()
+        .is_some_and(|start| start.contains(':'));
     if !(matches!(reader, Rsync | Scp) && names_host) {
         arrivals(reader, args, sources, (&target.text, target.form), accesses);
     }
@@ -145,7 +166,8 @@ fn arrivals(
     (target, form): (&str, Form),
     accesses: &mut PathAccesses,
 ) {
-    let replaces = args.has("-T --no-target-directory") || reader == PathReader::Link && args.has("-n -h");
+    let replaces =
+        args.has("-T --no-target-directory") || reader == PathReader::Link && args.has("-n -h");
     let may_be_file = sources.len() == 1 && !target.ends_with('/') && target != ".";
     // This is how a dotenv file is set up. With other options, such as `-f`, `-n` may be overridden.
     let only_creates = reader == PathReader::Copy
@@ -209,15 +231,26 @@ fn arrivals(
 
 pub fn tar(args: &Arguments, accesses: &mut PathAccesses) {
     let creates = args.has("-c -r -u --create --append --update");
-    for archive in args.values("-f --file").filter(|archive| archive.text != "-") {
-        let usage = if creates { AccessKind::Overwrite } else { AccessKind::Read };
+    for archive in args
+        .values("-f --file")
+        .filter(|archive| archive.text != "-")
+    {
+        let usage = if creates {
+            AccessKind::Overwrite
+        } else {
+            AccessKind::Read
+        };
         accesses.text(&archive.text, archive.form, usage);
     }
     for folder in args.values("-C --directory") {
         accesses.folder = accesses.folder.enter(&folder.text, folder.form);
     }
     if creates {
-        let usage = if args.has("--remove-files") { AccessKind::Move } else { AccessKind::Gather };
+        let usage = if args.has("--remove-files") {
+            AccessKind::Move
+        } else {
+            AccessKind::Gather
+        };
         for word in &args.operands {
             accesses.text(&word.text, word.form, usage);
         }
@@ -228,7 +261,11 @@ pub fn tar(args: &Arguments, accesses: &mut PathAccesses) {
 
 /// Adds the files that an HTTP client sends as `@file`, and returns the hosts that it is pointed at.
 pub fn download(args: &Arguments, accesses: &mut PathAccesses) -> Vec<String> {
-    for value in args.options.iter().filter_map(|option| option.value.as_ref()) {
+    for value in args
+        .options
+        .iter()
+        .filter_map(|option| option.value.as_ref())
+    {
         let field = value.text.split_once("=@").or(value.text.split_once("=<"));
         let sent = value.text.strip_prefix('@').or(field.map(|(_, file)| file));
         if let Some(file) = sent.and_then(|file| file.split(';').next()) {
@@ -241,5 +278,9 @@ pub fn download(args: &Arguments, accesses: &mut PathAccesses) -> Vec<String> {
         let host = tools::host(scheme, rest).filter(|host| !host.contains('['));
         host.unwrap_or_else(|| UNKNOWN.into())
     };
-    args.operands.iter().chain(args.values("--url")).map(host).collect()
+    args.operands
+        .iter()
+        .chain(args.values("--url"))
+        .map(host)
+        .collect()
 }

@@ -101,7 +101,8 @@ impl Arguments {
                 let given = args.own_operands().len();
                 args.wrapped = record.runs.iter().find_map(|runs| {
                     let first = at + runs.after.saturating_sub(given);
-                    let starts = runs.command == Wrapped::AfterDashes || starts(runs, words.get(first));
+                    let starts =
+                        runs.command == Wrapped::AfterDashes || starts(runs, words.get(first));
                     starts.then_some((runs, first))
                 });
                 break;
@@ -110,7 +111,8 @@ impl Arguments {
                 after_undeclared = args.read_option(words, at);
                 let option = args.options.last();
                 at = option.map_or(at + 1, |option| option.words.end);
-                let is_start = |runs: &&Runs| option.is_some_and(|option| option.is(runs.starts_at));
+                let is_start =
+                    |runs: &&Runs| option.is_some_and(|option| option.is(runs.starts_at));
                 if let Some(runs) = record.runs.iter().find(is_start) {
                     args.wrapped = Some((runs, at - 1));
                     break;
@@ -123,8 +125,10 @@ impl Arguments {
                 args.doubtful.push(position);
             }
             // Counting stops early, so that a long command is still read in linear time.
-            let is_first = position - start < 8 && (start..position).all(|at| args.may_be_a_value(at));
-            let subcommand = (is_first && word.form == Form::Literal).then(|| subcommand(record, word));
+            let is_first =
+                position - start < 8 && (start..position).all(|at| args.may_be_a_value(at));
+            let subcommand =
+                (is_first && word.form == Form::Literal).then(|| subcommand(record, word));
             if let Some((name, record)) = subcommand.flatten() {
                 args.doubtful.pop_if(|last| *last == position);
                 args.push_operand(Word::literal(name), at);
@@ -161,15 +165,19 @@ impl Arguments {
     }
 
     fn is_option(&self, word: &Word, at: usize) -> bool {
-        let is_toolchain = || word.text.starts_with('+') && self.declared(|name| name == "+").is_some();
+        let is_toolchain =
+            || word.text.starts_with('+') && self.declared(|name| name == "+").is_some();
         word.text.len() > 1 && word.text.starts_with('-')
-            || at == 0 && (self.program.has(Style::DashOptional) || is_toolchain())
+            || at == 0 && self.program.has(Style::DashOptional)
+            || self.operands.is_empty() && is_toolchain()
     }
 
     /// Reads the options in the word at `at`. True if it ends in an undeclared one, whose value may follow.
     fn read_option(&mut self, words: &[Word], at: usize) -> bool {
         let text = words.get(at).map_or("", |word| word.text.as_str());
-        let number = text.strip_prefix('-').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+        let number = text
+            .strip_prefix('-')
+            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
         for (name, value) in [("-#", number), ("+", text.strip_prefix('+'))] {
             if let Some(declared) = value.and_then(|_| self.declared(|known| known == name)) {
                 self.push_option(name, Some(declared), value, words, at);
@@ -182,14 +190,19 @@ impl Arguments {
         let is_unbundled = self.has_style(Style::Unbundled);
         let is_whole = is_unbundled || text.starts_with("--");
         let is_same = |known: &str| {
-            known == spelled || is_unbundled && known.trim_start_matches('-') == spelled.trim_start_matches('-')
+            known == spelled
+                || is_unbundled && known.trim_start_matches('-') == spelled.trim_start_matches('-')
         };
-        let exact = self.declared(is_same).filter(|_| is_whole || spelled.len() > 2);
+        let exact = self
+            .declared(is_same)
+            .filter(|_| is_whole || spelled.len() > 2);
         if is_whole || exact.is_some() {
-            let is_short_for = exact.is_none() && spelled.len() > 2 && self.has_style(Style::AbbreviatedOptions);
+            let is_short_for =
+                exact.is_none() && spelled.len() > 2 && self.has_style(Style::AbbreviatedOptions);
             let declared = exact.or_else(|| {
                 let first = self.declared(|known| is_short_for && known.starts_with(spelled))?;
-                let second = self.declared(|known| known != first.name && known.starts_with(spelled));
+                let second =
+                    self.declared(|known| known != first.name && known.starts_with(spelled));
                 second.is_none().then_some(first)
             });
             self.push_option(spelled, declared, value, words, at);
@@ -200,9 +213,14 @@ impl Arguments {
             return declared.is_none() && value.is_none();
         }
 
-        let (mut letters, has_dash) = text.strip_prefix('-').map_or((text, false), |rest| (rest, true));
+        let (mut letters, has_dash) = text
+            .strip_prefix('-')
+            .map_or((text, false), |rest| (rest, true));
         let (mut is_undeclared, mut deferred) = (false, None);
-        while let Some((letter, tail)) = letters.split_at_checked(letters.ceil_char_boundary(1)).filter(|_| !letters.is_empty()) {
+        while let Some((letter, tail)) = letters
+            .split_at_checked(letters.ceil_char_boundary(1))
+            .filter(|_| !letters.is_empty())
+        {
             let declared = self.declared(|known| known.strip_prefix('-') == Some(letter));
             let has_value = declared.is_some_and(|declared| declared.takes != Takes::Nothing);
             is_undeclared = declared.is_none();
@@ -210,7 +228,13 @@ impl Arguments {
                 // In `tar xfz a.tgz`, the value is the next word.
                 deferred = deferred.or(declared);
             } else if has_value || tail.starts_with('=') {
-                self.push_option(letter, declared, Some(tail).filter(|tail| !tail.is_empty()), words, at);
+                self.push_option(
+                    letter,
+                    declared,
+                    Some(tail).filter(|tail| !tail.is_empty()),
+                    words,
+                    at,
+                );
                 return false;
             } else {
                 self.push_option(letter, declared, None, words, at);
@@ -247,13 +271,20 @@ impl Arguments {
             _ if takes == Some(Takes::TwoValues) => attached.is_none() && value.is_some(),
             _ => value.is_some() || takes == Some(Takes::AttachedValue),
         };
-        let allows = |values| value.as_ref().is_none_or(|value| one_of(values, &value.text));
+        let allows = |values| {
+            value
+                .as_ref()
+                .is_none_or(|value| one_of(values, &value.text))
+        };
         self.options.push(Opt {
             name: declared.map_or_else(
                 || spelled.trim_start_matches('-').to_owned().into(),
                 |declared| declared.name.trim_start_matches('-').into(),
             ),
-            is_harmless: is_well_formed && declared.and_then(|declared| declared.harmless).is_some_and(allows),
+            is_harmless: is_well_formed
+                && declared
+                    .and_then(|declared| declared.harmless)
+                    .is_some_and(allows),
             value,
             words: at..words.len().min(at + 1 + following),
             declared,
@@ -293,18 +324,25 @@ impl Arguments {
 
     /// The operands after the last subcommand.
     pub fn own_operands(&self) -> &[Word] {
-        self.operands.get(self.innermost().start..).unwrap_or_default()
+        self.operands
+            .get(self.innermost().start..)
+            .unwrap_or_default()
     }
 
     /// The text of one of [`Self::own_operands`].
     pub fn operand(&self, position: usize) -> Option<&str> {
-        self.own_operands().get(position).map(|word| word.text.as_str())
+        self.own_operands()
+            .get(position)
+            .map(|word| word.text.as_str())
     }
 
     /// Whether the operand at `position` may belong to the undeclared option before it.
     pub fn may_be_a_value(&self, position: usize) -> bool {
         self.doubtful.binary_search(&position).is_ok()
-            && self.operands.get(position).is_some_and(|word| !one_of(NEVER_A_VALUE, &word.text))
+            && self
+                .operands
+                .get(position)
+                .is_some_and(|word| !one_of(NEVER_A_VALUE, &word.text))
     }
 
     /// Whether any of `names` was given: `has("-f --force")`.
@@ -325,8 +363,14 @@ impl Arguments {
 
     /// The options after the last subcommand.
     pub fn own_options(&self) -> impl Iterator<Item = &Opt> {
-        let subcommand = self.innermost().start.checked_sub(1).and_then(|at| self.positions.get(at));
-        self.options.iter().filter(move |option| subcommand.is_none_or(|at| option.words.start > *at))
+        let subcommand = self
+            .innermost()
+            .start
+            .checked_sub(1)
+            .and_then(|at| self.positions.get(at));
+        self.options
+            .iter()
+            .filter(move |option| subcommand.is_none_or(|at| option.words.start > *at))
     }
 
     /// The options that follow an operand of the command's own.
@@ -339,7 +383,10 @@ impl Arguments {
 
 /// The canonical name and the record of the subcommand that `word` is.
 fn subcommand<'w>(record: &Record, word: &'w Word) -> Option<(&'w str, &'static Record)> {
-    if let Some(name) = record.command(&word.text).filter(|name| name.text != ANY_CHECK) {
+    if let Some(name) = record
+        .command(&word.text)
+        .filter(|name| name.text != ANY_CHECK)
+    {
         return Some((name.canonical, name.record));
     }
     let script = record.command(ANY_CHECK)?;
@@ -349,7 +396,11 @@ fn subcommand<'w>(record: &Record, word: &'w Word) -> Option<(&'w str, &'static 
 
 /// Whether `word`, after the wrapper's own operands, starts the command that it runs.
 fn starts(runs: &Runs, word: Option<&Word>) -> bool {
-    let takes_operands = matches!(runs.command, Wrapped::Operands | Wrapped::Joined | Wrapped::Xargs);
+    let takes_operands = matches!(
+        runs.command,
+        Wrapped::Operands | Wrapped::Joined | Wrapped::Xargs
+    );
     let source = |word: &Word| super::identify(&word.text).1?.record.from;
-    takes_operands && word.is_some_and(|word| runs.only_from.is_none_or(|only| source(word) == Some(only)))
+    takes_operands
+        && word.is_some_and(|word| runs.only_from.is_none_or(|only| source(word) == Some(only)))
 }

@@ -10,16 +10,28 @@ impl Invocation<'_> {
         let args = self.args;
         let mut own = args.own_operands().iter();
         match condition {
-            Condition::AllChecks => own.len() > 0 && own.all(|word| checks::is_check_name(&word.text)),
-            Condition::AllGoals => own.len() > 0 && own.all(|word| checks::is_check_goal(&word.text)),
-            Condition::Assigns => self.words.first().is_some_and(|word| word.text.starts_with("-v")),
+            Condition::AllChecks => {
+                own.len() > 0 && own.all(|word| checks::is_check_name(&word.text))
+            }
+            Condition::AllGoals => {
+                own.len() > 0 && own.all(|word| checks::is_check_goal(&word.text))
+            }
+            Condition::Assigns => self
+                .words
+                .first()
+                .is_some_and(|word| word.text.starts_with("-v")),
             // tree takes a value from the next word, and reads on in this one.
             Condition::AttachesText => args.options.iter().any(|option| {
-                !option.is_separate() && option.text().is_some_and(|text| text.parse::<u8>().is_err())
+                !option.is_separate()
+                    && option
+                        .text()
+                        .is_some_and(|text| text.parse::<u8>().is_err())
             }),
             Condition::ChecksOutPaths => checks_out_paths(self),
             // The keys come from `xargs` or a substitution, so they are whatever a search found.
-            Condition::DeletesFoundKeys => own.any(|key| key.form == Form::Dynamic && key.variables.is_empty()),
+            Condition::DeletesFoundKeys => {
+                own.any(|key| key.form == Form::Dynamic && key.variables.is_empty())
+            }
             Condition::EditsInPlace => self.words.iter().any(|word| edits_in_place(&word.text)),
             Condition::FlushesKeys => sql::flushes_keys(self),
             Condition::HidesCommand => {
@@ -27,19 +39,30 @@ impl Invocation<'_> {
                     && own.next().is_some_and(|word| word.form != Form::Literal)
             }
             Condition::ListsSecrets => lists_secrets(self),
-            Condition::ModeSetsId => args.texts("-m --mode").chain(args.operand(0)).next().is_some_and(sets_id),
-            Condition::NamesAFileOfSecrets => {
-                own.any(|name| one_of("*secret*|*.env*|*passw*|*credential*|*token*|*key*", &name.text))
-            }
+            Condition::ModeSetsId => args
+                .texts("-m --mode")
+                .chain(args.operand(0))
+                .next()
+                .is_some_and(sets_id),
+            Condition::NamesAFileOfSecrets => own.any(|name| {
+                one_of(
+                    "*secret*|*.env*|*passw*|*credential*|*token*|*key*",
+                    &name.text,
+                )
+            }),
             // A setting such as `_authToken`, with or without a value.
             Condition::NamesASecret => self
                 .operands_from(1)
                 .any(|text| is_secret_name(text.split('=').next().unwrap_or(text))),
             Condition::NamesMoreThanBuildOutput => names_more_than_build_output(self),
             Condition::NoOptions => args.options.is_empty() && args.separator.is_none(),
-            Condition::Numbers => own.all(|word| word.text.bytes().all(|byte| byte.is_ascii_digit())),
+            Condition::Numbers => {
+                own.all(|word| word.text.bytes().all(|byte| byte.is_ascii_digit()))
+            }
             Condition::OptionsFirst => args.late_options().next().is_none(),
-            Condition::PrintsASecretByName => prints(self) && own.any(|name| is_secret_variable(&name.text)),
+            Condition::PrintsASecretByName => {
+                prints(self) && own.any(|name| is_secret_variable(&name.text))
+            }
             Condition::PrintsASecretValue => {
                 let mut variables = self.words.iter().flat_map(|word| &word.variables);
                 prints(self) && variables.any(|name| is_secret_variable(name))
@@ -78,7 +101,10 @@ fn lists_secrets(command: &Invocation) -> bool {
     let search = &next.args;
     next.prints
         && !search.has("-c --count -q --quiet -v --invert-match -o --only-matching")
-        && search.operands.iter().chain(search.values("-e --regexp"))
+        && search
+            .operands
+            .iter()
+            .chain(search.values("-e --regexp"))
             .any(|pattern| one_of(SOUGHT, &pattern.text))
 }
 

@@ -1,7 +1,8 @@
-//! Writes the manual's list of shapes from the tables.
+//! Writes the manual's list of shapes from the records.
 
-use super::{Shape, shapes, tools};
 use crate::effects::PATH_SHAPES;
+use crate::records::{PROGRAMS, Record, SHAPES};
+use crate::risk::Shape;
 use sayso::wire::Category;
 
 const SECTIONS: [(Option<Category>, &str); 5] = [
@@ -19,12 +20,11 @@ pub fn markdown() -> String {
         let mut section = format!(
             "## {title}\n\n| Code | The call… | Example | Recognised in |\n| --- | --- | --- | --- |\n"
         );
-        for row in shapes::rows().filter(|row| row.shape.category == category) {
-            section += &line(
-                row.shape,
-                &format!("`{}`", row.example),
-                &programs_with(row.shape),
-            );
+        for (shape, examples, _) in SHAPES
+            .iter()
+            .filter(|(shape, ..)| shape.category == category)
+        {
+            section += &line(shape, &format!("`{}`", examples[0]), &programs_with(shape));
         }
         for shape in PATH_SHAPES
             .iter()
@@ -48,11 +48,18 @@ fn line(shape: &Shape, example: &str, places: &str) -> String {
     )
 }
 
+fn spells(record: &Record, shape: &Shape) -> bool {
+    record.risks.iter().any(|(_, risk)| *risk == shape)
+        || record
+            .commands
+            .iter()
+            .any(|name| spells(name.record, shape))
+}
+
 fn programs_with(shape: &Shape) -> String {
-    let spells = |tool: &tools::RiskTool| tool.rules.iter().any(|rule| rule.shape == shape);
-    let mut programs: Vec<_> = tools::programs()
-        .filter(|program| tools::find(program).is_some_and(spells))
-        .collect();
-    programs.sort_unstable();
-    programs.join(", ")
+    let programs = PROGRAMS.iter().filter(|name| spells(name.record, shape));
+    programs
+        .map(|name| name.text)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

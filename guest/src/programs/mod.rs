@@ -54,9 +54,16 @@ pub fn identify(word: &str) -> (&str, Option<&'static RecordName>) {
     let version = word
         .rfind(['@', '='])
         .filter(|at| *at > 0 && !word.get(*at..).unwrap_or("").contains('/'));
-    let package = version.and_then(|at| word.get(..at)).unwrap_or(word).trim_end_matches('=');
+    let package = version
+        .and_then(|at| word.get(..at))
+        .unwrap_or(word)
+        .trim_end_matches('=');
     let is_service = package.starts_with("/etc/init.d/") || package.starts_with("/etc/rc.d/");
-    let name = if is_service { "service" } else { path::name(package) };
+    let name = if is_service {
+        "service"
+    } else {
+        path::name(package)
+    };
     let scoped = package.starts_with('@').then(|| records::find(package));
     match scoped.flatten().or_else(|| records::find(name)) {
         Some(found) if found.is_package => (found.canonical, Some(found)),
@@ -73,13 +80,22 @@ pub fn quoted(text: &str) -> String {
 impl<'a> Invocation<'a> {
     /// A command with no input, whose output is shown.
     pub fn bare(program: &'a str, words: &'a [Word], args: &'a Arguments) -> Self {
-        Self { program, words, args, stdin: None, prints: true, pipes_into: None }
+        Self {
+            program,
+            words,
+            args,
+            stdin: None,
+            prints: true,
+            pipes_into: None,
+        }
     }
 
     /// Whether one of the patterns that `field` takes from the program's or a subcommand's record holds.
     fn any(&self, field: fn(&Record) -> &[Pattern]) -> bool {
         self.args.levels().any(|Level { record, start }| {
-            field(record).iter().any(|pattern| self.matches(pattern, start))
+            field(record)
+                .iter()
+                .any(|pattern| self.matches(pattern, start))
         })
     }
 
@@ -114,7 +130,8 @@ impl<'a> Invocation<'a> {
             || ends_in("-h") && args.declared(|name| name == "-h").is_none()
             || self.operands_from(0).next() == Some("help") && !args.may_be_a_value(0);
         // npm reads `--dry-run false` as one option.
-        let undoes = "--no-dry-run|--no-dryrun|--dry-run=false|--dry-run=none|--dry-run=0|--dryrun=false";
+        let undoes =
+            "--no-dry-run|--no-dryrun|--dry-run=false|--dry-run=none|--dry-run=0|--dryrun=false";
         let dry = args.has(DRY_RUN)
             && !self.has_option(undoes, true)
             && !self.operands_from(0).any(|text| one_of("false", text));
@@ -131,7 +148,8 @@ impl<'a> Invocation<'a> {
         let Level { record, start } = self.args.innermost();
         record.prompts.iter().any(|prompt| {
             let is_listed = |option: &Opt| prompt.with.is_none_or(|with| option.is(with));
-            self.args.options.iter().all(is_listed) && prompt.when.iter().any(|when| self.matches(when, start))
+            self.args.options.iter().all(is_listed)
+                && prompt.when.iter().any(|when| self.matches(when, start))
         })
     }
 
@@ -149,7 +167,10 @@ impl<'a> Invocation<'a> {
     pub fn harmless_options(&self) -> Result<(), String> {
         let harmful = self.args.options.iter().find(|option| !option.is_harmless);
         match harmful.and_then(|option| self.words.get(option.words.start)) {
-            Some(word) => Err(format!("the option {} is not known to be harmless", quoted(&word.text))),
+            Some(word) => Err(format!(
+                "the option {} is not known to be harmless",
+                quoted(&word.text)
+            )),
             None => Ok(()),
         }
     }
@@ -168,16 +189,33 @@ impl<'a> Invocation<'a> {
         };
         self.harmless_options()?;
         if !record.only.iter().any(|only| self.matches(only, start)) {
-            return Err(format!("{} is not one of its harmless forms", name(start + 3)));
+            return Err(format!(
+                "{} is not one of its harmless forms",
+                name(start + 3)
+            ));
         }
-        let is_one_program = record.has(Style::AnyOrder) || record.has(Style::Verbatim) || !args.program.commands.is_empty();
+        let is_one_program = record.has(Style::AnyOrder)
+            || record.has(Style::Verbatim)
+            || !args.program.commands.is_empty();
         if tier == Tier::Safe && !is_one_program {
             // To BSD's tools all words after an operand are files, and some GNU tools read arguments from `@file`.
-            let is_name = |word: &&Word| !word.text.starts_with('-') && !word.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
+            let is_name = |word: &&Word| {
+                !word.text.starts_with('-')
+                    && !word
+                        .text
+                        .bytes()
+                        .all(|byte| byte.is_ascii_digit() || byte == b'+')
+            };
             let late = args.late_options().filter(|option| option.is_separate());
-            let late = late.filter_map(|option| option.value.as_ref()).find(is_name);
+            let late = late
+                .filter_map(|option| option.value.as_ref())
+                .find(is_name);
             if let Some(word) = late.or(self.words.iter().find(|word| word.text.starts_with('@'))) {
-                return Err(format!("some versions of {} take {} for a file", name(0), quoted(&word.text)));
+                return Err(format!(
+                    "some versions of {} take {} for a file",
+                    name(0),
+                    quoted(&word.text)
+                ));
             }
         }
         Ok(tier)
@@ -189,11 +227,19 @@ impl<'a> Invocation<'a> {
         let (last, before) = self.words.split_last()?;
         let is_asked = match last.text.as_str() {
             "--version" => before.is_empty(),
-            "--help" => before.is_empty() || program.help == Some(Help::Commands) && before.len() == self.args.subcommands.len(),
+            "--help" => {
+                before.is_empty()
+                    || program.help == Some(Help::Commands)
+                        && before.len() == self.args.subcommands.len()
+            }
             other => before.is_empty() && program.version == Some(other),
         };
         // A program that ignores the option would do what it does with no arguments.
-        let acts_alone = || !Invocation::bare(self.program, &[], &Arguments::read(program, &[])).shapes().is_empty();
+        let acts_alone = || {
+            !Invocation::bare(self.program, &[], &Arguments::read(program, &[]))
+                .shapes()
+                .is_empty()
+        };
         match program.help {
             _ if !is_asked || std::ptr::eq(program, records::UNKNOWN_PROGRAM) => None,
             Some(Help::Never) => None,

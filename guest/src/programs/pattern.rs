@@ -31,9 +31,12 @@ impl Invocation<'_> {
 
     fn find(&self, choices: &str, from: usize, anywhere: bool) -> Option<usize> {
         let program = self.args.program;
-        let may_be_short = from == 0 && program.has(Style::AbbreviatedCommands) && self.args.subcommands.is_empty();
+        let may_be_short = from == 0
+            && program.has(Style::AbbreviatedCommands)
+            && self.args.subcommands.is_empty();
         for (text, position) in self.operands_from(from).zip(from..) {
-            let is_short = || text.len() > 1 && choices.split('|').any(|choice| choice.starts_with(text));
+            let is_short =
+                || text.len() > 1 && choices.split('|').any(|choice| choice.starts_with(text));
             if one_of(choices, text) || may_be_short && is_short() {
                 return Some(position);
             }
@@ -47,19 +50,31 @@ impl Invocation<'_> {
     /// With `or_start`, an undeclared option counts as every choice that it may be short for.
     pub(super) fn has_option(&self, choices: &str, or_start: bool) -> bool {
         let is = |option: &Opt, name: &str| {
-            let is_start = || name.strip_prefix("--").is_some_and(|name| name.starts_with(&*option.name));
+            let is_start = || {
+                name.strip_prefix("--")
+                    .is_some_and(|name| name.starts_with(&*option.name))
+            };
             option.is(name) || or_start && option.may_be_abbreviated && is_start()
         };
         self.args.options.iter().any(|option| {
-            choices.split('|').any(|choice| match choice.split_once('=') {
-                Some((name, value)) => is(option, name) && option.text().is_some_and(|text| Glob::NAME.matches(value, text)),
-                None => is(option, choice) && option.text() != Some("false"),
-            })
+            choices
+                .split('|')
+                .any(|choice| match choice.split_once('=') {
+                    Some((name, value)) => {
+                        is(option, name)
+                            && option
+                                .text()
+                                .is_some_and(|text| Glob::NAME.matches(value, text))
+                    }
+                    None => is(option, choice) && option.text() != Some("false"),
+                })
         })
     }
 }
 
 /// Whether `text` fits one of the alternatives in `choices`.
 pub fn one_of(choices: &str, text: &str) -> bool {
-    choices.split('|').any(|choice| Glob::NAME.matches(choice, text))
+    choices
+        .split('|')
+        .any(|choice| Glob::NAME.matches(choice, text))
 }

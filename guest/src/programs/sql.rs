@@ -65,14 +65,8 @@ fn statement_wipes(tokens: &[&str]) -> bool {
 /// Every argument and the standard input, as tokens. Dialects disagree on backslashes and `#`, so each
 /// text is read in the standard way and, where that could differ, in MySQL's.
 fn readings<'a>(command: &'a Invocation, mysql: bool) -> impl Iterator<Item = Vec<&'a str>> {
-    let values = command
-        .args
-        .options
-        .iter()
-        .filter_map(Opt::text);
-    let texts = values
-        .chain(command.operands_from(0))
-        .chain(command.stdin);
+    let values = command.args.options.iter().filter_map(Opt::text);
+    let texts = values.chain(command.operands_from(0)).chain(command.stdin);
     texts.flat_map(move |text| {
         let other = text.contains("\\'").then(|| tokens(text, !mysql));
         std::iter::once(tokens(text, mysql)).chain(other)

@@ -1,10 +1,12 @@
-//! Runs the tables' own examples, and checks that the tables and the manual are in order.
+//! Runs the shapes' own examples, and checks that the records and the manual are in order.
 
-use super::{Shape, markdown, of_command, shapes, subcommands, tools};
+use super::manual::markdown;
+use super::{canonical, is_blanket};
 use crate::constitution::{self, Constitution};
 use crate::operation::{Facts, ResourceOperation};
-use crate::shell::{self, Item};
-use crate::word::{Invocation, Word};
+use crate::records::SHAPES;
+use crate::risk::Shape;
+use crate::shell::{self, Command, Item};
 use crate::{effects, redact};
 use sayso::wire::{Call, Kind, Places, Query, QueryKind, Repositories, Resolve, Target};
 use std::collections::BTreeSet;
@@ -12,114 +14,88 @@ use std::collections::BTreeSet;
 const HOME: &str = "/home/dev";
 const PROJECT: &str = "/home/dev/work/shop";
 
-fn shapes_of(line: &str) -> Vec<&'static Shape> {
-    let items = shell::read(line, PROJECT, HOME).unwrap();
-    let commands = items.iter().filter_map(|item| {
-        if let Item::Command(command) = item {
-            Some(command)
-        } else {
-            None
-        }
-    });
-    commands
-        .flat_map(|command| of_command(&command.invocation()))
+fn commands(line: &str) -> Vec<Command> {
+    let command = |item| match item {
+        Item::Command(command) => Some(*command),
+        Item::Redirect(_) | Item::Opaque(_) => None,
+    };
+    shell::read(line, PROJECT, HOME)
+        .unwrap()
+        .into_iter()
+        .filter_map(command)
         .collect()
+}
+
+fn shapes_of(line: &str) -> Vec<&'static Shape> {
+    commands(line)
+        .iter()
+        .flat_map(|command| command.invocation().shapes())
+        .collect()
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split(' ').map(String::from).collect()
 }
 
 #[test]
 fn examples_have_their_shape_and_near_misses_have_none() {
-    let mut wrong = Vec::new();
-    for row in shapes::rows() {
-        let examples = std::iter::once(&row.example).chain(row.more);
+    let mut wrong: Vec<&str> = Vec::new();
+    for (shape, examples, near_misses) in SHAPES {
         wrong.extend(
             examples
-                .filter(|line| !shapes_of(line).contains(&row.shape))
-                .map(|line| format!("missed: {line}")),
+                .iter()
+                .filter(|line| !shapes_of(line).contains(shape)),
         );
         wrong.extend(
-            row.not
+            near_misses
                 .iter()
-                .filter(|line| !shapes_of(line).is_empty())
-                .map(|line| format!("flagged: {line}")),
+                .filter(|line| !shapes_of(line).is_empty()),
         );
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-/// A command that a pattern describes, taking the alternative numbered `choice` in each term.
-fn spell(pattern: &str, choice: usize) -> Vec<Word> {
-    let terms = pattern
-        .split(' ')
-        .filter(|term| !term.starts_with(['!', '$']) && !term.is_empty());
-    let (mut operands, mut options) = (Vec::new(), Vec::new());
-    for term in terms {
-        let choices: Vec<_> = term.strip_prefix("..").unwrap_or(term).split('|').collect();
-        let text = choices[choice % choices.len()].replace('*', "x");
-        match text.split_once('=') {
-            Some((name, value)) if term.starts_with('-') && !name.starts_with("--") => {
-                options.extend([name.to_owned(), value.to_owned()])
-            }
-            _ if term.starts_with('-') => options.extend([text]),
-            _ => operands.push(text),
-        }
-    }
-    operands
-        .into_iter()
-        .chain(options)
-        .map(Word::literal)
-        .collect()
-}
-
 #[test]
-fn every_alternative_of_every_rule_can_match() {
-    let mut dead = BTreeSet::new();
-    for program in tools::programs() {
-        for rule in tools::find(program)
-            .unwrap()
-            .rules
-            .iter()
-            .filter(|rule| rule.condition.is_none())
-        {
-            for choice in 0..=rule.pattern.matches('|').count() {
-                let args = spell(rule.pattern, choice);
-                if !of_command(&Invocation {
-                    program,
-                    args: &args,
-                    stdin: None,
-                    prints: true,
-                    pipes_into: None,
-                })
-                .contains(&rule.shape)
-                {
-                    dead.insert(format!(
-                        "{program} {}",
-                        args.iter()
-                            .map(|word| &*word.text)
-                            .collect::<Vec<_>>()
-                            .join(" ")
-                    ));
-                }
-            }
-        }
-    }
-    assert!(dead.is_empty(), "{dead:#?}");
-}
-
-#[test]
-fn each_program_and_code_is_listed_once() {
-    let mut seen = BTreeSet::new();
-    assert_eq!(
-        tools::programs().find(|program| !seen.insert(*program)),
-        None
-    );
-    let all = shapes::rows()
-        .map(|row| row.shape)
-        .chain(crate::effects::PATH_SHAPES.iter().copied());
+fn each_code_is_listed_once() {
+    let all = SHAPES
+        .iter()
+        .map(|(shape, ..)| shape)
+        .chain(effects::PATH_SHAPES);
     let mut seen = BTreeSet::new();
     assert_eq!(
         all.map(|shape| shape.code).find(|code| !seen.insert(*code)),
         None
     );
+}
+
+#[test]
+fn every_spelling_of_an_option_is_read() {
+    for (line, expected) in [
+        ("head -qn5 x -vn 6", "head -q -n=5 x -v -n=6"),
+        (
+            "head --lines=5 --lines 6 --lines= -20",
+            "head --lines=5 --lines=6 --lines= -#=20",
+        ),
+        (
+            "gsed -i x -i.bak --in-place y",
+            "sed -i x -i=.bak --in-place y",
+        ),
+        ("head -n --all - -- -a", "head -n=--all - -a"),
+        ("head -qév --lin 5", "head -q -é -v --lin 5"),
+        ("rm --rec -f a", "rm --recursive --force a"),
+        (
+            "go test --run X -count=1 -ab",
+            "go test -run=X -count=1 -ab",
+        ),
+        ("tar xfz a.tgz b", "tar -x -z -f=a.tgz b"),
+        ("sudo -u me ls -la", "sudo -u=me ls -la"),
+        (
+            "npm --prefix web i -g a",
+            "npm --prefix=web install --global a",
+        ),
+    ] {
+        assert_eq!(canonical(&words(line)).join(" "), expected);
+    }
 }
 
 #[test]
@@ -130,20 +106,22 @@ fn the_subcommand_comes_after_global_options() {
         ("npm --prefix web install", Some("install")),
         ("npm --version", None),
     ] {
-        let (program, args) = line.split_once(' ').unwrap();
-        let args: Vec<_> = args.split(' ').map(Word::literal).collect();
-        let found = subcommands(&Invocation {
-            program,
-            args: &args,
-            stdin: None,
-            prints: true,
-            pipes_into: None,
-        });
-        assert_eq!(
-            found.first().map(|word| word.text.as_str()),
-            expected,
-            "{line}"
-        );
+        let commands = commands(line);
+        let found = commands[0].invocation().subcommands().next();
+        assert_eq!(found.map(|word| word.text.as_str()), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_rule_is_a_blanket_if_its_words_leave_open_what_runs() {
+    let blankets = "python3, python -m, node -e, bash, npx, uv run, npm, npm install, npm exec, curl, sudo ls, git, \
+        docker run, gh api, timeout 5, uv run python, ssh web";
+    let narrow = "pytest, npm test, npm run lint, uv run pytest, python -m pytest, python3 tool.py, git add, \
+        gh pr view, acmectl, cargo run, bun test";
+    for (rules, expected) in [(blankets, true), (narrow, false)] {
+        for rule in rules.split(", ") {
+            assert_eq!(is_blanket(&words(rule)), expected, "{rule}");
+        }
     }
 }
 
@@ -259,8 +237,9 @@ fn redaction_changes_no_classification() {
             .map(meaning)
             .collect()
     };
-    let examples =
-        shapes::rows().flat_map(|row| std::iter::once(&row.example).chain(row.more).chain(row.not));
+    let examples = SHAPES
+        .iter()
+        .flat_map(|(_, matches, not)| matches.iter().chain(*not));
     let commands: Vec<String> = labelled()
         .map(|case| case.command)
         .chain(examples.map(|line| (*line).into()))

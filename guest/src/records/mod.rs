@@ -173,7 +173,8 @@ impl Record {
 pub fn find(name: &str) -> Option<&'static RecordName> {
     let exactly = |name: &str| {
         let lower = |byte: u8| byte.to_ascii_lowercase();
-        let at = PROGRAMS.binary_search_by(|known| known.text.bytes().map(lower).cmp(name.bytes().map(lower)));
+        let at = PROGRAMS
+            .binary_search_by(|known| known.text.bytes().map(lower).cmp(name.bytes().map(lower)));
         PROGRAMS.get(at.ok()?)
     };
     exactly(name)

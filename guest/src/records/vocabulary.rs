@@ -131,6 +131,7 @@ vocabulary! {
         Find,
         Forge,
         Git,
+        GitAdd,
         GitDiff,
         GitGrep,
         GitLog,

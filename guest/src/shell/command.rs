@@ -11,7 +11,12 @@ use crate::word::{Form, Word};
 use std::rc::Rc;
 
 /// The folders into which a project's package managers put its tools.
-const TOOL_FOLDERS: [&str; 4] = ["node_modules/.bin/", ".venv/bin/", "venv/bin/", "vendor/bin/"];
+const TOOL_FOLDERS: [&str; 4] = [
+    "node_modules/.bin/",
+    ".venv/bin/",
+    "venv/bin/",
+    "vendor/bin/",
+];
 
 /// What the commands around one have done to it.
 #[derive(Clone, Default)]
@@ -34,7 +39,10 @@ impl Reader<'_> {
         streams: &Streams,
         disguised: bool,
     ) -> Result<Feed, TooLarge> {
-        let launch = Launch { disguised, ..Launch::default() };
+        let launch = Launch {
+            disguised,
+            ..Launch::default()
+        };
         self.launch(words, text, streams, launch)
     }
 
@@ -52,7 +60,9 @@ impl Reader<'_> {
         let name = words.remove(0);
         let (program, known) = programs::identify(&name.text);
         let record = known.map_or(records::UNKNOWN_PROGRAM, |known| known.record);
-        let is_uncertain = self.altered || name.form != Form::Literal || words.iter().any(|word| word.form == Form::Dynamic);
+        let is_uncertain = self.altered
+            || name.form != Form::Literal
+            || words.iter().any(|word| word.form == Form::Dynamic);
         let mut command = Command {
             text: Rc::clone(text),
             disguised: launch.disguised || is_uncertain,
@@ -66,7 +76,11 @@ impl Reader<'_> {
             name,
             parsed: Arguments::read(record, &words),
             args: words,
-            spellings: if is_uncertain { Vec::new() } else { launch.spellings },
+            spellings: if is_uncertain {
+                Vec::new()
+            } else {
+                launch.spellings
+            },
             prints: streams.prints,
             pipes_into: None,
             folder: self.folder.clone(),
@@ -98,13 +112,17 @@ impl Reader<'_> {
         } else {
             streams.input.clone()
         };
-        let streams = Streams { input, prints: streams.prints };
+        let streams = Streams {
+            input,
+            prints: streams.prints,
+        };
         let read = |reader: &mut Self| {
             reader.folder = folder;
             let mut output = output;
             for words in inner.commands {
                 reader.spend(words.iter().map(|word| word.text.len() + 16).sum())?;
-                output = reader.nested(|reader| reader.launch(words, text, &streams, launch.clone()))?;
+                output =
+                    reader.nested(|reader| reader.launch(words, text, &streams, launch.clone()))?;
             }
             let altered = reader.altered;
             reader.altered |= launch.disguised || launch.by_runner;
@@ -116,7 +134,11 @@ impl Reader<'_> {
             }
             Ok(output)
         };
-        if runs.in_place { self.perhaps(read) } else { self.apart(read) }
+        if runs.in_place {
+            self.perhaps(read)
+        } else {
+            self.apart(read)
+        }
     }
 
     /// Follows what a builtin does to the shell's folder and to the meaning of later commands.
@@ -158,18 +180,34 @@ fn is_script(input: &Feed, scripts: &[String]) -> bool {
 fn origin(name: &str, program: &str, known: Option<&RecordName>, launch: &Launch) -> Origin {
     let record = known.map(|known| known.record);
     let from = record.and_then(|record| record.from);
-    let is_package = launch.fetched_from.is_some() && known.is_some_and(|known| known.is_package && known.text == name);
+    let is_package = launch.fetched_from.is_some()
+        && known.is_some_and(|known| known.is_package && known.text == name);
     // `git.exe` and `GIT` may be git, or anything else.
-    let folder = name.strip_suffix(program).filter(|_| known.is_none() || !program.ends_with(".exe"));
-    let is_shell = || record.is_some_and(|record| record.runs.iter().any(|runs| runs.command == Wrapped::Shell));
+    let folder = name
+        .strip_suffix(program)
+        .filter(|_| known.is_none() || !program.ends_with(".exe"));
+    let is_shell = || {
+        record.is_some_and(|record| {
+            record
+                .runs
+                .iter()
+                .any(|runs| runs.command == Wrapped::Shell)
+        })
+    };
     let is_tool_folder = |folder: &str| {
-        let ends_in = |tools| folder.strip_suffix(tools).is_some_and(|start| start.is_empty() || start.ends_with('/'));
+        let ends_in = |tools| {
+            folder
+                .strip_suffix(tools)
+                .is_some_and(|start| start.is_empty() || start.ends_with('/'))
+        };
         let is_script = from == Some(Source::Project) && matches!(folder, "./" | "bin/" | "./bin/");
         TOOL_FOLDERS.into_iter().any(ends_in) || is_script
     };
     match folder.or(is_package.then_some("")) {
         // The registry's package of that name is not the program that the record describes.
-        _ if launch.fetched_from.is_some() && record.is_some() && from != launch.fetched_from => Origin::Elsewhere,
+        _ if launch.fetched_from.is_some() && record.is_some() && from != launch.fetched_from => {
+            Origin::Elsewhere
+        }
         Some("") if launch.by_runner => Origin::Project,
         Some("") => Origin::System,
         // Agents start the system's shell by its full path.
@@ -181,8 +219,11 @@ fn origin(name: &str, program: &str, known: Option<&RecordName>, launch: &Launch
 
 fn role(command: &Command, inner: &Inner, input: &Feed) -> Role {
     // A project's own `./script` is not the system's.
-    let is_own_file = command.origin == Origin::Elsewhere && command.program == "script" && !command.name.text.starts_with("/usr/");
-    let waits = || wrapped::shell_reads_input(&command.parsed) || command.invocation().opens_a_prompt();
+    let is_own_file = command.origin == Origin::Elsewhere
+        && command.program == "script"
+        && !command.name.text.starts_with("/usr/");
+    let waits =
+        || wrapped::shell_reads_input(&command.parsed) || command.invocation().opens_a_prompt();
     match inner.role() {
         _ if matches!(input, Feed::Terminal) && !is_own_file && waits() => Role::InteractiveShell,
         Role::Transparent if command.origin == Origin::Elsewhere => Role::Wrapper,
@@ -195,15 +236,26 @@ impl Command {
         /// No rule is longer, and each wrapper would otherwise copy all of them.
         const MAX_WORDS: usize = 64;
         const MAX_WORD_BYTES: usize = 1024;
-        let is_fetched_stranger = self.origin == Origin::Elsewhere && self.name.text == self.program;
+        let is_fetched_stranger =
+            self.origin == Origin::Elsewhere && self.name.text == self.program;
         if self.disguised || is_fetched_stranger {
             return;
         }
         let typed = std::iter::once(&self.name).chain(&self.args);
-        let name = if self.origin == Origin::Elsewhere { &self.name.text } else { &self.program };
+        let name = if self.origin == Origin::Elsewhere {
+            &self.name.text
+        } else {
+            &self.program
+        };
         let plain = self.invocation().without_global_options(name);
         for mut words in [typed.map(|word| word.text.clone()).collect(), plain] {
-            words.truncate(words.iter().take(MAX_WORDS).take_while(|word| word.len() <= MAX_WORD_BYTES).count());
+            words.truncate(
+                words
+                    .iter()
+                    .take(MAX_WORDS)
+                    .take_while(|word| word.len() <= MAX_WORD_BYTES)
+                    .count(),
+            );
             if !self.spellings.contains(&words) {
                 self.spellings.push(words);
             }

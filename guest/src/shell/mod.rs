@@ -275,8 +275,16 @@ impl Command {
         let args = &self.parsed;
         let mut folder = self.folder.clone();
         for option in &args.options {
-            let is_own = |record: &Record| record.options.iter().any(|own| option.declared.is_some_and(|declared| std::ptr::eq(own, declared)));
-            let moves = args.levels().any(|level| option.is(level.record.folder) && is_own(level.record));
+            let is_own = |record: &Record| {
+                record.options.iter().any(|own| {
+                    option
+                        .declared
+                        .is_some_and(|declared| std::ptr::eq(own, declared))
+                })
+            };
+            let moves = args
+                .levels()
+                .any(|level| option.is(level.record.folder) && is_own(level.record));
             if let Some(value) = option.value.as_ref().filter(|_| moves) {
                 folder = folder.enter(&value.text, value.form);
             }

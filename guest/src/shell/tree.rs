@@ -4,6 +4,7 @@
 
 use super::words::{self, Quoting, WordScanner};
 use super::{Direction, Feed, Item, MAX_DEPTH, Reader, Redirect, Streams, TooLarge, brief};
+use crate::programs::is_harmless_setting;
 use crate::word::{Form, Word};
 use shuck_ast::{
     self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, RedirectKind, Span, Stmt,
@@ -386,14 +387,12 @@ impl Reader<'_> {
         self.run(words, &text.into(), streams, assigns || misread)
     }
 
-    /// True if there are any.
+    /// True if there are any that could change what a command does.
     fn assignments(&mut self, assignments: &[ast::Assignment], source: &str) -> Read<bool> {
-        self.words(
-            assignments.iter().map(|assignment| assignment.span),
-            source,
-            &mut Vec::new(),
-        )?;
-        Ok(!assignments.is_empty())
+        let mut words = Vec::new();
+        let spans = assignments.iter().map(|assignment| assignment.span);
+        self.words(spans, source, &mut words)?;
+        Ok(words.len() != assignments.len() || !words.iter().all(is_harmless_setting))
     }
 
     fn words(

@@ -50,13 +50,19 @@ impl Inner {
 pub(super) fn inner(command: &Command, input: &Feed) -> Result<Inner, TooLarge> {
     let (args, invocation) = (&command.parsed, command.invocation());
     let level = args.innermost();
-    let found = args.wrapped.map(|(runs, _)| runs).or(level.record.runs.first());
+    let found = args
+        .wrapped
+        .map(|(runs, _)| runs)
+        .or(level.record.runs.first());
     let Some(runs) = found.filter(|runs| invocation.matches(runs.when, level.start)) else {
         return Ok(Inner::default());
     };
     let start = args.wrapped.map_or(command.args.len(), |(_, start)| start);
     let (own, rest) = command.args.split_at(start.min(command.args.len()));
-    let settings = rest.iter().take_while(|word| is_setting(&word.text)).count();
+    let settings = rest
+        .iter()
+        .take_while(|word| is_setting(&word.text))
+        .count();
     let (settings, rest) = rest.split_at(settings);
     let mut inner = Inner {
         runs: Some(runs),
@@ -85,13 +91,28 @@ pub(super) fn inner(command: &Command, input: &Feed) -> Result<Inner, TooLarge> 
             inner.scripts.extend(phrases.map(|word| word.text.clone()));
         }
         Wrapped::NixRun => {
-            let name = args.operand(0).and_then(|name| name.strip_prefix("nixpkgs#"));
-            let rest = args.operands.get(args.separator.unwrap_or(usize::MAX)..).unwrap_or_default();
-            inner.commands.extend(name.map(|name| [&[Word::literal(name)], rest].concat()));
+            let name = args
+                .operand(0)
+                .and_then(|name| name.strip_prefix("nixpkgs#"));
+            let rest = args
+                .operands
+                .get(args.separator.unwrap_or(usize::MAX)..)
+                .unwrap_or_default();
+            inner
+                .commands
+                .extend(name.map(|name| [&[Word::literal(name)], rest].concat()));
         }
         _ if rest.is_empty() => {
-            let runs_input = runs.input.is_some_and(|when| invocation.matches(when, level.start));
-            inner.scripts.extend(command.stdin.as_deref().filter(|_| runs_input).map(String::from));
+            let runs_input = runs
+                .input
+                .is_some_and(|when| invocation.matches(when, level.start));
+            inner.scripts.extend(
+                command
+                    .stdin
+                    .as_deref()
+                    .filter(|_| runs_input)
+                    .map(String::from),
+            );
         }
         Wrapped::Joined => inner.scripts.push(join(rest)),
         Wrapped::Xargs => inner.commands.push(with_input(rest, args, input)?),
@@ -100,7 +121,9 @@ pub(super) fn inner(command: &Command, input: &Feed) -> Result<Inner, TooLarge> 
             let first = args.values(runs.starts_at).next().cloned();
             let rest = rest.iter().skip(usize::from(first.is_some())).cloned();
             let program = runs.program.map(Word::literal);
-            inner.commands.push(program.into_iter().chain(first).chain(rest).collect());
+            inner
+                .commands
+                .push(program.into_iter().chain(first).chain(rest).collect());
         }
     }
     Ok(inner)
@@ -114,7 +137,11 @@ fn is_setting(text: &str) -> bool {
 /// Whether a shell takes its commands from its input.
 pub(super) fn shell_reads_input(args: &Arguments) -> bool {
     let has_file = args.operand(0).is_some_and(|file| file != "-") && !args.has("-s");
-    let is_shell = args.program.runs.iter().any(|runs| runs.command == Wrapped::Shell);
+    let is_shell = args
+        .program
+        .runs
+        .iter()
+        .any(|runs| runs.command == Wrapped::Shell);
     is_shell && !has_file && !args.has("-n -c --version --help")
 }
 
@@ -122,7 +149,8 @@ fn shell(command: &Command, input: &Feed, inner: &mut Inner) {
     let args = &command.parsed;
     match (args.own_operands(), input) {
         ([script, rest @ ..], _) if args.has("-c") => {
-            inner.is_plain &= !script.text.starts_with('+') && script.text != "-" && rest.is_empty();
+            inner.is_plain &=
+                !script.text.starts_with('+') && script.text != "-" && rest.is_empty();
             inner.scripts.push(script.text.clone());
         }
         (_, Feed::Text(text)) if shell_reads_input(args) => {

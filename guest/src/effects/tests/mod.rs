@@ -3,6 +3,7 @@
 mod edges;
 mod laws;
 mod oracle;
+mod records;
 mod rules;
 
 use crate::constitution::{self, Constitution};

@@ -97,12 +97,7 @@ fn a_deny_rule_sees_through_disguises() {
     expect(
         &bench,
         Needs::Judge,
-        &[
-            "npm --version",
-            "npm test",
-            "npm test install",
-            "npm --silent run install",
-        ],
+        &["npm test", "npm test install", "npm --silent run install"],
     );
 }
 
