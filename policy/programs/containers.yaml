@@ -25,8 +25,9 @@ programs:
       version: {safe: --format=}
       stats: {safe: --no-stream --format=, only: --no-stream}
       exec: *exec
-      run: *run
+      run, create: *run
       container:
+        options: -v=
         commands:
           ls|list|ps: *list
           exec: *exec
@@ -67,7 +68,6 @@ programs:
         - run|create|exec|container --privileged|--pid=host|-v=/:*|-v=*/docker.sock*|
           --volume=/:*|--mount=*source=/,*|--mount=*src=/,*|
           --cap-add=ALL|--cap-add=*SYS_ADMIN|--volume=*/docker.sock*|--mount=*/docker.sock*
-        - run|create|container ../:/*|*/docker.sock:* -v
     examples:
       nobody: ["docker ps -a --format '{{.Names}}'", docker compose ps]
       judge: [docker -H ssh://web ps, docker ps --no-trunc]

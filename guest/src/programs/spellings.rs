@@ -106,7 +106,10 @@ pub fn is_blanket(words: &[String]) -> bool {
             && args.options.is_empty()
             && args.operand(0).is_some();
         let is_open = args.own_operands().is_empty() && leads_to_a_command(innermost);
-        let is_wrapper = innermost.runs.iter().any(|runs| runs.only_from.is_none());
+        let is_wrapper = innermost
+            .runs
+            .iter()
+            .any(|runs| runs.only_from.is_none() && runs.starts_at.is_empty());
         record.is_some()
             && (is_open
                 || is_wrapper
