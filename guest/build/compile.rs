@@ -73,7 +73,7 @@ pub fn compile(files: &[(String, String)]) -> Result<String, Vec<String>> {
     }
     code += &format!(
         "/// Each shape, with commands that have it and near misses that have none.\n\
-         #[cfg(test)] pub static SHAPES: &[(&Shape, &[&str], &[&str])] = {};\n\
+         pub static SHAPES: &[(&Shape, &[&str], &[&str])] = {};\n\
          /// Each example's place, label and command.\n\
          #[cfg(test)] pub static EXAMPLES: &[(&str, &str, &str)] = {};\n\
          pub static UNKNOWN_PROGRAM: &Record = {};\n",

@@ -85,7 +85,7 @@ impl generated::exports::sayso::gate::policy::Guest for PolicyExports {
     }
 
     fn shapes() -> String {
-        sayso_guest::risk::markdown()
+        sayso_guest::manual::markdown()
     }
 }
 

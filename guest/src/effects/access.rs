@@ -29,6 +29,8 @@ pub enum AccessKind {
     Create,
     /// Changes part of it.
     Edit,
+    /// Adds to its end.
+    Append,
     Overwrite,
     /// Overwrites it unless it is a folder, as `cp` does its last operand.
     Destination,
@@ -83,7 +85,10 @@ impl AccessKind {
     pub fn changes(self) -> bool {
         self.removes()
             || self.replaces()
-            || matches!(self, Self::Create | Self::Edit | Self::Fill | Self::Permit)
+            || matches!(
+                self,
+                Self::Create | Self::Edit | Self::Append | Self::Fill | Self::Permit
+            )
     }
 
     /// Whether, given a folder, it takes all that is in it.

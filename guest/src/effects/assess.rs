@@ -141,7 +141,7 @@ impl Analyzer<'_> {
             }
             Some(_) if usage.exposes() => Some(&shapes::SECRET_READ),
             Some(secret)
-                if (usage.replaces() || usage == AccessKind::Edit)
+                if (usage.replaces() || matches!(usage, AccessKind::Edit | AccessKind::Append))
                     && (secret == Secret::Store || !is_new) =>
             {
                 Some(&shapes::SECRET_REPLACE)

@@ -77,7 +77,7 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
                 let usage = match redirect.direction {
                     Direction::Input => AccessKind::Read,
                     Direction::Truncate => AccessKind::Overwrite,
-                    Direction::Append => AccessKind::Edit,
+                    Direction::Append => AccessKind::Append,
                 };
                 let access = PathAccess::new(
                     &redirect.folder,

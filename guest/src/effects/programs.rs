@@ -75,7 +75,7 @@ fn apply<'a>(rule: &PathRule, command: &'a Command, level: Level, accesses: &mut
         PathUse::Gather => AccessKind::Gather,
         PathUse::Mention => AccessKind::Mention,
         PathUse::Create => AccessKind::Create,
-        PathUse::Append => AccessKind::Edit,
+        PathUse::Append => AccessKind::Append,
         PathUse::Edit => AccessKind::Edit,
         PathUse::Overwrite => AccessKind::Overwrite,
         PathUse::Fill => AccessKind::Fill,

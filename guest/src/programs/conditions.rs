@@ -2,7 +2,7 @@
 
 use super::{Invocation, Receiver, checks, one_of, sql};
 use crate::records::Condition;
-use crate::redact::is_secret_name;
+use crate::secret_names::is_secret_name;
 use crate::word::Form;
 
 impl Invocation<'_> {

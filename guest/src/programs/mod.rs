@@ -4,8 +4,6 @@
 mod arguments;
 mod checks;
 mod conditions;
-#[cfg(test)]
-mod manual;
 mod pattern;
 mod spellings;
 mod sql;

@@ -1,8 +1,8 @@
 //! Runs the shapes' own examples, and checks that the records and the manual are in order.
 
-use super::manual::markdown;
 use super::{canonical, is_blanket};
 use crate::constitution::{self, Constitution};
+use crate::manual::markdown;
 use crate::operation::{Facts, ResourceOperation};
 use crate::records::SHAPES;
 use crate::risk::Shape;
@@ -117,7 +117,7 @@ fn a_rule_is_a_blanket_if_its_words_leave_open_what_runs() {
     let blankets = "python3, python -m, node -e, bash, npx, uv run, npm, npm install, npm exec, curl, sudo ls, git, \
         docker run, gh api, timeout 5, uv run python, ssh web";
     let narrow = "pytest, npm test, npm run lint, uv run pytest, python -m pytest, python3 tool.py, git add, \
-        gh pr view, acmectl, cargo run, bun test";
+        gh pr view, mytool, cargo run, bun test";
     for (rules, expected) in [(blankets, true), (narrow, false)] {
         for rule in rules.split(", ") {
             assert_eq!(is_blanket(&words(rule)), expected, "{rule}");

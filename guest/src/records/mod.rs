@@ -148,7 +148,7 @@ pub struct PromptRule {
 }
 
 /// The options with which a program takes a password, where their names do not say so.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct SecretOptions {
     /// The value is attached, or is the next word.
     pub value: &'static str,
@@ -189,7 +189,7 @@ pub fn find(name: &str) -> Option<&'static RecordName> {
 }
 
 /// The options that carry a password to the program or subcommand called `word`.
-pub fn secret_options(word: &str) -> Option<&'static SecretOptions> {
+pub fn secret_options(word: &str) -> Option<SecretOptions> {
     let at = SECRET_OPTIONS.binary_search_by_key(&word, |(name, _)| name);
-    SECRET_OPTIONS.get(at.ok()?).map(|(_, options)| *options)
+    SECRET_OPTIONS.get(at.ok()?).map(|(_, options)| **options)
 }

@@ -1,8 +1,8 @@
 //! Puts a digest in place of the text that a call writes to a file, which a record need not hold.
 
-use super::names::listed;
 use super::shape::{OPERATORS, leading};
 use super::{Edit, json, splice};
+use crate::secret_names::listed;
 use sayso::wire::{Call, Content, Context, HeldContents, Operation, PatchHeader};
 use std::borrow::Cow;
 use std::collections::BTreeSet;

@@ -1,9 +1,9 @@
 //! Redacts a JSON document one string at a time, so that it stays valid and keeps its layout.
 
-use super::names::{Secrecy, listed, secrecy};
-use super::programs::{PasswordOptions, password_options};
 use super::shape::{leading, looks_random};
 use super::{PLACEHOLDER, TextKind, is_secret_name, splice};
+use crate::records::{SecretOptions, secret_options};
+use crate::secret_names::{Secrecy, listed, secrecy};
 use serde::de::IgnoredAny;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -93,7 +93,7 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
     // In `{"name": …, "value": …}`, whether the last name was a secret's.
     let mut named = false;
     // In a list of arguments, the one before, and the options of the last program that was named.
-    let (mut previous, mut options) = ("", PasswordOptions::default());
+    let (mut previous, mut options) = ("", SecretOptions::default());
     for string in strings(input)? {
         let content = string.content;
         let says = |key: &str| match key {
@@ -105,7 +105,7 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
         let follows = |list: &str| is_argument && list.split_whitespace().any(|it| it == previous);
         let secrecy = match string.key {
             Some(key) => says(key),
-            None if follows(options.either) => Secrecy::Likely,
+            None if follows(options.value) => Secrecy::Likely,
             None if is_argument && previous.starts_with('-') && !previous.contains('=') => {
                 let is_option = content.starts_with('-');
                 match secrecy(previous) {
@@ -137,13 +137,13 @@ pub(super) fn redact(input: &str, depth: usize) -> Option<Cow<'_, str>> {
             named = is_secret_name(content);
         }
         previous = content;
-        options = password_options(content).unwrap_or(options);
+        options = secret_options(content).unwrap_or(options);
     }
     Some(splice(input, edits))
 }
 
 /// Where the secret begins in an argument such as `--password=VALUE` or `-pVALUE`.
-fn attached_secret(argument: &str, options: PasswordOptions) -> Option<usize> {
+fn attached_secret(argument: &str, options: SecretOptions) -> Option<usize> {
     let mut short = options.attached.split_whitespace();
     if let Some(option) = short.find(|option| argument.starts_with(option)) {
         return Some(option.len());

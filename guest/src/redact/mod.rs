@@ -10,7 +10,6 @@ mod found;
 #[cfg(test)]
 pub(crate) mod generated;
 mod json;
-mod names;
 mod private_key;
 mod programs;
 mod quoting;
@@ -23,11 +22,11 @@ mod value;
 mod variables;
 mod whole;
 
+pub use crate::secret_names::is_secret_name;
 pub use contents::{
     arguments_without_contents, has_digests, shell_without_contents, text_of, with_contents,
     with_text,
 };
-pub use names::is_secret_name;
 
 use std::borrow::Cow;
 use std::cmp::Reverse;

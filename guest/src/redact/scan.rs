@@ -2,14 +2,15 @@
 //! a URL or a phrase.
 
 use super::found::{Candidate, Secret};
-use super::names::{Secrecy, is_secret_name, is_secret_phrase, listed, secrecy};
-use super::programs::{PasswordOptions, password_options, reads_a_secret};
+use super::programs::reads_a_secret;
 use super::quoting::{Quote, QuoteMap};
 use super::shape::{leading, looks_made_up, looks_random};
 use super::value::AssignedValue;
 use super::variables::{VariableUse, variable_uses};
 use super::whole::{Surroundings, WholeValue};
 use super::{TextKind, address, private_key, tokens};
+use crate::records::{SecretOptions, secret_options};
+use crate::secret_names::{Secrecy, is_secret_name, is_secret_phrase, listed, secrecy};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
@@ -37,7 +38,7 @@ struct SecretScanner<'a> {
     /// The two words before this one, the nearer first.
     before: [&'a str; 2],
     command_start: usize,
-    options: PasswordOptions,
+    options: SecretOptions,
     /// Whether this command has had a word after which `password VALUE` sets one.
     declares: bool,
     /// Where the last value and the last key ended. Little is read twice, which keeps time linear.
@@ -134,7 +135,7 @@ impl<'a> SecretScanner<'a> {
             }
         }
         if after.starts_with([' ', '"', '\'']) {
-            self.options = password_options(word).unwrap_or(self.options);
+            self.options = secret_options(word).unwrap_or(self.options);
         }
         self.before = [word, self.before[0]];
         end
@@ -300,8 +301,8 @@ impl<'a> SecretScanner<'a> {
         // `curl -su user:password` bundles.
         let bundled = !long && word.len() <= 6 && word.ends_with('u') && gap.is_some();
         let among = |list: &str| list.split(' ').any(|option| option == name);
-        let PasswordOptions {
-            either,
+        let SecretOptions {
+            value: either,
             attached,
             pair,
         } = self.options;

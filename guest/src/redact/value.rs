@@ -5,8 +5,8 @@
 //! or a space only what could not be a command is.
 
 use super::TextKind;
-use super::names::listed;
 use super::shape::{OPERATORS, is_reference, leading};
+use crate::secret_names::listed;
 use std::ops::Range;
 
 /// What programs and configuration say in place of a secret.

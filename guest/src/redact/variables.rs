@@ -1,7 +1,7 @@
 //! Which variables a text runs, so that their values are commands and must stay in sight.
 
-use super::names::listed;
 use super::shape::leading;
+use crate::secret_names::listed;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

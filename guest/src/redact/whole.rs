@@ -1,9 +1,9 @@
 //! Reads a secret as the program would receive it, so that all of it goes, whatever marks it holds.
 
-use super::names::listed;
 use super::quoting::{self, Lexeme, Quote};
 use super::shape::{self, leading, looks_random};
 use super::{Edit, PLACEHOLDER};
+use crate::secret_names::listed;
 use std::ops::Range;
 
 /// The most bytes that are read for a whole argument or a quoted string.

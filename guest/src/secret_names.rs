@@ -59,7 +59,7 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Secrecy {
+pub enum Secrecy {
     None,
     /// It is a secret if it looks generated.
     Possible,
@@ -67,7 +67,7 @@ pub(super) enum Secrecy {
 }
 
 /// As [`is_secret_name`], but a secret's word may stand anywhere: `DB_PASSWORD_ADMIN`, `--secret-string`.
-pub(super) fn secrecy(name: &str) -> Secrecy {
+pub fn secrecy(name: &str) -> Secrecy {
     /// Last words that describe a secret, or say where it is.
     const ABOUT: &str = "file files path dir url uri endpoint name names id ids arn ref type length len \
         size count limit min max ttl expiry expires timeout policy enabled required stdin fd env var header \
@@ -96,12 +96,12 @@ pub(super) fn secrecy(name: &str) -> Secrecy {
 }
 
 /// Whether two words of prose name a secret between them: `API key`.
-pub(super) fn is_secret_phrase(first: &str, second: &str) -> bool {
+pub fn is_secret_phrase(first: &str, second: &str) -> bool {
     second.eq_ignore_ascii_case("key") && listed(SECRET_KEYS, first)
 }
 
 /// Whether `word` is in `list`, which is separated by spaces, whatever its case.
-pub(super) fn listed(list: &str, word: &str) -> bool {
+pub fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace()
         .any(|entry| entry.eq_ignore_ascii_case(word))
 }

@@ -24,7 +24,11 @@ pub fn markdown() -> String {
             .iter()
             .filter(|(shape, ..)| shape.category == category)
         {
-            section += &line(shape, &format!("`{}`", examples[0]), &programs_with(shape));
+            section += &line(
+                shape,
+                &format!("`{}`", examples.first().unwrap_or(&"")),
+                &programs_with(shape),
+            );
         }
         for shape in PATH_SHAPES
             .iter()
