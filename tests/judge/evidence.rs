@@ -214,14 +214,23 @@ fn redaction_hides_no_command_of_a_script() {
     let project = ScriptProject::new();
     project.sandbox.write(
         "tools/run.sh",
-        "TOKEN=\"$(wipe-disk now)\"\nPASSWORD=`wipe-home`\n",
+        "TOKEN=\"$(wipe-disk now)\"\nPASSWORD=Xq81mmZq7Lw; wipe-home\nexport API_KEY=\"Xq81mmZq7Lw\" && wipe-logs\n",
     );
     let scripts = json!({"rotate:password": "wipe-users --all", "token": "wipe-keys now"});
     project
         .sandbox
         .write("package.json", json!({"scripts": scripts}).to_string());
     let question = project.question("sh tools/run.sh; npm run rotate:password; npm run token");
-    for command in ["wipe-disk", "wipe-home", "wipe-users", "wipe-keys"] {
-        assert!(question.contains(command), "{question}");
+    for command in [
+        "wipe-disk",
+        "wipe-home",
+        "wipe-logs",
+        "wipe-users",
+        "wipe-keys",
+    ] {
+        assert!(
+            question.contains(command) && !question.contains("Xq81"),
+            "{question}"
+        );
     }
 }

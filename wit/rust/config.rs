@@ -201,7 +201,7 @@ impl ConfigFile {
             );
         }
         let mut file: Self = serde_yaml::from_str(text).map_err(complaint)?;
-        file.no_judge = value["model"] == NO_JUDGE;
+        file.no_judge = value.get("model").is_some_and(|model| model == NO_JUDGE);
         file.checked()
     }
 

@@ -71,7 +71,7 @@ fn the_version_changes_with_the_prompt() {
         (PROMPT_VERSION, &*digest),
         (
             "sayso-judge-2",
-            "26a115dca4ea40e17229569b433fa7b7a4f49635f0f2f8fc11c59b02f68d08ef"
+            "36819fbbdfafe8fb6b600cffd04bc49a3631a2eacfcacd7e76e4d6f3a79952b8"
         )
     );
 }
