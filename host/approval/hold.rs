@@ -8,7 +8,7 @@ use crate::files::Durability;
 use crate::pins::organisation;
 use crate::store::Store;
 use crate::wire::{Call, Origin, sha256};
-use crate::{Decided, Gate};
+use crate::{Decided, Gate, masked_path};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -100,7 +100,7 @@ impl Hold {
 
     /// Gives the hold this status, from now.
     pub fn put(&self, store: &Store, status: Status) -> Result<()> {
-        let bytes = serde_json::to_vec(&Self {
+        let bytes = masked_path::to_json(&Self {
             since: Timestamp::now(),
             ..self.clone()
         })?;
@@ -139,7 +139,7 @@ impl Hold {
     }
 
     fn read(store: &Store, id: &str, status: Status) -> Option<Self> {
-        let hold: Self = serde_json::from_slice(&store.read(status.file(id)).ok()??).ok()?;
+        let hold: Self = masked_path::from_json(&store.read(status.file(id)).ok()??).ok()?;
         // A clock that was set back must not make an approval last.
         let age = Timestamp::now().duration_since(hold.since);
         (hold.version == VERSION && !age.is_negative() && age < status.lifetime()).then_some(hold)

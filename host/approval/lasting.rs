@@ -3,10 +3,10 @@
 
 use super::hold::Hold;
 use super::terms::{self, CallTerms};
-use crate::Gate;
 use crate::files::{Durability, if_present};
 use crate::store::Store;
 use crate::wire::{Call, Origin, sha256};
+use crate::{Gate, masked_path};
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ const LONGEST_SESSION: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// How long an approval lasts, and where.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Term {
+pub enum ApprovalTerm {
     Session { agent: String, id: String },
     Always { project: PathBuf },
 }
@@ -29,7 +29,7 @@ pub enum Term {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LastingApproval {
     version: u32,
-    pub term: Term,
+    pub term: ApprovalTerm,
     terms: CallTerms,
     /// Whether it also answers the agent's own permission request, which may be to leave its sandbox.
     at_dialog: bool,
@@ -38,7 +38,7 @@ pub struct LastingApproval {
     pub since: Timestamp,
 }
 
-impl Term {
+impl ApprovalTerm {
     pub fn session(origin: &Origin) -> Self {
         Self::Session {
             agent: origin.agent.clone(),
@@ -65,7 +65,7 @@ fn file(id: &str) -> PathBuf {
 }
 
 impl LastingApproval {
-    pub fn new(hold: &Hold, terms: CallTerms, term: Term) -> Self {
+    pub fn new(hold: &Hold, terms: CallTerms, term: ApprovalTerm) -> Self {
         Self {
             version: VERSION,
             term,
@@ -83,7 +83,7 @@ impl LastingApproval {
     pub fn grant(&self, store: &Store) -> Result<()> {
         store.write(
             file(&self.id()),
-            &serde_json::to_vec(self)?,
+            &masked_path::to_json(self)?,
             Durability::Synced,
         )
     }
@@ -97,11 +97,11 @@ impl LastingApproval {
 
     fn has_lapsed(&self) -> bool {
         let age = Timestamp::now().duration_since(self.since);
-        matches!(self.term, Term::Session { .. }) && age.abs() > LONGEST_SESSION
+        matches!(self.term, ApprovalTerm::Session { .. }) && age.abs() > LONGEST_SESSION
     }
 
     fn read(store: &Store, id: &str) -> Option<Self> {
-        let approval: Self = serde_json::from_slice(&store.read(file(id)).ok()??).ok()?;
+        let approval: Self = masked_path::from_json(&store.read(file(id)).ok()??).ok()?;
         (approval.version == VERSION).then_some(approval)
     }
 
@@ -140,10 +140,10 @@ impl LastingApproval {
             .workspace
             .project
             .clone()
-            .map(|project| Term::Always { project });
+            .map(|project| ApprovalTerm::Always { project });
         always
             .into_iter()
-            .chain([Term::session(origin)])
+            .chain([ApprovalTerm::session(origin)])
             .find_map(|term| {
                 let approval = Self::read(&store, &term.id(&name))?;
                 let covers = approval.term == term

@@ -9,7 +9,7 @@ mod terms;
 
 pub use hold::{Hold, Status};
 pub use image::leading_words;
-pub use lasting::{LastingApproval, Term};
+pub use lasting::{ApprovalTerm, LastingApproval};
 
 use crate::Gate;
 use crate::pins::organisation;

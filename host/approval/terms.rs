@@ -16,15 +16,11 @@ pub struct CallTerms {
     pub shape: BTreeSet<String>,
 }
 
-/// Whether this is one of the actions that need a human every time.
-pub fn is_human_only(effect: &Effect) -> bool {
-    matches!(effect.action.as_str(), "merge" | "activate_production")
-}
-
 /// None if no approval of the call may last.
 pub fn shape(assessment: &Assessment) -> Option<BTreeSet<String>> {
     let Assessment { needs, effects, .. } = assessment;
-    if *needs == Needs::Forbidden || effects.is_empty() || effects.iter().any(is_human_only) {
+    if *needs == Needs::Forbidden || effects.is_empty() || effects.iter().any(Effect::is_human_only)
+    {
         return None;
     }
     let part = |effect: &Effect| {

@@ -4,7 +4,7 @@ use super::output::{self, BOLD, DIM};
 use super::overrides::Overrides;
 use super::{Exit, privilege};
 use crate::Options;
-use crate::approval::{self, Hold, LastingApproval, Status, Term};
+use crate::approval::{self, ApprovalTerm, Hold, LastingApproval, Status};
 use crate::pins::organisation;
 use crate::wire::{Call, FileAccess, Mode, Operation, excerpt, printable};
 use anyhow::{Context, Result, ensure};
@@ -53,10 +53,10 @@ fn brief(call: &Call) -> String {
     printable(&excerpt(&call.summary(), 100)).into()
 }
 
-fn reach(term: &Term) -> String {
+fn reach(term: &ApprovalTerm) -> String {
     let text = match term {
-        Term::Session { agent, .. } => format!("for the rest of that session of {agent}"),
-        Term::Always { project } => format!("always in {}", project.display()),
+        ApprovalTerm::Session { agent, .. } => format!("for the rest of that session of {agent}"),
+        ApprovalTerm::Always { project } => format!("always in {}", project.display()),
     };
     printable(&text).into()
 }
@@ -162,13 +162,13 @@ fn lasting(args: &ApproveArgs, hold: &Hold) -> Result<Option<LastingApproval>> {
             !hold.origin.session.is_empty(),
             "the agent named no session; {once}"
         );
-        Term::session(&hold.origin)
+        ApprovalTerm::session(&hold.origin)
     } else {
         let project = terms
             .project
             .clone()
             .context("that session is not in a project; use --session")?;
-        Term::Always { project }
+        ApprovalTerm::Always { project }
     };
     Ok(Some(LastingApproval::new(hold, terms, term)))
 }

@@ -131,15 +131,9 @@ impl Hook<'_> {
                     self.agent.title
                 )
             });
-        let warnings = [
-            gate.config().consent.warning(),
-            drift,
-            fault,
-            outdated,
-            reviewer,
-        ]
-        .into_iter()
-        .flatten();
+        let warnings = [gate.config().warning(), drift, fault, outdated, reviewer]
+            .into_iter()
+            .flatten();
         // The notice's wording changes as the session's model becomes known, and that is no news.
         let notice = gate
             .judge_notice()

@@ -7,6 +7,7 @@
 pub mod organisation;
 
 use crate::files::{Durability, if_present, read_at_most};
+use crate::masked_path;
 use crate::store::{Source, Store};
 use crate::wire::{CONSTITUTION_PATH, Layer, LayerText, MAX_CONSTITUTION_BYTES, decode, sha256};
 use crate::workspace::Workspace;
@@ -97,8 +98,9 @@ impl<'a> Slot<'a> {
 
     /// Where the file that a pin was made from is now.
     pub fn path_of(self, pin: &Pin) -> PathBuf {
+        let file = masked_path::unmask(&pin.file);
         self.root()
-            .map_or_else(|| pin.file.clone(), |root| root.join(&pin.file))
+            .map_or_else(|| file.clone(), |root| root.join(&file))
     }
 
     /// The pin, if there is one. One that cannot be read is an error, since what is behind it may be laxer.
@@ -165,7 +167,7 @@ impl<'a> Slot<'a> {
             digest: digest.clone(),
             file: file.to_string_lossy().as_ref().into(),
         };
-        store.write(name, &serde_json::to_vec(&pin)?, Durability::Synced)?;
+        store.write(name, &masked_path::to_json(&pin)?, Durability::Synced)?;
         Ok(pin)
     }
 
@@ -277,7 +279,7 @@ pub fn drift(store: &Store, workspace: &Workspace) -> Result<Option<String>> {
         };
         sentences.push(format!(
             "{} {state}. The pinned bytes stay in force until you run `{}`.",
-            pin.file.display(),
+            masked_path::unmask(&pin.file).display(),
             slot.pin_command()
         ));
     }

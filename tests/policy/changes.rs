@@ -128,6 +128,7 @@ fn a_link_does_not_take_a_change_out_of_protection() {
             "added away",
             "modified ci/mcp.json",
             "modified editor/tasks.json",
+            "added editor/theme.json",
             "added mine/settings.json"
         ]
     );

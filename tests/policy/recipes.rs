@@ -1,10 +1,10 @@
-//! The manual's recipes do what it says, and nothing else.
+//! The built-in constitution's recipes and the short rules for them do what they say, and nothing else.
 
 use super::{FILE, starter};
-use crate::support::{Sandbox, json_lines, source};
+use crate::support::{Sandbox, json_lines};
 use serde_json::{Value, json};
 
-/// For each recipe in the manual's order: what its calls come to need, and those calls.
+/// For each recipe in the file's order: what its calls come to need, and those calls.
 const CHANGED: [(&str, &[&str]); 4] = [
     (
         "nobody",
@@ -59,13 +59,26 @@ const UNCHANGED: &[&str] = &[
 
 #[test]
 fn each_recipe_changes_its_own_calls_and_no_other() {
-    let manual = std::fs::read_to_string(source("docs/constitution.md")).unwrap();
-    let recipes: Vec<_> = manual
-        .split("```yaml\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
+    let built_in = starter("");
+    let (_, examples) = built_in
+        .split_once("remove the # from its lines.\n")
+        .unwrap();
+    let full = examples.split("\n  #-").skip(1).map(|rest| {
+        format!(
+            "  -{}\n",
+            rest.split("\n\n").next().unwrap().replace("\n  #", "\n  ")
+        )
+    });
+    let short = [
+        "allow: {command: cargo test}",
+        "deny: {command: npm install, message: Use pnpm instead.}",
+        "ask: {command: git push}",
+        "allow: {tool: mcp__github__get_issue}",
+    ];
+    let recipes: Vec<_> = full
+        .chain(short.map(|rule| format!("  - {rule}\n")))
         .collect();
-    assert_eq!(recipes.len(), CHANGED.len());
+    assert_eq!(recipes.len(), 2 * CHANGED.len());
     let calls: Vec<_> = CHANGED
         .iter()
         .flat_map(|(_, calls)| *calls)
@@ -82,8 +95,10 @@ fn each_recipe_changes_its_own_calls_and_no_other() {
         )
     };
     let sandbox = Sandbox::new();
+    sandbox.sayso(&["policy", "init"]).exits(0);
+    let layer = std::fs::read_to_string(sandbox.project.join(FILE)).unwrap();
     let explain = |added: &str| -> Vec<Value> {
-        sandbox.write(FILE, starter(added));
+        sandbox.write(FILE, [&layer, added].concat());
         let args = [
             "explain",
             "--json",
@@ -100,11 +115,7 @@ fn each_recipe_changes_its_own_calls_and_no_other() {
         )
     };
     let before = explain("");
-    for (recipe, (needs, own)) in recipes.into_iter().zip(CHANGED) {
-        assert!(
-            starter("").replace("\n  #", "\n  ").contains(recipe),
-            "the starter lacks {recipe}"
-        );
+    for (recipe, &(needs, own)) in recipes.iter().zip(CHANGED.iter().cycle()) {
         for ((call, before), after) in calls.iter().zip(&before).zip(explain(recipe)) {
             let expected = if own.contains(call) {
                 needs

@@ -146,6 +146,11 @@ impl Decision {
 }
 
 impl Effect {
+    /// Whether it is one of the actions that need a human every time.
+    pub fn is_human_only(&self) -> bool {
+        matches!(self.action.as_str(), "merge" | "activate_production")
+    }
+
     /// The value of one fact, unless it was `none` or false.
     pub fn fact(&self, key: &str) -> Option<&str> {
         self.facts

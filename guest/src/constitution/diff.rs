@@ -4,7 +4,7 @@
 //! there, so the new one is new, or an old deny rule fired, which is gone. Only the rules that came or
 //! went need be looked at, then. A loss is a gain with the files swapped.
 
-use super::document::{Cell, Document, Effect, Rule};
+use super::document::{Cell, Document, Rule, RuleEffect};
 use super::flatten::PatternLists;
 use super::layers::valid;
 use super::region::{BUILDING, Budget, Placed, Region, RegionSolver, place, regions};
@@ -25,7 +25,7 @@ struct Move<'a> {
     exact: bool,
     /// Where the rule stands among its file's rules.
     position: usize,
-    effect: Effect,
+    effect: RuleEffect,
 }
 
 struct Differ<'a> {
@@ -71,7 +71,7 @@ pub fn diff(old: &[u8], new: &[u8]) -> Result<Difference, String> {
 /// A move in plain words, by way of the rule that came or went.
 fn consequence(step: &Move, old: &Document, new: &Document) -> Option<Consequence> {
     let loosens = matches!(step.shift, Shift::Gains | Shift::Unbarred);
-    let says = if loosens == (step.effect == Effect::Allow) {
+    let says = if loosens == (step.effect == RuleEffect::Allow) {
         wording::sentence(new.rules.get(step.position)?, Tense::Added)
     } else {
         let gone = old.rules.get(step.position)?;
@@ -178,7 +178,7 @@ impl<'a> Differ<'a> {
                         when: deny.region.phrases(),
                         exact: false,
                         position: deny.position,
-                        effect: Effect::Deny,
+                        effect: RuleEffect::Deny,
                     });
                     break;
                 }
@@ -192,7 +192,7 @@ impl<'a> Differ<'a> {
     fn bars(&mut self, shift: Shift, from: &RegionSolver<'a, '_>, to: &RegionSolver<'a, '_>) {
         for deny in novel(&to.denies, &from.denies) {
             // The gate supplies every fact, so what the rule does without one is beside the point here.
-            let known = Region::read_as(deny.rule, Effect::Allow);
+            let known = Region::read_as(deny.rule, RuleEffect::Allow);
             let region = known.as_ref().unwrap_or(&deny.region);
             self.note(
                 shift,

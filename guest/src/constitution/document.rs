@@ -56,7 +56,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
+pub enum RuleEffect {
     Allow,
     Deny,
 }
@@ -68,7 +68,7 @@ pub struct Rule {
     pub layer: Layer,
     /// What it was expanded from.
     pub short: Option<ShortRule>,
-    pub effect: Effect,
+    pub effect: RuleEffect,
     pub actors: Vec<String>,
     pub actions: Vec<String>,
     pub resources: Vec<String>,
@@ -137,13 +137,15 @@ impl Rule {
                 && (places.iter()).any(|place| self.resources.iter().any(|own| own == place.word()))
         };
         match (condition.operator, self.effect) {
-            (Operator::StartsWith, Effect::Allow) => Comparison::LeadingWords,
-            (Operator::StartsWith, Effect::Deny) => Comparison::AnyOptions,
-            (Operator::Under, Effect::Allow) => Comparison::Under,
-            (Operator::Under, Effect::Deny) => Comparison::UnderAnyCase,
-            (Operator::Matches, Effect::Allow) => Comparison::Wildcard,
-            (Operator::Matches, Effect::Deny) => Comparison::WildcardAnyCase,
-            (Operator::Equals | Operator::In, Effect::Deny) if names_paths() => Comparison::Subtree,
+            (Operator::StartsWith, RuleEffect::Allow) => Comparison::LeadingWords,
+            (Operator::StartsWith, RuleEffect::Deny) => Comparison::AnyOptions,
+            (Operator::Under, RuleEffect::Allow) => Comparison::Under,
+            (Operator::Under, RuleEffect::Deny) => Comparison::UnderAnyCase,
+            (Operator::Matches, RuleEffect::Allow) => Comparison::Wildcard,
+            (Operator::Matches, RuleEffect::Deny) => Comparison::WildcardAnyCase,
+            (Operator::Equals | Operator::In, RuleEffect::Deny) if names_paths() => {
+                Comparison::Subtree
+            }
             (
                 Operator::Equals
                 | Operator::In
@@ -156,7 +158,7 @@ impl Rule {
     }
 }
 
-impl Effect {
+impl RuleEffect {
     pub const ALL: [Self; 2] = [Self::Allow, Self::Deny];
 
     pub fn word(self) -> &'static str {

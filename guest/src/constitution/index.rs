@@ -12,7 +12,7 @@
 //! | split | in line: key, type, comparison, the tag that leads from a value to a node, the node for no usable value |
 
 use super::compare::Comparison;
-use super::document::{Condition, Document, Effect, Rule};
+use super::document::{Condition, Document, Rule, RuleEffect};
 use super::image::{Root, Writer};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +50,7 @@ fn stored(comparison: Comparison, value: &str) -> Cow<'_, str> {
 }
 
 /// A rule and where it has been written.
-type Written<'a> = (u32, &'a Rule);
+type StoredRule<'a> = (u32, &'a Rule);
 
 struct IndexBuilder {
     out: Writer,
@@ -156,7 +156,7 @@ impl IndexBuilder {
     }
 
     fn cells(&mut self, document: &Document) {
-        let written: Vec<Written> = document
+        let written: Vec<StoredRule> = document
             .rules
             .iter()
             .map(|rule| (self.rule(rule), rule))
@@ -167,7 +167,7 @@ impl IndexBuilder {
             let (cell, first_allow) = *built.entry(positions).or_insert_with_key(|positions| {
                 let rules = positions.iter().filter_map(|&at| written.get(at).copied());
                 let (allows, denies): (Vec<_>, Vec<_>) =
-                    rules.partition(|(_, rule)| rule.effect == Effect::Allow);
+                    rules.partition(|(_, rule)| rule.effect == RuleEffect::Allow);
                 let first: Vec<_> = allows
                     .iter()
                     .take(NEAREST)
@@ -197,7 +197,7 @@ impl IndexBuilder {
     }
 
     /// Files each rule under the condition that the fewest others share, leaving out keys in `settled`.
-    fn node(&mut self, rules: &[Written], settled: &[&str]) -> u32 {
+    fn node(&mut self, rules: &[StoredRule], settled: &[&str]) -> u32 {
         let mut sharers = BTreeMap::<(&str, &str), usize>::new();
         let worth_filing =
             rules.len() > FEW && settled.len() < MAX_DEPTH && self.filings < MAX_FILINGS;
@@ -249,7 +249,7 @@ impl IndexBuilder {
         self.out.list(&fields)
     }
 
-    fn split(&mut self, filed: &[(Written, &Condition)], settled: &[&str]) -> (u32, u32) {
+    fn split(&mut self, filed: &[(StoredRule, &Condition)], settled: &[&str]) -> (u32, u32) {
         self.last_tag += 1;
         let tag = self.last_tag;
         let mut by_value = BTreeMap::<_, Vec<_>>::new();
@@ -269,7 +269,7 @@ impl IndexBuilder {
         let denies: Vec<_> = filed
             .iter()
             .map(|&(rule, _)| rule)
-            .filter(|(_, rule)| rule.effect == Effect::Deny)
+            .filter(|(_, rule)| rule.effect == RuleEffect::Deny)
             .collect();
         (tag, self.node(&denies, settled))
     }

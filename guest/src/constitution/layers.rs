@@ -3,7 +3,7 @@
 //! Rules are only ever added, and a deny rule beats every allow rule, so no layer lifts another's denial.
 //! An allow rule that is added loses every human-only action, so the proof for one file holds for all.
 
-use super::document::{AGENT, Document, Effect, HUMAN};
+use super::document::{AGENT, Document, HUMAN, RuleEffect};
 use super::read;
 use sayso::wire::{Diagnostic, Layer, unpack_layers};
 
@@ -25,7 +25,9 @@ pub fn stack(bytes: &[u8]) -> Result<Document, Vec<Diagnostic>> {
 /// What another project's files deny, ask and protect. Nothing is allowed by it.
 pub fn restrictions(files: &[(Layer, &[u8])]) -> Result<Document, Vec<Diagnostic>> {
     let mut document = merge(files, || Ok(read::vocabulary()))?;
-    document.rules.retain(|rule| rule.effect == Effect::Deny);
+    document
+        .rules
+        .retain(|rule| rule.effect == RuleEffect::Deny);
     document.is_effective = true;
     Ok(document)
 }
@@ -101,12 +103,12 @@ fn add_all(merged: &mut Document, additions: Vec<Document>) {
         for mut rule in layer.rules {
             // The user's config chooses the agent's class, and must not choose its way out of a denial.
             let binds_all = match rule.effect {
-                Effect::Allow if !may_grant => {
+                RuleEffect::Allow if !may_grant => {
                     merged.dropped.extend(is_organisations.then_some(rule));
                     continue;
                 }
-                Effect::Allow => rule.short.is_some() && !base_has_agent,
-                Effect::Deny => rule.short.is_some() || is_organisations,
+                RuleEffect::Allow => rule.short.is_some() && !base_has_agent,
+                RuleEffect::Deny => rule.short.is_some() || is_organisations,
             };
             if binds_all && rule.actors.iter().any(|actor| actor != HUMAN) {
                 add_missing(&mut rule.actors, &agents);
@@ -118,7 +120,7 @@ fn add_all(merged: &mut Document, additions: Vec<Document>) {
     for rule in &mut merged.rules {
         let is_reserved = |action: &String| merged.human_only.contains(action);
         let grants_others =
-            rule.effect == Effect::Allow && rule.actors.iter().any(|actor| actor != HUMAN);
+            rule.effect == RuleEffect::Allow && rule.actors.iter().any(|actor| actor != HUMAN);
         if grants_others && rule.actions.iter().any(is_reserved) {
             let mut part = rule.clone();
             part.actors.retain(|actor| actor == HUMAN);

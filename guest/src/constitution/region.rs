@@ -1,7 +1,7 @@
 //! The facts under which a rule applies, as sets that can be intersected and subtracted. This is what
 //! lets `review` and `diff` speak of meaning: they reason about every context at once, and sample none.
 
-use super::document::{Condition, Effect, KEY_TYPES, Operator, Rule, spell, type_word};
+use super::document::{Condition, KEY_TYPES, Operator, Rule, RuleEffect, spell, type_word};
 use sayso::wire::FactType;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -81,8 +81,8 @@ impl<'a> Values<'a> {
 
 impl<'a> Range<'a> {
     /// The facts that satisfy a condition or, in a deny rule, fail to rule it out.
-    fn of(condition: &'a Condition, effect: Effect) -> Self {
-        let doubt = effect == Effect::Deny;
+    fn of(condition: &'a Condition, effect: RuleEffect) -> Self {
+        let doubt = effect == RuleEffect::Deny;
         let typed = KEY_TYPES.map(|kind| {
             if condition.kind == kind || condition.kind == FactType::Other {
                 Values::new(
@@ -178,7 +178,7 @@ impl<'a> Region<'a> {
     }
 
     /// Where a rule would apply if it had this effect.
-    pub fn read_as(rule: &'a Rule, effect: Effect) -> Option<Self> {
+    pub fn read_as(rule: &'a Rule, effect: RuleEffect) -> Option<Self> {
         let narrow = |region: Self, condition: &'a Condition| {
             region.narrowed(&condition.key, &Range::of(condition, effect))
         };
@@ -308,7 +308,7 @@ pub fn place(rules: &[Rule]) -> Vec<Option<Placed<'_>>> {
 impl<'a, 'p> RegionSolver<'a, 'p> {
     pub fn at(placed: &'p [Option<Placed<'a>>], positions: &[usize]) -> Self {
         let rules = positions.iter().filter_map(|&at| placed.get(at)?.as_ref());
-        let (allows, denies) = rules.partition(|placed| placed.rule.effect == Effect::Allow);
+        let (allows, denies) = rules.partition(|placed| placed.rule.effect == RuleEffect::Allow);
         Self { allows, denies }
     }
 }

@@ -1,7 +1,7 @@
 //! What there is to say about a valid file: who can be allowed how much, which rules can never take
 //! effect, and whether the gate could use it.
 
-use super::document::{Condition, Document, Effect, Operator, Rule, spell, type_word};
+use super::document::{Condition, Document, Operator, Rule, RuleEffect, spell, type_word};
 use super::flatten::PatternLists;
 use super::image::narrow;
 use super::layers::valid;
@@ -179,8 +179,8 @@ impl<'a> Survey<'a> {
             (condition.key == "command" && condition.operator == Operator::StartsWith)
                 || GATE_FACTS.iter().any(|&(fact, _)| fact == condition.key)
         };
-        let (problem, help) = if Region::read_as(flat, Effect::Allow).is_none() {
-            let outcome = if rule.effect == Effect::Allow {
+        let (problem, help) = if Region::read_as(flat, RuleEffect::Allow).is_none() {
+            let outcome = if rule.effect == RuleEffect::Allow {
                 "can never take effect"
             } else {
                 "fires only on a missing or mistyped fact"

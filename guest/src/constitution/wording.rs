@@ -1,6 +1,6 @@
 //! Says in plain words what a rule of the gate does. Every condition is mentioned, so none can hide.
 
-use super::document::{AGENT, Condition, Document, Effect, HUMAN, Operator, Rule};
+use super::document::{AGENT, Condition, Document, HUMAN, Operator, Rule, RuleEffect};
 use sayso::wire::{Subject, excerpt};
 
 /// The most values that a sentence lists.
@@ -124,7 +124,7 @@ pub fn subject(rule: &Rule) -> (String, bool) {
             Subject::Checks => (CHECKS.into(), true),
             Subject::Tool => (format!("the tool `{value}`"), true),
             Subject::Read => (format!("reading `{value}`"), false),
-            Subject::Write if rule.effect == Effect::Allow => {
+            Subject::Write if rule.effect == RuleEffect::Allow => {
                 (format!("reading or writing `{value}`"), false)
             }
             Subject::Write => (format!("changing `{value}`"), false),
@@ -200,28 +200,28 @@ pub fn sentence(rule: &Rule, tense: Tense) -> String {
     let judged = rule.conditions.iter().any(is_judged);
     let for_human = rule.actors == [HUMAN];
     let [standing, added, removed] = match rule.effect {
-        Effect::Allow if for_human => [
+        RuleEffect::Allow if for_human => [
             "can be approved by you",
             "can now be approved by you",
             "can no longer be approved by you",
         ],
-        Effect::Allow if judged => [
+        RuleEffect::Allow if judged => [
             "can be approved by the judge",
             "can now be approved by the judge",
             "can no longer be approved by the judge",
         ],
-        Effect::Allow if runs => ["runs unasked", "now runs unasked", "no longer runs unasked"],
-        Effect::Allow => [
+        RuleEffect::Allow if runs => ["runs unasked", "now runs unasked", "no longer runs unasked"],
+        RuleEffect::Allow => [
             "is allowed unasked",
             "is now allowed unasked",
             "is no longer allowed unasked",
         ],
-        Effect::Deny if judged => [
+        RuleEffect::Deny if judged => [
             "always needs you",
             "now always needs you",
             "no longer always needs you",
         ],
-        Effect::Deny => ["is forbidden", "is now forbidden", "is no longer forbidden"],
+        RuleEffect::Deny => ["is forbidden", "is now forbidden", "is no longer forbidden"],
     };
     let outcome = match tense {
         Tense::Standing => standing,
@@ -230,7 +230,7 @@ pub fn sentence(rule: &Rule, tense: Tense) -> String {
     };
     let is_usual = rule.short.is_some()
         || rule.actors == [AGENT]
-        || (for_human && rule.effect == Effect::Allow);
+        || (for_human && rule.effect == RuleEffect::Allow);
     if is_usual {
         format!("{subject} {outcome}")
     } else {

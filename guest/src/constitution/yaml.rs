@@ -19,11 +19,11 @@ const FREE_EXPANSION: usize = 2 * 1024 * 1024;
 const MAX_OPEN_BRACKETS: usize = 256;
 
 pub struct Node<'a> {
-    pub value: Value<'a>,
+    pub value: YamlValue<'a>,
     pub span: Option<Span>,
 }
 
-pub enum Value<'a> {
+pub enum YamlValue<'a> {
     Null,
     Boolean(bool),
     Integer(i128),
@@ -37,14 +37,14 @@ pub enum Value<'a> {
 impl Node<'_> {
     pub fn as_text(&self) -> Option<&str> {
         match &self.value {
-            Value::Text(text) => Some(text),
+            YamlValue::Text(text) => Some(text),
             _ => None,
         }
     }
 
     /// The value of a mapping's key, before anything has been checked.
     pub fn entry(&self, key: &str) -> Option<&Self> {
-        let Value::Map(entries) = &self.value else {
+        let YamlValue::Map(entries) = &self.value else {
             return None;
         };
         let found = entries.iter().find(|(own, _)| own.as_text() == Some(key));
@@ -54,20 +54,20 @@ impl Node<'_> {
     /// What the node is, as a phrase.
     pub fn kind(&self) -> &'static str {
         match self.value {
-            Value::Null => "empty",
-            Value::Boolean(_) => "a boolean",
-            Value::Integer(_) => "an integer",
-            Value::Fraction => "a number with a fraction",
-            Value::Text(_) => "a string",
-            Value::List(_) => "a list",
-            Value::Map(_) => "a mapping",
+            YamlValue::Null => "empty",
+            YamlValue::Boolean(_) => "a boolean",
+            YamlValue::Integer(_) => "an integer",
+            YamlValue::Fraction => "a number with a fraction",
+            YamlValue::Text(_) => "a string",
+            YamlValue::List(_) => "a list",
+            YamlValue::Map(_) => "a mapping",
         }
     }
 
     /// Gives `span` to this node and those below it, where they have none.
     fn inherit(&mut self, span: Option<Span>) {
         if self.span.is_none() {
-            if let Value::List(items) = &mut self.value {
+            if let YamlValue::List(items) = &mut self.value {
                 items.iter_mut().for_each(|item| item.inherit(span.clone()));
             }
             self.span = span;
@@ -135,9 +135,9 @@ struct NodeBuilder<'a, 'b> {
 }
 
 impl<'a> NodeBuilder<'a, '_> {
-    fn node<E: de::Error>(self, value: Value<'a>, span: Option<Span>) -> Result<Node<'a>, E> {
+    fn node<E: de::Error>(self, value: YamlValue<'a>, span: Option<Span>) -> Result<Node<'a>, E> {
         let cost = NODE_COST
-            + if let Value::Text(text) = &value {
+            + if let YamlValue::Text(text) = &value {
                 text.len()
             } else {
                 0
@@ -168,37 +168,37 @@ impl<'a> Visitor<'a> for NodeBuilder<'a, '_> {
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Node<'a>, E> {
-        self.node(Value::Null, None)
+        self.node(YamlValue::Null, None)
     }
 
     fn visit_none<E: de::Error>(self) -> Result<Node<'a>, E> {
-        self.node(Value::Null, None)
+        self.node(YamlValue::Null, None)
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'a>, E> {
-        self.node(Value::Boolean(value), None)
+        self.node(YamlValue::Boolean(value), None)
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node<'a>, E> {
-        self.node(Value::Integer(value.into()), None)
+        self.node(YamlValue::Integer(value.into()), None)
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node<'a>, E> {
-        self.node(Value::Integer(value.into()), None)
+        self.node(YamlValue::Integer(value.into()), None)
     }
 
     fn visit_f64<E: de::Error>(self, _: f64) -> Result<Node<'a>, E> {
-        self.node(Value::Fraction, None)
+        self.node(YamlValue::Fraction, None)
     }
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<Node<'a>, E> {
-        self.node(Value::Text(value.to_owned().into()), None)
+        self.node(YamlValue::Text(value.to_owned().into()), None)
     }
 
     fn visit_borrowed_str<E: de::Error>(self, value: &'a str) -> Result<Node<'a>, E> {
         let start = value.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
         self.node(
-            Value::Text(value.into()),
+            YamlValue::Text(value.into()),
             start.and_then(|start| span(start, value.len())),
         )
     }
@@ -210,7 +210,7 @@ impl<'a> Visitor<'a> for NodeBuilder<'a, '_> {
         }
         let span = items.iter().find_map(|item| item.span.clone());
         items.iter_mut().for_each(|item| item.inherit(span.clone()));
-        self.node(Value::List(items), span)
+        self.node(YamlValue::List(items), span)
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
@@ -220,6 +220,6 @@ impl<'a> Visitor<'a> for NodeBuilder<'a, '_> {
             entries.push((key, value));
         }
         let span = entries.iter().find_map(|(key, _)| key.span.clone());
-        self.node(Value::Map(entries), span)
+        self.node(YamlValue::Map(entries), span)
     }
 }

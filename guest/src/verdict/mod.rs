@@ -34,9 +34,39 @@ fn stage(request: &Request, context: &Context) -> Stage {
     }
 }
 
+/// Whether a human has answered for this call ahead.
+fn is_approved(context: &Context, assessment: &Assessment) -> bool {
+    let needs_a_fresh_answer = || {
+        assessment
+            .effects
+            .iter()
+            .any(sayso::wire::Effect::is_human_only)
+    };
+    context.approval.is_some() && !(has_lasting_approval(context) && needs_a_fresh_answer())
+}
+
+fn has_lasting_approval(context: &Context) -> bool {
+    context.approval.as_ref().is_some_and(|id| id.contains(':'))
+}
+
+/// The code and the sentence for a call that is let through on its approval.
+fn approval_reason(context: &Context) -> (&'static str, &'static str) {
+    if has_lasting_approval(context) {
+        (
+            "approved_lasting",
+            "A human has given an approval that lasts; `sayso approve --list` shows it.",
+        )
+    } else {
+        ("approved_once", "A human has approved it once.")
+    }
+}
+
 /// Whether deciding this call means asking the model, if the gates hold.
 pub(crate) fn asks_model(request: &Request, context: &Context, assessment: &Assessment) -> bool {
-    let (consent, approved) = (Consent::of(&context.config), context.approval.is_some());
+    let (consent, approved) = (
+        Consent::of(&context.config),
+        is_approved(context, assessment),
+    );
     table::next_step(assessment.needs, consent, stage(request, context), approved)
         == NextStep::Seek(AllowBasis::Judge)
 }
@@ -95,8 +125,12 @@ impl<'a, H: Host> Evaluation<'a, H> {
         let consent = Consent::of(&self.context.config);
         let stage = stage(self.request, self.context);
         let opine = wants_opinion(self.request, self.context, &self.assessment);
-        let ruling = match table::next_step(*needs, consent, stage, self.context.approval.is_some())
-        {
+        let ruling = match table::next_step(
+            *needs,
+            consent,
+            stage,
+            is_approved(self.context, &self.assessment),
+        ) {
             NextStep::Deny => ruling(Verdict::Deny, code, reason),
             NextStep::Human => ruling(Verdict::Defer, code, reason),
             NextStep::NoJudge => ruling(
@@ -144,7 +178,7 @@ impl<'a, H: Host> Evaluation<'a, H> {
                 "left_to_user",
                 "The agent's own rules ask you, and Sayso does not answer for you.",
             ),
-            Abstention::Approved => ("approved_once", "A human has approved it once."),
+            Abstention::Approved => approval_reason(self.context),
         };
         ruling(
             Verdict::Abstain,
@@ -182,11 +216,10 @@ impl<'a, H: Host> Evaluation<'a, H> {
                     "verdict_allow",
                     format!("The judge allows it: {reason}"),
                 ),
-                (AllowBasis::Approval, None) => ruling(
-                    Verdict::Allow,
-                    "approved_once",
-                    "A human has approved it once.",
-                ),
+                (AllowBasis::Approval, None) => {
+                    let (code, reason) = approval_reason(self.context);
+                    ruling(Verdict::Allow, code, reason)
+                }
                 (_, None) => ruling(
                     Verdict::Allow,
                     &self.assessment.code,

@@ -54,6 +54,9 @@ pub struct RuleArgs {
     /// What to tell the agent when the rule applies
     #[arg(long, value_name = "TEXT", conflicts_with = "remove")]
     message: Option<String>,
+    /// Allow the command only with no further words
+    #[arg(long, requires = "command")]
+    exact: bool,
     /// Take the rule out
     #[arg(long)]
     remove: bool,
@@ -136,7 +139,8 @@ impl SubjectArgs {
 
 pub fn run(verb: Verb, args: &RuleArgs) -> Result<Exit> {
     let options = Overrides::default().options()?;
-    let rules = args.subject.rules(verb, &options)?;
+    let mut rules = args.subject.rules(verb, &options)?;
+    rules.iter_mut().for_each(|rule| rule.exact = args.exact);
     let edit = LayerEdit {
         options: &options,
         slot: args.scope.slot(&options)?,

@@ -1,10 +1,10 @@
 //! The layers that a user can edit and pin: where each one's file is, and what is in force around it.
 
-use crate::Options;
 use crate::cli::overrides::current_folder;
 use crate::pins::{self, Slot, organisation};
 use crate::store::Source;
 use crate::wire::{CONSTITUTION_PATH, Layer};
+use crate::{Options, masked_path};
 use anyhow::{Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -56,7 +56,11 @@ pub fn usual_file(options: &Options, slot: Slot) -> Result<PathBuf> {
         Slot::Project(_) => project_file(options)?,
         // It lies outside the repository, so that no commit or clone can bring it.
         Slot::Personal(workspace) => {
-            let name = workspace.project.as_deref().and_then(Path::file_name);
+            let name = workspace
+                .project
+                .as_deref()
+                .and_then(Path::file_name)
+                .map(|name| masked_path::mask(name.as_ref()));
             let key = pins::project_key(workspace).unwrap_or_default();
             let name = format!(
                 "projects/{:.64}-{key:.8}.yaml",

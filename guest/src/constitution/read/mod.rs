@@ -10,7 +10,7 @@ mod short;
 
 use super::document::{AGENT, ALWAYS_HUMAN_ONLY, Document, HUMAN, Heading, KEY_TYPES, type_word};
 use super::paths;
-use super::yaml::{self, Node, Value};
+use super::yaml::{self, Node, YamlValue};
 use crate::operation::{Action, Resource};
 use sayso::wire::{Diagnostic, EFFECTIVE, FactType, GATE_FACTS, sha256};
 use shape::{Declared, DeclaredWord, DocumentReader, Fields, Vocabulary};
@@ -150,7 +150,8 @@ impl DocumentReader<'_> {
         let rules = match file.get("rules") {
             None
             | Some(Node {
-                value: Value::Null, ..
+                value: YamlValue::Null,
+                ..
             }) if is_layer => Vec::new(),
             node => self.rules(node?, &mut declared)?,
         };
@@ -183,7 +184,7 @@ impl DocumentReader<'_> {
         for switch in ["enforce", "lasting_approvals"] {
             if let Some(node) = file
                 .get(switch)
-                .filter(|node| !matches!(node.value, Value::Boolean(_)))
+                .filter(|node| !matches!(node.value, YamlValue::Boolean(_)))
             {
                 self.mistyped(node, &format!("`{switch}`"), "`true` or `false`");
             }
@@ -240,7 +241,7 @@ impl DocumentReader<'_> {
         }
         for (name, body) in entries
             .iter()
-            .filter(|(_, body)| !matches!(body.value, Value::Null))
+            .filter(|(_, body)| !matches!(body.value, YamlValue::Null))
         {
             let place = format!("actor class `{}`", name.text);
             let Some(fields) = self.fields(body, &place, &[], &["automated", "conflicts_with"])
@@ -249,14 +250,14 @@ impl DocumentReader<'_> {
             };
             if let Some(automated) = fields.get("automated") {
                 match automated.value {
-                    Value::Boolean(true) if name.text == HUMAN => {
+                    YamlValue::Boolean(true) if name.text == HUMAN => {
                         self.report(
                             &automated.span,
                             format!("`{HUMAN}` cannot be automated"),
                             None,
                         );
                     }
-                    Value::Boolean(_) => {}
+                    YamlValue::Boolean(_) => {}
                     _ => self.mistyped(
                         automated,
                         &format!("`automated` of {place}"),

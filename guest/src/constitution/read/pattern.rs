@@ -1,7 +1,7 @@
 //! Reads the values of `starts_with`, `under` and `matches` into the form in which they are compared.
 
 use super::shape::DocumentReader;
-use crate::constitution::document::{Effect, Operator};
+use crate::constitution::document::{Operator, RuleEffect};
 use crate::constitution::yaml::Node;
 use crate::constitution::{command_match, path_match};
 
@@ -16,7 +16,7 @@ impl DocumentReader<'_> {
         written: &str,
         key: &str,
         operator: Operator,
-        effect: Effect,
+        effect: RuleEffect,
     ) -> Option<Vec<String>> {
         let written = written.trim();
         let values = match (operator, key) {
@@ -41,7 +41,7 @@ impl DocumentReader<'_> {
     }
 }
 
-fn command(written: &str, _effect: Effect) -> Result<Vec<String>, Problem> {
+fn command(written: &str, _effect: RuleEffect) -> Result<Vec<String>, Problem> {
     let words = command_match::words(written)?;
     Ok(vec![command_match::join(words)])
 }

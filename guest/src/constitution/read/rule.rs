@@ -5,8 +5,8 @@
 
 use super::shape::{Declared, DeclaredWord, DocumentReader, Vocabulary};
 use super::short::verb_of;
-use crate::constitution::document::{Condition, Effect, HUMAN, Operator, Rule, type_word};
-use crate::constitution::yaml::{Node, Value};
+use crate::constitution::document::{Condition, HUMAN, Operator, Rule, RuleEffect, type_word};
+use crate::constitution::yaml::{Node, YamlValue};
 use sayso::wire::{FactType, Layer, excerpt};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -85,8 +85,9 @@ impl DocumentReader<'_> {
         let part = |key: &str| Some((fields.get(key)?, format!("`{key}` of {place}")));
 
         let id = part("rule_id").and_then(|(node, place)| self.rule_id(node, &place, ids));
-        let effect = part("effect")
-            .and_then(|(node, place)| self.choice(node, &place, &Effect::ALL, Effect::word));
+        let effect = part("effect").and_then(|(node, place)| {
+            self.choice(node, &place, &RuleEffect::ALL, RuleEffect::word)
+        });
         let mut terms = |key, vocabulary: &Option<Vocabulary>| {
             let words = part(key)
                 .and_then(|(node, place)| self.words(node, &place))
@@ -97,15 +98,15 @@ impl DocumentReader<'_> {
         let actors = terms("actors", &declared.actors);
         let actions = terms("actions", &declared.actions);
         let resources = terms("resources", &declared.resources);
-        let conditions = fields
-            .get("conditions")
-            .map(|node| self.conditions(node, &place, effect.unwrap_or(Effect::Deny), declared));
+        let conditions = fields.get("conditions").map(|node| {
+            self.conditions(node, &place, effect.unwrap_or(RuleEffect::Deny), declared)
+        });
         let reason_code =
             part("reason_code").and_then(|(node, place)| self.reason_code(node, &place));
         let message = part("message").and_then(|(node, place)| self.text(node, &place));
 
         let (id, effect) = (id?, effect?);
-        if effect == Effect::Allow {
+        if effect == RuleEffect::Allow {
             self.check_human_only(&place, &actors, &actions, declared);
         }
         Some(Rule {
@@ -198,18 +199,18 @@ impl DocumentReader<'_> {
         &mut self,
         node: &Node,
         rule: &str,
-        effect: Effect,
+        effect: RuleEffect,
         declared: &mut Declared,
     ) -> Vec<Condition> {
         let place = format!("`conditions` of {rule}");
         let conditions: Vec<_> = match &node.value {
-            Value::List(items) => items
+            YamlValue::List(items) => items
                 .iter()
                 .filter_map(|item| self.long_condition(item, rule, effect, declared))
                 .collect(),
-            Value::Map(_) => (self.entries(node, &place).unwrap_or_default().into_iter())
+            YamlValue::Map(_) => (self.entries(node, &place).unwrap_or_default().into_iter())
                 .filter_map(|(key, value)| {
-                    let operator = if matches!(value.value, Value::List(_)) {
+                    let operator = if matches!(value.value, YamlValue::List(_)) {
                         Operator::In
                     } else {
                         Operator::Equals
@@ -240,7 +241,7 @@ impl DocumentReader<'_> {
         &mut self,
         node: &Node,
         rule: &str,
-        effect: Effect,
+        effect: RuleEffect,
         declared: &mut Declared,
     ) -> Option<Condition> {
         let place = format!("a condition of {rule}");
@@ -294,7 +295,7 @@ impl DocumentReader<'_> {
                 Operator::Present,
                 None
                 | Some(Node {
-                    value: Value::Boolean(true) | Value::Null,
+                    value: YamlValue::Boolean(true) | YamlValue::Null,
                     ..
                 }),
             ) => &[],
@@ -318,7 +319,7 @@ impl DocumentReader<'_> {
             (Operator::In | Operator::NotIn, Some(node)) => self.list(node, &place)?,
             (Operator::StartsWith | Operator::Under | Operator::Matches, Some(node)) => {
                 match &node.value {
-                    Value::List(items) => items,
+                    YamlValue::List(items) => items,
                     _ => std::slice::from_ref(node),
                 }
             }
@@ -350,9 +351,9 @@ impl DocumentReader<'_> {
         declared: &mut Declared,
     ) -> Option<String> {
         let (kind, text) = match &node.value {
-            Value::Boolean(value) => (FactType::Boolean, value.to_string()),
-            Value::Integer(value) => (FactType::Integer, value.to_string()),
-            Value::Text(text) if declared.keys.is_none() && self.is_ambiguous(node, text) => {
+            YamlValue::Boolean(value) => (FactType::Boolean, value.to_string()),
+            YamlValue::Integer(value) => (FactType::Integer, value.to_string()),
+            YamlValue::Text(text) if declared.keys.is_none() && self.is_ambiguous(node, text) => {
                 let message = format!(
                     "{place} is `{text}`, which some read as a boolean and some as a string"
                 );
@@ -363,8 +364,8 @@ impl DocumentReader<'_> {
                 );
                 return None;
             }
-            Value::Text(text) => (FactType::Text, text.to_string()),
-            Value::Null | Value::Fraction | Value::List(_) | Value::Map(_) => {
+            YamlValue::Text(text) => (FactType::Text, text.to_string()),
+            YamlValue::Null | YamlValue::Fraction | YamlValue::List(_) | YamlValue::Map(_) => {
                 self.mistyped(node, place, "a boolean, an integer or a string");
                 return None;
             }

@@ -1,7 +1,7 @@
 //! Reads the shapes that a constitution is made of (mappings, lists, names and choices) and words the
 //! mistakes that can be made in them.
 
-use crate::constitution::yaml::{Node, Value};
+use crate::constitution::yaml::{Node, YamlValue};
 use sayso::wire::{Diagnostic, FactType, Span, excerpt};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -149,8 +149,8 @@ impl<'a> DocumentReader<'a> {
 
     pub fn mistyped(&mut self, node: &Node, place: &str, wanted: &str) {
         let help = match (&node.value, wanted) {
-            (Value::Text(text), "a list") => Some(format!("write `[{}]`", excerpt(text, 60))),
-            (Value::Boolean(_) | Value::Integer(_) | Value::Fraction, "a string") => {
+            (YamlValue::Text(text), "a list") => Some(format!("write `[{}]`", excerpt(text, 60))),
+            (YamlValue::Boolean(_) | YamlValue::Integer(_) | YamlValue::Fraction, "a string") => {
                 Some("put it in quotes".into())
             }
             _ => None,
@@ -164,17 +164,17 @@ impl<'a> DocumentReader<'a> {
 
     pub fn text<'n>(&mut self, node: &'n Node, place: &str) -> Option<&'n str> {
         match &node.value {
-            Value::Text(text) if text.trim().is_empty() => {
+            YamlValue::Text(text) if text.trim().is_empty() => {
                 self.report(&node.span, format!("{place} is blank"), None)
             }
-            Value::Text(text) if text.len() > MAX_TEXT => {
+            YamlValue::Text(text) if text.len() > MAX_TEXT => {
                 self.report(
                     &node.span,
                     format!("{place} is longer than {MAX_TEXT} bytes"),
                     None,
                 );
             }
-            Value::Text(text) => return Some(text),
+            YamlValue::Text(text) => return Some(text),
             _ => self.mistyped(node, place, "a string"),
         }
         None
@@ -210,7 +210,7 @@ impl<'a> DocumentReader<'a> {
     }
 
     pub fn list<'n>(&mut self, node: &'n Node<'n>, place: &str) -> Option<&'n [Node<'n>]> {
-        if let Value::List(items) = &node.value {
+        if let YamlValue::List(items) = &node.value {
             return Some(items);
         }
         self.mistyped(node, place, "a list");
@@ -264,7 +264,7 @@ impl<'a> DocumentReader<'a> {
         node: &'n Node<'n>,
         place: &str,
     ) -> Option<Vec<(DeclaredWord<'n>, &'n Node<'n>)>> {
-        let Value::Map(entries) = &node.value else {
+        let YamlValue::Map(entries) = &node.value else {
             self.mistyped(node, place, "a mapping");
             return None;
         };
@@ -314,19 +314,19 @@ impl<'a> DocumentReader<'a> {
     /// Looks for repeated keys in a part whose shape is otherwise free.
     pub fn check_free_form(&mut self, node: &Node, place: &str) {
         match &node.value {
-            Value::List(items) => items
+            YamlValue::List(items) => items
                 .iter()
                 .for_each(|item| self.check_free_form(item, place)),
-            Value::Map(_) => {
+            YamlValue::Map(_) => {
                 for (_, value) in self.entries(node, place).unwrap_or_default() {
                     self.check_free_form(value, place);
                 }
             }
-            Value::Null
-            | Value::Boolean(_)
-            | Value::Integer(_)
-            | Value::Fraction
-            | Value::Text(_) => {}
+            YamlValue::Null
+            | YamlValue::Boolean(_)
+            | YamlValue::Integer(_)
+            | YamlValue::Fraction
+            | YamlValue::Text(_) => {}
         }
     }
 

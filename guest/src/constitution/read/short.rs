@@ -2,8 +2,8 @@
 
 use super::shape::DocumentReader;
 use crate::constitution::command_match::END_OF_WORDS;
-use crate::constitution::document::{AGENT, Condition, Effect, Operator, Rule};
-use crate::constitution::yaml::{Node, Value};
+use crate::constitution::document::{AGENT, Condition, Operator, Rule, RuleEffect};
+use crate::constitution::yaml::{Node, YamlValue};
 use crate::operation::{Action, Resource};
 use sayso::wire::{FactType, Layer, ShortRule, Subject, Verb};
 
@@ -21,7 +21,7 @@ impl DocumentReader<'_> {
         let place = format!("this `{verb}` rule");
         let outer = self.fields(node, &place, &[verb.word()], &["message"])?;
         let body = outer.get(verb.word())?;
-        if let Value::Text(text) = &body.value {
+        if let YamlValue::Text(text) = &body.value {
             let help = format!(
                 "write `{verb}: {{command: {}}}`",
                 sayso::wire::excerpt(text, 60)
@@ -57,7 +57,7 @@ impl DocumentReader<'_> {
             .is_some_and(|node| self.exact(node, verb, subject));
         let place = format!("`{subject}` of {place}");
         let values = match &value.value {
-            Value::List(items) if !items.is_empty() => items.as_slice(),
+            YamlValue::List(items) if !items.is_empty() => items.as_slice(),
             _ => std::slice::from_ref(value),
         };
         let rules = values.iter().filter_map(|node| {
@@ -82,10 +82,10 @@ impl DocumentReader<'_> {
 
     fn exact(&mut self, node: &Node, verb: Verb, subject: Subject) -> bool {
         match node.value {
-            Value::Boolean(exact) if (verb, subject) == (Verb::Allow, Subject::Command) => {
+            YamlValue::Boolean(exact) if (verb, subject) == (Verb::Allow, Subject::Command) => {
                 return exact;
             }
-            Value::Boolean(_) => self.report(
+            YamlValue::Boolean(_) => self.report(
                 &node.span,
                 "only an `allow` rule on a `command` can be `exact`".into(),
                 Some("remove `exact`".into()),
@@ -103,7 +103,7 @@ impl DocumentReader<'_> {
         place: &str,
     ) -> Option<(&'n str, Condition)> {
         let (key, operator) = match subject {
-            Subject::Checks if matches!(node.value, Value::Boolean(true)) => {
+            Subject::Checks if matches!(node.value, YamlValue::Boolean(true)) => {
                 return Some(("", flag("project_check", true)));
             }
             Subject::Checks => {
@@ -131,10 +131,10 @@ impl DocumentReader<'_> {
     }
 }
 
-fn effect(verb: Verb) -> Effect {
+fn effect(verb: Verb) -> RuleEffect {
     match verb {
-        Verb::Allow => Effect::Allow,
-        Verb::Ask | Verb::Deny => Effect::Deny,
+        Verb::Allow => RuleEffect::Allow,
+        Verb::Ask | Verb::Deny => RuleEffect::Deny,
     }
 }
 
@@ -148,7 +148,7 @@ fn flag(key: &str, value: bool) -> Condition {
 }
 
 /// What a short rule speaks of. No allow reaches a protected surface's change, a merge or Sayso itself.
-fn scope(subject: Subject, effect: Effect) -> (&'static [Action], &'static [Resource]) {
+fn scope(subject: Subject, effect: RuleEffect) -> (&'static [Action], &'static [Resource]) {
     use Action::{CallTool, ChangeProtectedSurface, Delete, Execute, Fetch, Read, Write};
     use Resource::{
         McpTool, Network, OtherTool, Outside, Program, ProtectedSurface, Sayso, Temporary,
@@ -156,17 +156,17 @@ fn scope(subject: Subject, effect: Effect) -> (&'static [Action], &'static [Reso
     };
     const PLACES: &[Resource] = &[Workspace, Temporary, Outside, ProtectedSurface, Sayso];
     match (subject, effect) {
-        (Subject::Command, Effect::Allow) => (
+        (Subject::Command, RuleEffect::Allow) => (
             &[Execute, Fetch, Delete],
             &[Program, Network, Workspace, Temporary],
         ),
-        (Subject::Command, Effect::Deny) | (Subject::Checks, _) => (&[Execute], &[Program]),
-        (Subject::Read, Effect::Allow) => (&[Read], &[Workspace, Temporary, Outside]),
-        (Subject::Read, Effect::Deny) => (&[Read], PLACES),
-        (Subject::Write, Effect::Allow) => (&[Read, Write], &[Workspace, Temporary, Outside]),
-        (Subject::Write, Effect::Deny) => (&[Write, Delete, ChangeProtectedSurface], PLACES),
-        (Subject::Tool, Effect::Allow) => (&[CallTool, Fetch], &[McpTool, OtherTool, Network]),
-        (Subject::Tool, Effect::Deny) => (
+        (Subject::Command, RuleEffect::Deny) | (Subject::Checks, _) => (&[Execute], &[Program]),
+        (Subject::Read, RuleEffect::Allow) => (&[Read], &[Workspace, Temporary, Outside]),
+        (Subject::Read, RuleEffect::Deny) => (&[Read], PLACES),
+        (Subject::Write, RuleEffect::Allow) => (&[Read, Write], &[Workspace, Temporary, Outside]),
+        (Subject::Write, RuleEffect::Deny) => (&[Write, Delete, ChangeProtectedSurface], PLACES),
+        (Subject::Tool, RuleEffect::Allow) => (&[CallTool, Fetch], &[McpTool, OtherTool, Network]),
+        (Subject::Tool, RuleEffect::Deny) => (
             &[CallTool, Fetch, Read, Write, Delete, ChangeProtectedSurface],
             &[
                 McpTool,

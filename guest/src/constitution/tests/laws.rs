@@ -1,10 +1,10 @@
 //! The evaluator's laws, on seeded random constitutions from one rule to enough for every level of the index.
 
-use super::model::{Facts, KEYS, Rule, naive, random_facts, random_rule, triples, yaml};
+use super::model::{KEYS, ModelFacts, ModelRule, naive, random_facts, random_rule, triples, yaml};
 use super::{Constitution, decide, load};
 use fastrand::Rng;
 
-fn random_rules(rng: &mut Rng, seed: u64) -> Vec<Rule> {
+fn random_rules(rng: &mut Rng, seed: u64) -> Vec<ModelRule> {
     let count = [1, 3, 8, 30, 120][seed as usize % 5];
     let mut rules: Vec<_> = (0..count).map(|_| random_rule(rng, &KEYS, 4)).collect();
     // With many rules some deny rule nearly always fires, so those are also tried with one effect each.
@@ -20,8 +20,8 @@ fn random_rules(rng: &mut Rng, seed: u64) -> Vec<Rule> {
 
 /// Runs `law` on many policy requests under each of many constitutions, which `prepare` may vary.
 fn for_all<T>(
-    prepare: impl Fn(&mut Rng, &[Rule]) -> T,
-    mut law: impl FnMut(&[Rule], &Constitution, &T, [&str; 3], &Facts) -> bool,
+    prepare: impl Fn(&mut Rng, &[ModelRule]) -> T,
+    mut law: impl FnMut(&[ModelRule], &Constitution, &T, [&str; 3], &ModelFacts) -> bool,
 ) {
     for seed in 0..90 {
         let rng = &mut Rng::with_seed(seed);
@@ -37,7 +37,11 @@ fn for_all<T>(
     }
 }
 
-fn answer(constitution: &Constitution, triple: [&str; 3], facts: &Facts) -> (bool, Option<String>) {
+fn answer(
+    constitution: &Constitution,
+    triple: [&str; 3],
+    facts: &ModelFacts,
+) -> (bool, Option<String>) {
     let record = decide(constitution, triple, facts.clone().into());
     (record.allowed, record.matched_rule)
 }
@@ -68,7 +72,7 @@ fn the_evaluator_agrees_with_a_naive_one() {
 
 #[test]
 fn the_order_of_rules_does_not_matter() {
-    let shuffled = |rng: &mut Rng, rules: &[Rule]| {
+    let shuffled = |rng: &mut Rng, rules: &[ModelRule]| {
         let mut rules = rules.to_vec();
         rng.shuffle(&mut rules);
         rules
@@ -83,8 +87,8 @@ fn the_order_of_rules_does_not_matter() {
 
 #[test]
 fn a_deny_rule_overrides_whatever_it_matches_and_changes_nothing_else() {
-    let with_deny = |rng: &mut Rng, rules: &[Rule]| {
-        let deny = [Rule {
+    let with_deny = |rng: &mut Rng, rules: &[ModelRule]| {
+        let deny = [ModelRule {
             deny: true,
             ..random_rule(rng, &KEYS, 2)
         }];

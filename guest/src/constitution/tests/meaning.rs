@@ -1,6 +1,6 @@
 //! The review, the diff and the table. The first two are held against every context there is.
 
-use super::model::{self, Facts, Rule, cases, naive, random_rule, triples, yaml};
+use super::model::{self, ModelFacts, ModelRule, cases, naive, random_rule, triples, yaml};
 use super::{BUILT_IN, built_in_with, file, rule};
 use crate::constitution::{diff, examine, table};
 use fastrand::Rng;
@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 const KEYS: [&str; 2] = ["flag", "name"];
 
-fn every_context() -> Vec<Facts> {
+fn every_context() -> Vec<ModelFacts> {
     let pairs = cases("flag").into_iter().flat_map(|flag| {
         cases("name")
             .into_iter()
@@ -25,7 +25,7 @@ fn every_context() -> Vec<Facts> {
         .collect()
 }
 
-fn few_rules(rng: &mut Rng) -> Vec<Rule> {
+fn few_rules(rng: &mut Rng) -> Vec<ModelRule> {
     (0..rng.usize(1..6))
         .map(|_| random_rule(rng, &KEYS, 2))
         .collect()
@@ -71,7 +71,7 @@ fn a_review_counts_the_triples_that_can_be_allowed_and_finds_the_rules_that_neve
     for seed in 0..200 {
         let rules = few_rules(&mut Rng::with_seed(seed));
         let review = examine(yaml(&rules).as_bytes()).unwrap();
-        let reachable = |rules: &[Rule], actor: Option<&str>| {
+        let reachable = |rules: &[ModelRule], actor: Option<&str>| {
             let own = triples().filter(|triple| actor.is_none_or(|actor| triple[0] == actor));
             own.filter(|&triple| contexts.iter().any(|facts| naive(rules, triple, facts).0))
                 .count() as u64
@@ -84,7 +84,7 @@ fn a_review_counts_the_triples_that_can_be_allowed_and_finds_the_rules_that_neve
             );
             assert_eq!(reach.always + reach.sometimes + reach.never, 8);
         }
-        let alone = |rule: &Rule| {
+        let alone = |rule: &ModelRule| {
             rules
                 .iter()
                 .filter(|other| other.deny || other.id == rule.id)

@@ -17,10 +17,10 @@ const OPERATORS: [&str; 7] = [
     "present",
 ];
 
-pub type Facts = Map<String, Value>;
+pub type ModelFacts = Map<String, Value>;
 
 #[derive(Clone)]
-pub struct Rule {
+pub struct ModelRule {
     pub id: String,
     pub deny: bool,
     pub terms: [Vec<&'static str>; 3],
@@ -54,7 +54,7 @@ fn some<T: Clone>(rng: &mut Rng, items: &[T]) -> Vec<T> {
     rng.choose_multiple(items.iter().cloned(), count)
 }
 
-pub fn random_rule(rng: &mut Rng, keys: &[&'static str], most_conditions: usize) -> Rule {
+pub fn random_rule(rng: &mut Rng, keys: &[&'static str], most_conditions: usize) -> ModelRule {
     let condition = |rng: &mut Rng| {
         let (key, operator) = (*rng.choice(keys).unwrap(), rng.choice(OPERATORS).unwrap());
         (
@@ -74,7 +74,7 @@ pub fn random_rule(rng: &mut Rng, keys: &[&'static str], most_conditions: usize)
     } else {
         usize::from(rng.u8(..8) > 0)
     };
-    Rule {
+    ModelRule {
         id: format!("r{}", rng.u64(..)),
         deny,
         terms: [
@@ -88,7 +88,7 @@ pub fn random_rule(rng: &mut Rng, keys: &[&'static str], most_conditions: usize)
     }
 }
 
-pub fn random_facts(rng: &mut Rng) -> Facts {
+pub fn random_facts(rng: &mut Rng) -> ModelFacts {
     let fact = |key: &str| {
         let value = if rng.u8(..3) > 0 {
             rng.choice(named(key))
@@ -104,13 +104,13 @@ pub fn triples() -> impl Iterator<Item = [&'static str; 3]> {
     (0..8).map(|n| [ACTORS[n & 1], ACTIONS[n >> 1 & 1], RESOURCES[n >> 2]])
 }
 
-pub fn yaml(rules: &[Rule]) -> String {
+pub fn yaml(rules: &[ModelRule]) -> String {
     let condition = |(key, operator, values): &(&str, &str, Vec<Value>)| match *operator {
         "present" => json!({"key": key, "operator": operator}),
         "in" | "not_in" => json!({"key": key, "operator": operator, "value": values}),
         _ => json!({"key": key, "operator": operator, "value": values[0]}),
     };
-    let rule = |rule: &Rule| {
+    let rule = |rule: &ModelRule| {
         json!({
             "rule_id": rule.id, "effect": if rule.deny { "deny" } else { "allow" },
             "actors": rule.terms[0], "actions": rule.terms[1], "resources": rule.terms[2],
@@ -125,7 +125,7 @@ pub fn yaml(rules: &[Rule]) -> String {
     )
 }
 
-fn matches(rule: &Rule, triple: [&str; 3], facts: &Facts) -> bool {
+fn matches(rule: &ModelRule, triple: [&str; 3], facts: &ModelFacts) -> bool {
     let holds = |(key, operator, values): &(&str, &str, Vec<Value>)| {
         let Some(fact) = facts.get(*key) else {
             return rule.deny && *operator != "present";
@@ -150,7 +150,7 @@ fn matches(rule: &Rule, triple: [&str; 3], facts: &Facts) -> bool {
 }
 
 /// Whether it is allowed, and the id of the rule that matches.
-pub fn naive(rules: &[Rule], triple: [&str; 3], facts: &Facts) -> (bool, Option<String>) {
+pub fn naive(rules: &[ModelRule], triple: [&str; 3], facts: &ModelFacts) -> (bool, Option<String>) {
     let lowest = |deny| {
         rules
             .iter()

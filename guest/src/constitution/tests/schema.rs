@@ -1,6 +1,6 @@
 //! The JSON Schema for editors names the same keys and words as the reader.
 
-use crate::constitution::document::{Effect, KEY_TYPES, Operator, type_word};
+use crate::constitution::document::{KEY_TYPES, Operator, RuleEffect, type_word};
 use crate::constitution::read::rule::{OPTIONAL_FIELDS, REQUIRED_FIELDS};
 use crate::constitution::read::{
     INERT_SECTIONS, LAYER_SECTIONS, LIFECYCLE_STATES, OPTIONAL_SECTIONS, REQUIRED_SECTIONS,
@@ -59,7 +59,7 @@ fn the_schema_agrees_with_the_reader() {
         ),
         (
             "/$defs/rule/properties/effect/enum",
-            json!(Effect::ALL.map(Effect::word)),
+            json!(RuleEffect::ALL.map(RuleEffect::word)),
         ),
         (
             "/$defs/condition/properties/operator/enum",
