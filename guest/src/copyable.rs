@@ -4,7 +4,7 @@ use crate::authority;
 use crate::constitution::Constitution;
 use crate::effects::secrets::{self, Secret};
 use crate::operation::{Action, Facts, Resource, ResourceOperation};
-use crate::path;
+use crate::{path, redact};
 use sayso::wire::{Context, FileClass, Needs};
 
 /// Folders that only a tool fills.
@@ -96,6 +96,8 @@ pub fn classify(
             .any(|own| path::below(path, own).is_some())
         {
             FileClass::Denied
+        } else if redact::tokens_in(path::name(path)).next().is_some() && relative != Some("") {
+            FileClass::Secret
         } else if is_folder {
             remade(written, &places.home).unwrap_or(FileClass::Work)
         } else if may_be_secret(path, relative, &places.home) {

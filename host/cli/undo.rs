@@ -103,7 +103,7 @@ impl<W: Write> Undo<W> {
             return self.left_out(&plan, usize::MAX);
         }
         let ids: Vec<CopyId> = if all {
-            let copies = self.store.all_copies().into_iter();
+            let copies = self.store.all_copies()?.into_iter();
             copies.map(|(id, _)| id).collect()
         } else if choice.names_paths() {
             let holds =

@@ -44,7 +44,7 @@ impl<'a> Choice<'a> {
         let named = operands.next_if(|word| word.to_str().is_some_and(CopyId::is_short));
         if let Some(named) = named {
             if everywhere {
-                copies = store.all_copies().into_iter().map(|(id, _)| id).collect();
+                copies = store.all_copies()?.into_iter().map(|(id, _)| id).collect();
                 confined.clear();
             }
             copies.retain(|id| named.eq_ignore_ascii_case(&id.short));

@@ -4,6 +4,7 @@
 //! header, and a footer that gives the header's length, its digest and the format's version. The manifest
 //! may also point into earlier copies, and to large files, which are stored alone under their digests.
 
+use crate::masked_path;
 use crate::wire::Omission;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -14,7 +15,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const FORMAT: &[u8; 12] = b"sayso-copy 1";
@@ -87,7 +88,7 @@ impl CopyId {
 /// What a list of copies shows, and what a sweep needs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CopyHeader {
-    /// The workspace that it is filed under.
+    /// The workspace that it is filed under, without any name that could be a token.
     pub root: String,
     /// The redacted call that led to it, if one did.
     pub call: String,
@@ -179,6 +180,32 @@ impl Stamp {
     }
 }
 
+impl Manifest {
+    /// Gives each name that a path shares with the folder `from` the spelling that it has in `to`.
+    fn respell(&mut self, from: &Path, to: &Path) {
+        if from == to {
+            return;
+        }
+        let respelled = |path: &Path| -> PathBuf {
+            let shared = path
+                .iter()
+                .zip(from)
+                .take_while(|(one, other)| one == other)
+                .count();
+            to.iter()
+                .take(shared)
+                .chain(path.iter().skip(shared))
+                .collect()
+        };
+        for file in &mut self.files {
+            file.path = respelled(file.path()).into_os_string().into_encoded_bytes();
+        }
+        for file in &mut self.left_out {
+            file.path = respelled(Path::new(&file.path)).to_string_lossy().into();
+        }
+    }
+}
+
 impl SavedFile {
     /// Absolute.
     pub fn path(&self) -> &Path {
@@ -241,17 +268,23 @@ impl CopyHeader {
     }
 
     pub(super) fn read_manifest(&self, file: &File) -> Result<Manifest> {
-        Ok(postcard::from_bytes(&self.manifest.read(file)?)?)
+        let mut manifest: Manifest = postcard::from_bytes(&self.manifest.read(file)?)?;
+        let root = Path::new(&self.root);
+        manifest.respell(root, &masked_path::unmask(root));
+        Ok(manifest)
     }
 
     /// Ends a copy of which `offset` bytes have been written. Returns its whole length.
     pub(super) fn write(
         &mut self,
-        manifest: &Manifest,
+        mut manifest: Manifest,
         offset: u64,
         out: &mut impl Write,
     ) -> io::Result<u64> {
-        let manifest = postcard::to_stdvec(manifest).map_err(io::Error::other)?;
+        let root = masked_path::mask(Path::new(&self.root));
+        manifest.respell(Path::new(&self.root), &root);
+        self.root = root.to_string_lossy().into();
+        let manifest = postcard::to_stdvec(&manifest).map_err(io::Error::other)?;
         self.manifest = Section::of(&manifest, offset);
         let header = postcard::to_stdvec(self).map_err(io::Error::other)?;
         let length = header.len() as u64;

@@ -5,6 +5,7 @@
 
 mod choice;
 mod copier;
+mod draft;
 mod glob;
 mod manifest;
 mod restore;
@@ -15,7 +16,8 @@ mod tests;
 mod writer;
 
 pub use choice::Choice;
-pub use copier::{Copier, MAX_LEFT_OUT};
+pub use copier::Copier;
+pub use draft::MAX_LEFT_OUT;
 pub use manifest::{Cause, Contents, CopyHeader, CopyId, LeftOut, Manifest, SavedFile};
 pub use restore::{Change, Difference, RestorePlan, Restored};
 pub use store::CopyStore;

@@ -338,11 +338,9 @@ impl<'a, 'c> Scanner<'a, 'c> {
         if selection.scope == LossScope::Entry && pattern.is_none() {
             return self.take(visit, Priority::Unsaved, findings);
         }
-        // Sayso's own files may lie in a workspace.
-        if class == FileClass::Denied {
-            return findings
-                .gaps
-                .extend(within.selected.then(|| (path.clone(), Omission::Denied)));
+        if let Some(why) = Omission::for_class(class) {
+            let gap = within.selected.then(|| (path.clone(), why));
+            return findings.gaps.extend(gap);
         }
         within.remade |= path != self.root && self.remakes_folder(within.work_tree, path, class);
         let has_tracked = |scanner: &Self, work_tree| {

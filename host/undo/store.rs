@@ -12,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -78,19 +78,20 @@ impl CopyStore {
 
     /// This workspace's copies, newest first.
     pub fn copies(&self) -> Vec<CopyId> {
-        let mut ids: Vec<_> = ids_in(&self.state.path(self.project())).collect();
+        let mut ids = ids_in(&self.state.path(self.project())).unwrap_or_default();
         ids.sort_unstable_by(|one, other| other.cmp(one));
         ids
     }
 
     /// Every workspace's copies, newest first, each with the folder that lists it.
-    pub fn all_copies(&self) -> Vec<(CopyId, PathBuf)> {
-        let projects = entries(&self.state.path(PROJECTS)).map(|project| project.path());
-        let mut ids: Vec<_> = projects
-            .flat_map(|folder| ids_in(&folder).map(move |id| (id, folder.clone())))
-            .collect();
-        ids.sort_unstable_by(|one, other| other.cmp(one));
-        ids
+    pub fn all_copies(&self) -> io::Result<Vec<(CopyId, PathBuf)>> {
+        let mut copies = Vec::new();
+        for project in entries(&self.state.path(PROJECTS))? {
+            let ids = ids_in(&project.path())?.into_iter();
+            copies.extend(ids.map(|id| (id, project.path())));
+        }
+        copies.sort_unstable_by(|one, other| other.cmp(one));
+        Ok(copies)
     }
 
     pub fn header(&self, id: &CopyId) -> Result<CopyHeader> {
@@ -224,25 +225,28 @@ impl CopyStore {
         attempt: fn(&File) -> Result<(), fs::TryLockError>,
     ) -> io::Result<()> {
         let lock = self.lock(attempt)?;
-        let sizes: HashMap<String, u64> = entries(&self.state.path(CONTENTS))
-            .filter_map(|file| {
-                Some((
-                    file.file_name().into_string().ok()?,
-                    file.metadata().ok()?.len(),
-                ))
-            })
-            .collect();
+        let mut stored = HashMap::new();
+        for file in entries(&self.state.path(CONTENTS))? {
+            stored.insert(
+                file.file_name().to_string_lossy().into_owned(),
+                file.metadata()?,
+            );
+        }
         let most = bytes_in(self.limits.total_mb).saturating_sub(wanted);
         let (mut needed, mut used, mut is_full) = (HashSet::new(), 0, false);
-        for (id, project) in self.all_copies() {
-            // One that cannot be read stays as long as any other, and so tells that it is damaged.
-            let mut holders = self.header(&id).map(|h| h.holders).unwrap_or_default();
-            holders.push(id.file_name());
-            let holders: HashSet<_> = holders
-                .into_iter()
-                .filter(|h| !needed.contains(h))
-                .collect();
-            let adds: u64 = holders.iter().filter_map(|name| sizes.get(name)).sum();
+        for (id, project) in self.all_copies()? {
+            // One that cannot be read, as when a newer Sayso wrote it, may need anything that is older.
+            let mut holders = self.header(&id).map_or_else(
+                |_| {
+                    let own = stored.get(&id.file_name()).map(MetadataExt::mtime);
+                    let older = stored.iter().filter(|(_, file)| Some(file.mtime()) <= own);
+                    older.map(|(name, _)| name.clone()).collect()
+                },
+                |header| header.holders,
+            );
+            holders.retain(|name| !needed.contains(name));
+            let sizes = holders.iter().filter_map(|name| stored.get(name));
+            let adds: u64 = sizes.map(fs::Metadata::len).sum();
             is_full |= id.age() > DAY && used + adds > most;
             if is_full || id.age() > self.lifetime() {
                 fs::remove_file(project.join(id.file_name()))?;
@@ -252,7 +256,7 @@ impl CopyStore {
                 needed.extend(holders);
             }
         }
-        for name in sizes.keys().filter(|name| !needed.contains(*name)) {
+        for name in stored.keys().filter(|name| !needed.contains(*name)) {
             fs::remove_file(self.holder_path(name))?;
         }
         lock.0.set_len(0)?;
@@ -291,10 +295,18 @@ fn private() -> OpenOptions {
     options
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
+fn entries(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(Vec::new()),
+        listing => listing?.collect(),
+    }
 }
 
-fn ids_in(project: &Path) -> impl Iterator<Item = CopyId> + use<> {
-    entries(project).filter_map(|marker| CopyId::parse(marker.file_name().to_str()?))
+fn ids_in(project: &Path) -> io::Result<Vec<CopyId>> {
+    let markers = entries(project)?;
+    let ids = markers
+        .iter()
+        .filter_map(|marker| CopyId::parse(marker.file_name().to_str()?));
+    Ok(ids.collect())
 }

@@ -54,7 +54,7 @@ impl Machine {
             files: writer.take_files(),
             left_out: Vec::new(),
         };
-        writer.finish(CopyHeader::default(), &manifest).unwrap()
+        writer.finish(CopyHeader::default(), manifest).unwrap()
     }
 
     fn stored_files(&self) -> usize {

@@ -200,7 +200,7 @@ impl<'a> CopyWriter<'a> {
         files
     }
 
-    pub fn finish(mut self, mut header: CopyHeader, manifest: &Manifest) -> io::Result<CopyId> {
+    pub fn finish(mut self, mut header: CopyHeader, manifest: Manifest) -> io::Result<CopyId> {
         header.holders = std::mem::take(&mut self.holders);
         let length = header.write(manifest, self.offset, &mut self.out)?;
         self.out.flush()?;

@@ -135,6 +135,15 @@ pub enum Omission {
 }
 
 impl Omission {
+    /// Why what is of this class is never copied, if it is not.
+    pub fn for_class(class: FileClass) -> Option<Self> {
+        match class {
+            FileClass::Secret => Some(Self::Secret),
+            FileClass::Denied => Some(Self::Denied),
+            FileClass::Work | FileClass::Protected | FileClass::Output | FileClass::Cache => None,
+        }
+    }
+
     /// A clause that follows "because".
     pub fn reason(self) -> &'static str {
         match self {

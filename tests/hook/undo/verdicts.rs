@@ -237,6 +237,7 @@ fn no_secret_and_no_denied_file_is_stored_and_what_is_left_out_is_listed() {
     fs::create_dir(agent.path("links")).unwrap();
     std::os::unix::fs::symlink("../.env", agent.path("links/settings")).unwrap();
     let token = ["ghp", "_", &"a1B2c3".repeat(6)].concat();
+    agent.files(&format!("{token}/a app/{token}.txt"));
 
     agent.send(&agent.prompt());
     for command in [
