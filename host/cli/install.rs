@@ -1,13 +1,13 @@
 //! `sayso install` and `sayso uninstall`: show the change, ask, make it and record it.
 
-use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
+use super::output::{self, BOLD, CAUTION, DIM, GOOD};
 use super::overrides::Overrides;
 use super::{Exit, policy, privilege};
 use crate::agents::{AGENTS, Agent, HookScope};
 use crate::pins::Slot;
 use crate::setup::{self, Diagnosis, Edit, HookFile, consent};
 use crate::store::Source;
-use crate::wire::{Admin, Mode, printable};
+use crate::wire::{Admin, Mode, counted, printable};
 use crate::{Gate, Options, UserConfig};
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -218,6 +218,15 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         )?,
     }
     writeln!(out, "An agent may not change Sayso itself at all.\n")?;
+    let config = options.user_config().file;
+    if config.undo {
+        let days = counted(config.undo_limits.days.get().into(), "day");
+        writeln!(
+            out,
+            "Copies of your unsaved work are kept on this machine for {days}, without secrets, so that\n\
+             `sayso undo` can bring back what an agent destroys. `undo: false` in the config turns them off.\n"
+        )?;
+    }
     let changes = plan.edits().next().is_some() || args.constitution.is_some();
     if args.confirmation.dry_run {
         out.flush()?;
@@ -433,20 +442,7 @@ fn show(out: &mut impl Write, edit: &Edit, in_full: bool) -> Result<()> {
             .iter_all_changes()
             .filter(|change| change.tag() != ChangeTag::Equal)
         {
-            let (style, line) = (
-                if change.tag() == ChangeTag::Delete {
-                    BAD
-                } else {
-                    GOOD
-                },
-                change.value(),
-            );
-            writeln!(
-                out,
-                "{style}{}{style:#} {}",
-                change.tag(),
-                printable(&line.trim_end().replace('\t', "  "))
-            )?;
+            output::changed_line(out, &change)?;
         }
     }
     Ok(writeln!(out)?)

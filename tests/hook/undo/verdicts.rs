@@ -319,3 +319,29 @@ fn decisions_replay_exactly_once_the_copies_are_gone() {
         .says("2 exactly as recorded");
     assert!(agent.store().is_empty());
 }
+
+#[test]
+fn install_says_that_copies_are_kept_unless_they_are_off() {
+    let sandbox = claude().sandbox;
+    let install = || sandbox.sayso(&["install", "claude-code", "--dry-run"]);
+    install().says("are kept on this machine for 7 days");
+    sandbox.config("undo: false");
+    assert!(!install().exits(0).stdout.contains("sayso undo"));
+}
+
+#[test]
+fn a_token_in_the_name_of_a_folder_above_the_project_is_not_stored() {
+    let mut agent = claude();
+    let token = ["ghp", "_", &"a1B2c3".repeat(6)].concat();
+    let project = agent.sandbox.home.join(&token);
+    fs::rename(&agent.sandbox.project, &project).unwrap();
+    agent.sandbox.project = project.clone();
+    agent.files("a dir/b");
+    for event in [agent.prompt(), agent.shell("rm -r dir")] {
+        agent.answers(&with(event, json!({"cwd": project})), "nothing");
+    }
+    assert!(agent.copies().len() == 2 && !agent.has_stored(&token));
+    fs::remove_dir_all(agent.path("dir")).unwrap();
+    agent.undo(&["--yes"]).exits(0);
+    assert_eq!(agent.text("dir/b"), "contents of dir/b\n");
+}
