@@ -48,9 +48,11 @@ pub enum Switch {
 impl AgentSettings {
     /// The administrator's files on this machine.
     pub fn managed_files(&self) -> impl Iterator<Item = PathBuf> {
+        let here = |path: &&&str| cfg!(target_os = "macos") || !path.starts_with("/Library/");
         let listed = self
             .system
             .iter()
+            .filter(here)
             .flat_map(|path| match path.ends_with(".d") {
                 true => files_in(Path::new(path), "json"),
                 false => vec![path.into()],

@@ -1,9 +1,10 @@
 //! Reads any of an agent's settings files, whatever its format.
 
-use crate::files::{if_present, read_at_most};
+use crate::files::read_at_most;
 use crate::wire::decode;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use toml_edit::Item;
 
@@ -13,11 +14,17 @@ pub const MAX_SETTINGS_BYTES: usize = 8 * 1024 * 1024;
 /// A file's whole text, with its byte order mark, if it exists.
 pub fn read(path: &Path) -> Result<Option<String>> {
     let read = || -> Result<_> {
-        // Opening a named pipe would wait for ever.
-        ensure!(path.is_file() || !path.exists(), "it is not a file");
-        let Some(bytes) = if_present(read_at_most(path, MAX_SETTINGS_BYTES))? else {
-            return Ok(None);
+        let found = match path.metadata() {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(None);
+            }
+            found => found?,
         };
+        // Opening a named pipe would wait for ever.
+        ensure!(found.is_file(), "it is not a file");
+        let bytes = read_at_most(path, MAX_SETTINGS_BYTES)?;
         decode(&bytes).map_err(|why| anyhow!(why))?;
         Ok(Some(String::from_utf8(bytes)?))
     };
