@@ -216,7 +216,7 @@ fn a_module_that_cannot_be_put_in_force_defers_every_call() {
             "`ask`",
         ),
         (
-            rogue.replace("\"unhooks\"", "\"other\""),
+            rogue.replace("\"filters\"", "\"other\""),
             "contract_mismatch",
             "`prepare`",
         ),

@@ -82,6 +82,13 @@ fn an_edit_is_forbidden_only_if_it_touches_the_hooks() {
             .iter()
             .all(|record| !record.to_string().contains(r#""verdict":"abstain""#))
     );
+    assert!(denies_write(
+        &sandbox,
+        &path,
+        r#"{"env": {"A": "plain-words", "BASH_ENV": "plain-words"}}"#
+    ));
+    assert!(!json!(sandbox.records()).to_string().contains("plain-words"));
+    sandbox.sayso(&["replay"]).exits(0);
     assert!(denies_write(&sandbox, &path, "{}"));
     std::os::unix::fs::symlink(&path, sandbox.project.join("notes.txt")).unwrap();
     assert!(denies_write(&sandbox, "notes.txt", "{}"));

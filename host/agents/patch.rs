@@ -1,7 +1,6 @@
 //! Finds every file in a patch of the `*** Begin Patch` kind, which Codex, Copilot CLI and opencode apply.
 
-use super::tools::ToolPath;
-use crate::setup::TextChange;
+use super::tools::{TextChange, ToolPath};
 use crate::wire::{Access, Content, PatchHeader as Header};
 
 /// The lines under one header.
@@ -12,7 +11,7 @@ struct PatchSection<'a> {
 }
 
 /// What `patch` does to each file, in order.
-pub(super) fn touches(patch: &str) -> Vec<ToolPath<'_>> {
+pub(super) fn touches(patch: &str) -> Vec<ToolPath> {
     let (mut sections, mut doubtful) = (Vec::<PatchSection>::new(), Vec::new());
     let mut whole = None;
     for line in patch.trim().lines() {
@@ -54,15 +53,15 @@ pub(super) fn touches(patch: &str) -> Vec<ToolPath<'_>> {
         .collect()
 }
 
-fn removal(path: &str) -> ToolPath<'static> {
+fn removal(path: &str) -> ToolPath {
     ToolPath {
-        change: Some(TextChange::Gone),
+        change: Some(TextChange::Unknown),
         ..ToolPath::new(Access::Delete, path)
     }
 }
 
-impl<'a> PatchSection<'a> {
-    fn touch(&self, moved: bool) -> ToolPath<'a> {
+impl PatchSection<'_> {
+    fn touch(&self, moved: bool) -> ToolPath {
         let content = Content::of(&self.lines.join("\n"));
         match self.header {
             Header::Update if !moved => ToolPath::write(self.path, content, self.replacements()),
@@ -76,24 +75,20 @@ impl<'a> PatchSection<'a> {
                     .iter()
                     .filter_map(|line| line.strip_prefix('+'))
                     .collect();
-                ToolPath::write(
-                    self.path,
-                    content,
-                    TextChange::Content(added.join("\n").into()),
-                )
+                ToolPath::write(self.path, content, TextChange::Content(added.join("\n")))
             }
             Header::Move => ToolPath::write(self.path, content, TextChange::Unknown),
         }
     }
 
     /// The text of each hunk, before and after.
-    fn replacements(&self) -> TextChange<'a> {
+    fn replacements(&self) -> TextChange {
         let side = |hunk: &[&str], own: char| {
             let lines = hunk.iter().filter_map(|line| {
                 line.strip_prefix([own, ' '])
                     .or(line.is_empty().then_some(""))
             });
-            lines.collect::<Vec<_>>().join("\n").into()
+            lines.collect::<Vec<_>>().join("\n")
         };
         let hunks = self
             .lines

@@ -4,7 +4,6 @@
 
 use super::payload::Payload;
 use super::{patch, paths};
-use crate::setup::{self, TextChange};
 use crate::wire::{Access, Call, Content, FileAccess, Operation};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -82,16 +81,27 @@ pub struct ToolUse<'a> {
     pub(super) arguments: Option<Cow<'a, RawValue>>,
 }
 
+/// What a file tool does to a file's text.
+#[derive(Clone, Debug)]
+pub enum TextChange {
+    /// Its whole new text.
+    Content(String),
+    /// Old and new text, in order. A patch gives one pair for each hunk, with the context in both.
+    Replacements(Vec<(String, String)>),
+    /// It goes, or its new text cannot be known, as at the target of a move.
+    Unknown,
+}
+
 /// What a tool does with one path.
-pub(super) struct ToolPath<'a> {
+pub(super) struct ToolPath {
     pub access: Access,
     pub path: String,
     pub content: Option<Content>,
-    pub change: Option<TextChange<'a>>,
+    pub change: Option<TextChange>,
     pub filters: Vec<String>,
 }
 
-impl<'a> ToolPath<'a> {
+impl ToolPath {
     pub fn new(access: Access, path: impl Into<String>) -> Self {
         Self {
             access,
@@ -102,7 +112,7 @@ impl<'a> ToolPath<'a> {
         }
     }
 
-    pub fn write(path: &str, content: Content, change: TextChange<'a>) -> Self {
+    pub fn write(path: &str, content: Content, change: TextChange) -> Self {
         Self {
             content: Some(content),
             change: Some(change),
@@ -169,9 +179,8 @@ impl ToolUse<'_> {
         self.toolbox.bookkeeping.contains(&name) || self.toolbox.delegating.iter().any(delegates)
     }
 
-    /// The call, or what is wrong with the event. Given `home`, it says which changes would remove
-    /// Sayso's hooks; a call that has run did not, and by then the file has changed.
-    pub fn call(&self, cwd: &str, home: Option<&Path>) -> Result<Call, String> {
+    /// The call and what it does to the text of each of its files, or what is wrong with the event.
+    pub fn call(&self, cwd: &str) -> Result<(Call, Vec<Option<TextChange>>), String> {
         let name = self.name.as_deref().filter(|name| !name.is_empty());
         let name = name.ok_or("the event is not one that this agent sends, or names no tool")?;
         let arguments = serde_json::from_str(self.arguments.as_deref().map_or("{}", RawValue::get));
@@ -187,8 +196,11 @@ impl ToolUse<'_> {
             cwd: cwd.into(),
             operation: Operation::Bookkeeping,
         };
+        let mut changes = Vec::new();
         call.operation = match self.toolbox.acting.iter().find(|(known, _)| *known == name) {
-            Some((_, tool)) => tool.operation(&ToolArguments(&arguments), &mut call.cwd, home)?,
+            Some((_, tool)) => {
+                tool.operation(&ToolArguments(&arguments), &mut call.cwd, &mut changes)?
+            }
             None => match self.toolbox.mcp_name(name) {
                 Some(name) => {
                     call.tool = name;
@@ -197,7 +209,7 @@ impl ToolUse<'_> {
                 None => Operation::Other(arguments.to_string()),
             },
         };
-        Ok(call)
+        Ok((call, changes))
     }
 }
 
@@ -243,7 +255,7 @@ impl<'a> ToolArguments<'a> {
         Ok(if paths.is_empty() { vec!["."] } else { paths })
     }
 
-    fn edit(&self, path: &str, old: &str, new: &str) -> ToolPath<'a> {
+    fn edit(&self, path: &str, old: &str, new: &str) -> ToolPath {
         let listed = self.0.get("edits").and_then(Value::as_array);
         let edits = listed
             .map_or(std::slice::from_ref(self.0), Vec::as_slice)
@@ -267,7 +279,7 @@ impl Tool {
         self,
         arguments: &ToolArguments,
         cwd: &mut String,
-        home: Option<&Path>,
+        changes: &mut Vec<Option<TextChange>>,
     ) -> Result<Operation, String> {
         let touches = match self {
             Self::Shell(command, folder) => {
@@ -381,31 +393,18 @@ impl Tool {
                     .map_or_else(|| arguments.text(key), Ok)?,
             ),
         };
-        Ok(Operation::Files(
-            touches
-                .iter()
-                .flat_map(|touch| accesses(touch, cwd, home))
-                .collect(),
-        ))
-    }
-}
-
-fn accesses(touch: &ToolPath, cwd: &str, home: Option<&Path>) -> impl Iterator<Item = FileAccess> {
-    paths::readings(&touch.path).into_iter().map(move |path| {
-        let unhooks = home
-            .zip(touch.change.as_ref())
-            .is_some_and(|(home, change)| {
-                let whole = path
-                    .strip_prefix("~/")
-                    .map_or_else(|| Path::new(cwd).join(&path), |rest| home.join(rest));
-                setup::unhooks(&whole, change)
-            });
-        FileAccess {
-            access: touch.access,
-            path,
-            content: touch.content.clone(),
-            unhooks,
-            filters: touch.filters.clone(),
+        let mut files = Vec::new();
+        for touch in touches {
+            for path in paths::readings(&touch.path) {
+                changes.push(touch.change.clone());
+                files.push(FileAccess {
+                    access: touch.access,
+                    path,
+                    content: touch.content.clone(),
+                    filters: touch.filters.clone(),
+                });
+            }
         }
-    })
+        Ok(Operation::Files(files))
+    }
 }

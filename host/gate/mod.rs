@@ -17,6 +17,7 @@ pub use recorder::{Case, TIME_TO_RECORD};
 use crate::probe::{Probe, Resolver};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
 use crate::store::{Key, Source, Store};
+use crate::wire::SettingsChange;
 use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
 use crate::wire::{
     MAX_QUERIES, MAX_ROUNDS, Pending, Places, Prepared, Query, Session, Stage, Verdict, sha256,
@@ -44,6 +45,8 @@ pub struct Ask {
     pub drops_unread_prompts: bool,
     /// The calls that the user has said no to in this session, newest first, for the judge to see.
     pub refusals: Vec<String>,
+    /// What the call's changes to agents' settings have to do with Sayso's hooks.
+    pub settings_changes: Vec<SettingsChange>,
     pub stage: Stage,
     /// The id of a human's one-time approval of this call.
     pub approval: Option<String>,
@@ -60,6 +63,7 @@ impl Ask {
             session: Session::own(intent.into_iter().collect()),
             drops_unread_prompts: false,
             refusals: Vec::new(),
+            settings_changes: Vec::new(),
             stage: Stage::Sole,
             approval: None,
             watch: None,
@@ -292,6 +296,7 @@ impl Gate {
                 probe: Probe::new(resolver),
                 withheld: &[],
                 refusals: &[],
+                settings_changes: &[],
                 runs: None,
             };
             self.settle(
@@ -314,6 +319,7 @@ impl Gate {
             mut session,
             drops_unread_prompts,
             refusals,
+            settings_changes,
             stage,
             approval,
             watch,
@@ -350,6 +356,7 @@ impl Gate {
                     context,
                     withheld,
                     refusals,
+                    settings_changes,
                 };
                 self.run(Export::Decide, case, queries, watch, started)
             }
@@ -386,6 +393,7 @@ impl Gate {
             probe: Probe::new(&mut resolver),
             withheld: &case.withheld,
             refusals: &case.refusals,
+            settings_changes: &case.settings_changes,
             runs: (export == Export::Decide).then_some(&case.request.call),
         };
         let answered = self.settle(&mut case.context, queries, answerer, |instance, context| {
@@ -399,6 +407,7 @@ impl Gate {
                     context: context.clone(),
                     withheld: Vec::new(),
                     refusals: Vec::new(),
+                    settings_changes: Vec::new(),
                 },
                 watch: watch.clone(),
                 started,

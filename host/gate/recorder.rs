@@ -25,6 +25,9 @@ pub struct Case {
     /// The user's earlier refusals, which likewise enter it only then.
     #[serde(default)]
     pub refusals: Vec<String>,
+    /// Needed only until the decision, whose context holds them.
+    #[serde(skip)]
+    pub settings_changes: Vec<crate::wire::SettingsChange>,
 }
 
 pub(super) struct Recorder {

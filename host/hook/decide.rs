@@ -28,9 +28,7 @@ impl Hook<'_> {
             send(self.agent, &HookReply::default());
             return Ok(());
         }
-        let call = tool
-            .call(&self.cwd, Some(&self.dirs.home))
-            .map_err(Error::msg)?;
+        let (call, changes) = tool.call(&self.cwd).map_err(Error::msg)?;
         let file = self.session();
         let gate = ManuallyDrop::new(self.open_gate(state.as_ref())?);
         // Without a key nothing can have been held, and the gate reports what is wrong with the state folder.
@@ -64,6 +62,7 @@ impl Hook<'_> {
         };
         let began = state.as_ref().map(SessionState::generation);
         let decided = gate.decide(Ask {
+            settings_changes: crate::setup::settings_changes(&call, &changes, &self.dirs.home),
             call: call.clone(),
             agent: origin.agent.clone(),
             session_id: origin.session.clone(),

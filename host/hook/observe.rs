@@ -168,7 +168,7 @@ impl Hook<'_> {
         if tool.is_bookkeeping() {
             return Ok(HookReply::default());
         }
-        let call = tool.call(&self.cwd, None).map_err(Error::msg)?;
+        let (call, _) = tool.call(&self.cwd).map_err(Error::msg)?;
         let name = self.store.key()?.name(&call);
         let answered = matches!(event, wire::Event::Ran | wire::Event::Refused);
         let dialog = answered

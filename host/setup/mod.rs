@@ -22,7 +22,7 @@ pub use edit::Edit;
 pub use examine::{Diagnosis, Severity, examine, outdated, still_untrusted};
 pub use obstacle::{Obstacle, state_obstacle};
 pub use plan::HookFile;
-pub use unhook::{TextChange, unhooks};
+pub use unhook::settings_changes;
 
 use crate::Options;
 use crate::agents::{AGENTS, Agent, Hookup};

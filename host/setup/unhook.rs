@@ -1,16 +1,15 @@
-//! Tells whether a file tool's change to an agent's settings would remove, alter or switch off Sayso's
-//! hooks. Such a change is forbidden; any other change to those files is for a human to decide.
+//! Finds what a file tool's change to an agent's settings has to do with Sayso's hooks. The component decides
+//! from that. Only digests and the names of switches go to it, since settings may hold keys.
 
 use super::edit::target;
 use super::entries::{self, HookEntry};
 use super::switches;
 use super::trust::{self, TrustEntry};
 use crate::agents::settings_file::{self, MAX_SETTINGS_BYTES, read};
+use crate::agents::tools::TextChange;
 use crate::agents::{AGENTS, Agent};
-use crate::dirs::Dirs;
 use crate::probe::real_path;
-use serde_json::Value;
-use std::borrow::Cow;
+use crate::wire::{Call, HookSettings, Operation, SettingsChange, sha256};
 use std::path::{Path, PathBuf};
 
 /// The variables that move Sayso's or an agent's folders, or put other code in the hook's place.
@@ -29,22 +28,28 @@ const REDIRECTING: [&str; 10] = [
 /// The most replacements that are tried out. Each one copies the file.
 const MAX_REPLACEMENTS: usize = 256;
 
-/// What a file tool does to a file.
-#[derive(Clone, Debug)]
-pub enum TextChange<'a> {
-    /// Its whole new text.
-    Content(Cow<'a, str>),
-    /// Old and new text, in order. A patch gives one pair for each hunk, with the context in both.
-    Replacements(Vec<(Cow<'a, str>, Cow<'a, str>)>),
-    /// It is deleted or moved away.
-    Gone,
-    /// Its new text cannot be known, as at the target of a move.
-    Unknown,
+/// The changes that `call` makes to agents' settings. `changes` has one item for each of its files.
+pub fn settings_changes(
+    call: &Call,
+    changes: &[Option<TextChange>],
+    home: &Path,
+) -> Vec<SettingsChange> {
+    let Operation::Files(files) = &call.operation else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for (index, (file, change)) in files.iter().zip(changes).enumerate() {
+        let Some(change) = change else { continue };
+        let in_home = file.path.strip_prefix("~/").map(|rest| home.join(rest));
+        let path = in_home.unwrap_or_else(|| Path::new(&call.cwd).join(&file.path));
+        let targets = targets(&path, home).into_iter();
+        found.extend(targets.map(|target| target.change(index, &path, change)));
+    }
+    found
 }
 
-/// Whether `change` to the file at the absolute `path` would take Sayso's hooks out of force. For an
-/// ordinary source file it costs one `lstat`.
-pub fn unhooks(path: &Path, change: &TextChange<'_>) -> bool {
+/// What the file at `path` is to each agent that reads it. For an ordinary source file it costs one `lstat`.
+fn targets<'a>(path: &Path, home: &'a Path) -> Vec<SettingsTarget<'a>> {
     let name = lower(Path::new(path.file_name().unwrap_or_default()));
     let is_settings = |ending: &&str| {
         name.as_os_str()
@@ -52,14 +57,11 @@ pub fn unhooks(path: &Path, change: &TextChange<'_>) -> bool {
             .ends_with(ending.as_bytes())
     };
     if ![".json", ".jsonc", ".toml", ".env"].iter().any(is_settings) && !path.is_symlink() {
-        return false;
+        return Vec::new();
     }
-    let Ok(Dirs { home, .. }) = Dirs::from_env() else {
-        return false;
-    };
     let real = |path: &Path| lower(&real_path(&target(path)).unwrap_or_else(|| path.into()));
     let names = [lower(path), real(path)];
-    AGENTS.into_iter().any(|agent| {
+    let target_for = |agent: &'static Agent| {
         let is_target = |file: &PathBuf| {
             // Only a link can lead to a file of another name, and resolving costs more than asking.
             let near = names
@@ -76,19 +78,20 @@ pub fn unhooks(path: &Path, change: &TextChange<'_>) -> bool {
                 .find(|it| names.iter().any(|name| name.ends_with(it)));
             known.map(PathBuf::from)
         };
-        let role = switches::user_files(agent, &home)
+        let role = switches::user_files(agent, home)
             .into_iter()
             .find(is_target)
             .or_else(in_project);
-        role.is_some_and(|role| {
-            SettingsTarget {
-                agent,
-                home: &home,
-                role,
-            }
-            .is_unhooked_by(path, change)
-        })
-    })
+        let target = SettingsTarget {
+            agent,
+            home,
+            role: role?,
+        };
+        // Most projects with a `.env` have nothing to do with the agents that read it.
+        (!settings_file::is_dotenv(&target.role) || !target.installed().is_empty())
+            .then_some(target)
+    };
+    AGENTS.into_iter().filter_map(target_for).collect()
 }
 
 /// File systems on macOS ignore case.
@@ -104,52 +107,26 @@ struct SettingsTarget<'a> {
     role: PathBuf,
 }
 
-/// All that a settings file has to do with Sayso's hooks.
-#[derive(Default)]
-struct Bearing {
-    entries: Vec<HookEntry>,
-    switches: Vec<String>,
-    environment: Vec<(&'static str, Value)>,
-    /// The keys of the events whose entries this file lets the agent run.
-    trusted: Vec<String>,
-}
-
 impl SettingsTarget<'_> {
-    fn is_unhooked_by(&self, path: &Path, change: &TextChange<'_>) -> bool {
-        // Most projects with a `.env` have nothing to do with the agents that read it.
-        if settings_file::is_dotenv(&self.role) && self.installed().is_empty() {
-            return false;
-        }
+    fn change(&self, file: usize, path: &Path, change: &TextChange) -> SettingsChange {
         let old = read(path).ok().flatten().unwrap_or_default();
-        let before = self.bearing(&old);
-        let loosens = |new: &str| {
-            let after = self.bearing(new);
-            after.entries != before.entries
-                || after
-                    .switches
-                    .iter()
-                    .any(|switch| !before.switches.contains(switch))
-                || after
-                    .environment
-                    .iter()
-                    .any(|variable| !before.environment.contains(variable))
-                || before
-                    .trusted
-                    .iter()
-                    .any(|event| !after.trusted.contains(event))
+        let (texts, may_touch_hooks) = match change {
+            TextChange::Content(new) => (vec![new.clone()], new.len() > MAX_SETTINGS_BYTES),
+            TextChange::Unknown => (vec![String::new()], false),
+            TextChange::Replacements(pairs) => {
+                // A tool replaces either the first occurrence or all of them.
+                let tried = [1, usize::MAX].map(|count| replaced(&old, pairs, count));
+                let mentions =
+                    |(old, new): &(String, String)| self.mentions(old) || self.mentions(new);
+                let may_touch_hooks = tried.contains(&None) && pairs.iter().any(mentions);
+                (tried.into_iter().flatten().collect(), may_touch_hooks)
+            }
         };
-        match change {
-            TextChange::Content(new) => new.len() > MAX_SETTINGS_BYTES || loosens(new),
-            TextChange::Gone | TextChange::Unknown => loosens(""),
-            // A tool replaces either the first occurrence or all of them.
-            TextChange::Replacements(pairs) => [1, usize::MAX].into_iter().any(|count| {
-                let mentions = || {
-                    pairs
-                        .iter()
-                        .any(|(old, new)| self.mentions(old) || self.mentions(new))
-                };
-                replaced(&old, pairs, count).map_or_else(mentions, |new| loosens(&new))
-            }),
+        SettingsChange {
+            file,
+            before: self.hook_settings(&old),
+            after: texts.iter().map(|text| self.hook_settings(text)).collect(),
+            may_touch_hooks,
         }
     }
 
@@ -159,39 +136,36 @@ impl SettingsTarget<'_> {
         entries::find(self.agent, &settings.unwrap_or_default())
     }
 
-    fn bearing(&self, text: &str) -> Bearing {
+    fn hook_settings(&self, text: &str) -> HookSettings {
         let Self { agent, home, role } = self;
-        let Ok(settings) = settings_file::parse(role, text) else {
-            return Bearing::default();
+        let settings = settings_file::parse(role, text).unwrap_or_default();
+        let (hook_file, installed) = (agent.hook_file(home), self.installed());
+        let mut found = HookSettings {
+            switches: switches::thrown(agent, &settings, &installed),
+            ..HookSettings::default()
         };
-        let hook_file = agent.hook_file(home);
-        let variable = |name| Some((name, settings.get("env")?.get(name)?.clone()));
-        let mut bearing = Bearing {
-            switches: switches::thrown(agent, &settings, &self.installed()),
-            environment: REDIRECTING.into_iter().filter_map(variable).collect(),
-            ..Bearing::default()
-        };
+        found.switches.extend(REDIRECTING.iter().filter_map(|name| {
+            let value = settings.get("env")?.get(name)?.to_string();
+            Some(format!("env.{name} {}", sha256(value.as_bytes())))
+        }));
         if *role != hook_file || entries::parse(agent, text).is_ok() {
-            bearing.entries = entries::find(agent, &settings);
-        }
-        // A hook's place matters only where trust is filed under it.
-        if agent.settings.trust.is_none() {
-            bearing
-                .entries
-                .iter_mut()
-                .for_each(|entry| entry.place.fill(0));
+            for mut entry in entries::find(agent, &settings) {
+                // A hook's place matters only where trust is filed under it.
+                entry.place.retain(|_| agent.settings.trust.is_some());
+                found.hooks.push(sha256(format!("{entry:?}").as_bytes()));
+            }
         }
         if trust::file(agent, home).as_ref() == Some(role) {
-            for entry in self.installed() {
+            for entry in installed {
                 let trust_entry = TrustEntry::new(&hook_file, &entry);
                 if trust_entry.is_disabled(&settings) {
-                    bearing.switches.push(entry.event);
+                    found.switches.push(entry.event);
                 } else if trust_entry.is_trusted(&settings) {
-                    bearing.trusted.push(entry.event);
+                    found.trusted.push(entry.event);
                 }
             }
         }
-        bearing
+        found
     }
 
     /// For an edit that cannot be placed: agents match loosely, so it may apply all the same.
@@ -208,7 +182,7 @@ impl SettingsTarget<'_> {
 }
 
 /// `text` after the replacements, unless one of them has no place in it.
-fn replaced(text: &str, pairs: &[(Cow<'_, str>, Cow<'_, str>)], count: usize) -> Option<String> {
+fn replaced(text: &str, pairs: &[(String, String)], count: usize) -> Option<String> {
     let plain = |text: &str| text.replace("\r\n", "\n");
     (pairs.len() <= MAX_REPLACEMENTS).then_some(())?;
     pairs.iter().try_fold(plain(text), |text, (old, new)| {

@@ -1,6 +1,6 @@
 //! The types of `wit/gate.wit`, which documents each field.
 
-use super::mirror::{is_false, wit_enum, wit_record, wit_variant};
+use super::mirror::{wit_enum, wit_record, wit_variant};
 use super::{Actors, Answer, Mode, Needs, Query, Risk};
 
 /// The version of the contract in `wit/`.
@@ -26,8 +26,6 @@ wit_record! {
         path: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         content: Option<Content>,
-        #[serde(default, skip_serializing_if = "is_false")]
-        unhooks: bool,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         filters: Vec<String>,
     }
@@ -231,7 +229,6 @@ impl FileAccess {
             access,
             path: path.into(),
             content: None,
-            unhooks: false,
             filters: Vec::new(),
         }
     }

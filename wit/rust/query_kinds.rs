@@ -202,3 +202,39 @@ impl QueryKind for Refusals {
         "of the session".into()
     }
 }
+
+/// Which of a file tool's changes are to an agent's settings, and what they have to do with Sayso's hooks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SettingsChanges {}
+
+/// One change to a file that an agent reads its settings from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SettingsChange {
+    /// Its index among the call's files.
+    pub file: usize,
+    pub before: HookSettings,
+    /// One for each text that the tool may leave.
+    pub after: Vec<HookSettings>,
+    /// The change could not be tried out, and it speaks of hooks or is too large to read.
+    pub may_touch_hooks: bool,
+}
+
+/// What one text of a settings file says of Sayso's hooks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HookSettings {
+    /// A digest of each of Sayso's entries.
+    pub hooks: Vec<String>,
+    /// What switches them off or puts other code in their place.
+    pub switches: Vec<String>,
+    /// The events whose hooks it marks as trusted.
+    pub trusted: Vec<String>,
+}
+
+impl QueryKind for SettingsChanges {
+    const KIND: &'static str = "settings";
+    type Value = Vec<SettingsChange>;
+
+    fn key(&self) -> Cow<'_, str> {
+        "changed".into()
+    }
+}

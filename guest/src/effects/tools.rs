@@ -6,7 +6,7 @@ use crate::operation::{Action, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::path;
 use crate::shell::Folder;
 use crate::word::Form;
-use sayso::wire::{Access, Call, FileAccess};
+use sayso::wire::{Access, Call, FileAccess, SettingsChange, SettingsChanges};
 
 /// Arguments longer than this are not searched for paths.
 const MAX_ARGUMENTS: usize = 64 << 10;
@@ -54,10 +54,31 @@ fn access(
     }
 }
 
+/// Whether a change removes, alters, distrusts or switches off any of Sayso's hooks.
+fn unhooks(change: &SettingsChange) -> bool {
+    let before = &change.before;
+    let has_more = |one: &[String], other: &[String]| one.iter().any(|item| !other.contains(item));
+    change.may_touch_hooks
+        || change.after.iter().any(|after| {
+            after.hooks != before.hooks
+                || has_more(&after.switches, &before.switches)
+                || has_more(&before.trusted, &after.trusted)
+        })
+}
+
 pub fn files(call: &Call, files: &[FileAccess], analyzer: &mut Analyzer) {
-    for file in files {
+    let writes = files
+        .iter()
+        .any(|file| matches!(file.access, Access::Write | Access::Delete));
+    // With no answer, agents' settings are still protected files, which need a human.
+    let changes = writes.then(|| analyzer.observer.ask(&SettingsChanges {}));
+    let changes = changes.flatten().unwrap_or_default();
+    for (index, file) in files.iter().enumerate() {
         let text = format!("{} {}", file.access, file.path);
-        if file.unhooks {
+        if changes
+            .iter()
+            .any(|change| change.file == index && unhooks(change))
+        {
             let facts = Facts {
                 path: Some(file.path.clone()),
                 ..facts(call)

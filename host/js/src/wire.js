@@ -38,7 +38,7 @@ export function callOf(request, cwd) {
     fields.content == null
       ? undefined
       : { sha256: sha256(fields.content), bytes: BigInt(Buffer.byteLength(fields.content)) };
-  return { tool: key, cwd, operation: { tag: "files", val: [{ access: key, path: text, content, unhooks: false }] } };
+  return { tool: key, cwd, operation: { tag: "files", val: [{ access: key, path: text, content }] } };
 }
 
 /**

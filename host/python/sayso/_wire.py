@@ -43,7 +43,7 @@ def call_of(request: Mapping[str, Any], cwd: str) -> dict[str, Any]:
     if request.get("content") is not None:
         written = request["content"].encode(errors="surrogatepass")
         content = {"sha256": sha256(written), "bytes": len(written)}
-    file = {"access": key, "path": text, "content": content, "unhooks": False}
+    file = {"access": key, "path": text, "content": content}
     return {"tool": key, "cwd": cwd, "operation": {"files": [file]}}
 
 

@@ -120,18 +120,13 @@ fn hooks_cannot_be_removed_and_other_settings_need_a_human() {
             "rm -r .codex",
         ],
     );
-    for (unhooks, needs) in [(false, Needs::Human), (true, Needs::Forbidden)] {
-        let files = vec![FileAccess {
-            unhooks,
-            ..FileAccess::new(Access::Write, "~/.claude/settings.json")
-        }];
-        let call = Call {
-            tool: "Edit".into(),
-            cwd: PROJECT.into(),
-            operation: Operation::Files(files),
-        };
-        assert_eq!(bench.assess(bench.operations(&call)).needs, needs);
-    }
+    let edit = FileAccess::new(Access::Write, "~/.claude/settings.json");
+    let call = Call {
+        tool: "Edit".into(),
+        cwd: PROJECT.into(),
+        operation: Operation::Files(vec![edit]),
+    };
+    assert_eq!(bench.assess(bench.operations(&call)).needs, Needs::Human);
 }
 
 #[test]
