@@ -33,6 +33,7 @@ fn are_no_older_than_their_sources() {
             "policy/SOURCES does not list {expected}"
         );
     }
+    assert!(!sources.iter().any(|(name, _)| name.starts_with("host/")));
     let changed: Vec<_> = sources
         .iter()
         .filter(|(_, same)| !same)
