@@ -26,6 +26,7 @@ use crate::dirs::absolute_var;
 use crate::wire::Call;
 use event::{AgentEvent, Checkpoint, HookReply};
 pub use own_rules::RuleSources;
+pub use own_rules::carried::{CarriedRule, LIST_READERS, ListOwners};
 use payload::Payload;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

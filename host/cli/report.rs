@@ -263,8 +263,7 @@ fn rules(out: &mut impl Write, report: &Report) -> Result<()> {
     if !report.rules.is_empty() {
         writeln!(
             out,
-            "\n{BOLD}Rules that would save most.{BOLD:#} Each covers every use of what it names.\n\
-             Add them to the file that `sayso policy init` writes, then run `sayso policy pin`."
+            "\n{BOLD}Rules that would save most.{BOLD:#} Run them in the project that they are for, or add --user:"
         )?;
     }
     for rule in &report.rules {
@@ -273,7 +272,7 @@ fn rules(out: &mut impl Write, report: &Report) -> Result<()> {
             (0, calls) => format!("settles {}", counted(calls, "call")),
             (prompts, _) => format!("saves {}", counted(prompts, "prompt")),
         };
-        writeln!(out, "{} {DIM}# {saves}{DIM:#}", rule.yaml)?;
+        writeln!(out, "{} {DIM}# {saves}{DIM:#}", rule.command)?;
     }
     Ok(())
 }

@@ -29,7 +29,6 @@ pub(super) struct Ran {
 
 #[derive(Deserialize)]
 pub(super) struct Setting {
-    pub agent: String,
     stage: Stage,
     approval: Option<IgnoredAny>,
 }

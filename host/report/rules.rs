@@ -1,13 +1,17 @@
-//! Chooses the few allow rules that would save most prompts, and writes them as the default constitution does.
+//! Chooses the few allow rules that would save most prompts, each as narrow as the calls that it is for.
 
 use super::HumanAnswer;
 use super::calls::{Ran, ToolCall};
-use crate::wire::{Effect, Needs, Opinion, Stage, sha256};
+use crate::wire::{Effect, Needs, Opinion, ShortRule, Stage, Subject, Verb, printable};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-/// How many rules are proposed, and so how many one call may need.
-const MAX_RULES: usize = 3;
+/// How many rules are proposed.
+const MAX_RULES: usize = 10;
+/// How many one call may need.
+const MAX_RULES_OF_A_CALL: usize = 3;
+/// How many words after a command's leading ones can go into its rule.
+const MAX_FURTHER_WORDS: usize = 4;
 /// How many combinations of rules are counted. Past it, the rarer half is forgotten.
 const MAX_COUNTED: usize = 50_000;
 /// How many of the commonest ones are weighed against each other.
@@ -15,148 +19,153 @@ const MAX_WEIGHED: usize = 300;
 /// A longer name is data and no habit.
 const MAX_WORD_BYTES: usize = 100;
 
-/// Programs that run, or send anywhere, whatever their arguments say. A rule for one would allow everything.
-const OPEN_ENDED: &str = "sh bash dash zsh ksh mksh ash csh tcsh fish nu xonsh pwsh powershell cmd busybox \
-    eval exec source . command builtin trap alias env xargs parallel find fd sudo doas su pkexec nohup time \
-    timeout nice setsid watch script strace gdb lldb flock chroot nsenter unshare tmux screen at crontab \
-    python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit tclsh expect julia r \
-    rscript java jshell groovy scala kotlin swift elixir erl ghci runghc osascript awk gawk mawk sed vi vim \
-    nvim emacs ed npx pnpx bunx uvx pipx ssh scp sftp rsync curl wget nc ncat netcat socat telnet psql mysql \
-    sqlite mongosh redis-cli claude codex gemini copilot opencode pi sayso";
-/// Subcommands that do the same, or that fetch code to run.
-const OPEN_ENDED_SUBCOMMANDS: &str = "exec x dlx eval shell run tool compose install i add get create init api \
-    config submodule bisect rebase";
-
-/// What one allow rule would name.
+/// What one allow rule would name: a tool, a host, or a command's leading words.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct ProposedRule {
-    action: &'static str,
-    resource: &'static str,
-    conditions: Vec<(&'static str, String)>,
+    subject: Subject,
+    value: String,
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+/// The words that follow a command's leading ones, in every call that was seen.
+#[derive(Clone, Default)]
+struct FurtherWords {
+    shared: Vec<String>,
+    /// True if no call had any.
+    is_bare: bool,
+}
+
+/// Whether `text` can stand in a rule as it is.
+fn is_literal(text: &str) -> bool {
+    let is_known = !text.is_empty() && text != "unknown" && !text.contains("REDACTED");
+    is_known
+        && text.len() <= MAX_WORD_BYTES
+        && printable(text) == text
+        && !text.contains(['*', '$', '`', '…'])
 }
 
 impl ProposedRule {
-    /// The narrowest rule that covers `effect`, unless its facts are not known.
+    /// The rule that covers `effect`, unless its facts are not known.
     fn covering(effect: &Effect) -> Option<Self> {
-        let (action, resource, keys): (_, _, &[&'static str]) =
-            match (&*effect.action, &*effect.resource) {
-                ("execute", "program") => ("execute", "program", &["program", "subcommand"]),
-                ("call_tool", "mcp_tool") => ("call_tool", "mcp_tool", &["tool"]),
-                ("fetch", "network") => ("fetch", "network", &["host"]),
-                _ => return None,
-            };
-        let condition = |&key: &&'static str| {
-            let value = effect
-                .fact(key)
-                .or((key == "subcommand").then_some("none"))?;
-            let known = value != "unknown" && !value.is_empty() && !value.contains("REDACTED");
-            (known && value.len() <= MAX_WORD_BYTES).then(|| (key, value.to_owned()))
+        let subject = match (&*effect.action, &*effect.resource) {
+            ("execute", "program") => Subject::Command,
+            ("call_tool", "mcp_tool") => Subject::Tool,
+            ("fetch", "network") => Subject::Host,
+            _ => return None,
         };
-        Some(Self {
-            action,
-            resource,
-            conditions: keys.iter().map(condition).collect::<Option<_>>()?,
-        })
+        let value = effect
+            .fact(subject.word())
+            .filter(|value| is_literal(value))?
+            .into();
+        Some(Self { subject, value })
     }
 
-    fn is_open_ended(&self) -> bool {
-        let [(_, program), (_, subcommand)] = &self.conditions[..] else {
-            return false;
+    fn proposal(&self, further: &FurtherWords, (prompts, calls): Saving) -> Proposal {
+        let more = shlex::try_join(further.shared.iter().map(String::as_str)).unwrap_or_default();
+        let value = format!("{} {more}", self.value);
+        // A program's name alone would cover all its subcommands.
+        let exact = further.is_bare && !self.value.contains(' ');
+        let rule = ShortRule {
+            exact,
+            ..ShortRule::new(Verb::Allow, self.subject, value.trim_end())
         };
-        let name = program.to_lowercase();
-        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let own = match &**subcommand {
-            // Not `npm run`: a rule that is proposed for `npm run lint` would cover `npm run deploy`.
-            "run" => name == "cargo",
-            "add" => name == "git",
-            _ => false,
+        let flag = match self.subject {
+            Subject::Command if exact => "--exact ".into(),
+            Subject::Command => String::new(),
+            subject => format!("--{subject} "),
         };
-        listed(OPEN_ENDED, &name)
-            || listed(OPEN_ENDED, unversioned)
-            || listed(OPEN_ENDED_SUBCOMMANDS, subcommand) && !own
-    }
-
-    fn yaml(&self, actor: &str) -> String {
-        let Self {
-            action,
-            resource,
-            conditions,
-        } = self;
-        let conditions: Vec<_> = conditions
-            .iter()
-            .map(|(key, value)| format!("{key}: {}", scalar(value)))
-            .collect();
-        let conditions = conditions.join(", ");
-        let name = self
-            .conditions
-            .iter()
-            .flat_map(|(_, value)| value.split(|c: char| !c.is_ascii_alphanumeric()));
-        let name: Vec<_> = name.filter(|word| !word.is_empty()).collect();
-        // The digest keeps the id apart from the user's own, and from that of a name that is spelt alike.
-        let id = format!("allow-{:.24}", name.join("-").to_lowercase());
-        format!(
-            "  - {{rule_id: {}-{:.4}, effect: allow, actors: [{}], actions: [{action}],\n     \
-             resources: [{resource}], conditions: {{{conditions}}}}}",
-            id.trim_end_matches('-'),
-            sha256(conditions.as_bytes()),
-            scalar(actor),
-        )
+        Proposal {
+            yaml: rule.line(),
+            command: format!(
+                "sayso allow {flag}{}",
+                shlex::try_quote(&rule.value).unwrap_or_default()
+            ),
+            prompts,
+            calls,
+        }
     }
 }
 
-/// `text` as a YAML string in printable ASCII.
-fn scalar(text: &str) -> String {
-    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
-    if is_word && !listed("true false null", &text.to_lowercase()) {
-        return text.into();
+impl FurtherWords {
+    /// None are known if the command is written otherwise than its rule, as behind a runner.
+    fn of(effect: &Effect, rule: &ProposedRule) -> Self {
+        let rest = effect
+            .text
+            .strip_prefix(&rule.value)
+            .filter(|_| rule.subject == Subject::Command);
+        let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with(' ')) else {
+            return Self::default();
+        };
+        // A word that the shell leaves as it is needs no reader.
+        let is_plain = |word: &&str| {
+            is_literal(word)
+                && word
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_./=:@+,".contains(c))
+        };
+        let words = rest
+            .split_whitespace()
+            .take(MAX_FURTHER_WORDS)
+            .take_while(is_plain);
+        Self {
+            shared: words.map(String::from).collect(),
+            is_bare: rest.trim().is_empty(),
+        }
     }
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        ' '..='~' => c.to_string(),
-        '\0'..='\u{ffff}' => format!("\\u{:04x}", u32::from(c)),
-        _ => format!("\\U{:08x}", u32::from(c)),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
+
+    fn keep_shared_with(&mut self, other: &Self) {
+        let same = self
+            .shared
+            .iter()
+            .zip(&other.shared)
+            .take_while(|(a, b)| a == b);
+        self.shared.truncate(same.count());
+        self.is_bare &= other.is_bare;
+    }
 }
 
 /// The rules that a call lacks.
 #[derive(Default)]
 pub(super) struct Wanted {
     rules: Vec<ProposedRule>,
+    further: Vec<(ProposedRule, FurtherWords)>,
     /// Whether these would let it through, and all may be proposed.
     enough: bool,
 }
 
 pub(super) fn wanted(effects: &[Effect]) -> Wanted {
     let mut wanted = Wanted {
-        rules: Vec::new(),
         enough: true,
+        ..Wanted::default()
     };
     for effect in effects
         .iter()
         .filter(|effect| effect.needs != Needs::Nobody)
     {
-        match ProposedRule::covering(effect).filter(|rule| !rule.is_open_ended()) {
-            Some(rule) if wanted.rules.contains(&rule) => {}
-            Some(rule) if wanted.rules.len() < MAX_RULES => wanted.rules.push(rule),
-            Some(_) | None => wanted.enough = false,
+        let has_room = |rule: &ProposedRule| {
+            wanted.rules.len() < MAX_RULES_OF_A_CALL || wanted.rules.contains(rule)
+        };
+        let Some(rule) = ProposedRule::covering(effect).filter(has_room) else {
+            wanted.enough = false;
+            continue;
+        };
+        wanted
+            .further
+            .push((rule.clone(), FurtherWords::of(effect, &rule)));
+        if !wanted.rules.contains(&rule) {
+            wanted.rules.push(rule);
         }
     }
     wanted.rules.sort();
     wanted
 }
 
-/// A rule to paste under `rules:`.
+/// A rule to add.
 #[derive(Debug, serde::Serialize)]
 pub struct Proposal {
+    /// As a line to paste under `rules:`.
     pub yaml: String,
+    /// As a command to paste in a terminal.
+    pub command: String,
     /// How many more prompts it would have saved, given the rules before it.
     pub prompts: u64,
     /// The same for calls that needed the judge or a human, whether or not a prompt is on record.
@@ -172,13 +181,12 @@ pub(super) struct Candidates {
     /// The hashes of rules that are not to be proposed.
     barred: HashSet<u64>,
     hasher: RandomState,
-    actor: String,
+    further: HashMap<ProposedRule, FurtherWords>,
 }
 
 impl Candidates {
     /// Bars a rule that has matched a risk or a stricter rule, and one that is in force by now.
     pub fn see(&mut self, run: &Ran) {
-        self.actor.clone_from(&run.context.agent);
         let effects = run.decision.assessment.effects.iter();
         let settled = effects
             .filter(|effect| effect.needs != Needs::Judge && effect.fact("understood").is_none());
@@ -190,7 +198,11 @@ impl Candidates {
     }
 
     pub fn add(&mut self, call: &ToolCall) {
-        let Wanted { rules, enough } = &call.wanted;
+        let Wanted {
+            rules,
+            further,
+            enough,
+        } = &call.wanted;
         let denied = call
             .judgment
             .as_ref()
@@ -213,6 +225,15 @@ impl Candidates {
         }
         if self.counted.len() >= MAX_COUNTED {
             self.counted = self.commonest(MAX_COUNTED / 2).into_iter().collect();
+            let kept: HashSet<_> = self.counted.keys().flatten().collect();
+            self.further.retain(|rule, _| kept.contains(rule));
+        }
+        for (rule, words) in further {
+            let shared = self
+                .further
+                .entry(rule.clone())
+                .or_insert_with(|| words.clone());
+            shared.keep_shared_with(words);
         }
         let (prompts, calls) = self.counted.entry(rules.clone()).or_default();
         *prompts += u64::from(call.answer != HumanAnswer::NotAsked);
@@ -238,6 +259,25 @@ impl Candidates {
     /// Picks, again and again, the rules that save most for each that they add. A call counts only once
     /// every rule that it lacks is there.
     pub fn best(mut self) -> Vec<Proposal> {
+        // A program that was seen with a subcommand is not proposed as a whole.
+        let has_subcommands = self
+            .further
+            .keys()
+            .filter_map(|rule| rule.value.split_once(' '));
+        let too_wide = has_subcommands.map(|(program, _)| ProposedRule {
+            subject: Subject::Command,
+            value: program.into(),
+        });
+        let is_open = |rule: &ProposedRule| {
+            self.further
+                .get(rule)
+                .is_some_and(|words| words.shared.is_empty() && !words.is_bare)
+        };
+        self.barred.extend(
+            too_wide
+                .filter(is_open)
+                .map(|rule| self.hasher.hash_one(&rule)),
+        );
         let counted = self.commonest(MAX_WEIGHED);
         let saved = |chosen: &BTreeSet<&ProposedRule>| {
             let covered = counted
@@ -270,11 +310,8 @@ impl Candidates {
                 if chosen.insert(rule) {
                     let (prompts, calls) = saved(&chosen);
                     let (prompts, calls) = (prompts - before.0, calls - before.1);
-                    proposals.push(Proposal {
-                        yaml: rule.yaml(&self.actor),
-                        prompts,
-                        calls,
-                    });
+                    let further = self.further.get(rule).cloned().unwrap_or_default();
+                    proposals.push(rule.proposal(&further, (prompts, calls)));
                 }
             }
         }

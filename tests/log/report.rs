@@ -1,7 +1,7 @@
 //! The rules that the report proposes, and untrusted text in every view.
 
-use super::{ENFORCE, STARTER, requests};
-use crate::support::{Sandbox, json_lines};
+use super::{ENFORCE, requests};
+use crate::support::{Ran, SAYSO, Sandbox, json_lines};
 use serde_json::Value;
 
 fn rules(sandbox: &Sandbox) -> Vec<Value> {
@@ -11,26 +11,60 @@ fn rules(sandbox: &Sandbox) -> Vec<Value> {
         .clone()
 }
 
-/// Pastes the rules from the screen into the starter, and counts the commands that then need nobody.
-fn settled_by_pasting(sandbox: &Sandbox, commands: &[&str]) -> u64 {
+/// Pastes the commands from the screen into a terminal, and counts the calls that then need nobody.
+fn settled_by_pasting(sandbox: &Sandbox, commands: &[&str]) -> usize {
     let screen = sandbox.sayso(&["report"]).exits(0).stdout;
-    sandbox.write(
-        "pasted.yaml",
-        STARTER.to_owned() + screen.split_once("`sayso policy pin`.\n").unwrap().1,
-    );
-    let arguments = [
-        "check",
-        "--json",
-        "--requests",
-        "-",
-        "--constitution",
-        "pasted.yaml",
-    ];
+    for line in screen
+        .lines()
+        .filter(|line| line.starts_with("sayso allow"))
+    {
+        let mut shell = sandbox.program("sh");
+        shell.args(["-c", &line.replacen("sayso", "\"$0\"", 1), SAYSO]);
+        Ran::at_terminal(&mut shell, "y\n").exits(0);
+    }
+    let arguments = ["check", "--json", "--requests", "-"];
     let answers = json_lines(&sandbox.feed(&arguments, requests(commands)).exits(0).stdout);
     answers
         .iter()
         .filter(|answer| answer["needs"] == "nobody")
-        .count() as u64
+        .count()
+}
+
+#[test]
+fn a_proposed_rule_is_the_narrowest_that_covers_what_was_seen() {
+    for (seen, expected) in [
+        (
+            ["acmectl pr view 12", "acmectl pr view 13"],
+            "command: acmectl pr view",
+        ),
+        (
+            ["npm run lint", "npm run lint -- --fix"],
+            "command: npm run lint",
+        ),
+        (["uv run pytest tests/a.py", "pytest -x"], "command: pytest"),
+        (
+            ["python3 tools/gen.py 1", "python3 tools/gen.py 2"],
+            "command: python3 tools/gen.py",
+        ),
+        (
+            ["acmectl list --all -n 1", "acmectl list --all -n 2"],
+            "command: acmectl list --all -n",
+        ),
+        (["acmectl", "acmectl"], "command: acmectl, exact: true"),
+        (
+            ["curl -s https://a.test/1", "curl -s https://a.test/2"],
+            "host: a.test",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.check_all(seen);
+        let proposed: Vec<_> = rules(&sandbox)
+            .iter()
+            .map(|rule| rule["yaml"].clone())
+            .collect();
+        assert_eq!(proposed, [format!("  - allow: {{{expected}}}")]);
+        assert_eq!(settled_by_pasting(&sandbox, &seen), 2, "{expected}");
+    }
 }
 
 #[test]
@@ -67,15 +101,13 @@ fn no_rule_is_proposed_for_a_risk_or_for_what_runs_anything() {
         "npm publish",
         "$TOOL build",
         "make $GOAL",
-        "python3.12 x.py",
-        "bash x.sh",
+        "python3.12 -c 'print(1)'",
+        "python3 -",
+        "bash -c \"$X\"",
         "node -e 1",
-        "npx tsc",
-        "uv run x",
-        "docker run x",
-        "npm install x",
-        "npm run lint",
-        "curl example.test",
+        "ssh host uptime",
+        "curl -d x example.test",
+        "rm -r ../x",
     ];
     sandbox.check_all([commands; 3].concat());
     assert_eq!(rules(&sandbox), [Value::Null; 0]);
@@ -92,10 +124,9 @@ fn escapes_and_line_breaks_stay_text_in_every_view_and_in_proposed_rules() {
     .concat();
     sandbox.check_all(&commands);
     sandbox.write("enforce.yaml", ENFORCE);
-    let views: [&[&str]; 4] = [
+    let views: [&[&str]; 3] = [
         &["log", "show"],
         &["log", "show", "1"],
-        &["report"],
         &["replay", "--config", "enforce.yaml"],
     ];
     for view in views {
@@ -106,7 +137,8 @@ fn escapes_and_line_breaks_stay_text_in_every_view_and_in_proposed_rules() {
             "{screen}"
         );
     }
-    assert_eq!(settled_by_pasting(&sandbox, &commands), 6);
+    assert!(!sandbox.sayso(&["report"]).stdout.contains("[2J"));
+    assert_eq!(settled_by_pasting(&sandbox, &commands), 2);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod changes;
+mod import;
 pub mod layers;
 mod pins;
 mod recipes;

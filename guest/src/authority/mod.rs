@@ -5,6 +5,7 @@ mod authorization;
 mod consult;
 mod facts;
 mod foreign;
+mod leading_words;
 mod reason;
 
 pub use foreign::{ForeignRules, is_own};
@@ -156,8 +157,16 @@ fn effect(
         understood,
         area,
         kept,
+        command,
         ..
     } = operation.facts;
+    let named = command.filter(|_| operation.action == Action::Execute && !understood);
+    let command = named
+        .and_then(|words| leading_words::of(&words))
+        .map(|value| Fact {
+            key: "command".into(),
+            value,
+        });
     let [understood, kept] = [understood, kept].map(|flag| flag.then(|| "true".to_owned()));
     let facts = GATE_FACTS.iter().zip([
         program,
@@ -182,6 +191,7 @@ fn effect(
                     key: key.into(),
                 })
             })
+            .chain(command)
             .collect(),
         text: operation.text,
         risk: operation.risk,

@@ -1,6 +1,7 @@
 //! What there is to say about a valid file: who can be allowed how much, which rules can never take
 //! effect, and whether the gate could use it.
 
+use super::command_match;
 use super::document::{Condition, Document, Operator, Rule, RuleEffect, spell, type_word};
 use super::flatten::PatternLists;
 use super::image::narrow;
@@ -8,6 +9,7 @@ use super::layers::valid;
 use super::region::{Budget, Placed, Region, RegionSolver, place, regions};
 use super::wording::{self, Tense};
 use crate::operation::{Action, Resource};
+use crate::programs;
 use sayso::wire::{
     ActorAuthority, Edition, FactType, GATE_FACTS, Layer, Review, RuleSummary, ShortRule, Subject,
     Verb, Warning,
@@ -117,7 +119,12 @@ fn is_blanket(rule: &ShortRule) -> bool {
     let names_nothing = |filler: &[char]| rule.value.trim_matches(filler).is_empty();
     rule.verb == Verb::Allow
         && match rule.subject {
-            Subject::Command | Subject::Checks => false,
+            Subject::Checks => false,
+            Subject::Command => {
+                !rule.exact
+                    && command_match::words(&rule.value)
+                        .is_ok_and(|words| programs::is_blanket(&words))
+            }
             Subject::Read | Subject::Write => {
                 rule.value.starts_with(['/', '~']) && names_nothing(&['/', '~', '*'])
             }

@@ -38,7 +38,10 @@ pub(in crate::agents) fn on_command_line(arguments: &AgentArguments) -> Vec<Stri
     rules
 }
 
-fn listed<'a>(settings: &'a Value, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+pub(super) fn listed<'a>(
+    settings: &'a Value,
+    list: &str,
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let rules = settings
         .get("permissions")
         .and_then(|lists| lists.get(list)?.as_array());

@@ -93,7 +93,7 @@ fn says(text: &str, word: &str) -> bool {
 }
 
 /// The text of each rule in a file, which is a Starlark program.
-fn prefix_rules(file: &str) -> Vec<String> {
+pub(super) fn prefix_rules(file: &str) -> Vec<String> {
     let lines = file.trim_start_matches('\u{feff}').split(['\n', '\r']);
     let code: Vec<_> = lines
         .filter(|line| !line.trim_start().starts_with('#'))
@@ -117,7 +117,7 @@ fn prompts_for(rules: &str, command: &LooseWords) -> bool {
 }
 
 /// The rule's pattern, if it is written out as a list. YAML reads such a list as Starlark does.
-fn pattern(rule: &str) -> Option<Vec<Value>> {
+pub(super) fn pattern(rule: &str) -> Option<Vec<Value>> {
     let list = rule
         .split_once("pattern")?
         .1

@@ -1,5 +1,6 @@
 //! Reads the permission rules that the user gave the agent itself. No agent's event says which applied.
 
+pub(super) mod carried;
 pub(super) mod claude;
 pub(super) mod codex;
 

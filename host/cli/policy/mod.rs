@@ -6,6 +6,7 @@ mod decide;
 mod diff;
 mod edit;
 mod git;
+mod import;
 mod init;
 mod links;
 mod pin;
@@ -19,6 +20,7 @@ mod test;
 mod tools;
 mod void;
 
+pub use import::offer_rules;
 pub use rule::{RuleArgs, run as change_rule};
 pub use screen::put_in_force;
 
@@ -29,6 +31,8 @@ use anyhow::Result;
 pub enum PolicyCommand {
     /// List the rules that are in force here, in plain words
     Show(show::PolicyShowArgs),
+    /// Carry an agent's own permission lists over as rules
+    Import(import::ImportArgs),
     /// Write a starter file for your rules
     Init(init::InitArgs),
     /// Report every mistake in a constitution, and rules that can never take effect
@@ -50,6 +54,7 @@ pub enum PolicyCommand {
 pub fn run(command: &PolicyCommand) -> Result<Exit> {
     match command {
         PolicyCommand::Show(args) => show::run(args),
+        PolicyCommand::Import(args) => import::run(args),
         PolicyCommand::Init(args) => init::run(args),
         PolicyCommand::Check(args) => check::run(args),
         PolicyCommand::Decide(args) => decide::run(args),

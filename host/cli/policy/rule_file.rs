@@ -2,7 +2,7 @@
 //!
 //! Each edit is read back. One that did anything but what was meant is refused.
 
-use crate::wire::{ShortRule, Subject};
+use crate::wire::{ShortRule, Subject, yaml_scalar};
 use anyhow::{Context, Result, bail, ensure};
 use serde_yaml::{Mapping, Value};
 use std::ops::Range;
@@ -17,23 +17,9 @@ fn value_of(rule: &ShortRule) -> Value {
     }
 }
 
-/// `text` as a YAML string that can stand inside braces.
-fn scalar(text: &str) -> String {
-    let is_plain = text
-        .chars()
-        .all(|c| c.is_alphanumeric() || " _-./=+".contains(c));
-    let reads_back = serde_yaml::from_str::<Value>(&format!("{{a: {text}}}"))
-        .is_ok_and(|map| map.get("a") == Some(&text.into()));
-    if is_plain && reads_back {
-        text.into()
-    } else {
-        serde_json::Value::from(text).to_string()
-    }
-}
-
 fn flow(value: &Value) -> String {
     match value {
-        Value::String(text) => scalar(text),
+        Value::String(text) => yaml_scalar(text),
         Value::Sequence(items) => {
             format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(", "))
         }
@@ -64,11 +50,6 @@ fn item(rule: &ShortRule, message: Option<&str>) -> Value {
     body.extend(rule.exact.then(|| ("exact".into(), true.into())));
     body.extend(message.map(|message| ("message".into(), message.into())));
     Mapping::from_iter([(rule.verb.word().into(), body.into())]).into()
-}
-
-/// A rule as a line of the list `rules`.
-pub fn line(rule: &ShortRule) -> String {
-    format!("  - {}", block(&item(rule, None)))
 }
 
 fn is_filler(line: &str) -> bool {

@@ -38,7 +38,8 @@ fn example(rule: &ShortRule, root: &str) -> Option<Call> {
     })
 }
 
-/// A warning for each allow rule of `layer` whose own example needs a human or is forbidden under `stack`.
+/// A warning for each allow rule of `layer` whose own example needs a human or is forbidden under `stack`,
+/// and for each that is a blanket.
 pub fn warnings(
     options: &Options,
     stack: &Source,
@@ -71,7 +72,14 @@ pub fn warnings(
         let assessment = gate.explain(&example(short, &root)?);
         // With nothing after it an interpreter opens a prompt, which says nothing of its other uses.
         if assessment.needs < Needs::Human || assessment.code == "interactive_shell" {
-            return None;
+            return rule.blanket.then(|| Diagnostic {
+                message: format!(
+                    "rule `{}` is so wide that almost anything can be done under it",
+                    rule.id
+                ),
+                span: rule.span.map(|(start, end)| Span { start, end }),
+                help: Some("name what you need more closely".into()),
+            });
         }
         let help = match (assessment.needs, &assessment.risk) {
             (Needs::Human, Some(_)) => {

@@ -5,6 +5,8 @@ mod layers;
 pub use layers::*;
 
 use super::mirror::{wit_enum, wit_record};
+use super::printable;
+use std::borrow::Cow;
 
 /// The largest constitution file that is read. Two thousand rules take about a quarter of it.
 pub const MAX_CONSTITUTION_BYTES: usize = 2 * 1024 * 1024;
@@ -186,7 +188,45 @@ wit_record! {
     }
 }
 
+/// `text` as a YAML string that can stand inside braces, and is safe to show.
+pub fn yaml_scalar(text: &str) -> String {
+    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !text.ends_with(' ')
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || " _-./=+".contains(c))
+        && !["true", "false", "null"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text));
+    if is_word {
+        return text.into();
+    }
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if matches!(printable(c.encode_utf8(&mut [0; 4])), Cow::Borrowed(_)) => c.to_string(),
+        _ => format!("\\U{:08x}", u32::from(c)),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
 impl ShortRule {
+    /// The rule as a line of a file's `rules`.
+    pub fn line(&self) -> String {
+        let Self {
+            verb,
+            subject,
+            value,
+            exact,
+        } = self;
+        let value = if *subject == Subject::Checks {
+            "true".into()
+        } else {
+            yaml_scalar(value)
+        };
+        let exact = if *exact { ", exact: true" } else { "" };
+        format!("  - {verb}: {{{subject}: {value}{exact}}}")
+    }
+
     pub fn new(verb: Verb, subject: Subject, value: &str) -> Self {
         Self {
             verb,

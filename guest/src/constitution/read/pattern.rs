@@ -4,6 +4,7 @@ use super::shape::DocumentReader;
 use crate::constitution::document::{Operator, RuleEffect};
 use crate::constitution::yaml::Node;
 use crate::constitution::{command_match, path_match};
+use crate::programs;
 
 /// What is wrong with a value, and what to do.
 type Problem = (&'static str, &'static str);
@@ -41,9 +42,19 @@ impl DocumentReader<'_> {
     }
 }
 
-fn command(written: &str, _effect: RuleEffect) -> Result<Vec<String>, Problem> {
+/// A denial also holds under the name that the command's aliases have in common.
+fn command(written: &str, effect: RuleEffect) -> Result<Vec<String>, Problem> {
     let words = command_match::words(written)?;
-    Ok(vec![command_match::join(words)])
+    let canonical = (effect == RuleEffect::Deny).then(|| programs::canonical(&words));
+    let mut values = Vec::from_iter(
+        [words]
+            .into_iter()
+            .chain(canonical)
+            .map(command_match::join),
+    );
+    values.sort();
+    values.dedup();
+    Ok(values)
 }
 
 fn host(written: &str) -> Result<String, Problem> {

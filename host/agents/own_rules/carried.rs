@@ -1,0 +1,206 @@
+//! Says an agent's own permission lists as Sayso's short rules, never wider than they were.
+
+use super::{claude, codex};
+use crate::agents::settings_file::{self, files_in};
+use crate::wire::{ShortRule, Subject, Verb};
+use anyhow::Result;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+/// The most rules that the alternatives in one of Codex's patterns may come to.
+const MAX_ALTERNATIVES: usize = 64;
+
+/// One entry of an agent's lists.
+pub struct CarriedRule {
+    /// As the agent's file has it.
+    pub written: String,
+    /// The rules that say the same, or why there are none.
+    pub rules: Result<Vec<ShortRule>, &'static str>,
+}
+
+/// Whose lists to read.
+pub struct ListOwners<'a> {
+    /// The agent's own folder, for the user's lists.
+    pub user: Option<&'a Path>,
+    /// The project's root, for those that it shares.
+    pub project: Option<&'a Path>,
+    /// The same, for those that the user keeps there.
+    pub personal: Option<&'a Path>,
+}
+
+pub type ListReader = fn(&ListOwners) -> Result<Vec<CarriedRule>>;
+
+/// The agents whose lists can be read, by name.
+pub const LIST_READERS: [(&str, ListReader); 2] =
+    [("claude-code", claude_lists), ("codex", codex_lists)];
+
+fn claude_lists(owners: &ListOwners) -> Result<Vec<CarriedRule>> {
+    // A path that starts with one slash starts from the project, or in the user's file from that file's folder.
+    let files: [Option<(PathBuf, &Path)>; 3] = [
+        owners
+            .user
+            .map(|folder| (folder.join("settings.json"), folder)),
+        owners
+            .project
+            .map(|root| (root.join(".claude/settings.json"), Path::new("."))),
+        owners
+            .personal
+            .map(|root| (root.join(".claude/settings.local.json"), Path::new("."))),
+    ];
+    let mut carried = Vec::new();
+    for (file, start) in files.into_iter().flatten() {
+        let settings = settings_file::load(&file)?;
+        for &verb in Verb::ALL {
+            carried.extend(
+                claude::listed(&settings, verb.word()).map(|entry| CarriedRule {
+                    written: format!("{verb} {entry}"),
+                    rules: claude_rule(entry.trim(), verb, start).map(|rule| vec![rule]),
+                }),
+            );
+        }
+    }
+    Ok(carried)
+}
+
+fn claude_rule(entry: &str, verb: Verb, start: &Path) -> Result<ShortRule, &'static str> {
+    let (tool, pattern) = match entry.split_once('(') {
+        Some((tool, rest)) => (
+            tool,
+            rest.strip_suffix(')')
+                .ok_or("its bracket is not closed")?
+                .trim(),
+        ),
+        None => (entry, ""),
+    };
+    let rule = |subject, value: &str| Ok(ShortRule::new(verb, subject, value));
+    match (tool, pattern) {
+        ("Bash", "" | "*" | ":*") => Err("it is about every command"),
+        ("Bash", _) => match pattern.strip_suffix(":*").or(pattern.strip_suffix('*')) {
+            Some(words) => rule(Subject::Command, words.trim_end()),
+            None => Ok(ShortRule {
+                exact: verb == Verb::Allow,
+                ..ShortRule::new(verb, Subject::Command, pattern)
+            }),
+        },
+        ("Read" | "Grep" | "Glob", "") if verb == Verb::Allow => rule(Subject::Read, "/"),
+        ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", "") if verb == Verb::Allow => {
+            rule(Subject::Write, "/")
+        }
+        ("WebFetch", "") => rule(Subject::Host, "*"),
+        (_, "")
+            if tool.starts_with("mcp__")
+                && tool.matches("__").count() == 1
+                && !tool.ends_with('*') =>
+        {
+            rule(Subject::Tool, &format!("{tool}__*"))
+        }
+        (_, "") => rule(Subject::Tool, tool),
+        ("Read", _) => rule(Subject::Read, &claude_path(pattern, verb, start)?),
+        ("Edit" | "Write", _) => rule(Subject::Write, &claude_path(pattern, verb, start)?),
+        ("WebFetch", _) => rule(
+            Subject::Host,
+            pattern
+                .strip_prefix("domain:")
+                .ok_or("it names no domain")?,
+        ),
+        _ => Err("a rule names a tool, not its arguments"),
+    }
+}
+
+/// Claude Code's paths are those of `.gitignore`.
+fn claude_path(pattern: &str, verb: Verb, start: &Path) -> Result<String, &'static str> {
+    if pattern.contains(['?', '[']) {
+        return Err("a path's only wildcard is `*`");
+    }
+    // In Sayso a `*` also crosses folders.
+    let stays_in_a_folder = pattern
+        .split('/')
+        .any(|name| name.contains('*') && name != "**");
+    if verb == Verb::Allow && stays_in_a_folder {
+        return Err("it would allow the folders below too");
+    }
+    Ok(match pattern.strip_prefix('/') {
+        Some(absolute) if absolute.starts_with('/') => absolute.into(),
+        Some(rest) => start.join(rest).to_string_lossy().into(),
+        None if verb != Verb::Allow && !pattern.trim_end_matches('/').contains('/') => {
+            format!("**/{pattern}")
+        }
+        None => pattern.into(),
+    })
+}
+
+fn codex_lists(owners: &ListOwners) -> Result<Vec<CarriedRule>> {
+    let folders = [
+        owners.user.map(PathBuf::from),
+        owners.project.map(|root| root.join(".codex")),
+    ];
+    let mut carried = Vec::new();
+    for file in folders
+        .iter()
+        .flatten()
+        .flat_map(|folder| files_in(&folder.join("rules"), "rules"))
+    {
+        let text = settings_file::read(&file)?.unwrap_or_default();
+        carried.extend(codex::prefix_rules(&text).iter().map(|rule| CarriedRule {
+            written: format!(
+                "prefix_rule{}",
+                Vec::from_iter(rule.split_whitespace()).join(" ")
+            ),
+            rules: codex_rule(rule),
+        }));
+    }
+    Ok(carried)
+}
+
+fn codex_rule(rule: &str) -> Result<Vec<ShortRule>, &'static str> {
+    const COMPUTED: &str = "it is computed";
+    let after_equals =
+        |(at, key): (usize, &str)| rule.get(at + key.len()..)?.trim_start().strip_prefix('=');
+    let decision = rule.match_indices("decision").find_map(after_equals);
+    let verb = match decision
+        .map(|value| {
+            value
+                .trim_start()
+                .split(['"', '\''])
+                .take(2)
+                .collect::<Vec<_>>()
+        })
+        .as_deref()
+    {
+        None | Some(["", "allow"]) => Verb::Allow,
+        Some(["", "prompt"]) => Verb::Ask,
+        Some(["", "forbidden"]) => Verb::Deny,
+        Some(_) => return Err(COMPUTED),
+    };
+    let pattern = codex::pattern(rule).ok_or(COMPUTED)?;
+    let mut commands = vec![Vec::new()];
+    for word in &pattern {
+        let choices = word
+            .as_array()
+            .map_or(std::slice::from_ref(word), Vec::as_slice);
+        let choices: Vec<_> = choices
+            .iter()
+            .map(Value::as_str)
+            .collect::<Option<_>>()
+            .ok_or(COMPUTED)?;
+        if commands.len() * choices.len() > MAX_ALTERNATIVES {
+            return Err("it has more than 64 alternatives");
+        }
+        let longer = |start: &Vec<_>| {
+            Vec::from_iter(
+                choices
+                    .iter()
+                    .map(|choice| [start.as_slice(), &[*choice]].concat()),
+            )
+        };
+        commands = commands.iter().flat_map(longer).collect();
+    }
+    let rule = |words: Vec<&str>| {
+        Ok(ShortRule::new(
+            verb,
+            Subject::Command,
+            &shlex::try_join(words).map_err(|_| COMPUTED)?,
+        ))
+    };
+    commands.into_iter().map(rule).collect()
+}
