@@ -297,6 +297,7 @@ pub fn install(args: &InstallArgs) -> Result<Exit> {
         HookScope::User => {}
     }
     if scope != HookScope::Managed {
+        policy::offer_rules(out, &options, plan.steps.iter().map(|(agent, _)| *agent))?;
         summarise(out, Gate::open(options)?.config())?;
     }
     out.flush()?;
