@@ -2,7 +2,7 @@
 
 programs:
   psql:
-    options: -c= --command= -h= -p= -U= -d= -v= -f=
+    options: -c= --command= -h= -p= -U= -d= -v= -f= --file=
     blanket: true
     prompts: {when: [$, "* $"], with: -d= -h= -p= -U=}
     risks: &psql

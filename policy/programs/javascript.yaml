@@ -18,7 +18,7 @@ shared:
 programs:
   node|nodejs:
     style: [options_first, versioned]
-    options: -e= --eval= -p= --print= --import= --loader=
+    options: -e= --eval= -p= --print= --import= --loader= -r= --require= --env-file= --run=
     check: --test --check -c --test-name-pattern= --test-only --test-reporter=spec|tap|dot --no-warnings
       --experimental-strip-types
     only: --test|--check|-c

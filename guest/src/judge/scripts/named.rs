@@ -2,7 +2,7 @@
 
 use crate::path;
 use crate::shell::{Command, Direction, Folder, Item, Role};
-use crate::word::{Form, Word};
+use crate::word::Form;
 
 /// Something on disk that a command runs.
 #[derive(Debug)]
@@ -37,28 +37,19 @@ const SCRIPT_ENDINGS: &[&str] = &[
 /// Installed programs are not the project's scripts.
 const TOOL_FOLDERS: &[&str] = &["/node_modules/", "venv/bin/", "/vendor/bin/"];
 
-/// Programs whose first operand is a script: their names, the options that take a value, and the options
-/// with which there is no such file.
-const INTERPRETERS: &[[&str; 3]] = &[
-    [
-        "sh bash zsh dash ash ksh mksh fish",
-        "-o -O --rcfile --init-file",
-        "-c -s -n",
-    ],
-    ["source .", "", ""],
-    ["python pypy py", "-W -X", "-c -m"],
+/// Programs whose first operand is a script, and the options with which there is no such file.
+const INTERPRETERS: &[[&str; 2]] = &[
+    ["sh bash zsh dash ash ksh mksh fish", "-c -s -n"],
+    ["source . lua Rscript", "-e"],
+    ["python pypy py", "-c -m"],
     [
         "node nodejs tsx ts-node",
-        "-r --require --import --loader --env-file --tsconfig -P --project",
         "-e --eval -p --print -c --check --test",
     ],
-    ["ruby", "-I -r", "-e -c"],
-    ["perl", "-I", "-e -E -c -pe -ne"],
-    ["php", "-d -c", "-r -l -S"],
-    ["lua Rscript", "-l", "-e"],
+    ["ruby perl", "-e -E -c"],
+    ["php", "-r -l -S"],
 ];
-const PACKAGE_FOLDER: &str = "--prefix -C --dir --cwd";
-const EVERY_PACKAGE: &str = "--workspaces -ws -r --recursive";
+const EVERY_PACKAGE: &str = "--workspaces -r --recursive --workspace-root";
 /// Where a monorepo usually keeps a package, in a folder of its name.
 const PACKAGE_PARENTS: &[&str] = &["packages", "apps", "libs", "services"];
 /// Commands of pnpm, Yarn and Bun themselves, which no script of that name replaces.
@@ -69,48 +60,14 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
 
-/// A command's literal words, up to `--`.
-struct PlainWords<'a> {
-    options: Vec<(&'a str, &'a str)>,
-    /// Each with the number of options before it.
-    operands: Vec<(&'a str, usize)>,
-}
-
-impl<'a> PlainWords<'a> {
-    /// `valued` are the options whose value is the next word.
-    fn read(args: &'a [Word], valued: &str) -> Self {
-        let (mut options, mut operands) = (Vec::new(), Vec::new());
-        let mut words = args.iter().map(|word| word.text.as_str());
-        while let Some(word) = words.next().filter(|word| *word != "--") {
-            let attached = word.split_at_checked(2);
-            match (word.split_once('='), attached) {
-                _ if !word.starts_with('-') || word == "-" => operands.push((word, options.len())),
-                _ if is_among(word, valued) => options.push((word, words.next().unwrap_or(""))),
-                (_, Some(short)) if is_among(short.0, valued) => options.push(short),
-                (long, _) => options.push(long.unwrap_or((word, ""))),
-            }
-        }
-        Self { options, operands }
-    }
-
-    fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
-        let named = self
-            .options
-            .iter()
-            .filter(|(name, _)| is_among(name, names));
-        named.map(|(_, value)| *value)
-    }
-
-    fn operand(&self, position: usize) -> Option<&'a str> {
-        self.operands.get(position).map(|(word, _)| *word)
-    }
-
-    /// The folder after the options `names` have changed it.
-    fn folder(&self, start: &Folder, names: &str) -> Folder {
-        self.values(names).fold(start.clone(), |folder, next| {
-            folder.enter(next, Form::Literal)
-        })
-    }
+/// The operands as they were typed.
+fn operands(command: &Command) -> impl Iterator<Item = &str> {
+    let words = command
+        .parsed
+        .positions
+        .iter()
+        .filter_map(|at| command.args.get(*at));
+    words.map(|word| word.text.as_str())
 }
 
 /// What `item` runs from disk, if its words say so.
@@ -130,10 +87,10 @@ fn of_command(command: &Command) -> Option<ScriptReference> {
     let Command {
         name,
         program,
-        args,
-        folder,
+        parsed,
         ..
     } = command;
+    let folder = &command.working_folder();
     let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let interpreter = INTERPRETERS
         .iter()
@@ -145,48 +102,29 @@ fn of_command(command: &Command) -> Option<ScriptReference> {
             .any(|tools| path::join(".", &name.text).contains(tools));
     match (program.as_str(), interpreter) {
         // A file of the project can have any program's name.
-        _ if is_own_file || has_script_ending(&name.text) => file(folder, &name.text),
+        _ if is_own_file || has_script_ending(&name.text) => file(&command.folder, &name.text),
         ("npm" | "pnpm" | "yarn" | "bun", _) => package_script(command),
-        ("make" | "gmake", _) => {
-            let words = PlainWords::read(args, "-C --directory -f --file --makefile -I -o -W");
-            let names = ["GNUmakefile", "makefile", "Makefile"];
-            recipes(&words, &words.folder(folder, "-C --directory"), &names, 0)
-        }
-        ("just", _) => {
-            let words = PlainWords::read(args, "-f --justfile -d --working-directory --shell");
-            recipes(
-                &words,
-                folder,
-                &["justfile", "Justfile", ".justfile"],
-                MAX_ANCESTORS,
-            )
-        }
-        ("psql", _) => file(
-            folder,
-            PlainWords::read(args, "-f --file")
-                .values("-f --file")
-                .next()?,
+        ("make" | "gmake", _) => recipes(command, &["GNUmakefile", "makefile", "Makefile"], 0),
+        ("just", _) => recipes(
+            command,
+            &["justfile", "Justfile", ".justfile"],
+            MAX_ANCESTORS,
         ),
+        ("psql", _) => file(folder, parsed.texts("-f --file").next()?),
         ("deno", _) => {
-            let words = PlainWords::read(args, "-c --config");
-            file(
-                folder,
-                words
-                    .operand(1)
-                    .filter(|_| words.operand(0) == Some("run"))?,
-            )
+            let mut words = operands(command);
+            words.next().filter(|verb| *verb == "run")?;
+            file(folder, words.next()?)
         }
-        ("node", _)
-            if let Some(script) = PlainWords::read(args, "--run").values("--run").next() =>
-        {
-            in_package(folder, script)
-        }
-        (_, Some([_, valued, inline])) => {
-            let words = PlainWords::read(args, valued);
-            let (script, options) = words.operands.first()?;
-            let mut own_options = words.options.iter().take(*options);
-            let is_inline = own_options.any(|(name, _)| is_among(name, inline));
-            file(folder, script).filter(|_| !is_inline && *script != "-")
+        ("node", _) if parsed.has("--run") => in_package(folder, parsed.texts("--run").next()?),
+        (_, Some([_, inline])) => {
+            let (script, at) = operands(command).zip(&parsed.positions).next()?;
+            let mut own_options = parsed
+                .options
+                .iter()
+                .filter(|option| option.words.start < *at);
+            let is_inline = own_options.any(|option| option.is(inline));
+            file(folder, script).filter(|_| !is_inline && script != "-")
         }
         (_, None) => file(folder, &name.text).filter(|_| name.text.starts_with('/')),
     }
@@ -235,20 +173,16 @@ fn package_script(command: &Command) -> Option<ScriptReference> {
     } else {
         "-F --filter"
     };
-    let mut words = PlainWords::read(
-        &command.args,
-        &format!("{PACKAGE_FOLDER} {selects} --loglevel"),
-    );
-    let folder = words.folder(&command.folder, PACKAGE_FOLDER);
-    let mut selected: Vec<_> = words.values(selects).collect();
-    if command.program == "yarn" && words.operand(0) == Some("workspace") {
-        selected.push(words.operand(1)?);
-        words.operands.drain(..2);
+    let (parsed, folder) = (&command.parsed, command.working_folder());
+    let mut selected: Vec<_> = parsed.texts(selects).collect();
+    let mut words = operands(command).peekable();
+    if command.program == "yarn" && words.next_if_eq(&"workspace").is_some() {
+        selected.push(words.next()?);
     }
-    let script = match (command.program.as_str(), words.operand(0)?) {
-        ("pnpm", _) if words.values("-w --workspace-root").next().is_some() => return None,
-        _ if words.values(EVERY_PACKAGE).next().is_some() => return None,
-        (_, "run" | "run-script") => words.operand(1)?,
+    let script = match (command.program.as_str(), words.next()?) {
+        ("pnpm", _) if parsed.has("-w") => return None,
+        _ if parsed.has(EVERY_PACKAGE) => return None,
+        (_, "run" | "run-script") => words.next()?,
         ("npm" | "pnpm", "t" | "tst") => "test",
         ("npm", script @ ("test" | "start" | "stop" | "restart")) => script,
         ("npm", _) | ("bun", "test" | "build") => return None,
@@ -279,20 +213,19 @@ fn package_script(command: &Command) -> Option<ScriptReference> {
     }
 }
 
-fn recipes(
-    words: &PlainWords,
-    folder: &Folder,
-    names: &[&str],
-    ancestors: usize,
-) -> Option<ScriptReference> {
-    let named = words.values("-f --file --makefile --justfile").next();
+fn recipes(command: &Command, names: &[&str], ancestors: usize) -> Option<ScriptReference> {
+    let folder = &command.working_folder();
+    let named = command
+        .parsed
+        .texts("-f --file --makefile --justfile")
+        .next();
     let candidates = match named {
         Some(name) => file(folder, name)?.candidates,
         None => upwards(folder, names, ancestors),
     };
     // `make -j 4` has a number among its operands, and `make DEBUG=1` a setting.
     let is_goal = |word: &&str| !word.contains('=') && word.parse::<u32>().is_err();
-    let goals = words.operands.iter().map(|(word, _)| *word).filter(is_goal);
+    let goals = operands(command).filter(is_goal);
     Some(ScriptReference {
         candidates,
         part: ScriptPart::Recipes(goals.map(String::from).collect()),
