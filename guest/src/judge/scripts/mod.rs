@@ -102,11 +102,7 @@ impl ScriptFinder<'_> {
         let (mut scripts, mut lines) = (Vec::<ScriptEvidence>::new(), vec![top]);
         while !lines.is_empty() {
             for line in std::mem::take(&mut lines) {
-                for reference in read(&line)
-                    .iter()
-                    .filter_map(named::reference)
-                    .take(MAX_SCRIPTS)
-                {
+                for reference in named::references(&read(&line)).take(MAX_SCRIPTS) {
                     let Some((written, real)) = self.locate(&reference) else {
                         continue;
                     };

@@ -70,6 +70,26 @@ fn operands(command: &Command) -> impl Iterator<Item = &str> {
     words.map(|word| word.text.as_str())
 }
 
+/// What these items of a line run from disk.
+pub(super) fn references(items: &[Item]) -> impl Iterator<Item = ScriptReference> {
+    let before = std::iter::once(None).chain(items.iter().map(Some));
+    before.zip(items).filter_map(|pair| match pair {
+        // `yarn workspace NAME …` is read as a wrapper, which the command in it follows.
+        (Some(Item::Command(outer)), Item::Command(inner))
+            if outer.program == "yarn"
+                && inner.program == "yarn"
+                && outer.role != Role::Program =>
+        {
+            let mut words = outer
+                .args
+                .iter()
+                .skip_while(|word| word.text != "workspace");
+            package_script(inner, Some(&words.nth(1)?.text))
+        }
+        (_, item) => reference(item),
+    })
+}
+
 /// What `item` runs from disk, if its words say so.
 pub(super) fn reference(item: &Item) -> Option<ScriptReference> {
     match item {
@@ -103,7 +123,7 @@ fn of_command(command: &Command) -> Option<ScriptReference> {
     match (program.as_str(), interpreter) {
         // A file of the project can have any program's name.
         _ if is_own_file || has_script_ending(&name.text) => file(&command.folder, &name.text),
-        ("npm" | "pnpm" | "yarn" | "bun", _) => package_script(command),
+        ("npm" | "pnpm" | "yarn" | "bun", _) => package_script(command, None),
         ("make" | "gmake", _) => recipes(command, &["GNUmakefile", "makefile", "Makefile"], 0),
         ("just", _) => recipes(
             command,
@@ -167,18 +187,15 @@ fn in_package(folder: &Folder, script: &str) -> Option<ScriptReference> {
     })
 }
 
-fn package_script(command: &Command) -> Option<ScriptReference> {
+fn package_script(command: &Command, workspace: Option<&str>) -> Option<ScriptReference> {
     let selects = if command.program == "npm" {
         "-w --workspace"
     } else {
         "-F --filter"
     };
     let (parsed, folder) = (&command.parsed, command.working_folder());
-    let mut selected: Vec<_> = parsed.texts(selects).collect();
-    let mut words = operands(command).peekable();
-    if command.program == "yarn" && words.next_if_eq(&"workspace").is_some() {
-        selected.push(words.next()?);
-    }
+    let selected: Vec<_> = parsed.texts(selects).chain(workspace).collect();
+    let mut words = operands(command);
     let script = match (command.program.as_str(), words.next()?) {
         ("pnpm", _) if parsed.has("-w") => return None,
         _ if parsed.has(EVERY_PACKAGE) => return None,
