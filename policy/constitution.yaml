@@ -46,7 +46,7 @@ condition_keys:
   tool: string # a tool's name, such as mcp__github__get_issue
   path: string # from the workspace's root, or absolute outside it
   host: string # the host of a fetch
-  understood: boolean # the command does nothing but the reads and writes listed with it
+  understood: boolean # the command or tool does nothing but the reads and writes listed with it
   area: string # why a path outside the workspace is there for the agent: added, dependency, notes or plans
   kept: boolean # all that it removes or replaces is in git, copied for `sayso undo`, or remade by a build
   judged: boolean # the judge model agrees
@@ -212,6 +212,15 @@ rules:
     resources: [program]
     conditions: {understood: true}
     reason_code: UNDERSTOOD_COMMAND_ALLOWED
+
+  # Starting a subagent, messaging it or loading a skill. The calls that follow are decided one by one.
+  - rule_id: agent-delegates
+    effect: allow
+    actors: [coding_agent]
+    actions: [call_tool]
+    resources: [other_tool]
+    conditions: {understood: true}
+    reason_code: DELEGATION_ALLOWED
 
   # What it may do once the judge agrees. A high-risk call reaches a human whatever the rules say.
   - rule_id: judged-commands-and-tools

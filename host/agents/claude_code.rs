@@ -286,7 +286,8 @@ fn session_setup(sources: &SetupSources) -> SessionSetup {
 }
 
 fn apply_own_rules(checkpoint: &mut Checkpoint, call: &Call, sources: &RuleSources) {
-    checkpoint.may_allow &= !sources.setup.is_embedded;
+    // Only Claude Code knows whether a name is that of a session on another machine.
+    checkpoint.may_allow &= !sources.setup.is_embedded && call.tool != "SendMessage";
     if matches!(checkpoint.stage, Stage::Sole | Stage::Dialog)
         && own_rules::claude::settle(call, sources)
     {

@@ -66,8 +66,8 @@ pub(super) struct Toolbox {
     pub acting: &'static [(&'static str, Tool)],
     /// Those that keep the agent's own notes or ask the user, and are left alone.
     pub bookkeeping: &'static [&'static str],
-    /// Those that start a subagent, message one or load a skill. They are left alone too, if the arguments
-    /// pass the test that all which follows will reach the gate.
+    /// Those that start a subagent, message one or load a skill. Each has a test of its arguments, which
+    /// passes if all that follows will reach the gate.
     pub delegating: &'static [(&'static str, ArgumentTest)],
     /// What joins server and tool in the name of an MCP tool, unless that is `mcp__SERVER__TOOL`.
     pub mcp_joint: Option<char>,
@@ -166,8 +166,14 @@ impl Toolbox {
 }
 
 impl ToolUse<'_> {
-    /// Whether it has no effect of its own, and so needs nobody.
     pub fn is_bookkeeping(&self) -> bool {
+        self.name
+            .as_deref()
+            .is_some_and(|name| self.toolbox.bookkeeping.contains(&name))
+    }
+
+    /// Whether it has no effect of its own, and all that follows from it will reach the gate.
+    pub fn delegates(&self) -> bool {
         let name = self.name.as_deref().unwrap_or_default();
         let delegates = |(known, passes): &(&str, ArgumentTest)| {
             *known == name && {
@@ -176,7 +182,7 @@ impl ToolUse<'_> {
                 arguments.flaw.is_none() && passes(&arguments)
             }
         };
-        self.toolbox.bookkeeping.contains(&name) || self.toolbox.delegating.iter().any(delegates)
+        self.toolbox.delegating.iter().any(delegates)
     }
 
     /// The call and what it does to the text of each of its files, or what is wrong with the event.

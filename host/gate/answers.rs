@@ -3,8 +3,8 @@
 use super::Gate;
 use crate::probe::{Probe, read_at_most};
 use crate::wire::{
-    Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText, Refusals,
-    Restores, SearchWalk, SettingsChange, SettingsChanges, TrackedFiles,
+    Answer, Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText,
+    Refusals, Restores, SearchWalk, TrackedFiles,
 };
 use crate::{pins, search};
 use std::path::Path;
@@ -28,13 +28,16 @@ pub(super) struct Answerer<'a> {
     /// The prompts that stay out of the record unless the model is asked.
     pub withheld: &'a [String],
     pub refusals: &'a [String],
-    pub settings_changes: &'a [SettingsChange],
+    pub known: &'a [Answer],
     /// The redacted call, if it is about to run and so its files are to be copied.
     pub runs: Option<&'a Call>,
 }
 
 impl Answerer<'_> {
     pub fn answer(&mut self, query: &Query, context: &mut Context) -> Option<String> {
+        if let Some(known) = self.known.iter().find(|known| known.id == query.id) {
+            return known.value.clone();
+        }
         match query.kind.as_str() {
             Prompts::KIND => query.reply(|Prompts {}| {
                 for prompt in self.withheld {
@@ -46,9 +49,6 @@ impl Answerer<'_> {
                 let redacted = self.refusals.iter().map(|call| self.gate.redact(call).ok());
                 redacted.collect()
             }),
-            SettingsChanges::KIND => {
-                query.reply(|SettingsChanges {}| Some(self.settings_changes.into()))
-            }
             ReadText::KIND => query.reply(|read: ReadText| {
                 let whole = text(&read.path, read.max_bytes)?;
                 self.gate.redact(&read.text_of(whole.as_bytes())?).ok()

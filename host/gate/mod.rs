@@ -17,7 +17,7 @@ pub use recorder::{Case, TIME_TO_RECORD};
 use crate::probe::{Probe, Resolver};
 use crate::runtime::{BUILT_IN, Export, Fault, Instance, Module, Rules};
 use crate::store::{Key, Source, Store};
-use crate::wire::SettingsChange;
+use crate::wire::Answer;
 use crate::wire::{Assessment, Breakdown, Call, Config, Context, Decision, Digests, Entry, Origin};
 use crate::wire::{
     MAX_QUERIES, MAX_ROUNDS, Pending, Places, Prepared, Query, Session, Stage, Verdict, sha256,
@@ -45,8 +45,8 @@ pub struct Ask {
     pub drops_unread_prompts: bool,
     /// The calls that the user has said no to in this session, newest first, for the judge to see.
     pub refusals: Vec<String>,
-    /// What the call's changes to agents' settings have to do with Sayso's hooks.
-    pub settings_changes: Vec<SettingsChange>,
+    /// Answers that only the caller can give. Each is handed over, and recorded, if its question is put.
+    pub known: Vec<Answer>,
     pub stage: Stage,
     /// The id of a human's one-time approval of this call.
     pub approval: Option<String>,
@@ -63,7 +63,7 @@ impl Ask {
             session: Session::own(intent.into_iter().collect()),
             drops_unread_prompts: false,
             refusals: Vec::new(),
-            settings_changes: Vec::new(),
+            known: Vec::new(),
             stage: Stage::Sole,
             approval: None,
             watch: None,
@@ -296,7 +296,7 @@ impl Gate {
                 probe: Probe::new(resolver),
                 withheld: &[],
                 refusals: &[],
-                settings_changes: &[],
+                known: &[],
                 runs: None,
             };
             self.settle(
@@ -319,7 +319,7 @@ impl Gate {
             mut session,
             drops_unread_prompts,
             refusals,
-            settings_changes,
+            known,
             stage,
             approval,
             watch,
@@ -356,7 +356,7 @@ impl Gate {
                     context,
                     withheld,
                     refusals,
-                    settings_changes,
+                    known,
                 };
                 self.run(Export::Decide, case, queries, watch, started)
             }
@@ -393,7 +393,7 @@ impl Gate {
             probe: Probe::new(&mut resolver),
             withheld: &case.withheld,
             refusals: &case.refusals,
-            settings_changes: &case.settings_changes,
+            known: &case.known,
             runs: (export == Export::Decide).then_some(&case.request.call),
         };
         let answered = self.settle(&mut case.context, queries, answerer, |instance, context| {
@@ -407,7 +407,7 @@ impl Gate {
                     context: context.clone(),
                     withheld: Vec::new(),
                     refusals: Vec::new(),
-                    settings_changes: Vec::new(),
+                    known: Vec::new(),
                 },
                 watch: watch.clone(),
                 started,

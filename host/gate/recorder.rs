@@ -27,7 +27,7 @@ pub struct Case {
     pub refusals: Vec<String>,
     /// Needed only until the decision, whose context holds them.
     #[serde(skip)]
-    pub settings_changes: Vec<crate::wire::SettingsChange>,
+    pub known: Vec<crate::wire::Answer>,
 }
 
 pub(super) struct Recorder {

@@ -8,7 +8,10 @@ use crate::agents::session_setup::SessionSetup;
 use crate::agents::tools::ToolUse;
 use crate::approval::{self, Hold, Status};
 use crate::session::{OpenDialog, SessionState};
-use crate::wire::{self, Decision, HealthGate, Mode, Session, Stage, Verdict, excerpt, printable};
+use crate::wire::{
+    self, Decision, Delegates, HealthGate, Mode, QueryKind, Session, SettingsChanges, Stage,
+    Verdict, excerpt, printable,
+};
 use anyhow::{Error, Result};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -61,8 +64,12 @@ impl Hook<'_> {
             prompts: Vec::new(),
         };
         let began = state.as_ref().map(SessionState::generation);
+        let settings_changes = crate::setup::settings_changes(&call, &changes, &self.dirs.home);
         let decided = gate.decide(Ask {
-            settings_changes: crate::setup::settings_changes(&call, &changes, &self.dirs.home),
+            known: vec![
+                SettingsChanges {}.answered(&settings_changes),
+                Delegates {}.answered(&tool.delegates()),
+            ],
             call: call.clone(),
             agent: origin.agent.clone(),
             session_id: origin.session.clone(),

@@ -94,13 +94,27 @@ fn delegating_needs_nobody_where_what_follows_reaches_the_gate() {
         if name == "codex" {
             event["permission_mode"] = json!("bypassPermissions");
         }
-        let stopped = answer(&agent.send(&event)) != "nothing";
+        let stopped = ["ask", "block"].contains(&answer(&agent.send(&event)));
+        let needs = &agent.last_decision()["decision"]["assessment"]["needs"];
+        assert_eq!(needs, if is_judged { "judge" } else { "nobody" }, "{event}");
         assert_eq!(
             (stopped, judge.received().len()),
             (is_judged, is_judged.into()),
             "{event}"
         );
     }
+}
+
+#[test]
+fn a_rule_can_still_deny_a_subagent() {
+    let claude = Agent::new("claude-code");
+    claude.sandbox.write(
+        "rules.yaml",
+        "schema_version: \"2.0.0\"\nrules:\n  - deny: {tool: Agent}\n",
+    );
+    let event = claude.tool("Agent", json!({"prompt": "Go"})).to_string();
+    let ran = Ran::of(claude.hook().args(["--constitution", "rules.yaml"]), event);
+    assert_eq!(answer(&ran), "block");
 }
 
 #[test]

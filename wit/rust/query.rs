@@ -43,6 +43,13 @@ pub trait QueryKind: Serialize + DeserializeOwned {
         [Self::KIND, " ", &self.key()].concat()
     }
 
+    fn answered(&self, value: &Self::Value) -> Answer {
+        Answer {
+            id: self.id(),
+            value: serde_json::to_string(value).ok(),
+        }
+    }
+
     fn to_query(&self) -> Query {
         Query {
             id: self.id(),

@@ -238,3 +238,17 @@ impl QueryKind for SettingsChanges {
         "changed".into()
     }
 }
+
+/// Whether one of the agent's own tools only starts a subagent, messages one or loads a skill, so that
+/// whatever follows reaches the gate as calls of its own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Delegates {}
+
+impl QueryKind for Delegates {
+    const KIND: &'static str = "delegates";
+    type Value = bool;
+
+    fn key(&self) -> Cow<'_, str> {
+        "this call".into()
+    }
+}

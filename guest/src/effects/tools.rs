@@ -6,7 +6,7 @@ use crate::operation::{Action, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::path;
 use crate::shell::Folder;
 use crate::word::Form;
-use sayso::wire::{Access, Call, FileAccess, SettingsChange, SettingsChanges};
+use sayso::wire::{Access, Call, Delegates, FileAccess, SettingsChange, SettingsChanges};
 
 /// Arguments longer than this are not searched for paths.
 const MAX_ARGUMENTS: usize = 64 << 10;
@@ -155,11 +155,16 @@ pub fn host(scheme: &str, rest: &str) -> Option<String> {
 
 /// A tool whose behaviour is not known. An argument that is named like a path may still give away a risk.
 pub fn foreign(call: &Call, resource: Resource, arguments: &str, analyzer: &mut Analyzer) {
+    let understood =
+        resource == Resource::OtherTool && analyzer.observer.ask(&Delegates {}) == Some(true);
     analyzer.add(|| ResourceOperation {
-        facts: facts(call),
+        facts: Facts {
+            understood,
+            ..facts(call)
+        },
         ..ResourceOperation::new(Action::CallTool, resource, &call.tool)
     });
-    if arguments.len() > MAX_ARGUMENTS {
+    if understood || arguments.len() > MAX_ARGUMENTS {
         return;
     }
     let Ok(serde_json::Value::Object(arguments)) = serde_json::from_str(arguments) else {
