@@ -1,24 +1,21 @@
 """Answers requests on standard input through the installed Python package.
 
-python host.py explain|check MODE LOG_FILE
+python host.py explain|check MODE STATE_FOLDER [JUDGMENT]
 """
 
 import json
-import os
 import sys
 from types import SimpleNamespace
 
-from sayso import Gate
+from sayso import FileLog, Gate
 
-command, mode, log_file = sys.argv[1:]
+command, mode, folder, *judgment = sys.argv[1:]
+model = SimpleNamespace(name="stand-in", ask=lambda *_: judgment[0]) if judgment else None
+gate = Gate(".", FileLog(folder), mode=mode, model=model)
 
-with open(log_file, "a", encoding="utf-8") as log:
-
-    def append(entry):
-        print(json.dumps(entry), file=log, flush=True)
-        os.fsync(log.fileno())
-
-    gate = Gate(".", SimpleNamespace(append=append), mode=mode)
-    for line in sys.stdin.buffer:
-        request = json.loads(line)
-        print(json.dumps(gate.decide(request) if command == "check" else gate.explain(request)), flush=True)
+for line in sys.stdin.buffer:
+    request = json.loads(line)
+    answer = gate.decide(request) if command == "check" else gate.explain(request)
+    if answer.get("opine"):
+        gate.opine(request)
+    print(json.dumps(answer), flush=True)

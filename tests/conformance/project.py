@@ -42,10 +42,13 @@ def lines(values):
 
 
 class Project:
+    def __init__(self, name="project"):
+        self._name = name
+
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory(dir=WORK)
         self.home = Path(self._folder.name).resolve() / "home"
-        self.root = self.home / "project"
+        self.root = self.home / self._name
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
         self.config = self.home / ".config/sayso/config.yaml"
         for file in [*(self.root / name for name in FILES), self.config]:
@@ -60,6 +63,12 @@ class Project:
         ):
             self.run(["git", *git.split()]).check_returncode()
         self.consent("enforce")
+        # Compiling takes seconds, so all projects share the code.
+        state = self.home / ".local/state/sayso"
+        state.mkdir(mode=0o700, parents=True)
+        for name in ("compiled", "python"):
+            (WORK / "code" / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            (state / name).symlink_to(WORK / "code" / name)
         return self
 
     def __exit__(self, *_):
@@ -67,7 +76,8 @@ class Project:
 
     def consent(self, mode):
         self.mode = mode
-        self.config.write_text(f"version: 2\nmode: {mode}\n")
+        # Only the Rust host keeps copies.
+        self.config.write_text(f"version: 2\nmode: {mode}\nundo: false\n")
 
     def run(self, command, text="", **env):
         options = {"cwd": self.root, "env": self.env | env, "encoding": "utf-8", "capture_output": True}
@@ -85,12 +95,12 @@ class Project:
         return {
             "rust": [SAYSO, command, "--json", "--requests", "-"],
             "wasmtime": [WASMTIME, "run", *grants, SOURCE / "policy/sayso-cli.wasm", command, *files],
-            "node": ["node", WORK / "js/host.mjs", command, self.mode, self.home / "node.jsonl"],
+            "node": ["node", WORK / "js/host.mjs", command, self.mode, self.home / "node/sayso"],
             "python": [
                 sys.executable,
                 Path(__file__).with_name("host.py"),
                 command,
                 self.mode,
-                self.home / "python.jsonl",
+                self.home / "python/sayso",
             ],
         }

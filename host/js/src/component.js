@@ -5,8 +5,9 @@ import { readdir, readFile } from "node:fs/promises";
 
 /** Where the build leaves the standard component and its bindings. */
 export const GENERATED = new URL("../generated/", import.meta.url);
-const CONTRACT = "1.0.0";
+export const CONTRACT = "2.0.0";
 const BINDINGS = "sayso.js";
+const DECLARATIONS = "interfaces/exports/sayso-gate-gate.d.ts";
 const LOG = "sayso:gate/audit-log";
 const MODEL = "sayso:gate/model-resolution";
 
@@ -16,7 +17,13 @@ const MODEL = "sayso:gate/model-resolution";
  */
 /** @typedef {Record<"compile" | "load" | "redact" | "prepare" | "explain" | "decide" | "opine", (...args: Wit[]) => Wit>} Exports */
 /** @typedef {(name: "status" | "append" | "ask", argument?: Wit) => Wit} Imports */
-/** @typedef {{digest: string, instantiate: (imports: Imports) => Exports}} Component */
+/**
+ * @typedef {object} Component
+ * @property {Uint8Array} bytes
+ * @property {string} digest
+ * @property {(fields: object) => Wit} record A record of the contract, in which any list that is left out is empty.
+ * @property {(imports: Imports) => Exports} instantiate
+ */
 
 /** Why the component did not answer. Each ends in a `defer` with this code. */
 export class Fault extends Error {
@@ -47,7 +54,6 @@ export async function transpile(component) {
     name: "sayso",
     instantiation: "sync",
     wasiShim: false,
-    emitTypescriptDeclarations: false,
   });
   const foreign = imports.find((name) => name !== LOG && name !== MODEL && !name.startsWith("wasi:"));
   if (foreign) {
@@ -80,8 +86,8 @@ function wasi(name) {
 /** @returns {Promise<{bytes: Uint8Array, files: Record<string, Uint8Array>, bindings: string}>} */
 async function standard() {
   const read = (/** @type {string} */ name) => readFile(new URL(name, GENERATED));
-  const cores = (await readdir(GENERATED)).filter((name) => name.includes(".core"));
-  const files = Object.fromEntries(await Promise.all(cores.map(async (name) => [name, await read(name)])));
+  const names = [DECLARATIONS, ...(await readdir(GENERATED)).filter((name) => name.includes(".core"))];
+  const files = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await read(name)])));
   return { bytes: await read("sayso.wasm"), files, bindings: new URL(BINDINGS, GENERATED).href };
 }
 
@@ -104,8 +110,13 @@ export async function loadComponent(path) {
   for (const [name, core] of Object.entries(files).filter(([name]) => name.endsWith(".wasm"))) {
     cores.set(name, await /** @type {any} */ (globalThis).WebAssembly.compile(core));
   }
+  // jco takes a missing option for none and a missing flag for false, but needs every list.
+  const lists = Buffer.from(files[DECLARATIONS]).toString().matchAll(/^ +(\w+): Array</gm);
+  const blanks = Object.fromEntries([...lists].map(([, name]) => [name, []]));
   return {
+    bytes,
     digest: sha256(bytes),
+    record: (fields) => Object.assign(Object.create(blanks), fields),
     instantiate(use) {
       /** @type {Record<string, unknown>} */
       const ours = {

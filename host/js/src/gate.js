@@ -2,19 +2,24 @@
 //
 // It decides nothing itself. Its one judgment is to honour an `allow` only if the same call stored it.
 
+import { createHmac, randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
-import { Fault, loadComponent, sha256 } from "./component.js";
+import { Answerer } from "./answers.js";
+import { CONTRACT, Fault, loadComponent, sha256 } from "./component.js";
 import { placesOf } from "./places.js";
-import { answer } from "./probe.js";
-import { callOf, flatten, plain, sizeOf } from "./wire.js";
+import { asked, callOf, flatten, plain, sizeOf } from "./wire.js";
 
 /** @import { Component, Exports, Imports, Wit } from "./component.js" */
 /** @import { Assessment, Circumstances, Decision, Entry, Options, Question, Request } from "./types.js" */
 
 const MAX_CALL_BYTES = 4 << 20;
+/** How many of the user's messages are used. */
+const MAX_PROMPTS = 32;
 const MODEL_MS = 15_000;
 const RECORD_MS = 3_000;
+/** How many decisions may wait for their opinion. */
+const MAX_AWAITED = 1024;
 /** How often one call may use each import. */
 const ALLOWANCE = { status: 8, append: 1, ask: 1 };
 /** What a pass is told while a real answer is on its way. Its result is thrown away. */
@@ -64,6 +69,20 @@ function undecided(error) {
   return { needs: "human", risk: null, code: fault.code, reason, cause: null, effects: [] };
 }
 
+/**
+ * What an export gives: its result, or the questions that must be answered first, which jco throws.
+ * @param {() => Wit} run
+ * @returns {{result?: Wit, queries?: Wit[]}}
+ */
+function pending(run) {
+  try {
+    return { result: run() };
+  } catch (error) {
+    if (Array.isArray(error)) return { queries: error };
+    throw error;
+  }
+}
+
 /** An open gate. Any number of calls can be under way at once. */
 export class Gate {
   #options;
@@ -76,6 +95,13 @@ export class Gate {
   #idle = [];
   /** @type {string | undefined} */
   #failedAppend;
+  /** Names calls without revealing them. */
+  #key = randomBytes(32);
+  /**
+   * The numbers of the records that await an opinion, by their call.
+   * @type {Map<string, number | undefined>}
+   */
+  #awaited = new Map();
 
   /**
    * Puts the module and the constitution in force. Rejects if either cannot be used.
@@ -85,7 +111,10 @@ export class Gate {
     if (typeof options.log?.append !== "function") throw new TypeError("a gate needs a log with an append function");
     if (![undefined, "shadow", "enforce"].includes(options.mode)) throw new TypeError("mode is shadow or enforce");
     const yaml = options.constitution === undefined ? undefined : await readFile(options.constitution);
-    return new Gate({ ...options }, await loadComponent(options.module), yaml);
+    const component = await loadComponent(options.module);
+    const gate = new Gate({ ...options }, component, yaml);
+    for (const bytes of [component.bytes, yaml]) if (bytes) await options.log.keep?.(sha256(bytes), bytes);
+    return gate;
   }
 
   /**
@@ -115,10 +144,14 @@ export class Gate {
    * @returns {Assessment}
    */
   explain(request) {
-    const call = callOf(request, this.#places.cwd);
+    const call = callOf(request, this.#places.cwd, this.#component.record);
     try {
-      const inputs = this.#prepare(call, undefined);
-      return plain(this.#use((exports) => exports.explain(inputs.request, inputs.context)));
+      const { request, context, answerer } = this.#prepare(call, []);
+      for (;;) {
+        const { result, queries } = this.#use((exports) => pending(() => exports.explain(request, context)));
+        if (!queries) return plain(result);
+        answerer.answer(queries);
+      }
     } catch (error) {
       return undecided(error);
     }
@@ -180,39 +213,40 @@ export class Gate {
   }
 
   /**
-   * Redacts a call and looks up the paths that it depends on.
+   * Redacts a call and answers the first questions about it.
    * @param {Wit} call
-   * @param {string | undefined} intent
+   * @param {string[]} prompts What the user wrote, newest first.
    */
-  #prepare(call, intent) {
+  #prepare(call, prompts) {
     if (sizeOf(call) > MAX_CALL_BYTES) {
       throw new Fault("too_large", `the call is larger than ${MAX_CALL_BYTES >> 20} MiB, the most that is read`);
     }
-    const { mode, actors } = this.#options;
-    const { places } = this.#places;
-    const prompts = intent == null ? [] : [this.#redact(intent)];
+    const { mode = "shadow", model, actors } = this.#options;
+    const { record } = this.#component;
+    const places = record(this.#places.places);
     const { request, queries } = this.#use((exports) => exports.prepare(call, places));
-    const context = {
+    const context = record({
       places,
-      answers: answer(queries),
+      answers: [],
       agent: actors?.agent ?? "coding_agent",
       operator: actors?.operator ?? "human_maintainer",
       pinned: false,
-      config: mode ? { tag: "valid", val: { version: 2, mode } } : { tag: "absent" },
+      config: { tag: "valid", val: record({ version: 2, mode, judge: mode === "enforce" || model !== undefined }) },
       stage: "sole",
-      session: { observed: true, turnRecorded: true, prompts },
-      approval: undefined,
-    };
-    return { request, context };
+      session: record({ observed: true, turnRecorded: true, prompts: [] }),
+    });
+    const answerer = new Answerer(context, () => prompts.map((prompt) => this.#redact(prompt)));
+    answerer.answer(queries);
+    return { request, context, answerer };
   }
 
   /**
-   * The answer to `append`, or the promise of it.
+   * The answer to `append`, or the promise of it. It has the record's number, if the log gave one.
    * @param {Entry} entry
    * @returns {Wit}
    */
   #append(entry) {
-    const stored = { tag: "ok", val: undefined };
+    const stored = (/** @type {unknown} */ seq) => ({ tag: "ok", seq: Number.isInteger(seq) ? seq : undefined });
     const refused = (/** @type {unknown} */ error) => {
       this.#failedAppend ??= `a write failed: ${messageOf(error)}`;
       return { tag: "err", val: { tag: "unavailable", val: messageOf(error) } };
@@ -220,17 +254,17 @@ export class Gate {
     // A decision that is stored too late would read as one that was honoured.
     const late = (/** @type {PromiseLike<unknown>} */ storing) => {
       if (entry.kind === "decision") {
-        const { digests, request } = entry.body;
+        const { origin, digests, request } = entry.body;
         const message = "The decision was not acknowledged, because it was stored too late.";
-        const body = { digests, request, code: "review_unacknowledged", message };
-        storing.then(() => this.#append({ kind: "failure", body }), refused);
+        const body = { origin, digests, request, code: "review_unacknowledged", message };
+        storing.then((seq) => this.#append({ kind: "failure", body: { ...body, withdraws: stored(seq).seq } }), refused);
       }
       return STOPGAP.append;
     };
     try {
       const result = /** @type {any} */ (this.#options.log.append(entry));
-      if (typeof result?.then !== "function") return stored;
-      return within(result, RECORD_MS).then((outcome) => (outcome === LATE ? late(result) : stored), refused);
+      if (typeof result?.then !== "function") return stored(result);
+      return within(result, RECORD_MS).then((outcome) => (outcome === LATE ? late(result) : stored(outcome)), refused);
     } catch (error) {
       return refused(error);
     }
@@ -284,7 +318,7 @@ export class Gate {
         if (earlier.name === name && isDeepStrictEqual(earlier.argument, argument)) return earlier.answer;
         throw new Fault("import_misuse", "the policy module asked something else when it was run again");
       });
-      if (!waiting()) return { result, heard };
+      if (!waiting()) return { ...result, heard };
       const last = heard[heard.length - 1];
       last.answer = await last.answer;
     }
@@ -297,44 +331,66 @@ export class Gate {
    * @returns {Promise<Decision>}
    */
   async #hear(name, raw, signal) {
-    const call = callOf(raw, this.#places.cwd);
+    const started = performance.now();
+    const call = callOf(raw, this.#places.cwd, this.#component.record);
     const { log, mode = "shadow" } = this.#options;
     const digests = this.#digests;
+    const id = raw.id ?? createHmac("sha256", this.#key).update(JSON.stringify(plain(call))).digest("hex").slice(0, 32);
+    const origin = { agent: "embedded", session: raw.session ?? "", call: id };
+    const awaited = JSON.stringify(origin);
+    const follows = name === "opine" ? this.#awaited.get(awaited) : undefined;
     /** @type {unknown} */
     let recorded = null;
+    /** @type {number | undefined} */
+    let seq;
     try {
-      const { request, context } = this.#prepare(call, raw.intent);
+      const prompts = [...(raw.messages ?? []), ...(raw.intent == null ? [] : [raw.intent])];
+      const { request, context, answerer } = this.#prepare(call, prompts.slice(-MAX_PROMPTS).reverse());
       recorded = plain(request);
       /** @type {unknown[]} */
       const exchanges = [];
-      const { result, heard } = await this.#converse(
-        (exports) => exports[name](request, context),
-        (used, argument) => {
-          if (used === "status") {
-            const fault = (log.fault ? log.fault() : this.#failedAppend) ?? undefined;
-            const health = { fault, current: !signal?.aborted };
-            exchanges.push({ status: plain(health) });
-            return health;
-          }
-          if (used === "ask") {
-            const asked = this.#ask({ ...argument }, signal);
-            // If this pass traps, nobody awaits the answer, and its rejection must not end the process.
-            asked.then((answer) => exchanges.push({ ask: plain(answer) })).catch(() => {});
-            return asked;
-          }
-          const body = { digests, request: recorded, context: plain(context), exchanges, decision: plain(argument) };
-          return this.#append({ kind: name === "decide" ? "decision" : "opinion", body });
-        },
-      );
-      const stored = heard.find((use) => use.name === "append" && use.answer.tag === "ok");
-      if (result.verdict === "allow" && !isDeepStrictEqual(stored?.argument, result)) {
-        throw new Fault("allow_unrecorded", "the policy module allowed without a synced record");
+      /** @type {Imports} */
+      const produce = (used, argument) => {
+        if (used === "status") {
+          const fault = (log.fault ? log.fault() : this.#failedAppend) ?? undefined;
+          const health = { fault, current: !signal?.aborted };
+          exchanges.push({ status: plain(health) });
+          return health;
+        }
+        if (used === "ask") {
+          const [began, answering] = [performance.now(), this.#ask({ ...argument }, signal)];
+          // If this pass traps, nobody awaits the answer, and its rejection must not end the process.
+          answering.then((answer) => exchanges.push({ ask: asked(argument, answer, performance.now() - began) })).catch(() => {});
+          return answering;
+        }
+        const inputs = { contract: CONTRACT, origin, follows, digests, request: recorded, context: plain(context) };
+        const micros = Math.round((performance.now() - started) * 1000);
+        const body = { ...inputs, exchanges, decision: plain(argument), micros, project: context.places.workspace[0] };
+        return this.#append({ kind: name === "decide" ? "decision" : "opinion", body });
+      };
+      for (;;) {
+        const run = (/** @type {Exports} */ exports) => pending(() => exports[name](request, context));
+        const { result, queries, heard } = await this.#converse(run, produce);
+        const stored = heard.find((/** @type {Wit} */ use) => use.name === "append" && use.answer.tag === "ok");
+        seq ??= stored?.answer.seq;
+        if (queries) {
+          if (heard.length > 0) throw new Fault("import_misuse", "the policy module used an import before its last round");
+          answerer.answer(queries);
+          continue;
+        }
+        if (result.verdict === "allow" && !isDeepStrictEqual(stored?.argument, result)) {
+          throw new Fault("allow_unrecorded", "the policy module allowed without a synced record");
+        }
+        this.#awaited.delete(awaited);
+        if (result.opine) this.#awaited.set(awaited, seq);
+        if (this.#awaited.size > MAX_AWAITED) this.#awaited.delete(this.#awaited.keys().next().value ?? "");
+        return flatten(plain(result));
       }
-      return flatten(plain(result));
     } catch (error) {
       const assessment = undecided(error);
       const { code, reason: message } = assessment;
-      const appended = await this.#append({ kind: "failure", body: { digests, request: recorded, code, message } });
+      const body = { origin, digests, request: recorded, withdraws: seq, code, message };
+      const appended = await this.#append({ kind: "failure", body });
       const warnings = appended.tag === "ok" ? [] : ["This was not recorded."];
       return flatten({ verdict: "defer", code, message, mode, assessment, judgment: null, tripped: [], opine: false, warnings });
     }

@@ -1,5 +1,6 @@
 // Sayso in Node. Every decision is made by the WebAssembly component; this package only does its I/O.
 
+export { FileLog } from "./log.js";
 export { Gate } from "./gate.js";
 
 /** @typedef {import("./types.js").Assessment} Assessment */

@@ -34,7 +34,7 @@ function listed(paths) {
  * The contract's `places`, and the folder that requests start from.
  * @param {Options} options
  */
-export function placesOf({ workspace, module, constitution, own = [] }) {
+export function placesOf({ workspace, module, constitution, own = [], log }) {
   const [cwd, home] = [realpathSync.native(workspace), real(homedir())];
   const holdsHome = (/** @type {string} */ folder) => join(home, "/").startsWith(join(folder, "/"));
   const scratch = absoluteVariable("TMPDIR");
@@ -46,7 +46,7 @@ export function placesOf({ workspace, module, constitution, own = [] }) {
     workspace: holdsHome(cwd) ? [] : [cwd],
     home,
     temporary: listed(["/tmp", scratch && !holdsHome(scratch) ? scratch : undefined]),
-    own: listed([config, state, module, ...rules, ...own]),
+    own: listed([config, state, module, log.folder, ...rules, ...own]),
     hooks: [],
   };
   return { cwd, places };

@@ -2,15 +2,14 @@
 //
 // A question that cannot be answered in full gets no answer, which the component treats as doubt.
 
-import { lstatSync, opendirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { lstatSync, opendirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 /** @import { Wit } from "./component.js" */
 /** @typedef {{real: string, kind: "file" | "folder" | "special" | "missing" | "dangling"}} Target */
 
-const MAX_QUERIES = 1024;
 const MAX_LINKS = 40;
-/** The most entries that all the walks and detours of one call look at together, and that one walk reports. */
+/** The most entries that all the questions of one call look at together, and that one walk reports. */
 const MAX_LISTED = 20_000;
 const MAX_REPORTED = 200;
 const MAX_GIT_LINE = 4096;
@@ -20,7 +19,7 @@ const MAX_GIT_LINE = 4096;
  * @template T
  * @param {() => T} look
  */
-function attempt(look) {
+export function attempt(look) {
   try {
     return look();
   } catch {
@@ -81,8 +80,8 @@ function follow(path, folder, state) {
  * Where an absolute path leads, if that can be told.
  * @param {string} path
  */
-export function target(path, seen = new Map()) {
-  return path.startsWith("/") ? attempt(() => follow(path, "/", { links: 0, seen })) : undefined;
+export function target(path) {
+  return path.startsWith("/") ? attempt(() => follow(path, "/", { links: 0, seen: new Map() })) : undefined;
 }
 
 /** @param {string} folder */
@@ -132,55 +131,87 @@ function line(file, prefix) {
 }
 
 /**
- * Unlike `resolve`, this leaves `..` for the system to apply after links.
- * @param {string} folder
- * @param {string} path
+ * The real path that one of git's one-line files names, after `prefix`.
+ * @param {string} file
+ * @param {string} prefix
  */
-function from(folder, path) {
-  return path.startsWith("/") ? path : `${folder}/${path}`;
+function namedIn(file, prefix) {
+  const path = line(file, prefix)?.trim();
+  // `resolve` would apply `..` before links.
+  return path && attempt(() => realpathSync.native(path.startsWith("/") ? path : `${dirname(file)}/${path}`));
 }
 
 /**
- * @param {string} folder
- * @returns {{current: string | undefined, defaults: string[]} | undefined}
+ * The folders of the work tree whose top is `root`: its own, and the one that all work trees share.
+ * @param {string} root
  */
+function repository(root) {
+  const marker = join(root, ".git");
+  const git = attempt(() => statSync(marker))?.isDirectory() ? marker : namedIn(marker, "gitdir:");
+  return git ? { git, common: (git !== marker && namedIn(`${git}/commondir`, "")) || git } : undefined;
+}
+
+/**
+ * The main work tree, if `root` is a linked one that its repository lists, and otherwise `root`.
+ * @param {string} root
+ */
+function project(root) {
+  const { git, common } = repository(root) ?? { git: root, common: root };
+  const isListed = dirname(git) === `${common}/worktrees` && namedIn(`${git}/gitdir`, "") === join(root, ".git");
+  return isListed ? common.replace(/\/\.git$/, "") : root;
+}
+
+/**
+ * `path` and each folder above it, as they are spelled.
+ * @param {string} path
+ * @returns {string[]}
+ */
+function ancestors(path) {
+  return path === "/" ? [path] : [path, ...ancestors(dirname(path))];
+}
+
+/** @param {string} folder */
 function branches(folder) {
-  const marker = join(folder, ".git");
-  const found = attempt(() => statSync(marker));
-  if (!found) return folder === "/" ? undefined : branches(dirname(folder));
-  const named = found.isDirectory() ? marker : line(marker, "gitdir: ");
-  if (named === undefined) return undefined;
-  const git = from(folder, named);
+  const found = ancestors(folder).map(repository).find(Boolean);
+  const head = found && line(`${found.git}/HEAD`, "");
   // With the reftable format, HEAD is a stub and the branches are in binary files.
-  if ([undefined, "ref: refs/heads/.invalid"].includes(line(`${git}/HEAD`, ""))) return undefined;
-  const remotes = `${from(git, line(`${git}/commondir`, "") ?? ".")}/refs/remotes`;
+  if (!found || head === undefined || head === "ref: refs/heads/.invalid") return undefined;
+  const remotes = `${found.common}/refs/remotes`;
   const defaults = (attempt(() => [...entries(remotes)]) ?? [])
     .slice(0, MAX_REPORTED)
     .flatMap(({ name }) => line(`${remotes}/${name}/HEAD`, `ref: refs/remotes/${name}/`) ?? []);
-  return { current: line(`${git}/HEAD`, "ref: refs/heads/"), defaults: [...new Set(defaults)].sort(byBytes) };
+  const current = line(`${found.git}/HEAD`, "ref: refs/heads/") ?? null;
+  return { current, defaults: [...new Set(defaults)].sort(byBytes) };
 }
 
 /**
- * The answers to those queries that can be answered in full.
- * @param {Wit[]} queries
- * @returns {Wit[]}
+ * What answers one call's questions about the file system, by their kind. One that cannot be answered in full
+ * gives nothing, or throws.
+ * @returns {Record<string, (body: Wit) => unknown>}
  */
-export function answer(queries) {
+export function probes() {
   const [seen, spent] = [new Map(), { listed: 0 }];
-  /** @type {Record<string, (at: Target, probe: Wit, path: string) => unknown>} */
-  const probes = {
-    link: (at) => at,
-    walk: (at, walk) => (at.kind === "folder" ? list(at.real, walk, spent) : []),
-    branches: (at) => branches(at.real),
-    detours: (_, /** @type {string[]} */ names, folder) => {
-      if ((spent.listed += names.length) > MAX_LISTED) throw new Error("too many entries");
-      const ends = names.map((name) => ({ name, real: follow(`${folder}/${name}`, "/", { links: 0, seen }).real }));
-      return ends.filter(({ name, real }) => real !== resolve(`${folder}/${name}`));
-    },
+  const locate = (/** @type {string} */ path) => {
+    if (!path.startsWith("/")) throw new Error("the path is relative");
+    return follow(path, "/", { links: 0, seen });
   };
-  return queries.slice(0, MAX_QUERIES).flatMap(({ path, probe }) => {
-    const at = target(path, seen);
-    const val = at && attempt(() => probes[probe.tag](at, probe.val, path));
-    return val ? [{ path, finding: { tag: probe.tag, val } }] : [];
-  });
+  return {
+    resolve: ({ path }) => locate(path),
+    walk({ path, ...walk }) {
+      const { real, kind } = locate(path);
+      return kind === "folder" ? list(real, walk, spent) : [];
+    },
+    symlinks(/** @type {{path: string, names: string[]}} */ { path, names }) {
+      if ((spent.listed += names.length) > MAX_LISTED) throw new Error("too many entries");
+      const ends = names.map((name) => ({ name, real: locate(`${path}/${name}`).real }));
+      return ends.filter(({ name, real }) => real !== resolve(`${path}/${name}`));
+    },
+    branches: ({ path }) => branches(locate(path).real),
+    repositories: ({ path }) =>
+      ancestors(path).flatMap((root) => {
+        const { real, kind } = locate(root);
+        const holdsGit = kind === "folder" && lstatSync(join(real, ".git"), { throwIfNoEntry: false });
+        return holdsGit ? [{ root, project: project(real) }] : [];
+      }),
+  };
 }

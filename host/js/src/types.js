@@ -7,8 +7,17 @@
  */
 
 /**
- * One tool call. `cwd` defaults to the workspace, and `intent` is what the user asked the agent for.
- * @typedef {Operation & {cwd?: string, intent?: string}} Request
+ * @typedef {object} Setting
+ * @property {string} [cwd] The folder that relative paths start from. The default is the workspace.
+ * @property {string} [intent] What the user last asked the agent for.
+ * @property {string[]} [messages] What the user wrote before that, oldest first.
+ * @property {string} [id] Your name for the call, which its records carry.
+ * @property {string} [session] Your name for its session.
+ */
+
+/**
+ * One tool call.
+ * @typedef {Operation & Setting} Request
  */
 
 /** @typedef {"nobody" | "judge" | "human" | "forbidden"} Needs */
@@ -66,6 +75,9 @@
 /**
  * @typedef {object} AuditLog
  * @property {(entry: Entry) => unknown} append Returns, or resolves, once the entry would survive a power cut.
+ * @property {(digest: string, bytes: Uint8Array) => unknown} [keep] Is given the module and the constitution, which
+ *   entries name by digest.
+ * @property {string} [folder] Where it is stored, which an agent may then never change.
  * @property {() => string | null | undefined} [fault] Why the log cannot be trusted, if so. Without this, the
  *   first failed `append` stops all allows until a new gate is opened.
  */

@@ -1,6 +1,7 @@
 """Sayso in Python. Every decision is made by the WebAssembly component; this package only does its I/O."""
 
 from ._gate import Gate
+from ._log import FileLog
 from ._types import Assessment, AuditLog, Decision, Effect, Entry, Judgment, Model, Question, Request, Risk
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "Decision",
     "Effect",
     "Entry",
+    "FileLog",
     "Gate",
     "Judgment",
     "Model",

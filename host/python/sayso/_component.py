@@ -7,9 +7,11 @@ from typing import Any
 import wasmtime
 from wasmtime import component as wit
 
+from ._compiled import compiled
 from ._wire import Codec, codec, sha256
 
-_GATE, _LOG, _MODEL = (f"sayso:gate/{name}@1.0.0" for name in ("gate", "audit-log", "model-resolution"))
+CONTRACT = "2.0.0"
+_GATE, _LOG, _MODEL = (f"sayso:gate/{name}@{CONTRACT}" for name in ("gate", "audit-log", "model-resolution"))
 _BASE_FUEL = 500_000_000
 _FUEL_PER_INPUT_BYTE = 4_000
 _MAX_MEMORY = 512 << 20
@@ -48,7 +50,7 @@ class Component:
         config.wasm_relaxed_simd = False
         self.digest = sha256(wasm)
         self.engine = wasmtime.Engine(config)
-        self.compiled = wit.Component(self.engine, wasm)
+        self.compiled = compiled(self.engine, wasm, self.digest)
         outline = self.compiled.type
         self.imports = {name: self._functions(item.ty) for name, item in outline.imports(self.engine).items()}
         for name in self.imports:

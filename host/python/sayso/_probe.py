@@ -3,18 +3,15 @@
 A question that cannot be answered in full gets no answer, which the component treats as doubt.
 """
 
-import contextlib
 import os
 import re
 import stat
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-_MAX_QUERIES = 1024
 _MAX_LINKS = 40
 _MAX_LISTED = 20_000
-"""The most entries that all the walks and detours of one call look at together."""
+"""The most entries that all the questions of one call look at together."""
 _MAX_REPORTED = 200
 _MAX_GIT_LINE = 4096
 _KINDS = {0: "missing", stat.S_IFDIR: "folder", stat.S_IFREG: "file"}
@@ -25,35 +22,42 @@ def _exact(name: str) -> str:
     return name.encode().decode()
 
 
-class _Disk:
+class Disk:
     """One call's look at the file system. What cannot be told raises `OSError` or `ValueError`."""
 
     def __init__(self) -> None:
         self._formats: dict[str, int] = {}
         self._links = self._listed = 0
 
-    def find(self, path: str, probe: Any) -> dict[str, Any]:
+    def resolve(self, path: str) -> dict[str, str]:
         if not path.startswith("/"):
             raise ValueError("the path is relative")
         self._links = 0
         real, kind = self._follow(path, "/")
-        if probe == "link":
-            return {"link": {"real": _exact(real), "kind": kind}}
-        if probe == "branches":
-            return {"branches": _branches(Path(real))}
-        if "detours" in probe:
-            return {"detours": list(self._detours(path, probe["detours"]))}
-        return {"walk": self._list(real, **probe["walk"]) if kind == "folder" else []}
+        return {"real": _exact(real), "kind": kind}
 
-    def _detours(self, folder: str, names: list[str]) -> Iterator[dict[str, str]]:
+    def walk(self, path: str, names: list[str], skip: list[str], depth: int) -> list[str]:
+        root = self.resolve(path)
+        return self._list(root["real"], names, skip, depth) if root["kind"] == "folder" else []
+
+    def symlinks(self, path: str, names: list[str]) -> list[dict[str, str]]:
         self._listed += len(names)
         if self._listed > _MAX_LISTED:
             raise ValueError("too many entries")
-        for name in names:
-            path, self._links = f"{folder.rstrip('/')}/{name}", 0
-            real, _ = self._follow(path, "/")
-            if real != os.path.normpath(path):
-                yield {"name": name, "real": _exact(real)}
+        paths = {name: f"{path.rstrip('/')}/{name}" for name in names}
+        ends = ({"name": name, "real": self.resolve(below)["real"]} for name, below in paths.items())
+        return [end for end in ends if end["real"] != os.path.normpath(paths[end["name"]])]
+
+    def branches(self, path: str) -> dict[str, Any]:
+        return _branches(Path(self.resolve(path)["real"]))
+
+    def repositories(self, path: str) -> list[dict[str, str]]:
+        ends = {str(root): self.resolve(str(root)) for root in (Path(path), *Path(path).parents)}
+        return [
+            {"root": root, "project": str(_project(Path(end["real"])))}
+            for root, end in ends.items()
+            if end["kind"] == "folder" and os.path.lexists(f"{end['real']}/.git")
+        ]
 
     def _follow(self, path: str, folder: str) -> tuple[str, str]:
         """Goes along `path` from `folder`, one component at a time."""
@@ -115,26 +119,35 @@ def _line(file: Path, prefix: str = "") -> str | None:
     return text.removeprefix(prefix) if text.startswith(prefix) else None
 
 
+def _named_in(file: Path, prefix: str = "") -> Path | None:
+    """The real path that one of git's one-line files names, after `prefix`."""
+    path = _line(file, prefix)
+    return Path(os.path.realpath(file.parent / path.strip())) if path else None
+
+
+def _repository(root: Path) -> tuple[Path, Path] | None:
+    """The folders of the work tree whose top is `root`: its own, and the one that all work trees share."""
+    marker = root / ".git"
+    if marker.is_dir():
+        return marker, marker
+    git = _named_in(marker, "gitdir:")
+    return (git, _named_in(git / "commondir") or git) if git else None
+
+
+def _project(root: Path) -> Path:
+    """The main work tree, if `root` is a linked one that its repository lists, and otherwise `root`."""
+    git, common = _repository(root) or (root, root)
+    if git.parent != common / "worktrees" or _named_in(git / "gitdir") != root / ".git":
+        return root
+    return common.parent if common.name == ".git" else common
+
+
 def _branches(folder: Path) -> dict[str, Any]:
-    markers = (above / ".git" for above in (folder, *folder.parents))
-    git = next((marker for marker in markers if marker.exists()), None)
-    if git is None:
-        raise ValueError("there is no repository")
-    if named := _line(git, "gitdir: "):
-        git = git.parent / named
+    found = next(filter(None, map(_repository, (folder, *folder.parents))), None)
     # With the reftable format, HEAD is a stub and the branches are in binary files.
-    if _line(git / "HEAD") in (None, "ref: refs/heads/.invalid"):
+    if found is None or _line(found[0] / "HEAD") in (None, "ref: refs/heads/.invalid"):
         raise ValueError("the branch cannot be read")
-    remotes = git / (_line(git / "commondir") or ".") / "refs/remotes"
+    git, remotes = found[0], found[1] / "refs/remotes"
     listed = list(remotes.iterdir())[:_MAX_REPORTED] if remotes.is_dir() else []
     heads = (_line(remote / "HEAD", f"ref: refs/remotes/{remote.name}/") for remote in listed)
     return {"current": _line(git / "HEAD", "ref: refs/heads/"), "defaults": sorted(set(filter(None, heads)))}
-
-
-def answer(queries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The answers to those queries that can be answered in full."""
-    disk, answers = _Disk(), []
-    for query in queries[:_MAX_QUERIES]:
-        with contextlib.suppress(OSError, ValueError):
-            answers.append({"path": query["path"], "finding": disk.find(query["path"], query["probe"])})
-    return answers

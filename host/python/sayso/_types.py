@@ -1,5 +1,6 @@
 """The package's public types. Requests and answers have the shapes of `sayso check --json`."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypedDict
 
 Needs = Literal["nobody", "judge", "human", "forbidden"]
@@ -23,7 +24,13 @@ class Request(TypedDict, total=False):
     """What `tool` is called with."""
     cwd: str
     intent: str
-    """What the user asked the agent for."""
+    """What the user last asked the agent for."""
+    messages: Sequence[str]
+    """What the user wrote before that, oldest first."""
+    id: str
+    """Your name for the call, which its records carry."""
+    session: str
+    """Your name for its session."""
 
 
 class Risk(TypedDict):

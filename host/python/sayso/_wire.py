@@ -20,9 +20,12 @@ def call_of(request: Mapping[str, Any], cwd: str) -> dict[str, Any]:
     if len(named) != 1:
         raise TypeError(f"a request has exactly one of {', '.join(_OPERATIONS)}")
     key = named[0]
-    for field in (key, "content", "cwd", "intent"):
+    for field in (key, "content", "cwd", "intent", "id", "session"):
         if not isinstance(request.get(field), str | None):
             raise TypeError(f"a request's {field} is a string")
+    messages = request.get("messages") or []
+    if not isinstance(messages, list | tuple) or not all(isinstance(text, str) for text in messages):
+        raise TypeError("a request's messages is a list of strings")
 
     text = request[key]
     if (given := request.get("cwd")) is not None:
@@ -54,6 +57,13 @@ def size_of(call: Mapping[str, Any]) -> int:
     return len((call["tool"] + call["cwd"] + text).encode(errors="surrogatepass"))
 
 
+def asked(question: Mapping[str, Any], answer: Mapping[str, Any], seconds: float) -> dict[str, Any]:
+    """A question to the model and its answer, as Sayso's log writes them."""
+    parts = "".join(sha256(question[part].encode()) for part in ("system", "user", "schema"))
+    outcome = {case.capitalize(): payload for case, payload in answer.items()}
+    return {"question": sha256(parts.encode()), "answer": outcome, "millis": round(seconds * 1000)}
+
+
 class Codec(NamedTuple):
     """Converts the values of one type. A variant is `{case: payload}`, or the case alone if it has none."""
 
@@ -66,7 +76,12 @@ _FACTS = Codec(_SAME.lower, lambda facts: {fact.key: fact.value for fact in fact
 
 
 def codec(of: wit.ValType | None) -> Codec:
-    """Asking wasmtime about a type is slow, so each is walked once."""
+    """Asking wasmtime about a type is slow, so each is walked once.
+
+    A field that is left out is an empty list, none or false, so the contract's records can grow.
+    """
+    if isinstance(of, wit.Bool):
+        return Codec(bool, bool)
     if isinstance(of, wit.EnumType):
         return Codec(lambda case: case.replace("_", "-"), lambda case: case.replace("-", "_"))
     if isinstance(of, wit.OptionType):
@@ -74,7 +89,7 @@ def codec(of: wit.ValType | None) -> Codec:
         return Codec(lambda v: None if v is None else lower(v), lambda v: None if v is None else lift(v))
     if isinstance(of, wit.ListType) and not isinstance(of.element, wit.U8):
         lower, lift = codec(of.element)
-        return Codec(lambda items: [lower(v) for v in items], lambda items: [lift(v) for v in items])
+        return Codec(lambda items: [lower(v) for v in items or ()], lambda items: [lift(v) for v in items])
     if isinstance(of, wit.RecordType):
         return _record(of)
     if isinstance(of, wit.VariantType):

@@ -1,4 +1,4 @@
-import functools
+import hashlib
 import json
 import os
 import re
@@ -15,7 +15,6 @@ from unittest import mock
 
 import wasmtime
 
-import sayso._gate
 from sayso import Gate
 
 SOURCE = Path(__file__).parents[3]
@@ -43,10 +42,7 @@ class GateTest(unittest.TestCase):
         cls.workspace = cls.home / "project"
         cls.workspace.mkdir()
         (cls.workspace / "README.md").touch()
-        cls.enterClassContext(mock.patch.dict(os.environ, HOME=str(cls.home)))
-        # Compiling takes seconds, so the gates share it.
-        compiled = functools.cache(sayso._gate.Component)
-        cls.enterClassContext(mock.patch.object(sayso._gate, "Component", compiled))
+        cls.enterClassContext(mock.patch.dict(os.environ, HOME=str(cls.home), XDG_STATE_HOME=""))
 
     def open(self, log=None, **options):
         self.entries = []
@@ -156,6 +152,27 @@ class GateTest(unittest.TestCase):
             self.assertEqual(outcome(gate.decide({"command": command})), ("defer", code), command)
             self.assertEqual(self.entries[-1]["kind"], "failure")
             self.assertEqual(gate.decide({"command": "seed"})["verdict"], "allow")
+
+    def test_compiled_code_is_reused_only_while_it_is_sound_and_private(self):
+        module = self.home / "small.wasm"
+        module.write_bytes(wasmtime.wat2wasm((SOURCE / "fixtures/modules/rogue.wat").read_text()))
+        digest = hashlib.sha256(module.read_bytes()).hexdigest()
+
+        def is_reused():
+            before = code.stat().st_ino
+            self.assertEqual(self.open(module=module).decide({"command": "seed"})["verdict"], "allow")
+            return code.stat().st_ino == before
+
+        self.open(module=module)
+        (code,) = (self.home / ".local/state/sayso/python").glob(f"{digest}*")
+        self.assertTrue(is_reused())
+        code.chmod(0o666)
+        self.assertFalse(is_reused())
+        with code.open("r+b") as file:
+            file.seek(4096)
+            file.write(bytes(4096))
+        self.assertFalse(is_reused())
+        self.assertTrue(is_reused())
 
     def test_the_example_module_adds_its_rule(self):
         gate = self.open(module=SOURCE / "policy/house-rule.wasm")
