@@ -72,3 +72,15 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32, durability: Durability) -> 
         fs::rename(draft, path)
     })
 }
+
+/// Every file below `folder`, with its size. Links are not followed, and what cannot be listed is left out.
+pub fn files_below(folder: &Path) -> Vec<(std::path::PathBuf, u64)> {
+    let entries = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build();
+    let files = entries.flatten().filter_map(|entry| {
+        let file = entry.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        Some((entry.into_path(), file.len()))
+    });
+    files.collect()
+}

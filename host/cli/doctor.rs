@@ -312,11 +312,23 @@ fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str
     Ok(findings)
 }
 
+fn state_size(options: &Options) -> String {
+    let store = options.store();
+    let [all, log] = ["", "log"].map(|name| {
+        let files = crate::files::files_below(&store.path(name));
+        crate::wire::size_in_words(files.iter().map(|(_, bytes)| bytes).sum())
+    });
+    format!("The state folder takes {all}, of which the log is {log}.")
+}
+
 fn audit(options: &Options) -> Diagnosis {
     match FileLog::new(&options.store()).fault() {
         None => Diagnosis::ok(
             "healthy",
-            "No write has failed and no break has been found.",
+            format!(
+                "No write has failed and no break has been found. {}",
+                state_size(options)
+            ),
         ),
         Some(fault) => Severity::Failed.because(
             "audit_unhealthy",

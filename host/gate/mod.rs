@@ -156,10 +156,10 @@ impl Gate {
             },
             config: config_digest,
         };
-        let log = options
-            .log
-            .clone()
-            .unwrap_or_else(|| Arc::new(crate::log::FileLog::new(&store)));
+        let log = options.log.clone().unwrap_or_else(|| {
+            let project = options.workspace.project.clone();
+            Arc::new(crate::log::FileLog::new(&store).for_project(project))
+        });
         let model = options.model.clone();
         #[cfg(feature = "providers")]
         let model = model.or_else(|| Some(Arc::new(options.model_resolver(&config))));

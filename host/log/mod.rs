@@ -5,9 +5,13 @@
 
 mod flag;
 mod folder;
+mod prune;
+mod stamp;
 mod upkeep;
 mod walk;
 
+pub use prune::PrunePlan;
+pub use stamp::read_run;
 pub use walk::{Audit, Break, Period, Progress, walk};
 
 use crate::services::AuditLog;
@@ -18,12 +22,14 @@ use flag::Flag;
 use folder::{LogFolder, LogWriter};
 use std::fs::File;
 use std::io;
+use std::path::PathBuf;
 use std::time::Instant;
 
 /// The hash-chained log. Any number of threads and processes may append at once.
 pub struct FileLog {
     store: Store,
     flag: Flag,
+    project: Option<PathBuf>,
     /// A field, so that a test can make it fail.
     sync: fn(&File) -> io::Result<()>,
 }
@@ -34,8 +40,14 @@ impl FileLog {
         Self {
             store: store.clone(),
             flag: Flag::new(store),
+            project: None,
             sync: File::sync_data,
         }
+    }
+
+    /// The same log, whose new records name `project`.
+    pub fn for_project(self, project: Option<PathBuf>) -> Self {
+        Self { project, ..self }
     }
 
     /// Turns audit health off for this process and every later one, and returns what to tell the user.
@@ -85,7 +97,9 @@ impl FileLog {
         tail: &mut Tail,
         entry: &Entry,
     ) -> io::Result<Result<u64, AppendError>> {
-        let append = match tail.push(Timestamp::now(), entry) {
+        let (stored, mut stamp) = stamp::stamp(&self.store, self.project.as_deref(), entry)
+            .map_err(|error| io::Error::other(format!("{error:#}")))?;
+        let append = match tail.push(Timestamp::now(), &stored, &stamp) {
             Ok(append) => append,
             Err(why) => return Ok(Err(AppendError::Unavailable(why))),
         };
@@ -96,7 +110,8 @@ impl FileLog {
                 Some(tail.head.seq),
                 &format!("its sync failed: {error}"),
             );
-            if let Some(Ok(append)) = failure.map(|failure| tail.push(Timestamp::now(), &failure)) {
+            stamp.kept_prompts.clear();
+            if let Some(Ok(append)) = failure.map(|it| tail.push(Timestamp::now(), &it, &stamp)) {
                 let _ = writer.write(&append);
             }
             return Err(error);

@@ -4,7 +4,7 @@ use super::FileLog;
 use super::folder::LogFolder;
 use super::walk::{ACKNOWLEDGES, Break, Progress, walk};
 use crate::services::{AuditLog, TIME_TO_RECORD};
-use crate::wire::chain::{Note, Timestamp};
+use crate::wire::chain::{Note, Stamp, Timestamp};
 use crate::wire::{Admin, Entry};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::time::Instant;
@@ -39,7 +39,11 @@ impl FileLog {
     pub fn inflate(&self, records: u64) -> Result<()> {
         let mut entries = Vec::new();
         walk(&self.store, &|_, _| (), |record| {
-            entries.push((record.seq, record.entry()?));
+            entries.push((
+                record.seq,
+                record.entry()?,
+                serde_json::from_str::<Stamp>(record.body)?,
+            ));
             Ok(())
         })?;
         ensure!(!entries.is_empty(), "there is no record to repeat");
@@ -49,7 +53,7 @@ impl FileLog {
             .context("the log is busy")?;
         let mut tail = writer.tail(None)?;
         let missing = usize::try_from(records.saturating_sub(tail.head.seq))?;
-        for (seq, mut entry) in entries.iter().cloned().cycle().take(missing) {
+        for (seq, mut entry, stamp) in entries.iter().cloned().cycle().take(missing) {
             let shift = tail.head.seq + 1 - seq;
             let (origin, link) = match &mut entry {
                 Entry::Decision(run) | Entry::Opinion(run) => {
@@ -64,7 +68,7 @@ impl FileLog {
                 .for_each(|origin| origin.session += &format!("-{shift}"));
             link.into_iter().for_each(|seq| *seq += shift);
             let append = tail
-                .push(Timestamp::now(), &entry)
+                .push(Timestamp::now(), &entry, &stamp)
                 .map_err(anyhow::Error::msg)?;
             writer.write(&append)?;
             writer.leave(&Note {

@@ -2,6 +2,7 @@
 
 use super::playback::{Exact, Free};
 use super::{Changes, Departure, Divergence, Gist, ReplayJob};
+use crate::log::read_run;
 use crate::runtime::{Export, Instance, Module, Rules};
 use crate::store::{Source, Store};
 use crate::wire::{
@@ -150,11 +151,11 @@ impl<'a> Runner<'a> {
 
     /// None if the run gives what was recorded.
     pub fn run(&mut self, job: &ReplayJob) -> Option<Divergence> {
-        let mut run = serde_json::from_str::<Run>(&job.body);
+        let mut run = read_run(self.cache.store, &job.body);
         let departed = match &mut run {
             Ok(run) if self.cache.changes.is_empty() => self.exactly(run, job),
             Ok(run) => self.differently(run, job.opinion.as_deref()),
-            Err(error) => Err(anyhow!("the record cannot be read: {error}")),
+            Err(error) => Err(anyhow!("{error:#}")),
         };
         let (change, after, says) = departed
             .unwrap_or_else(|error| Some((Departure::Failed, None, format!("{error:#}"))))?;
@@ -250,7 +251,10 @@ impl<'a> Runner<'a> {
             run.context.operator.clone_from(&config.actors.operator);
         }
         let mut opined = Vec::new();
-        if let Some(opinion) = opinion.map(serde_json::from_str::<Run>).transpose()? {
+        if let Some(opinion) = opinion
+            .map(|body| read_run(self.cache.store, body))
+            .transpose()?
+        {
             // Shadow reads the user's prompts only for the opinion, and Enforce would for the decision.
             (run.context.session, opined) = (opinion.context.session, opinion.exchanges);
             recorded.extend(opinion.context.answers);

@@ -187,6 +187,13 @@ impl Agent {
         self.logged("decision").pop().unwrap()
     }
 
+    /// The user's messages that the last decision rests on.
+    fn last_prompts(&self) -> Vec<String> {
+        let (store, body) = (self.sandbox.options().store(), self.last_decision());
+        let run = sayso::log::read_run(&store, &body.to_string()).unwrap();
+        run.context.session.prompts
+    }
+
     fn outcomes(&self) -> Vec<Value> {
         self.logged("outcome")
             .iter()

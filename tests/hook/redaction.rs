@@ -206,3 +206,18 @@ fn what_only_looks_like_a_secret_stops_nothing() {
         );
     }
 }
+
+#[test]
+fn a_prompt_is_stored_once_however_many_records_rest_on_it() {
+    let claude = Agent::new("claude-code");
+    let judge = claude.enforce("allow");
+    claude.send(&with(claude.prompt(), json!({"prompt": BODY})));
+    for command in ["make a", "make b", "make c"] {
+        claude.answers(&claude.shell(command), "allow");
+    }
+    claude.sandbox.sayso(&["replay"]).exits(0);
+    claude.sandbox.sayso(&["log", "show", "2"]).says(BODY);
+    let stored = ["log", "kept"].map(|name| stored_in(&claude.sandbox.dirs.state.join(name)));
+    let counts = [&shown_to(&judge), &stored.concat()].map(|text| text.matches(BODY).count());
+    assert_eq!(counts, [3, 1]);
+}

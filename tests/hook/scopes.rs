@@ -90,8 +90,8 @@ fn user_and_project_hooks_give_one_decision_and_one_record() {
             agent.send(&event);
         }
         assert_eq!(agent.logged("decision").len(), 2, "{}", agent.name);
-        let prompts = &agent.last_decision()["context"]["session"]["prompts"];
-        assert!(prompts.get(1).is_none(), "{prompts}");
+        let prompts = agent.last_prompts();
+        assert!(prompts.get(1).is_none(), "{prompts:?}");
     }
 }
 

@@ -12,8 +12,7 @@ fn say(agent: &Agent, text: &str) -> Ran {
 /// The prompts that the judge would be shown now.
 fn prompts(claude: &Agent) -> Vec<String> {
     claude.send(&claude.shell("make"));
-    serde_json::from_value(claude.last_decision()["context"]["session"]["prompts"].clone())
-        .unwrap_or_default()
+    claude.last_prompts()
 }
 
 fn session_file(agent: &Agent) -> std::path::PathBuf {
@@ -194,10 +193,7 @@ fn a_subagent_of_copilot_is_judged_by_the_users_words() {
         child.clone(),
     ));
     copilot.answers(&with(copilot.shell("make"), child), "nothing");
-    assert_eq!(
-        copilot.last_decision()["context"]["session"]["prompts"],
-        json!(["Please create the marker file."])
-    );
+    assert_eq!(copilot.last_prompts(), ["Please create the marker file."]);
 }
 
 #[test]

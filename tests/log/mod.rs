@@ -3,6 +3,7 @@
 mod chain;
 mod crowd;
 mod faults;
+mod prune;
 mod replay;
 mod report;
 

@@ -3,7 +3,7 @@
 //! There is no I/O and no clock here. A writer calls [`Tail::find`] once, then [`Tail::push`] for each
 //! record, and appends the bytes that it gets to the segment that it is told.
 
-use super::{Entry, sha256};
+use super::{Entry, sha256, to_json};
 pub use jiff::Timestamp;
 
 /// The version of the record format.
@@ -190,6 +190,22 @@ pub fn is_cut_short(line: &[u8]) -> bool {
         .is_ok_and(|whole| whole.get("hash").is_some())
 }
 
+/// The keys that a writer adds to a record's body. Records of release 0.1 have none.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Stamp {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
+    /// The folder of the project's main work tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// The digests of the kept files that hold `context.session.prompts`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kept_prompts: Vec<String>,
+}
+
 /// The end of a log, which is all that an append needs.
 #[derive(Clone, Debug, Default)]
 pub struct Tail {
@@ -287,9 +303,19 @@ impl Tail {
 
     /// Makes `entry` the next record; its number is then `head.seq`. If the bytes cannot all be written,
     /// find the tail again. The error says why the entry cannot be a record, and changes nothing.
-    pub fn push(&mut self, time: Timestamp, entry: &Entry) -> Result<Append, String> {
+    pub fn push(
+        &mut self,
+        time: Timestamp,
+        entry: &Entry,
+        stamp: &Stamp,
+    ) -> Result<Append, String> {
         let (seq, prev, kind) = (self.head.seq + 1, &self.head.hash, entry.kind());
-        let body = entry.body().map_err(|error| error.to_string())?;
+        let mut body = entry.body().map_err(|error| error.to_string())?;
+        let stamp = to_json(stamp).map_err(|error| error.to_string())?;
+        if let Some(keys) = stamp.strip_prefix('{').filter(|keys| *keys != "}") {
+            body.pop();
+            body.extend([",", keys]);
+        }
         let mut line = format!(
             r#"{{"v":{VERSION},"seq":{seq},"time":"{time:.3}","prev":"{prev}","kind":"{kind}","body":{body}"#
         );

@@ -1,7 +1,7 @@
 //! The hash-chained log, in the format of `sayso`'s own, with what WASI offers in place of a file lock.
 
 use sayso::wire::chain::{
-    FAULT_FILES, NOTE, NOTE_BYTES, Note, Tail, Timestamp, segment_name, segment_start,
+    FAULT_FILES, NOTE, NOTE_BYTES, Note, Stamp, Tail, Timestamp, segment_name, segment_start,
 };
 use sayso::wire::{AppendError, Entry};
 use std::fs::{self, File};
@@ -21,6 +21,20 @@ pub struct Log {
     fault: Option<String>,
     /// A lock that did not go away is not waited for again.
     stuck: bool,
+}
+
+/// WASI names no user or machine, so those are known only if `--env` passes them.
+fn stamp(entry: &Entry) -> Stamp {
+    let project = match entry {
+        Entry::Decision(run) => run.context.places.workspace.first().cloned(),
+        Entry::Opinion(_) | Entry::Failure(_) | Entry::Outcome(_) | Entry::Admin(_) => None,
+    };
+    Stamp {
+        user: std::env::var("USER").ok(),
+        machine: std::env::var("HOSTNAME").ok(),
+        project,
+        ..Stamp::default()
+    }
 }
 
 impl Log {
@@ -169,7 +183,9 @@ impl Log {
         }
         let now = Timestamp::try_from(SystemTime::now())
             .map_err(|error| io::Error::other(error.to_string()))?;
-        let append = tail.push(now, entry).map_err(io::Error::other)?;
+        let append = tail
+            .push(now, entry, &stamp(entry))
+            .map_err(io::Error::other)?;
         let mut file = File::options()
             .append(true)
             .create(true)

@@ -1,5 +1,6 @@
 //! `sayso log`, and what the commands that read the log have in common.
 
+mod prune;
 mod show;
 
 use super::output::{self, BAD, DIM, GOOD};
@@ -28,6 +29,8 @@ pub enum LogCommand {
         after_help = "Only a human at a terminal can run this.\n\nExample:\n  sayso log resume"
     )]
     Resume,
+    /// Remove old records, and the files that only they needed
+    Prune(prune::PruneArgs),
 }
 
 #[derive(clap::Args)]
@@ -128,6 +131,7 @@ pub fn run(command: &LogCommand) -> Result<Exit> {
         LogCommand::Show(args) => show::show(args),
         LogCommand::Verify(args) => verify(args),
         LogCommand::Resume => resume(),
+        LogCommand::Prune(args) => prune::prune(args),
     }
 }
 
