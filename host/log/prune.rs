@@ -114,9 +114,9 @@ impl FileLog {
         {
             for line in fs::read(segment(start))?.split(|byte| *byte == b'\n') {
                 if let Line::Record(record) = Line::parse(line) {
-                    kept_names(record.body)
-                        .iter()
-                        .for_each(|it| drop(plan.unneeded.remove(it)));
+                    for digest in kept_names(record.body) {
+                        plan.unneeded.remove(&digest);
+                    }
                 }
             }
         }
