@@ -111,7 +111,8 @@ export async function loadComponent(path) {
     cores.set(name, await /** @type {any} */ (globalThis).WebAssembly.compile(core));
   }
   // jco takes a missing option for none and a missing flag for false, but needs every list.
-  const lists = Buffer.from(files[DECLARATIONS]).toString().matchAll(/^ +(\w+): Array</gm);
+  const declarations = Object.entries(files).flatMap(([name, text]) => (name.endsWith(".d.ts") ? [text] : []));
+  const lists = Buffer.concat(declarations).toString().matchAll(/^ +(\w+): Array</gm);
   const blanks = Object.fromEntries([...lists].map(([, name]) => [name, []]));
   return {
     bytes,

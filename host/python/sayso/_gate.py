@@ -203,7 +203,10 @@ class Gate:
         started, call = time.monotonic(), call_of(raw, str(self._cwd))
         call_id = raw.get("id") or hmac.digest(self._key, json.dumps(call).encode(), "sha256").hex()[:32]
         key = (raw.get("session") or "", call_id)
-        about = {"origin": {"agent": "embedded", "session": key[0], "call": call_id}, "digests": self._digests}
+        about = {
+            "origin": {"agent": "embedded", "session": key[0], "call": call_id},
+            "digests": self._digests,
+        }
         request = stored = seq = None
         left = dict(_ALLOWANCE)
         exchanges: list[Any] = []
@@ -233,7 +236,9 @@ class Gate:
                 "micros": round((began - started) * 1e6),
                 "project": next(iter(context["places"]["workspace"]), None),
             }
-            appended, seq = self._append({"kind": "decision" if name == "decide" else "opinion", "body": body})
+            appended, seq = self._append(
+                {"kind": "decision" if name == "decide" else "opinion", "body": body}
+            )
             stored = argument if appended == "ok" else None
             return appended
 

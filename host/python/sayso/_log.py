@@ -107,7 +107,9 @@ class FileLog:
     def fault(self) -> str | None:
         """Why the log cannot be trusted, if so. `sayso log resume` clears it."""
         flags = (self.folder / name for name in _FLAGS)
-        return self._fault or next((f"{flag} says that it is broken" for flag in flags if flag.exists()), None)
+        return self._fault or next(
+            (f"{flag} says that it is broken" for flag in flags if flag.exists()), None
+        )
 
     def keep(self, digest: str, data: bytes) -> None:
         """Keeps bytes that records name by digest, for replay."""
