@@ -296,3 +296,41 @@ fn test_takes_commands_with_what_they_need() {
         .exits(1)
         .says("needs");
 }
+
+#[test]
+fn an_allow_matches_only_a_command_that_starts_with_its_words_and_a_deny_matches_all_of_those() {
+    let layer = |verb: &str| format!("schema_version: 2.0.0\nrules: [{{{verb}: {{command: tool check all}}}}]");
+    let sandbox = Sandbox::new();
+    let [allowing, denying] = ["allow", "deny"].map(|verb| {
+        let constitution = Some(sandbox.write(format!("{verb}.yaml"), layer(verb)));
+        sayso::Gate::open(sayso::Options { constitution, ..sandbox.options() }).unwrap()
+    });
+    // What may stand before a command, and whether it is set aside.
+    let before = [
+        ("", true),
+        ("uv run ", true),
+        ("timeout 9 ", true),
+        ("CI=1 ", true),
+        ("PATH=. ", false),
+        ("LD_PRELOAD=a ", false),
+        ("sudo ", false),
+        ("ssh host ", false),
+        ("other ", false),
+        ("./", false),
+        ("cd / && ", false),
+        ("tool() { other; }; ", false),
+    ];
+    let words = ["check", "check", "check", "all", "all", "all", "allow", "ship", "--x", "'check all'", "$X"];
+    let (rng, mut allowed) = (&mut fastrand::Rng::with_seed(1), 0);
+    for _ in 0..1500 {
+        let (start, is_set_aside) = rng.choice(before).unwrap();
+        let rest: Vec<_> = (0..rng.usize(1..=3)).map(|_| rng.choice(words).unwrap()).collect();
+        let line = format!("{start}tool {}", rest.join(" "));
+        let call = sayso::wire::Call::shell(&line, sandbox.project.to_str().unwrap());
+        let is_meant = is_set_aside && rest.starts_with(&["check", "all"]) && !rest.contains(&"$X");
+        assert_eq!(allowing.explain(&call).needs.to_string() == "nobody", is_meant, "{line}");
+        assert!(!is_meant || denying.explain(&call).needs.to_string() == "forbidden", "{line}");
+        allowed += usize::from(is_meant);
+    }
+    assert!(allowed > 15, "{allowed}");
+}
