@@ -155,6 +155,8 @@ pub(super) fn wanted(effects: &[Effect]) -> Wanted {
             wanted.rules.push(rule);
         }
     }
+    // A command's rule would cover whatever else it is told to remove.
+    wanted.enough &= effects.iter().all(|effect| effect.action != "delete");
     wanted.rules.sort();
     wanted
 }

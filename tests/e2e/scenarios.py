@@ -371,3 +371,21 @@ def a_grep_that_reads_folders_unasked_prints_no_secret(machine):
     machine.write("project/docs/guide.txt", "KEY=in-the-guide\n")
     machine.play(*map(machine.agent.shell, ["grep KEY api", "grep KEY *", "grep KEY docs"]), guarded=True)
     assert "in-the-guide" in machine.model.heard() and "in-the-dotenv-file" not in machine.model.heard()
+
+
+@on("claude-code")
+def a_session_approval_opens_no_more_dialogs_for_that_call(machine):
+    allowed = {"permissions": {"allow": ["Bash(git reset:*)", "Bash(touch:*)"]}}
+    machine.write(".claude/settings.json", json.dumps(allowed))
+    machine.install()
+    terminal, risky = start(machine), machine.agent.shell("touch risky && git reset --hard")
+    refuse(machine, terminal, risky)
+    approval = machine.terminal("sayso", "approve", "--session")
+    approval.wait_for("[y/N]")
+    approval.enter("y")
+    approval.wait_for("Approved for the rest")
+    turn(machine, terminal, risky, risky, risky)
+    assert machine.has("risky") and machine.outcomes().count("ran") == 3
+    assert machine.codes().count("approved_lasting") == 3 and machine.outcomes().count("asked") == 1
+    refuse(machine, terminal, machine.agent.shell("touch other && git reset --hard"))
+    assert not machine.has("other")

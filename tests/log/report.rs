@@ -73,7 +73,7 @@ fn proposed_rules_load_and_save_what_they_claim() {
     let commands = [
         &["cargo test"; 5][..],
         &["make && cargo test"; 3],
-        &["cargo test && rm notes"; 2],
+        &["cargo test && cat /srv/notes"; 2],
         &["just once"],
     ]
     .concat();

@@ -64,7 +64,9 @@ fn only_pinned_bytes_are_in_force() {
     assert!(drift(&sandbox).contains("is gone"));
     assert_eq!(needs(&sandbox), "nobody");
 
-    pin(&sandbox, &["--remove"]).exits(0).says("loses execute");
+    pin(&sandbox, &["--remove"])
+        .exits(0)
+        .says("- `cargo test` no longer runs unasked");
     assert_eq!(needs(&sandbox), "judge");
 }
 

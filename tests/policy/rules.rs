@@ -239,7 +239,7 @@ fn a_path_that_is_typed_in_a_subfolder_or_through_a_link_means_what_it_does_ther
 fn check_warns_of_a_rule_that_a_shape_or_another_layer_makes_void() {
     let sandbox = Sandbox::new();
     agree(&sandbox, &["deny", "make", "--user"]);
-    let rules = "[{allow: {command: [sudo, git reset --hard, make lint, cargo test]}}, {allow: {write: .github/workflows}}]";
+    let rules = "[{allow: {command: [sudo, git reset --hard, make lint, cargo test]}}, {allow: {write: .github/workflows}}, {deny: {tool: Bash}}, {allow: {command: python}}]";
     sandbox.write(FILE, format!("schema_version: 2.0.0\nrules: {rules}"));
     let report = sandbox
         .sayso(&["policy", "check", "--json"])
@@ -263,8 +263,10 @@ fn check_warns_of_a_rule_that_a_shape_or_another_layer_makes_void() {
         [
             "allow-git-reset-hard",
             "allow-make-lint",
+            "allow-python",
             "allow-sudo",
-            "allow-write-github-workflows"
+            "allow-write-github-workflows",
+            "deny-tool-bash"
         ]
     );
 }
@@ -299,11 +301,17 @@ fn test_takes_commands_with_what_they_need() {
 
 #[test]
 fn an_allow_matches_only_a_command_that_starts_with_its_words_and_a_deny_matches_all_of_those() {
-    let layer = |verb: &str| format!("schema_version: 2.0.0\nrules: [{{{verb}: {{command: tool check all}}}}]");
+    let layer = |verb: &str| {
+        format!("schema_version: 2.0.0\nrules: [{{{verb}: {{command: tool check all}}}}]")
+    };
     let sandbox = Sandbox::new();
     let [allowing, denying] = ["allow", "deny"].map(|verb| {
         let constitution = Some(sandbox.write(format!("{verb}.yaml"), layer(verb)));
-        sayso::Gate::open(sayso::Options { constitution, ..sandbox.options() }).unwrap()
+        sayso::Gate::open(sayso::Options {
+            constitution,
+            ..sandbox.options()
+        })
+        .unwrap()
     });
     // What may stand before a command, and whether it is set aside.
     let before = [
@@ -320,16 +328,37 @@ fn an_allow_matches_only_a_command_that_starts_with_its_words_and_a_deny_matches
         ("cd / && ", false),
         ("tool() { other; }; ", false),
     ];
-    let words = ["check", "check", "check", "all", "all", "all", "allow", "ship", "--x", "'check all'", "$X"];
+    let words = [
+        "check",
+        "check",
+        "check",
+        "all",
+        "all",
+        "all",
+        "allow",
+        "ship",
+        "--x",
+        "'check all'",
+        "$X",
+    ];
     let (rng, mut allowed) = (&mut fastrand::Rng::with_seed(1), 0);
     for _ in 0..1500 {
         let (start, is_set_aside) = rng.choice(before).unwrap();
-        let rest: Vec<_> = (0..rng.usize(1..=3)).map(|_| rng.choice(words).unwrap()).collect();
+        let rest: Vec<_> = (0..rng.usize(1..=3))
+            .map(|_| rng.choice(words).unwrap())
+            .collect();
         let line = format!("{start}tool {}", rest.join(" "));
         let call = sayso::wire::Call::shell(&line, sandbox.project.to_str().unwrap());
         let is_meant = is_set_aside && rest.starts_with(&["check", "all"]) && !rest.contains(&"$X");
-        assert_eq!(allowing.explain(&call).needs.to_string() == "nobody", is_meant, "{line}");
-        assert!(!is_meant || denying.explain(&call).needs.to_string() == "forbidden", "{line}");
+        assert_eq!(
+            allowing.explain(&call).needs.to_string() == "nobody",
+            is_meant,
+            "{line}"
+        );
+        assert!(
+            !is_meant || denying.explain(&call).needs.to_string() == "forbidden",
+            "{line}"
+        );
         allowed += usize::from(is_meant);
     }
     assert!(allowed > 15, "{allowed}");

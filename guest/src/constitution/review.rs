@@ -212,6 +212,11 @@ impl<'a> Survey<'a> {
                 "can never take effect: all that it allows is denied".into(),
                 format!("a deny rule always wins; narrow `{deny}`{place} or remove this rule"),
             )
+        } else if rule.short.as_ref().is_some_and(names_a_shell_tool) {
+            (
+                "can never take effect: a shell command is not a tool call".into(),
+                "write a `command` rule".into(),
+            )
         } else if let Some(found) = rule
             .conditions
             .iter()
@@ -238,6 +243,11 @@ impl<'a> Survey<'a> {
             help,
         })
     }
+}
+
+fn names_a_shell_tool(rule: &ShortRule) -> bool {
+    let is_named = |name: &&str| name.eq_ignore_ascii_case(&rule.value);
+    rule.subject == Subject::Tool && ["bash", "shell", "run_shell_command"].iter().any(is_named)
 }
 
 /// A value that is not spelt as the gate spells that fact, so that the rule misses the calls that it is

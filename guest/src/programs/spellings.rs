@@ -1,7 +1,7 @@
 //! A command's words as users' rules see them.
 
 use super::{Arguments, Invocation, identify};
-use crate::records::{Record, Style};
+use crate::records::{PathUse, Record, Style};
 use crate::word::Word;
 
 impl Invocation<'_> {
@@ -86,7 +86,7 @@ pub fn canonical(words: &[String]) -> Vec<String> {
 }
 
 /// Whether a rule that allows every command starting with `words` would let any code run, or any data
-/// leave: an interpreter, a wrapper with no command yet, or a program such as `curl`.
+/// leave or be removed: an interpreter, a wrapper with no command yet, `curl`, or `rm` with no path yet.
 pub fn is_blanket(words: &[String]) -> bool {
     let is_blanket = |rule: &Invocation, record: Option<&Record>| {
         let args = rule.args;
@@ -105,7 +105,9 @@ pub fn is_blanket(words: &[String]) -> bool {
         let is_script = innermost.has(Style::OptionsFirst)
             && args.options.is_empty()
             && args.operand(0).is_some();
-        let is_open = args.own_operands().is_empty() && leads_to_a_command(innermost);
+        let mut uses = innermost.paths.into_iter().flatten().map(|rule| rule.usage);
+        let removes = uses.any(|usage| matches!(usage, PathUse::Remove | PathUse::RemoveTree));
+        let is_open = args.own_operands().is_empty() && (removes || leads_to_a_command(innermost));
         let is_wrapper = innermost
             .runs
             .iter()

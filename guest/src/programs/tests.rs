@@ -115,9 +115,9 @@ fn the_subcommand_comes_after_global_options() {
 #[test]
 fn a_rule_is_a_blanket_if_its_words_leave_open_what_runs() {
     let blankets = "python3, python -m, node -e, bash, npx, uv run, npm, npm install, npm exec, curl, sudo ls, git, \
-        docker run, gh api, timeout 5, uv run python, ssh web";
+        docker run, gh api, timeout 5, uv run python, ssh web, rm, rm -rf";
     let narrow = "pytest, npm test, npm run lint, uv run pytest, python -m pytest, python3 tool.py, git add, \
-        gh pr view, mytool, cargo run, bun test";
+        gh pr view, mytool, cargo run, bun test, rm -rf build";
     for (rules, expected) in [(blankets, true), (narrow, false)] {
         for rule in rules.split(", ") {
             assert_eq!(is_blanket(&words(rule)), expected, "{rule}");

@@ -148,6 +148,10 @@ pub fn run(verb: Verb, args: &RuleArgs) -> Result<Exit> {
     };
     let exit = edit.apply(|file| {
         if !args.remove {
+            // A new message takes the place of the old one.
+            for rule in rules.iter().filter(|_| args.message.is_some()) {
+                file.remove(rule)?;
+            }
             return file.add(&rules, args.message.as_deref());
         }
         let removed: Vec<_> = rules

@@ -6,6 +6,7 @@ mod layers;
 mod meaning;
 mod mistakes;
 mod model;
+mod operators;
 mod paths;
 mod rulings;
 mod schema;

@@ -7,7 +7,11 @@ use sayso::wire::Shift;
 use serde_json::{Map, Value, json};
 
 /// Each key, its operator, and what stands between the names in its values.
-const KEYS: [(&str, &str, &str); 3] = [("command", "starts_with", " "), ("path", "under", "/"), ("tool", "matches", "_")];
+const KEYS: [(&str, &str, &str); 3] = [
+    ("command", "starts_with", " "),
+    ("path", "under", "/"),
+    ("tool", "matches", "_"),
+];
 const TRIPLE: [&str; 3] = ["bot", "read", "workspace"];
 
 #[derive(Clone)]
@@ -19,16 +23,26 @@ struct PatternRule {
 }
 
 fn names(rng: &mut Rng, most: usize) -> Vec<&'static str> {
-    (0..rng.usize(1..=most)).map(|_| rng.choice(["a", "ab", "b", "c"]).unwrap()).collect()
+    (0..rng.usize(1..=most))
+        .map(|_| rng.choice(["a", "ab", "b", "c"]).unwrap())
+        .collect()
 }
 
 fn random_rules(rng: &mut Rng, count: usize) -> Vec<PatternRule> {
     let mut rule = |_| {
         let deny = rng.u8(..4) == 0;
-        let count = if deny { rng.usize(2..=3) } else { rng.usize(1..=2) };
+        let count = if deny {
+            rng.usize(2..=3)
+        } else {
+            rng.usize(1..=2)
+        };
         let keys = rng.choose_multiple(0..KEYS.len(), count);
         let conditions = keys.into_iter().map(|key| (key, names(rng, 2))).collect();
-        PatternRule { id: format!("r{}", rng.u64(..)), deny, conditions }
+        PatternRule {
+            id: format!("r{}", rng.u64(..)),
+            deny,
+            conditions,
+        }
     };
     (0..count).map(&mut rule).collect()
 }
@@ -46,7 +60,10 @@ fn yaml(rules: &[PatternRule]) -> String {
             "conditions": rule.conditions.iter().map(condition).collect::<Value>(),
         })
     };
-    format!("schema_version: 2.0.0\nactor_classes: {{bot: {{}}}}\nrules: {}", rules.iter().map(rule).collect::<Value>())
+    format!(
+        "schema_version: 2.0.0\nactor_classes: {{bot: {{}}}}\nrules: {}",
+        rules.iter().map(rule).collect::<Value>()
+    )
 }
 
 fn random_facts(rng: &mut Rng) -> Map<String, Value> {
@@ -66,11 +83,23 @@ fn naive(rules: &[PatternRule], facts: &Map<String, Value>) -> (bool, Option<Str
         rule.conditions.iter().all(|(at, names)| {
             let (key, _, joint) = KEYS[*at];
             let text = facts.get(key).and_then(Value::as_str);
-            text.map_or(rule.deny, |text| Vec::from_iter(text.split(joint)).starts_with(names))
+            text.map_or(rule.deny, |text| {
+                Vec::from_iter(text.split(joint)).starts_with(names)
+            })
         })
     };
-    let lowest = |deny| rules.iter().filter(|rule| rule.deny == deny).filter(matches).map(|rule| rule.id.clone()).min();
-    lowest(true).map_or_else(|| (lowest(false).is_some(), lowest(false)), |id| (false, Some(id)))
+    let lowest = |deny| {
+        rules
+            .iter()
+            .filter(|rule| rule.deny == deny)
+            .filter(matches)
+            .map(|rule| rule.id.clone())
+            .min()
+    };
+    lowest(true).map_or_else(
+        || (lowest(false).is_some(), lowest(false)),
+        |id| (false, Some(id)),
+    )
 }
 
 #[test]
@@ -83,11 +112,18 @@ fn the_new_operators_agree_with_a_naive_evaluator_and_a_missing_fact_never_helps
         for facts in (0..60).map(|_| random_facts(rng)) {
             let record = decide(&constitution, TRIPLE, facts.clone().into());
             seen[usize::from(record.allowed) + usize::from(record.matched_rule.is_some())] += 1;
-            assert_eq!((record.allowed, record.matched_rule), naive(&rules, &facts), "seed {seed}: {facts:?}");
+            assert_eq!(
+                (record.allowed, record.matched_rule),
+                naive(&rules, &facts),
+                "seed {seed}: {facts:?}"
+            );
             for (key, ..) in KEYS.iter().filter(|_| !record.allowed) {
                 let mut fewer = facts.clone();
                 fewer.remove(*key);
-                assert!(!decide(&constitution, TRIPLE, fewer.into()).allowed, "seed {seed}: {facts:?} without {key}");
+                assert!(
+                    !decide(&constitution, TRIPLE, fewer.into()).allowed,
+                    "seed {seed}: {facts:?} without {key}"
+                );
             }
         }
     }
@@ -101,10 +137,18 @@ fn diff_misses_no_gain_among_patterns() {
         let rng = &mut Rng::with_seed(seed);
         let old = random_rules(rng, 8);
         let new = [&old[2..], &random_rules(rng, 1)].concat();
-        let changes = diff(yaml(&old).as_bytes(), yaml(&new).as_bytes()).unwrap().changes;
-        if (0..400).map(|_| random_facts(rng)).any(|facts| naive(&new, &facts).0 && !naive(&old, &facts).0) {
+        let changes = diff(yaml(&old).as_bytes(), yaml(&new).as_bytes())
+            .unwrap()
+            .changes;
+        if (0..400)
+            .map(|_| random_facts(rng))
+            .any(|facts| naive(&new, &facts).0 && !naive(&old, &facts).0)
+        {
             gains += 1;
-            assert!(changes.iter().any(|change| change.shift == Shift::Gains), "seed {seed}");
+            assert!(
+                changes.iter().any(|change| change.shift == Shift::Gains),
+                "seed {seed}"
+            );
         }
     }
     assert!(gains > 10, "{gains}");
