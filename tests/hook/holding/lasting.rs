@@ -189,3 +189,19 @@ commands: [sudo apt-get install, sudo apt-get update, git reset, git push origin
         "image:sudo apt-get install"
     );
 }
+
+#[test]
+fn the_component_itself_lets_no_lasting_approval_cover_a_merge() {
+    let sandbox = Sandbox::new();
+    let verdict = |command: &str, approval: &str| {
+        let call = sayso::wire::Call::shell(command, sandbox.project.to_str().unwrap());
+        let ask = sayso::Ask {
+            approval: Some(approval.into()),
+            ..sayso::Ask::new(call, [])
+        };
+        sandbox.gate().decide(ask).decision.verdict.to_string()
+    };
+    assert_eq!(verdict(RESET, "always:1"), "abstain");
+    assert_eq!(verdict("gh pr merge 1", "always:1"), "defer");
+    assert_eq!(verdict("gh pr merge 1", "1"), "abstain");
+}
