@@ -41,6 +41,8 @@ pub mod files;
 mod gate;
 #[cfg(feature = "runtime")]
 pub mod git;
+#[cfg(feature = "runtime")]
+pub mod history;
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "runtime")]

@@ -1,11 +1,12 @@
 //! `sayso replay`.
 
 use super::Exit;
+use super::log::scope::SelectionArgs;
 use super::log::{counted, store, warn_of_breaks, with_progress};
 use super::output::{self, BAD, CAUTION, DIM, GOOD, NEUTRAL};
 use super::overrides::Overrides;
-use crate::replay::{Changes, Departure, Divergence, Gist, Replay, replay};
-use crate::wire::{Config, excerpt, printable};
+use crate::replay::{Changes, Departure, Divergence, Gist, Replay, replay_selected};
+use crate::wire::{Config, Needs, Verdict, excerpt, printable};
 use anyhow::{Result, bail};
 use std::io::Write;
 use std::path::PathBuf;
@@ -19,7 +20,7 @@ Asks no model and writes nothing. Exits 0 if every decision comes out as recorde
 
 Examples:
   sayso replay
-  sayso replay --constitution .sayso/constitution.yaml")]
+  sayso replay --constitution .sayso/constitution.yaml --project .")]
 pub struct ReplayArgs {
     /// What would have changed under this constitution?
     #[arg(long, value_name = "FILE")]
@@ -33,6 +34,8 @@ pub struct ReplayArgs {
     /// What would have changed under this policy module?
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
+    #[command(flatten)]
+    selected: SelectionArgs,
     /// Print one JSON object per finding, then one with the totals
     #[arg(long)]
     json: bool,
@@ -83,7 +86,8 @@ impl ReplayArgs {
 
 pub fn run(args: &ReplayArgs) -> Result<Exit> {
     let (store, changes) = (store()?, args.changes()?);
-    let found = with_progress("replaying", |progress| replay(&store, &changes, progress))?;
+    let selection = args.selected.selection()?;
+    let found = with_progress("replaying", |progress| replay_selected(&store, &selection, &changes, progress))?;
     let same = found.runs - found.counts.values().sum::<u64>();
     let mut out = output::stdout();
     if args.json {
@@ -113,6 +117,20 @@ pub fn run(args: &ReplayArgs) -> Result<Exit> {
     })
 }
 
+/// What became of a call, or would have.
+fn in_words(gist: &Gist) -> &'static str {
+    match (gist.verdict, gist.needs) {
+        (Verdict::Allow, Needs::Nobody) => "allowed by a rule",
+        (Verdict::Allow, Needs::Judge) => "allowed by the judge",
+        (Verdict::Allow | Verdict::Abstain, Needs::Human | Needs::Forbidden) => "approved by you",
+        (Verdict::Abstain, Needs::Nobody) => "needs nobody",
+        (Verdict::Abstain, Needs::Judge) => "needs the judge",
+        (Verdict::Defer, Needs::Human | Needs::Forbidden) => "needs you",
+        (Verdict::Defer, Needs::Nobody | Needs::Judge) => "put to you",
+        (Verdict::Deny, _) => "blocked",
+    }
+}
+
 fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Result<()> {
     let mut totals = vec![format!(
         "{same} {}",
@@ -129,7 +147,6 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
             Departure::Unknown => (DIM, "unknown"),
             Departure::Failed => (BAD, "failed"),
         };
-        let gist = |Gist { verdict, needs, .. }: &Gist| format!("{verdict} ({needs})");
         for Divergence {
             seq,
             call,
@@ -140,10 +157,10 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
         } in findings.values().take(LISTED)
         {
             let [before, after] =
-                [before, after].map(|side| side.as_ref().map_or("?".into(), gist));
+                [before, after].map(|side| side.as_ref().map_or("?", in_words));
             writeln!(
                 out,
-                "{style}{word:<9}{style:#} {seq:>6}  {before} -> {after}  {}",
+                "{style}{word:<9}{style:#} {seq:>6}  {}  {DIM}({before} -> {after}){DIM:#}",
                 printable(&excerpt(call, 100))
             )?;
             writeln!(out, "{:18}{DIM}{}{DIM:#}", "", printable(says))?;
@@ -158,7 +175,7 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
         totals.push(format!("{count} {word}"));
     }
     let style = if same == found.runs { GOOD } else { CAUTION };
-    let runs = counted(found.runs, if exact { "record" } else { "decision" });
+    let runs = counted(found.runs, if exact { "record" } else { "call" });
     writeln!(
         out,
         "{style}Replayed {runs}:{style:#} {}.",
@@ -167,7 +184,7 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
     if found.undecided > 0 {
         writeln!(
             out,
-            "The host deferred {} itself, with nothing to replay.",
+            "Sayso failed on {}, which left nothing to replay.",
             counted(found.undecided, "call")
         )?;
     }

@@ -1,148 +1,164 @@
-//! `sayso report`, on one screen.
+//! `sayso report`, on one screen or as a page.
 
-use super::Exit;
-use super::log::{Times, counted, store, warn_of_breaks, with_progress};
+use super::log::scope::{LogFolders, SelectionArgs, warn_of_broken};
+use super::log::{counted, with_progress};
 use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
-use crate::report::{HumanAnswer, Report, Spread, report};
-use crate::wire::{Needs, Opinion, Verdict, excerpt, printable};
-use anyhow::Result;
+use super::overrides::Overrides;
+use super::Exit;
+use crate::history::{Fate, LogSource, Selection};
+use crate::report::{HumanAnswer, PageExtras, PromptCounts, Report, Spread, UndoableCopy, page, report_on};
+use crate::undo::{Cause, CopyStore};
+use crate::wire::{Opinion, excerpt, printable};
+use anyhow::{Context, Result};
+use std::collections::BTreeMap;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 /// The width of a full bar.
 const BAR: u64 = 30;
-/// How many false allows, and how many failure codes, fit the screen.
+/// How many items of a list fit the screen.
 const LISTED: usize = 5;
+/// How many copies a page lists.
+const COPIES: usize = 20;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sayso report --since 7d")]
+#[command(after_help = "\
+Examples:
+  sayso report --since 7d --project .
+  sayso report --html report.html
+  sayso report --log team/*/log")]
 pub struct ReportArgs {
     #[command(flatten)]
-    times: Times,
+    selected: SelectionArgs,
+    #[command(flatten)]
+    logs: LogFolders,
     /// Print the whole report as one JSON object
     #[arg(long)]
     json: bool,
+    /// Write it as one web page, which needs no network
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    html: Option<PathBuf>,
 }
 
 pub fn run(args: &ReportArgs) -> Result<Exit> {
-    let store = store()?;
-    let (report, audit) = with_progress("reading", |progress| {
-        report(&store, &args.times.period(), progress)
-    })?;
+    let (logs, selection) = (args.logs.sources()?, args.selected.selection()?);
+    let (report, audits) = with_progress("reading", |progress| report_on(&logs, &selection, progress))?;
     let mut out = output::stdout();
     if args.json {
         output::json_line(&mut out, &report)?;
-    } else if report.calls == 0 && report.failures.is_empty() {
-        let rest = if args.times.is_limited() {
-            " for that time."
-        } else {
-            ". `sayso doctor` says whether the gate is on."
+    } else if let Some(file) = &args.html {
+        let is_own = matches!(logs[..], [LogSource::Own(_)]);
+        let extras = PageExtras {
+            copies: is_own.then(|| copies(&selection)).transpose()?,
+            breaks: audits.iter().flat_map(|audit| audit.open_breaks()).count(),
         };
-        writeln!(out, "No tool call is on record{rest}")?;
+        std::fs::write(file, page(&report, &extras)?).with_context(|| format!("cannot write {}", file.display()))?;
+        writeln!(out, "Wrote {}, on {}. Open it in a browser.", printable(&file.to_string_lossy()), counted(report.calls, "tool call"))?;
+    } else if report.calls == 0 && report.failures.is_empty() {
+        writeln!(out, "No tool call is on record{}", args.selected.why_empty())?;
     } else {
         overview(&mut out, &report)?;
+        prompts(&mut out, &report)?;
+        added(&mut out, &report)?;
+        breakdown(&mut out, "By person", &report.people)?;
+        breakdown(&mut out, "By project", &report.projects)?;
         judge(&mut out, &report)?;
         costs(&mut out, &report)?;
         rules(&mut out, &report)?;
     }
     out.flush()?;
-    warn_of_breaks(&audit);
+    warn_of_broken(&logs, &audits);
     Ok(Exit::Done)
 }
 
-fn bar(
-    out: &mut impl Write,
-    label: &str,
-    part: u64,
-    whole: u64,
-    style: anstyle::Style,
-) -> Result<()> {
-    let full = usize::try_from((part * BAR).div_ceil(whole.max(1)))?;
-    let (full, rest) = (
-        "█".repeat(full),
-        "·".repeat((BAR as usize).saturating_sub(full)),
-    );
-    let percent = (part * 100 + whole / 2) / whole.max(1);
-    Ok(writeln!(
-        out,
-        "  {label:<22}{style}{full}{style:#}{DIM}{rest}{DIM:#} {part:>6} {percent:>3}%"
-    )?)
+/// The newest copies that `sayso undo` can still bring back.
+fn copies(selection: &Selection) -> Result<Vec<UndoableCopy>> {
+    let options = Overrides::default().options()?;
+    let store = CopyStore::new(options.store(), None, options.user_config().file.undo_limits);
+    let all = store.all_copies().context("cannot list the copies for `sayso undo`")?;
+    let listed = all.into_iter().filter_map(|(id, _)| {
+        let header = store.header(&id).ok()?;
+        let project: String = Path::new(&header.root).file_name().unwrap_or_default().to_string_lossy().into();
+        let roots = std::slice::from_ref(&header.root);
+        let is_wanted = selection.project.as_ref().is_none_or(|wanted| wanted.matches(&project, roots));
+        (is_wanted && header.files > 0).then(|| UndoableCopy {
+            before: match id.cause {
+                Cause::Call => header.call,
+                Cause::Prompt => "your prompt".into(),
+                Cause::Undo => "sayso undo".into(),
+            },
+            id: id.short,
+            time: id.time,
+            project,
+            files: header.files,
+            bytes: header.bytes,
+        })
+    });
+    Ok(listed.take(COPIES).collect())
 }
 
 fn overview(out: &mut impl Write, report: &Report) -> Result<()> {
-    let [from, to] =
-        [&report.from, &report.to].map(|time| printable(time.as_deref().unwrap_or("?")));
-    let needs = Needs::ALL
-        .iter()
-        .filter_map(|needs| Some(format!("{needs} {}", report.needs.get(needs)?)));
-    let mut days = vec![format!("{from:.10}"), format!("{to:.10}")];
-    days.dedup();
-    writeln!(
-        out,
-        "{BOLD}{}{BOLD:#}, {}",
-        counted(report.calls, "tool call"),
-        days.join(" to ")
-    )?;
-    writeln!(out, "  Needed: {}", needs.collect::<Vec<_>>().join(", "))?;
-    let (shadow, prompts) = (&report.shadow, &report.prompts);
-    let shown = if prompts.total > 0 { prompts } else { shadow };
-    if shown.total > 0 {
-        let (verb, noun) = if prompts.total > 0 {
-            ("saved", "prompt")
-        } else {
-            ("allowed", "call")
-        };
-        writeln!(
-            out,
-            "\n{BOLD}Enforce would have {verb} {} of {}{BOLD:#}",
-            shown.allowed(),
-            counted(shown.total, noun)
-        )?;
-        bar(
-            out,
-            "by the constitution",
-            shown.by_constitution,
-            shown.total,
-            GOOD,
-        )?;
-        bar(out, "by the judge", shown.by_judge, shown.total, GOOD)?;
-        if shown.no_opinion > 0 {
-            bar(
-                out,
-                "no opinion recorded",
-                shown.no_opinion,
-                shown.total,
-                DIM,
-            )?;
-        }
-        bar(
-            out,
-            "not allowed",
-            shown.total - shown.allowed() - shown.no_opinion,
-            shown.total,
-            CAUTION,
-        )?;
+    writeln!(out, "{BOLD}{}{BOLD:#}, {}", counted(report.calls, "tool call"), report.dates())?;
+    let decided = report.decided.iter().map(|(fate, count)| match fate {
+        Fate::Unanswered => format!("put to you {count}"),
+        _ => format!("{} {count}", fate.words()),
+    });
+    Ok(writeln!(out, "  {}", decided.collect::<Vec<_>>().join(", "))?)
+}
+
+fn prompts(out: &mut impl Write, report: &Report) -> Result<()> {
+    let counts = &report.interruptions;
+    let PromptCounts { added, saved, .. } = counts;
+    let mut rows = vec![
+        ("without Sayso", counts.without_sayso, DIM, String::new()),
+        ("with Sayso", counts.with_sayso, CAUTION, format!("{added} added, {saved} saved")),
+    ];
+    if report.shadow.total > 0 {
+        let note = format!("{} fewer, {} more", counts.enforce_would_save, counts.enforce_would_add);
+        rows.push(("under Enforce", counts.under_enforce, GOOD, note));
     }
-    if report.prompts_agent_keeps > 0 {
-        let kept = report.prompts_agent_keeps;
-        writeln!(
-            out,
-            "  To save {kept} of them, also tell the agent not to ask: it lets no hook skip a dialog."
-        )?;
+    let most = rows.iter().map(|row| row.1).fold(1, u64::max);
+    writeln!(out, "\n{BOLD}Prompts{BOLD:#}")?;
+    for (label, count, style, note) in rows {
+        let full = usize::try_from((count * BAR).div_ceil(most))?;
+        let (full, rest) = ("█".repeat(full), "·".repeat((BAR as usize).saturating_sub(full)));
+        let row = format!("  {label:<15}{style}{full}{style:#}{DIM}{rest}{DIM:#} {count:>6}  {note}");
+        writeln!(out, "{}", row.trim_end())?;
     }
-    if report.prompts_unknown > 0 {
-        writeln!(
-            out,
-            "  Whether you were asked is unknown for {}.",
-            counted(report.prompts_unknown, "call")
-        )?;
+    for remark in report.remarks() {
+        writeln!(out, "  {remark}")?;
     }
-    let allowed = report.verdicts.get(&Verdict::Allow).copied().unwrap_or(0);
-    if allowed + report.prompts_in_enforce > 0 {
-        let (allowed, asked) = (counted(allowed, "call"), report.prompts_in_enforce);
-        writeln!(
-            out,
-            "\n{BOLD}Enforce allowed {allowed}{BOLD:#} and put {asked} to you"
-        )?;
+    Ok(())
+}
+
+fn added(out: &mut impl Write, report: &Report) -> Result<()> {
+    if report.added.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{BOLD}Prompts that Sayso added{BOLD:#}")?;
+    for added in report.added.iter().take(LISTED) {
+        writeln!(out, "  {:>5}  {}", added.prompts, printable(&excerpt(&added.call, 100)))?;
+        writeln!(out, "         {DIM}{}{DIM:#}", printable(&added.remedy))?;
+    }
+    let listed: u64 = report.added.iter().take(LISTED).map(|added| added.prompts).sum();
+    if let Some(more @ 1..) = report.interruptions.added.checked_sub(listed) {
+        writeln!(out, "  {more:>5}  others; `sayso report --html FILE` has a longer list")?;
+    }
+    Ok(())
+}
+
+/// The busiest people or projects, if there is more than one.
+fn breakdown(out: &mut impl Write, title: &str, groups: &BTreeMap<String, PromptCounts>) -> Result<()> {
+    if groups.len() < 2 {
+        return Ok(());
+    }
+    writeln!(out, "\n{BOLD}{title:<28}{BOLD:#}   calls  prompts   added   saved")?;
+    for (name, counts) in PromptCounts::busiest(groups).take(LISTED) {
+        let PromptCounts { calls, with_sayso, added, saved, .. } = counts;
+        writeln!(out, "  {:<26}{calls:>8}{with_sayso:>9}{added:>8}{saved:>8}", printable(&excerpt(name, 25)))?;
+    }
+    if let Some(more @ 1..) = groups.len().checked_sub(LISTED) {
+        writeln!(out, "  and {more} more, which --json lists")?;
     }
     Ok(())
 }
@@ -229,7 +245,7 @@ fn costs(out: &mut impl Write, report: &Report) -> Result<()> {
         if listed.is_empty() {
             "none".into()
         } else {
-            listed.join(", ")
+            listed.join(", ") + "; `sayso log show --code CODE` lists them"
         }
     )?;
     let spread = |spread: &Spread, per_milli: f64, digits: usize| {
@@ -267,11 +283,7 @@ fn rules(out: &mut impl Write, report: &Report) -> Result<()> {
         )?;
     }
     for rule in &report.rules {
-        let saves = match (rule.prompts, rule.calls) {
-            (_, 0) => "is needed with the next".into(),
-            (0, calls) => format!("settles {}", counted(calls, "call")),
-            (prompts, _) => format!("saves {}", counted(prompts, "prompt")),
-        };
+        let saves = rule.saving();
         writeln!(out, "{} {DIM}# {saves}{DIM:#}", rule.command)?;
     }
     Ok(())

@@ -7,7 +7,8 @@ use super::Hook;
 use crate::agents::event::{HookStep, Prompt};
 use crate::agents::{HookScope, Hookup};
 use crate::session::SessionState;
-use crate::setup::{self, CANARY_SESSION, HookFile};
+use crate::history::CANARY_SESSION;
+use crate::setup::{self, HookFile};
 
 impl Hook<'_> {
     /// What all hooks that get this very start or prompt have in common.

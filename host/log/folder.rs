@@ -24,7 +24,11 @@ pub(super) struct LogFolder(Dir);
 
 impl LogFolder {
     pub fn open(store: &Store) -> io::Result<Self> {
-        Dir::open_ambient_dir(store.path(NAME), cap_std::ambient_authority()).map(Self)
+        Self::at(&store.path(NAME))
+    }
+
+    pub fn at(path: &std::path::Path) -> io::Result<Self> {
+        Dir::open_ambient_dir(path, cap_std::ambient_authority()).map(Self)
     }
 
     /// Opens the folder, making it if need be.

@@ -12,7 +12,7 @@ mod walk;
 
 pub use prune::PrunePlan;
 pub use stamp::read_run;
-pub use walk::{Audit, Break, Period, Progress, walk};
+pub use walk::{Audit, Break, Period, Progress, walk, walk_folder};
 
 use crate::services::AuditLog;
 use crate::store::Store;

@@ -28,7 +28,7 @@ pub(super) fn after_removal() -> String {
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
 /// A stretch of time, with both its ends. The default is all time.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Period([Option<String>; 2]);
 
 impl Period {
@@ -247,12 +247,22 @@ impl LogWalk {
 pub fn walk(
     store: &Store,
     progress: Progress,
+    visit: impl FnMut(&Record) -> Result<()>,
+) -> Result<Audit> {
+    let has_begun = Flag::new(store).log_has_begun();
+    walk_folder(&store.path(NAME), has_begun, progress, visit)
+}
+
+/// As [`walk`], for the segments in any folder. If the log `has_begun`, an empty one is a break.
+pub fn walk_folder(
+    path: &std::path::Path,
+    has_begun: bool,
+    progress: Progress,
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<Audit> {
-    let unreadable = || format!("cannot read {}", store.path(NAME).display());
-    let has_begun = Flag::new(store).log_has_begun();
+    let unreadable = || format!("cannot read {}", path.display());
     let mut walk = LogWalk::default();
-    let Some(folder) = if_present(LogFolder::open(store)).with_context(unreadable)? else {
+    let Some(folder) = if_present(LogFolder::at(path)).with_context(unreadable)? else {
         return Ok(walk.finish(has_begun));
     };
     // The note comes first, since whatever it names has been written by then.
@@ -273,7 +283,7 @@ pub fn walk(
         let unreadable = || {
             format!(
                 "cannot read {}",
-                store.path(NAME).join(segment_name(start)).display()
+                path.join(segment_name(start)).display()
             )
         };
         let mut segment =

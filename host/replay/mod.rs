@@ -5,6 +5,7 @@
 mod playback;
 mod runner;
 
+use crate::history::{CallJoiner, CallReader, Joined, Selection, ToolCall};
 use crate::log::{Audit, Progress, walk};
 use crate::store::{Source, Store};
 use crate::wire::{ConfigFile, Decision, Needs, Verdict};
@@ -82,7 +83,7 @@ pub struct Divergence {
 /// What a replay found.
 #[derive(Debug, Default)]
 pub struct Replay {
-    /// How many records were run.
+    /// How many were run: records in an exact replay, and calls in one with changes.
     pub runs: u64,
     /// How many calls the component did not decide, so that there is nothing to run.
     pub undecided: u64,
@@ -125,8 +126,24 @@ struct Link {
     withdraws: Option<u64>,
 }
 
+/// For a joiner whose calls are not wanted, only how the records belong together.
+struct NoReader;
+
+impl CallReader for NoReader {
+    type Note = ();
+
+    fn call(&mut self, _: ToolCall) -> Result<()> {
+        Ok(())
+    }
+}
+
 /// Replays the log in `store`.
 pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Replay> {
+    replay_selected(store, &Selection::default(), changes, progress)
+}
+
+/// Replays the selected records of the log in `store`.
+pub fn replay_selected(store: &Store, selection: &Selection, changes: &Changes, progress: Progress) -> Result<Replay> {
     let cache = ModuleCache::new(store, changes)?;
     let found = Mutex::new(Replay::default());
     let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
@@ -149,7 +166,7 @@ pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Re
                 }
             });
         }
-        feed(store, changes.is_empty(), progress, send)
+        feed(store, selection, changes.is_empty(), progress, send)
     })?;
     Ok(Replay {
         audit,
@@ -161,6 +178,7 @@ pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Re
 /// Sends the log's runs to the workers, and counts the calls that have none.
 fn feed(
     store: &Store,
+    selection: &Selection,
     exact: bool,
     progress: Progress,
     send: mpsc::SyncSender<Vec<ReplayJob>>,
@@ -178,7 +196,16 @@ fn feed(
             .map(|()| size)
             .map_err(|_| anyhow!("the workers have stopped"))
     };
+    let (mut filter, mut joiner) = (selection.filter(), CallJoiner::new(0));
     let audit = walk(store, progress, |record| {
+        if !filter.keeps(record) {
+            return Ok(());
+        }
+        // A record that cannot be read is run, so that it is reported.
+        let joined = match exact {
+            true => Joined::Begins,
+            false => joiner.add(record.into(), &mut NoReader).unwrap_or(Joined::Begins),
+        };
         let link = || serde_json::from_str::<Link>(record.body).unwrap_or_default();
         let place = |seq: Option<u64>| window.binary_search_by_key(&seq?, |job| job.seq).ok();
         match record.kind {
@@ -187,7 +214,15 @@ fn feed(
                     bytes += job.opinion.get_or_insert_with(|| record.body.into()).len();
                 }
             }
+            "decision" if joined == Joined::Follows => {}
             kind @ ("decision" | "opinion") => {
+                if let Joined::Replaces(first) = joined {
+                    // If the first has left the window, it has stood for the call already.
+                    let Some(job) = place(Some(first)).and_then(|at| window.remove(at)) else {
+                        return Ok(());
+                    };
+                    bytes -= job.size();
+                }
                 bytes += record.body.len();
                 let is_opinion = kind == "opinion";
                 window.push_back(ReplayJob {

@@ -1,25 +1,31 @@
-//! What the log says about turning Enforce on: prompts, the judge against the human, failures and cost.
+//! What the log says of Sayso's worth and cost: prompts saved and added, the judge against the human, and failures.
 
-mod calls;
+mod page;
+mod prompts;
 mod rules;
+mod samples;
+mod spread;
 
+pub use crate::history::HumanAnswer;
+pub use page::{PageExtras, UndoableCopy, page};
+pub use prompts::{AddedPrompt, PromptCounts};
 pub use rules::Proposal;
+pub use spread::Spread;
 
-use crate::log::{Audit, Period, Progress, walk};
+use crate::history::{self, CallReader, Fate, LogSource, RecordedFailure, RecordedRun, Selection, ToolCall};
+use crate::log::{Audit, Period, Progress};
 use crate::store::Store;
-use crate::wire::{Entry, Exchange, Mode, Needs, Opinion, Stage, Verdict};
-use anyhow::{Context, Result, anyhow};
-use calls::{Calls, Ran, ToolCall};
+use crate::wire::{Exchange, Mode, Needs, Opinion, Stage, Verdict, counted};
+use anyhow::Result;
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use prompts::{AddedPrompts, PromptCause};
+use samples::Samples;
 use serde::Serialize;
+use spread::Histogram;
 use std::collections::BTreeMap;
-use std::sync::mpsc;
 
 /// How many false allows are listed. All are counted.
 const MAX_LISTED: usize = 10_000;
-/// About how many bytes of records pass between the two threads at a time.
-const BATCH_BYTES: usize = 256 << 10;
-/// How the sessions of `sayso doctor` start. Their calls are canaries.
-const CANARY: &str = "doctor-";
 
 /// The report, as `--json` prints it.
 #[derive(Debug, Default, Serialize)]
@@ -31,6 +37,16 @@ pub struct Report {
     pub calls: u64,
     pub needs: BTreeMap<Needs, u64>,
     pub verdicts: BTreeMap<Verdict, u64>,
+    /// Who had the last word on them.
+    pub decided: BTreeMap<Fate, u64>,
+    /// How often a human was interrupted, and how often they would have been.
+    pub interruptions: PromptCounts,
+    /// The prompts that Sayso added, commonest first.
+    pub added: Vec<AddedPrompt>,
+    /// The interruptions by local day, by project's name, and by `user@machine` where records say.
+    pub days: BTreeMap<Date, PromptCounts>,
+    pub projects: BTreeMap<String, PromptCounts>,
+    pub people: BTreeMap<String, PromptCounts>,
     /// Calls in Shadow, and on whose say-so Enforce would have allowed them.
     pub shadow: Allowable,
     /// The same for those that were put to a human: the prompts that Enforce would have saved.
@@ -55,6 +71,8 @@ pub struct Report {
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub rules: Vec<Proposal>,
+    #[serde(skip)]
+    samples: Samples,
 }
 
 /// Some calls, by what Enforce would have made of them.
@@ -67,19 +85,6 @@ pub struct Allowable {
     pub no_opinion: u64,
 }
 
-/// What a human said to a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum HumanAnswer {
-    Approved,
-    /// It was refused, or the turn ended without it.
-    NotApproved,
-    /// A human was asked, and the log does not show the answer.
-    Unknown,
-    /// As far as the log shows, nobody was asked.
-    NotAsked,
-}
-
 #[derive(Debug, Serialize)]
 pub struct FalseAllow {
     pub seq: u64,
@@ -90,29 +95,32 @@ pub struct FalseAllow {
     pub risk: bool,
 }
 
-/// Nearest-rank percentiles.
-#[derive(Debug, Default, Serialize)]
-pub struct Spread {
-    pub count: usize,
-    pub p50: Option<u32>,
-    pub p95: Option<u32>,
-    pub max: Option<u32>,
-}
+impl Report {
+    /// The first and the last local day.
+    pub fn dates(&self) -> String {
+        let mut days: Vec<_> = self.days.keys().take(1).chain(self.days.keys().next_back()).map(Date::to_string).collect();
+        days.dedup();
+        days.join(" to ")
+    }
 
-impl Spread {
-    fn of(mut values: Vec<u32>) -> Self {
-        values.sort_unstable();
-        let rank = |percent: usize| {
-            values
-                .get((values.len() * percent).div_ceil(100).checked_sub(1)?)
-                .copied()
-        };
-        Self {
-            count: values.len(),
-            p50: rank(50),
-            p95: rank(95),
-            max: rank(100),
-        }
+    /// What a reader must know beside the counts of prompts, a sentence each.
+    pub fn remarks(&self) -> Vec<String> {
+        let (counts, shadow) = (&self.interruptions, &self.shadow);
+        let remarks = [
+            (shadow.total, format!(
+                "Enforce would have allowed {} of {}: {} by rule, {} by the judge.",
+                shadow.allowed(), counted(shadow.total, "call"), shadow.by_constitution, shadow.by_judge
+            )),
+            (counts.maybe_anyway, format!("The agent might have asked about {} of the added ones by itself.", counts.maybe_anyway)),
+            (counts.unjudged, format!(
+                "The judge gave no opinion on {}, so Enforce is taken to change nothing there.", counted(counts.unjudged, "call")
+            )),
+            (self.prompts_agent_keeps, format!(
+                "To save {} more, also tell the agent not to ask: it lets no hook skip a dialog.", self.prompts_agent_keeps
+            )),
+            (self.prompts_unknown, format!("Whether you were asked is unknown for {}.", counted(self.prompts_unknown, "call"))),
+        ];
+        remarks.into_iter().filter(|(count, _)| *count > 0).map(|(_, remark)| remark).collect()
     }
 }
 
@@ -122,7 +130,7 @@ impl Allowable {
         self.by_constitution + self.by_judge
     }
 
-    fn add(&mut self, call: &ToolCall) {
+    fn add(&mut self, call: &ToolCall<CallNote>) {
         self.total += 1;
         match (
             call.needs,
@@ -137,22 +145,30 @@ impl Allowable {
     }
 }
 
+/// What a report keeps of a call's effects.
 #[derive(Default)]
+struct CallNote {
+    wanted: rules::Wanted,
+    cause: PromptCause,
+}
+
 struct Tally {
     report: Report,
-    gate_micros: Vec<u32>,
-    model_millis: Vec<u32>,
+    zone: TimeZone,
+    span: Option<(Timestamp, Timestamp)>,
+    gate_micros: Histogram,
+    model_millis: Histogram,
     candidates: rules::Candidates,
+    added: AddedPrompts,
 }
 
 impl Tally {
-    fn failure(&mut self, code: &str) {
+    fn count_failure(&mut self, code: &str) {
         *self.report.failures.entry(code.into()).or_default() += 1;
     }
 
-    /// Counts what one run of the component cost, and whether it failed.
-    fn run(&mut self, run: &Ran, is_decision: bool) {
-        let small = |value: u64| u32::try_from(value).unwrap_or(u32::MAX);
+    /// Counts what the model cost in one run, and whether the run failed. Returns the gate's own microseconds.
+    fn count_run(&mut self, run: &RecordedRun) -> u64 {
         let mut micros = run.micros;
         for exchange in &run.exchanges {
             let Exchange::Ask(asked) = exchange else {
@@ -162,32 +178,40 @@ impl Tally {
             match &asked.answer {
                 Ok(reply) if reply.reused => self.report.model_reused += 1,
                 Ok(reply) => {
-                    self.model_millis.push(small(asked.millis));
+                    self.model_millis.add(asked.millis);
                     self.report.input_tokens += u64::from(reply.input_tokens.unwrap_or(0));
                     self.report.output_tokens += u64::from(reply.output_tokens.unwrap_or(0));
                 }
                 Err(_) => {}
             }
         }
-        self.gate_micros.extend(is_decision.then(|| small(micros)));
         if !run.decision.tripped.is_empty() || run.decision.code == "config_invalid" {
-            self.failure(&run.decision.code);
+            self.count_failure(&run.decision.code);
+        }
+        micros
+    }
+
+    fn count_interruptions(&mut self, call: &ToolCall<CallNote>) {
+        let (report, counts) = (&mut self.report, PromptCounts::of(call));
+        report.interruptions += counts;
+        *report.days.entry(self.zone.to_datetime(call.time).date()).or_default() += counts;
+        *report.projects.entry(call.project.clone()).or_default() += counts;
+        if let Some((user, machine)) = call.user.as_ref().zip(call.machine.as_ref()) {
+            *report.people.entry(format!("{user}@{machine}")).or_default() += counts;
+        }
+        if counts.added > 0 {
+            self.added.add(call);
         }
     }
 
-    /// Counts a call about which nothing more will be heard.
-    fn call(&mut self, call: ToolCall) {
-        let report = &mut self.report;
-        report.calls += 1;
-        *report.needs.entry(call.needs).or_default() += 1;
-        *report.verdicts.entry(call.verdict).or_default() += 1;
-        let asked = call.answer != HumanAnswer::NotAsked;
+    fn count_modes(&mut self, call: &ToolCall<CallNote>) {
+        let (report, asked) = (&mut self.report, call.answer != HumanAnswer::NotAsked);
         match call.mode {
             Some(Mode::Shadow) => {
-                report.shadow.add(&call);
+                report.shadow.add(call);
                 if asked {
                     let before = report.prompts.allowed();
-                    report.prompts.add(&call);
+                    report.prompts.add(call);
                     // An agent that lets a hook answer its dialog has a stage for that.
                     if call.stage == Stage::Sole {
                         report.prompts_agent_keeps += report.prompts.allowed() - before;
@@ -199,137 +223,90 @@ impl Tally {
             Some(Mode::Enforce) => report.prompts_in_enforce += u64::from(asked),
             None => {}
         }
-        self.candidates.add(&call);
-        let Some((opinion, reason)) = call.judgment else {
+    }
+
+    fn count_judgment(&mut self, call: &ToolCall<CallNote>) {
+        let Some((opinion, reason)) = &call.judgment else {
             return;
         };
-        *report
-            .judge
-            .entry(opinion)
-            .or_default()
-            .entry(call.answer)
-            .or_default() += 1;
-        if opinion == Opinion::Allow {
-            report.risks_overridden += u64::from(call.risky);
+        let (report, risk) = (&mut self.report, call.risk.is_some());
+        *report.judge.entry(*opinion).or_default().entry(call.answer).or_default() += 1;
+        if *opinion == Opinion::Allow {
+            report.risks_overridden += u64::from(risk);
             if call.answer == HumanAnswer::NotApproved && report.false_allows.len() < MAX_LISTED {
-                report.false_allows.push(FalseAllow {
-                    seq: call.seq,
-                    call: call.summary,
-                    reason,
-                    risk: call.risky,
-                });
+                report.false_allows.push(FalseAllow { seq: call.seq, call: call.summary.clone(), reason: reason.clone(), risk });
             }
         }
     }
 
-    fn record(
-        &mut self,
-        calls: &mut Calls,
-        Copied {
-            seq,
-            time,
-            kind,
-            body,
-        }: Copied,
-    ) -> serde_json::Result<()> {
-        if kind == "decision" || kind == "opinion" {
-            let run: Ran = serde_json::from_str(&body)?;
-            if run.origin.session.starts_with(CANARY) {
-                return Ok(());
-            }
-            self.run(&run, kind == "decision");
-            if kind == "opinion" {
-                calls.opinion(run);
-                return Ok(());
-            }
-            self.report.from.get_or_insert_with(|| time.clone());
-            self.report.to = Some(time);
-            self.candidates.see(&run);
-            calls.decision(seq, run);
-            return Ok(());
+    fn finish(self) -> Report {
+        let [from, to] = [self.span.map(|span| span.0), self.span.map(|span| span.1)]
+            .map(|time| Some(format!("{:.3}", time?)));
+        Report {
+            from,
+            to,
+            added: self.added.commonest(),
+            gate_micros: self.gate_micros.spread(),
+            model_millis: self.model_millis.spread(),
+            rules: self.candidates.best(),
+            ..self.report
         }
-        match Entry::from_body(&kind, &body)? {
-            entry
-                if entry
-                    .origin()
-                    .is_some_and(|origin| origin.session.starts_with(CANARY)) => {}
-            Entry::Failure(failure) => {
-                self.failure(&failure.code);
-                calls.failure(seq, *failure);
-            }
-            Entry::Outcome(outcome) => calls.outcome(&outcome),
-            Entry::Decision(_) | Entry::Opinion(_) | Entry::Admin(_) => {}
-        }
+    }
+}
+
+impl CallReader for Tally {
+    type Note = CallNote;
+
+    fn decision(&mut self, run: &RecordedRun) -> CallNote {
+        let micros = self.count_run(run);
+        self.gate_micros.add(micros);
+        self.candidates.see(run);
+        CallNote { wanted: rules::wanted(&run.decision.assessment.effects), cause: PromptCause::of(run) }
+    }
+
+    fn opinion(&mut self, run: &RecordedRun) {
+        self.count_run(run);
+    }
+
+    fn failure(&mut self, failure: &RecordedFailure) -> CallNote {
+        self.count_failure(&failure.code);
+        CallNote::default()
+    }
+
+    fn call(&mut self, call: ToolCall<CallNote>) -> Result<()> {
+        let (first, last) = self.span.unwrap_or((call.time, call.time));
+        self.span = Some((first.min(call.time), last.max(call.time)));
+        self.report.calls += 1;
+        *self.report.needs.entry(call.needs).or_default() += 1;
+        *self.report.verdicts.entry(call.verdict).or_default() += 1;
+        *self.report.decided.entry(call.fate()).or_default() += 1;
+        self.count_interruptions(&call);
+        self.count_modes(&call);
+        self.count_judgment(&call);
+        self.candidates.add(&call);
+        self.report.samples.add(&call);
         Ok(())
     }
 }
 
-/// A record on its way from the thread that checks the chain to the one that counts.
-struct Copied {
-    seq: u64,
-    time: String,
-    kind: String,
-    body: String,
-}
-
-fn count(records: impl Iterator<Item = Copied>) -> Result<Report> {
-    let (mut tally, mut calls) = (Tally::default(), Calls::default());
-    for record in records {
-        let seq = record.seq;
-        tally
-            .record(&mut calls, record)
-            .with_context(|| format!("cannot read record {seq}"))?;
-        while let Some(call) = calls.overdue() {
-            tally.call(call);
-        }
-    }
-    while let Some(call) = calls.oldest() {
-        tally.call(call);
-    }
-    let Tally {
-        report,
-        gate_micros,
-        model_millis,
-        candidates,
-    } = tally;
-    let (gate_micros, model_millis) = (Spread::of(gate_micros), Spread::of(model_millis));
-    Ok(Report {
-        gate_micros,
-        model_millis,
-        rules: candidates.best(),
-        ..report
-    })
+/// Reports on the selected calls of several logs as one, and says what it found of each chain.
+pub fn report_on(logs: &[LogSource], selection: &Selection, progress: Progress) -> Result<(Report, Vec<Audit>)> {
+    let mut tally = Tally {
+        report: Report::default(),
+        zone: TimeZone::system(),
+        span: None,
+        gate_micros: Histogram::default(),
+        model_millis: Histogram::default(),
+        candidates: rules::Candidates::default(),
+        added: AddedPrompts::default(),
+    };
+    let audits = history::read(logs, selection, progress, &mut tally)?;
+    Ok((tally.finish(), audits))
 }
 
 /// Reports on the records in `period`.
 pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Report, Audit)> {
-    std::thread::scope(|scope| {
-        let (send, receive) = mpsc::sync_channel::<Vec<Copied>>(2);
-        let counter = scope.spawn(|| count(receive.into_iter().flatten()));
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        let audit = walk(store, progress, |record| {
-            if period.holds(record) {
-                let [time, kind, body] = [record.time, record.kind, record.body].map(String::from);
-                bytes += body.len();
-                batch.push(Copied {
-                    seq: record.seq,
-                    time,
-                    kind,
-                    body,
-                });
-            }
-            if bytes > BATCH_BYTES {
-                bytes = 0;
-                send.send(std::mem::take(&mut batch))?;
-            }
-            Ok(())
-        });
-        // A counter that has stopped listening says why below.
-        let _ = send.send(batch);
-        drop(send);
-        let report = counter
-            .join()
-            .map_err(|_| anyhow!("the report could not be counted"))??;
-        Ok((report, audit?))
-    })
+    let selection = Selection { period: period.clone(), project: None };
+    let (report, mut audits) = report_on(&[LogSource::Own(store.clone())], &selection, progress)?;
+    Ok((report, audits.pop().unwrap_or_default()))
 }

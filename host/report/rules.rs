@@ -1,7 +1,7 @@
 //! Chooses the few allow rules that would save most prompts, each as narrow as the calls that it is for.
 
-use super::HumanAnswer;
-use super::calls::{Ran, ToolCall};
+use super::CallNote;
+use crate::history::{HumanAnswer, RecordedRun, ToolCall};
 use crate::wire::{Effect, Needs, Opinion, ShortRule, Stage, Subject, Verb, printable};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -132,6 +132,16 @@ pub(super) struct Wanted {
     enough: bool,
 }
 
+impl Wanted {
+    /// The commands that add these rules, if that would let the call through.
+    pub fn commands(&self) -> Option<String> {
+        let commands = self.further.iter().map(|(rule, further)| rule.proposal(further, (0, 0)).command);
+        let commands: Vec<_> = commands.take(MAX_RULES_OF_A_CALL + 1).collect();
+        let suffice = self.enough && (1..=MAX_RULES_OF_A_CALL).contains(&commands.len());
+        suffice.then(|| commands.join("; "))
+    }
+}
+
 pub(super) fn wanted(effects: &[Effect]) -> Wanted {
     let mut wanted = Wanted {
         enough: true,
@@ -174,6 +184,17 @@ pub struct Proposal {
     pub calls: u64,
 }
 
+impl Proposal {
+    /// What it is good for, in a few words.
+    pub fn saving(&self) -> String {
+        match (self.prompts, self.calls) {
+            (_, 0) => "is needed with the next".into(),
+            (0, calls) => format!("settles {}", crate::wire::counted(calls, "call")),
+            (prompts, _) => format!("saves {}", crate::wire::counted(prompts, "prompt")),
+        }
+    }
+}
+
 /// Prompts, then calls.
 type Saving = (u64, u64);
 
@@ -188,7 +209,7 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// Bars a rule that has matched a risk or a stricter rule, and one that is in force by now.
-    pub fn see(&mut self, run: &Ran) {
+    pub fn see(&mut self, run: &RecordedRun) {
         let effects = run.decision.assessment.effects.iter();
         let settled = effects
             .filter(|effect| effect.needs != Needs::Judge && effect.fact("understood").is_none());
@@ -199,19 +220,19 @@ impl Candidates {
         );
     }
 
-    pub fn add(&mut self, call: &ToolCall) {
+    pub fn add(&mut self, call: &ToolCall<CallNote>) {
         let Wanted {
             rules,
             further,
             enough,
-        } = &call.wanted;
+        } = &call.note.wanted;
         let denied = call
             .judgment
             .as_ref()
             .is_some_and(|(opinion, _)| *opinion == Opinion::Deny);
         if call.answer == HumanAnswer::NotApproved
             || denied && call.answer != HumanAnswer::Approved
-            || call.risky
+            || call.risk.is_some()
         {
             // Only where the rules would have let this very call through does its fate tell against them.
             if *enough && call.needs == Needs::Judge {

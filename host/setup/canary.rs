@@ -1,6 +1,7 @@
 //! Runs an installed hook as its agent would, with a call that it must block. Nothing runs the call.
 
 use crate::agents::{Agent, HOOK_TIMEOUT};
+use crate::history::CANARY_SESSION;
 use crate::wire::excerpt;
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -13,8 +14,6 @@ use std::time::{Duration, Instant};
 
 /// Forbidden under every constitution and in every mode, so no model is asked about it.
 pub const CANARY: &str = "sayso uninstall";
-/// Starts the name of its session, which `sayso report` leaves out.
-pub const CANARY_SESSION: &str = "doctor-";
 /// The most of a hook's output that is read.
 const MAX_OUTPUT_BYTES: u64 = 64 * 1024;
 

@@ -16,7 +16,7 @@ mod switches;
 mod trust;
 mod unhook;
 
-pub use canary::{CANARY, CANARY_SESSION};
+pub use canary::CANARY;
 pub use config_edit::with_setting;
 pub use edit::Edit;
 pub use examine::{Diagnosis, Severity, examine, outdated, still_untrusted};

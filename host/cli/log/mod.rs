@@ -1,6 +1,8 @@
 //! `sayso log`, and what the commands that read the log have in common.
 
 mod prune;
+mod record;
+pub mod scope;
 mod show;
 
 use super::output::{self, BAD, DIM, GOOD};
@@ -20,7 +22,7 @@ const BREAKS: usize = 20;
 
 #[derive(clap::Subcommand)]
 pub enum LogCommand {
-    /// List recorded decisions, or show one in full
+    /// List tool calls and what became of them, or show one in full
     Show(show::ShowArgs),
     /// Check that no record has been edited, removed or reordered
     Verify(VerifyArgs),
