@@ -87,7 +87,9 @@ impl ReplayArgs {
 pub fn run(args: &ReplayArgs) -> Result<Exit> {
     let (store, changes) = (store()?, args.changes()?);
     let selection = args.selected.selection()?;
-    let found = with_progress("replaying", |progress| replay_selected(&store, &selection, &changes, progress))?;
+    let found = with_progress("replaying", |progress| {
+        replay_selected(&store, &selection, &changes, progress)
+    })?;
     let same = found.runs - found.counts.values().sum::<u64>();
     let mut out = output::stdout();
     if args.json {
@@ -156,8 +158,7 @@ fn describe(out: &mut impl Write, found: &Replay, same: u64, exact: bool) -> Res
             ..
         } in findings.values().take(LISTED)
         {
-            let [before, after] =
-                [before, after].map(|side| side.as_ref().map_or("?", in_words));
+            let [before, after] = [before, after].map(|side| side.as_ref().map_or("?", in_words));
             writeln!(
                 out,
                 "{style}{word:<9}{style:#} {seq:>6}  {}  {DIM}({before} -> {after}){DIM:#}",

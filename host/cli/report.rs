@@ -1,12 +1,14 @@
 //! `sayso report`, on one screen or as a page.
 
+use super::Exit;
 use super::log::scope::{LogFolders, SelectionArgs, warn_of_broken};
 use super::log::{counted, with_progress};
 use super::output::{self, BAD, BOLD, CAUTION, DIM, GOOD};
 use super::overrides::Overrides;
-use super::Exit;
 use crate::history::{Fate, LogSource, Selection};
-use crate::report::{HumanAnswer, PageExtras, PromptCounts, Report, Spread, UndoableCopy, page, report_on};
+use crate::report::{
+    HumanAnswer, PageExtras, PromptCounts, Report, Spread, UndoableCopy, page, report_on,
+};
 use crate::undo::{Cause, CopyStore};
 use crate::wire::{Opinion, excerpt, printable};
 use anyhow::{Context, Result};
@@ -42,7 +44,8 @@ pub struct ReportArgs {
 
 pub fn run(args: &ReportArgs) -> Result<Exit> {
     let (logs, selection) = (args.logs.sources()?, args.selected.selection()?);
-    let (report, audits) = with_progress("reading", |progress| report_on(&logs, &selection, progress))?;
+    let (report, audits) =
+        with_progress("reading", |progress| report_on(&logs, &selection, progress))?;
     let mut out = output::stdout();
     if args.json {
         output::json_line(&mut out, &report)?;
@@ -52,10 +55,20 @@ pub fn run(args: &ReportArgs) -> Result<Exit> {
             copies: is_own.then(|| copies(&selection)).transpose()?,
             breaks: audits.iter().flat_map(|audit| audit.open_breaks()).count(),
         };
-        std::fs::write(file, page(&report, &extras)?).with_context(|| format!("cannot write {}", file.display()))?;
-        writeln!(out, "Wrote {}, on {}. Open it in a browser.", printable(&file.to_string_lossy()), counted(report.calls, "tool call"))?;
+        std::fs::write(file, page(&report, &extras)?)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        writeln!(
+            out,
+            "Wrote {}, on {}. Open it in a browser.",
+            printable(&file.to_string_lossy()),
+            counted(report.calls, "tool call")
+        )?;
     } else if report.calls == 0 && report.failures.is_empty() {
-        writeln!(out, "No tool call is on record{}", args.selected.why_empty())?;
+        writeln!(
+            out,
+            "No tool call is on record{}",
+            args.selected.why_empty()
+        )?;
     } else {
         overview(&mut out, &report)?;
         prompts(&mut out, &report)?;
@@ -74,13 +87,26 @@ pub fn run(args: &ReportArgs) -> Result<Exit> {
 /// The newest copies that `sayso undo` can still bring back.
 fn copies(selection: &Selection) -> Result<Vec<UndoableCopy>> {
     let options = Overrides::default().options()?;
-    let store = CopyStore::new(options.store(), None, options.user_config().file.undo_limits);
-    let all = store.all_copies().context("cannot list the copies for `sayso undo`")?;
+    let store = CopyStore::new(
+        options.store(),
+        None,
+        options.user_config().file.undo_limits,
+    );
+    let all = store
+        .all_copies()
+        .context("cannot list the copies for `sayso undo`")?;
     let listed = all.into_iter().filter_map(|(id, _)| {
         let header = store.header(&id).ok()?;
-        let project: String = Path::new(&header.root).file_name().unwrap_or_default().to_string_lossy().into();
+        let project: String = Path::new(&header.root)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
         let roots = std::slice::from_ref(&header.root);
-        let is_wanted = selection.project.as_ref().is_none_or(|wanted| wanted.matches(&project, roots));
+        let is_wanted = selection
+            .project
+            .as_ref()
+            .is_none_or(|wanted| wanted.matches(&project, roots));
         (is_wanted && header.files > 0).then(|| UndoableCopy {
             before: match id.cause {
                 Cause::Call => header.call,
@@ -98,12 +124,21 @@ fn copies(selection: &Selection) -> Result<Vec<UndoableCopy>> {
 }
 
 fn overview(out: &mut impl Write, report: &Report) -> Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#}, {}", counted(report.calls, "tool call"), report.dates())?;
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}, {}",
+        counted(report.calls, "tool call"),
+        report.dates()
+    )?;
     let decided = report.decided.iter().map(|(fate, count)| match fate {
         Fate::Unanswered => format!("put to you {count}"),
         _ => format!("{} {count}", fate.words()),
     });
-    Ok(writeln!(out, "  {}", decided.collect::<Vec<_>>().join(", "))?)
+    Ok(writeln!(
+        out,
+        "  {}",
+        decided.collect::<Vec<_>>().join(", ")
+    )?)
 }
 
 fn prompts(out: &mut impl Write, report: &Report) -> Result<()> {
@@ -111,18 +146,30 @@ fn prompts(out: &mut impl Write, report: &Report) -> Result<()> {
     let PromptCounts { added, saved, .. } = counts;
     let mut rows = vec![
         ("without Sayso", counts.without_sayso, DIM, String::new()),
-        ("with Sayso", counts.with_sayso, CAUTION, format!("{added} added, {saved} saved")),
+        (
+            "with Sayso",
+            counts.with_sayso,
+            CAUTION,
+            format!("{added} added, {saved} saved"),
+        ),
     ];
     if report.shadow.total > 0 {
-        let note = format!("{} fewer, {} more", counts.enforce_would_save, counts.enforce_would_add);
+        let note = format!(
+            "{} fewer, {} more",
+            counts.enforce_would_save, counts.enforce_would_add
+        );
         rows.push(("under Enforce", counts.under_enforce, GOOD, note));
     }
     let most = rows.iter().map(|row| row.1).fold(1, u64::max);
     writeln!(out, "\n{BOLD}Prompts{BOLD:#}")?;
     for (label, count, style, note) in rows {
         let full = usize::try_from((count * BAR).div_ceil(most))?;
-        let (full, rest) = ("█".repeat(full), "·".repeat((BAR as usize).saturating_sub(full)));
-        let row = format!("  {label:<15}{style}{full}{style:#}{DIM}{rest}{DIM:#} {count:>6}  {note}");
+        let (full, rest) = (
+            "█".repeat(full),
+            "·".repeat((BAR as usize).saturating_sub(full)),
+        );
+        let row =
+            format!("  {label:<15}{style}{full}{style:#}{DIM}{rest}{DIM:#} {count:>6}  {note}");
         writeln!(out, "{}", row.trim_end())?;
     }
     for remark in report.remarks() {
@@ -137,25 +184,55 @@ fn added(out: &mut impl Write, report: &Report) -> Result<()> {
     }
     writeln!(out, "\n{BOLD}Prompts that Sayso added{BOLD:#}")?;
     for added in report.added.iter().take(LISTED) {
-        writeln!(out, "  {:>5}  {}", added.prompts, printable(&excerpt(&added.call, 100)))?;
+        writeln!(
+            out,
+            "  {:>5}  {}",
+            added.prompts,
+            printable(&excerpt(&added.call, 100))
+        )?;
         writeln!(out, "         {DIM}{}{DIM:#}", printable(&added.remedy))?;
     }
-    let listed: u64 = report.added.iter().take(LISTED).map(|added| added.prompts).sum();
+    let listed: u64 = report
+        .added
+        .iter()
+        .take(LISTED)
+        .map(|added| added.prompts)
+        .sum();
     if let Some(more @ 1..) = report.interruptions.added.checked_sub(listed) {
-        writeln!(out, "  {more:>5}  others; `sayso report --html FILE` has a longer list")?;
+        writeln!(
+            out,
+            "  {more:>5}  others; `sayso report --html FILE` has a longer list"
+        )?;
     }
     Ok(())
 }
 
 /// The busiest people or projects, if there is more than one.
-fn breakdown(out: &mut impl Write, title: &str, groups: &BTreeMap<String, PromptCounts>) -> Result<()> {
+fn breakdown(
+    out: &mut impl Write,
+    title: &str,
+    groups: &BTreeMap<String, PromptCounts>,
+) -> Result<()> {
     if groups.len() < 2 {
         return Ok(());
     }
-    writeln!(out, "\n{BOLD}{title:<28}{BOLD:#}   calls  prompts   added   saved")?;
+    writeln!(
+        out,
+        "\n{BOLD}{title:<28}{BOLD:#}   calls  prompts   added   saved"
+    )?;
     for (name, counts) in PromptCounts::busiest(groups).take(LISTED) {
-        let PromptCounts { calls, with_sayso, added, saved, .. } = counts;
-        writeln!(out, "  {:<26}{calls:>8}{with_sayso:>9}{added:>8}{saved:>8}", printable(&excerpt(name, 25)))?;
+        let PromptCounts {
+            calls,
+            with_sayso,
+            added,
+            saved,
+            ..
+        } = counts;
+        writeln!(
+            out,
+            "  {:<26}{calls:>8}{with_sayso:>9}{added:>8}{saved:>8}",
+            printable(&excerpt(name, 25))
+        )?;
     }
     if let Some(more @ 1..) = groups.len().checked_sub(LISTED) {
         writeln!(out, "  and {more} more, which --json lists")?;

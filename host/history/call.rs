@@ -14,7 +14,9 @@ const SENTENCE_CHARS: usize = 400;
 
 /// A project's name, from the path that a record gives for it. Older records have only their workspace.
 pub(super) fn project_name(project: Option<&String>, workspace: &[String]) -> String {
-    let name = project.or(workspace.first()).and_then(|path| Path::new(path).file_name());
+    let name = project
+        .or(workspace.first())
+        .and_then(|path| Path::new(path).file_name());
     name.unwrap_or_default().to_string_lossy().into()
 }
 
@@ -119,7 +121,8 @@ impl Fate {
 pub struct ToolCall<Note = ()> {
     /// Which of the logs holds it.
     pub log: usize,
-    /// The number of the record that decided it, and of the last record about it.
+    /// The numbers of the first record about it, of the one that decided it, and of the last.
+    pub first_seq: u64,
     pub seq: u64,
     pub last_seq: u64,
     pub time: Timestamp,
@@ -161,13 +164,22 @@ pub struct ToolCall<Note = ()> {
 impl RecordedRun {
     pub(super) fn judgment(&self) -> Option<(Opinion, String)> {
         let judgment = self.decision.judgment.as_ref()?;
-        Some((judgment.verdict, excerpt(&judgment.reason, CALL_CHARS).into()))
+        Some((
+            judgment.verdict,
+            excerpt(&judgment.reason, CALL_CHARS).into(),
+        ))
     }
 }
 
 impl<Note> ToolCall<Note> {
     /// A call that the component did not decide.
-    pub(super) fn undecided(log: usize, seq: u64, time: Timestamp, failure: RecordedFailure, note: Note) -> Self {
+    pub(super) fn undecided(
+        log: usize,
+        seq: u64,
+        time: Timestamp,
+        failure: RecordedFailure,
+        note: Note,
+    ) -> Self {
         let call = failure.request.map(|request| request.call);
         let summary = call.as_ref().map(Call::summary).unwrap_or_default();
         let summary = String::from(excerpt(&summary, CALL_CHARS));
@@ -175,6 +187,7 @@ impl<Note> ToolCall<Note> {
         Self {
             log,
             seq,
+            first_seq: seq,
             last_seq: seq,
             time,
             project: project_name(failure.project.as_ref(), &[]),
@@ -203,11 +216,29 @@ impl<Note> ToolCall<Note> {
         }
     }
 
-    pub(super) fn decided(log: usize, seq: u64, time: Timestamp, run: RecordedRun, note: Note) -> Self {
+    pub(super) fn decided(
+        log: usize,
+        seq: u64,
+        time: Timestamp,
+        run: RecordedRun,
+        note: Note,
+    ) -> Self {
         let judgment = run.judgment();
-        let RecordedRun { origin, user, machine, project, request, context, decision, .. } = run;
+        let RecordedRun {
+            origin,
+            user,
+            machine,
+            project,
+            request,
+            context,
+            decision,
+            ..
+        } = run;
         let (places, call) = (&context.places, &request.call);
-        let (summary, root) = (call.summary(), places.workspace.first().map_or("", String::as_str));
+        let (summary, root) = (
+            call.summary(),
+            places.workspace.first().map_or("", String::as_str),
+        );
         let summary = excerpt(&summary, 4 * CALL_CHARS);
         let brief = match call.operation {
             Operation::Files(_) => shortened(&summary, root, ""),
@@ -215,7 +246,14 @@ impl<Note> ToolCall<Note> {
         };
         let message = excerpt(&decision.message, SENTENCE_CHARS);
         let project = project.or(places.workspace.first().cloned());
-        let bare = RecordedFailure { origin, user, machine, project, request: Some(request), ..RecordedFailure::default() };
+        let bare = RecordedFailure {
+            origin,
+            user,
+            machine,
+            project,
+            request: Some(request),
+            ..RecordedFailure::default()
+        };
         Self {
             failed: false,
             brief: excerpt(&shortened(&brief, &places.home, "~/"), CALL_CHARS).into(),
@@ -275,7 +313,8 @@ fn shortened(text: &str, folder: &str, short: &str) -> String {
     let (prefix, mut done) = (format!("{folder}/"), String::new());
     for (index, piece) in text.split(&prefix).enumerate() {
         if index > 0 {
-            let starts_path = done.is_empty() || done.ends_with([' ', '\'', '"', '`', '=', '>', '<']);
+            let starts_path =
+                done.is_empty() || done.ends_with([' ', '\'', '"', '`', '=', '>', '<']);
             done += if starts_path { short } else { &prefix };
         }
         done += piece;
@@ -286,5 +325,8 @@ fn shortened(text: &str, folder: &str, short: &str) -> String {
 #[test]
 fn only_a_whole_folder_at_the_start_of_a_path_is_shortened() {
     let text = "cp /srv/app/a /old/srv/app/a /srv/apps/a --to=/srv/app/b";
-    assert_eq!(shortened(text, "/srv/app", "./"), "cp ./a /old/srv/app/a /srv/apps/a --to=./b");
+    assert_eq!(
+        shortened(text, "/srv/app", "./"),
+        "cp ./a /old/srv/app/a /srv/apps/a --to=./b"
+    );
 }

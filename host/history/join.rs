@@ -1,6 +1,8 @@
 //! Joins the records about one tool call: its decisions, the model's opinion and what the agent reported.
 
-use super::{CANARY_SESSION, CallReader, RecordedFailure, HumanAnswer, OwnedRecord, RecordedRun, ToolCall};
+use super::{
+    CANARY_SESSION, CallReader, HumanAnswer, OwnedRecord, RecordedFailure, RecordedRun, ToolCall,
+};
 use crate::wire::{Event, Origin, Outcome, Stage};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -33,12 +35,23 @@ pub struct CallJoiner<Note> {
 
 impl<Note> CallJoiner<Note> {
     pub fn new(log: usize) -> Self {
-        Self { log, waiting: BTreeMap::new(), seconds: HashMap::new(), open: HashMap::new() }
+        Self {
+            log,
+            waiting: BTreeMap::new(),
+            seconds: HashMap::new(),
+            open: HashMap::new(),
+        }
     }
 
     /// Takes the next record, and gives `reader` the calls that have waited long enough.
-    pub fn add(&mut self, record: OwnedRecord, reader: &mut impl CallReader<Note = Note>) -> Result<Joined> {
-        let joined = self.join(&record, reader).with_context(|| format!("cannot read record {}", record.seq))?;
+    pub fn add(
+        &mut self,
+        record: OwnedRecord,
+        reader: &mut impl CallReader<Note = Note>,
+    ) -> Result<Joined> {
+        let joined = self
+            .join(&record, reader)
+            .with_context(|| format!("cannot read record {}", record.seq))?;
         self.release(WINDOW, reader)?;
         Ok(joined)
     }
@@ -59,8 +72,17 @@ impl<Note> CallJoiner<Note> {
         Ok(())
     }
 
-    fn join(&mut self, record: &OwnedRecord, reader: &mut impl CallReader<Note = Note>) -> Result<Joined> {
-        let OwnedRecord { seq, time, kind, body } = record;
+    fn join(
+        &mut self,
+        record: &OwnedRecord,
+        reader: &mut impl CallReader<Note = Note>,
+    ) -> Result<Joined> {
+        let OwnedRecord {
+            seq,
+            time,
+            kind,
+            body,
+        } = record;
         let is_real = |origin: &Origin| !origin.session.starts_with(CANARY_SESSION);
         match kind.as_str() {
             "decision" => {
@@ -123,16 +145,22 @@ impl<Note> CallJoiner<Note> {
 
     fn decision(&mut self, call: ToolCall<Note>, approved: bool) -> Joined {
         let seq = call.seq;
-        let at_dialog = matches!(call.stage, Stage::Dialog | Stage::SandboxDialog | Stage::Reserved);
+        let at_dialog = matches!(
+            call.stage,
+            Stage::Dialog | Stage::SandboxDialog | Stage::Reserved
+        );
         match self.open_call(&call.origin) {
             Some((_, earlier)) if earlier.held && approved => {
                 (earlier.answer, earlier.last_seq) = (HumanAnswer::Approved, seq);
                 Joined::Follows
             }
             // The dialog that Sayso asked for decides nothing anew.
-            Some((first, earlier)) if at_dialog && earlier.stage == Stage::BeforeDialog && !earlier.raised => {
+            Some((first, earlier))
+                if at_dialog && earlier.stage == Stage::BeforeDialog && !earlier.raised =>
+            {
                 *earlier = ToolCall {
                     judgment: call.judgment.or(earlier.judgment.take()),
+                    first_seq: first,
                     second: Some(seq),
                     raised: false,
                     ..call
@@ -144,7 +172,8 @@ impl<Note> CallJoiner<Note> {
             Some((first, earlier))
                 if earlier.second.is_none()
                     && (call.stage == Stage::Reserved
-                        || (at_dialog && matches!(earlier.stage, Stage::Sole | Stage::BeforeDialog))) =>
+                        || (at_dialog
+                            && matches!(earlier.stage, Stage::Sole | Stage::BeforeDialog))) =>
             {
                 (earlier.second, earlier.last_seq) = (Some(seq), seq);
                 self.seconds.insert(seq, first);
@@ -154,8 +183,16 @@ impl<Note> CallJoiner<Note> {
         }
     }
 
-    fn failure(&mut self, seq: u64, time: Timestamp, failure: RecordedFailure, note: Note) -> Joined {
-        let before_dialog = self.open_call(&failure.origin).filter(|(_, call)| call.stage == Stage::BeforeDialog);
+    fn failure(
+        &mut self,
+        seq: u64,
+        time: Timestamp,
+        failure: RecordedFailure,
+        note: Note,
+    ) -> Joined {
+        let before_dialog = self
+            .open_call(&failure.origin)
+            .filter(|(_, call)| call.stage == Stage::BeforeDialog);
         let earlier = failure.withdraws.or(before_dialog.map(|(first, _)| first));
         if let Some(call) = self.decided_by(earlier) {
             call.fail(failure.code, &failure.message);

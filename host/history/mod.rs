@@ -6,7 +6,7 @@ mod call;
 mod join;
 mod selection;
 
-pub use call::{RecordedFailure, Fate, HumanAnswer, RecordedRun, ToolCall};
+pub use call::{Fate, HumanAnswer, RecordedFailure, RecordedRun, ToolCall};
 pub use join::{CallJoiner, Joined};
 pub use selection::{ProjectName, RecordFilter, Selection};
 
@@ -74,7 +74,12 @@ impl From<&Record<'_>> for OwnedRecord {
     fn from(record: &Record) -> Self {
         let [time, kind, body] = [record.time, record.kind, record.body].map(String::from);
         let seq = record.seq;
-        Self { seq, time, kind, body }
+        Self {
+            seq,
+            time,
+            kind,
+            body,
+        }
     }
 }
 
@@ -127,7 +132,9 @@ fn read_one<R: CallReader>(
                 joiner.add(record, reader)?;
             }
         }
-        let audit = walker.join().map_err(|_| anyhow!("the log could not be read"))??;
+        let audit = walker
+            .join()
+            .map_err(|_| anyhow!("the log could not be read"))??;
         joiner.finish(reader)?;
         Ok(audit)
     })

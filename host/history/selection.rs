@@ -1,8 +1,8 @@
 //! Chooses records by their time and their project.
 
 use super::call::project_name;
-use crate::wire::Origin;
 use crate::log::Period;
+use crate::wire::Origin;
 use crate::wire::chain::Record;
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -62,7 +62,10 @@ pub struct RecordFilter<'a> {
 
 impl Selection {
     pub fn filter(&self) -> RecordFilter<'_> {
-        RecordFilter { selection: self, sessions: HashSet::new() }
+        RecordFilter {
+            selection: self,
+            sessions: HashSet::new(),
+        }
     }
 }
 
@@ -75,7 +78,12 @@ impl RecordFilter<'_> {
         let Some(project) = &self.selection.project else {
             return true;
         };
-        let Ok(PlacedRecord { origin, project: path, context }) = serde_json::from_str(record.body) else {
+        let Ok(PlacedRecord {
+            origin,
+            project: path,
+            context,
+        }) = serde_json::from_str(record.body)
+        else {
             // A privileged command belongs to no project. Whoever reads any other record says what is wrong.
             return record.kind != "admin";
         };
@@ -84,7 +92,8 @@ impl RecordFilter<'_> {
                 || project.matches(&project_name(path.as_ref(), &[]), path.as_slice());
         };
         let name = project_name(path.as_ref(), &places.workspace);
-        let matches = project.matches(&name, &places.workspace) || project.matches(&name, path.as_slice());
+        let matches =
+            project.matches(&name, &places.workspace) || project.matches(&name, path.as_slice());
         if matches {
             self.sessions.insert(origin.session);
         }

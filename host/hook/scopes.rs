@@ -6,8 +6,8 @@
 use super::Hook;
 use crate::agents::event::{HookStep, Prompt};
 use crate::agents::{HookScope, Hookup};
-use crate::session::SessionState;
 use crate::history::CANARY_SESSION;
+use crate::session::SessionState;
 use crate::setup::{self, HookFile};
 
 impl Hook<'_> {

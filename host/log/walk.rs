@@ -280,12 +280,7 @@ pub fn walk_folder(
     }
     let (mut line, mut done) = (Vec::new(), 0);
     for &start in &starts {
-        let unreadable = || {
-            format!(
-                "cannot read {}",
-                path.join(segment_name(start)).display()
-            )
-        };
+        let unreadable = || format!("cannot read {}", path.join(segment_name(start)).display());
         let mut segment =
             BufReader::with_capacity(256 << 10, folder.read(start).with_context(unreadable)?);
         walk.place = (start, 0);

@@ -143,7 +143,12 @@ pub fn replay(store: &Store, changes: &Changes, progress: Progress) -> Result<Re
 }
 
 /// Replays the selected records of the log in `store`.
-pub fn replay_selected(store: &Store, selection: &Selection, changes: &Changes, progress: Progress) -> Result<Replay> {
+pub fn replay_selected(
+    store: &Store,
+    selection: &Selection,
+    changes: &Changes,
+    progress: Progress,
+) -> Result<Replay> {
     let cache = ModuleCache::new(store, changes)?;
     let found = Mutex::new(Replay::default());
     let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
@@ -204,7 +209,9 @@ fn feed(
         // A record that cannot be read is run, so that it is reported.
         let joined = match exact {
             true => Joined::Begins,
-            false => joiner.add(record.into(), &mut NoReader).unwrap_or(Joined::Begins),
+            false => joiner
+                .add(record.into(), &mut NoReader)
+                .unwrap_or(Joined::Begins),
         };
         let link = || serde_json::from_str::<Link>(record.body).unwrap_or_default();
         let place = |seq: Option<u64>| window.binary_search_by_key(&seq?, |job| job.seq).ok();

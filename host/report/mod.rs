@@ -12,7 +12,9 @@ pub use prompts::{AddedPrompt, PromptCounts};
 pub use rules::Proposal;
 pub use spread::Spread;
 
-use crate::history::{self, CallReader, Fate, LogSource, RecordedFailure, RecordedRun, Selection, ToolCall};
+use crate::history::{
+    self, CallReader, Fate, LogSource, RecordedFailure, RecordedRun, Selection, ToolCall,
+};
 use crate::log::{Audit, Period, Progress};
 use crate::store::Store;
 use crate::wire::{Exchange, Mode, Needs, Opinion, Stage, Verdict, counted};
@@ -98,7 +100,13 @@ pub struct FalseAllow {
 impl Report {
     /// The first and the last local day.
     pub fn dates(&self) -> String {
-        let mut days: Vec<_> = self.days.keys().take(1).chain(self.days.keys().next_back()).map(Date::to_string).collect();
+        let mut days: Vec<_> = self
+            .days
+            .keys()
+            .take(1)
+            .chain(self.days.keys().next_back())
+            .map(Date::to_string)
+            .collect();
         days.dedup();
         days.join(" to ")
     }
@@ -107,20 +115,50 @@ impl Report {
     pub fn remarks(&self) -> Vec<String> {
         let (counts, shadow) = (&self.interruptions, &self.shadow);
         let remarks = [
-            (shadow.total, format!(
-                "Enforce would have allowed {} of {}: {} by rule, {} by the judge.",
-                shadow.allowed(), counted(shadow.total, "call"), shadow.by_constitution, shadow.by_judge
-            )),
-            (counts.maybe_anyway, format!("The agent might have asked about {} of the added ones by itself.", counts.maybe_anyway)),
-            (counts.unjudged, format!(
-                "The judge gave no opinion on {}, so Enforce is taken to change nothing there.", counted(counts.unjudged, "call")
-            )),
-            (self.prompts_agent_keeps, format!(
-                "To save {} more, also tell the agent not to ask: it lets no hook skip a dialog.", self.prompts_agent_keeps
-            )),
-            (self.prompts_unknown, format!("Whether you were asked is unknown for {}.", counted(self.prompts_unknown, "call"))),
+            (
+                shadow.total,
+                format!(
+                    "Enforce would have allowed {} of {}: {} by rule, {} by the judge.",
+                    shadow.allowed(),
+                    counted(shadow.total, "call"),
+                    shadow.by_constitution,
+                    shadow.by_judge
+                ),
+            ),
+            (
+                counts.maybe_anyway,
+                format!(
+                    "The agent might have asked about {} of the added ones by itself.",
+                    counts.maybe_anyway
+                ),
+            ),
+            (
+                counts.unjudged,
+                format!(
+                    "The judge gave no opinion on {}, so Enforce is taken to change nothing there.",
+                    counted(counts.unjudged, "call")
+                ),
+            ),
+            (
+                self.prompts_agent_keeps,
+                format!(
+                    "To save {} more, also tell the agent not to ask: it lets no hook skip a dialog.",
+                    self.prompts_agent_keeps
+                ),
+            ),
+            (
+                self.prompts_unknown,
+                format!(
+                    "Whether you were asked is unknown for {}.",
+                    counted(self.prompts_unknown, "call")
+                ),
+            ),
         ];
-        remarks.into_iter().filter(|(count, _)| *count > 0).map(|(_, remark)| remark).collect()
+        remarks
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(_, remark)| remark)
+            .collect()
     }
 }
 
@@ -194,10 +232,16 @@ impl Tally {
     fn count_interruptions(&mut self, call: &ToolCall<CallNote>) {
         let (report, counts) = (&mut self.report, PromptCounts::of(call));
         report.interruptions += counts;
-        *report.days.entry(self.zone.to_datetime(call.time).date()).or_default() += counts;
+        *report
+            .days
+            .entry(self.zone.to_datetime(call.time).date())
+            .or_default() += counts;
         *report.projects.entry(call.project.clone()).or_default() += counts;
         if let Some((user, machine)) = call.user.as_ref().zip(call.machine.as_ref()) {
-            *report.people.entry(format!("{user}@{machine}")).or_default() += counts;
+            *report
+                .people
+                .entry(format!("{user}@{machine}"))
+                .or_default() += counts;
         }
         if counts.added > 0 {
             self.added.add(call);
@@ -230,11 +274,21 @@ impl Tally {
             return;
         };
         let (report, risk) = (&mut self.report, call.risk.is_some());
-        *report.judge.entry(*opinion).or_default().entry(call.answer).or_default() += 1;
+        *report
+            .judge
+            .entry(*opinion)
+            .or_default()
+            .entry(call.answer)
+            .or_default() += 1;
         if *opinion == Opinion::Allow {
             report.risks_overridden += u64::from(risk);
             if call.answer == HumanAnswer::NotApproved && report.false_allows.len() < MAX_LISTED {
-                report.false_allows.push(FalseAllow { seq: call.seq, call: call.summary.clone(), reason: reason.clone(), risk });
+                report.false_allows.push(FalseAllow {
+                    seq: call.seq,
+                    call: call.summary.clone(),
+                    reason: reason.clone(),
+                    risk,
+                });
             }
         }
     }
@@ -261,7 +315,10 @@ impl CallReader for Tally {
         let micros = self.count_run(run);
         self.gate_micros.add(micros);
         self.candidates.see(run);
-        CallNote { wanted: rules::wanted(&run.decision.assessment.effects), cause: PromptCause::of(run) }
+        CallNote {
+            wanted: rules::wanted(&run.decision.assessment.effects),
+            cause: PromptCause::of(run),
+        }
     }
 
     fn opinion(&mut self, run: &RecordedRun) {
@@ -290,7 +347,11 @@ impl CallReader for Tally {
 }
 
 /// Reports on the selected calls of several logs as one, and says what it found of each chain.
-pub fn report_on(logs: &[LogSource], selection: &Selection, progress: Progress) -> Result<(Report, Vec<Audit>)> {
+pub fn report_on(
+    logs: &[LogSource],
+    selection: &Selection,
+    progress: Progress,
+) -> Result<(Report, Vec<Audit>)> {
     let mut tally = Tally {
         report: Report::default(),
         zone: TimeZone::system(),
@@ -306,7 +367,10 @@ pub fn report_on(logs: &[LogSource], selection: &Selection, progress: Progress) 
 
 /// Reports on the records in `period`.
 pub fn report(store: &Store, period: &Period, progress: Progress) -> Result<(Report, Audit)> {
-    let selection = Selection { period: period.clone(), project: None };
+    let selection = Selection {
+        period: period.clone(),
+        project: None,
+    };
     let (report, mut audits) = report_on(&[LogSource::Own(store.clone())], &selection, progress)?;
     Ok((report, audits.pop().unwrap_or_default()))
 }

@@ -60,13 +60,19 @@ impl PromptCause {
     pub fn of(run: &RecordedRun) -> Self {
         let assessment = &run.decision.assessment;
         let acts = |effect: &Effect| {
-            matches!(&*effect.action, "execute" | "fetch" | "call_tool") && effect.fact("understood").is_none()
+            matches!(&*effect.action, "execute" | "fetch" | "call_tool")
+                && effect.fact("understood").is_none()
         };
         let culprit = assessment.cause.and_then(|at| assessment.effects.get(at));
-        let human_only = assessment.effects.iter().find(|effect| effect.is_human_only());
+        let human_only = assessment
+            .effects
+            .iter()
+            .find(|effect| effect.is_human_only());
         Self {
             acts: assessment.effects.iter().any(acts),
-            culprit: human_only.or(culprit).filter(|effect| effect.needs >= Needs::Human)
+            culprit: human_only
+                .or(culprit)
+                .filter(|effect| effect.needs >= Needs::Human)
                 .map(|effect| (effect.action.clone(), excerpt(&effect.text, 200).into())),
         }
     }
@@ -76,16 +82,24 @@ impl PromptCounts {
     pub(super) fn of(call: &ToolCall<CallNote>) -> Self {
         let with_sayso = call.prompted();
         let at_dialog = matches!(call.stage, Stage::Dialog | Stage::SandboxDialog);
-        let would_ask = at_dialog && (call.note.cause.acts || (call.second.is_some() && !call.raised));
+        let would_ask =
+            at_dialog && (call.note.cause.acts || (call.second.is_some() && !call.raised));
         let without_sayso = match call.verdict {
             // The judge was to spare the user the agent's dialog, and did not.
             Verdict::Defer if call.raised => would_ask && call.needs == Needs::Judge,
             Verdict::Allow => with_sayso || would_ask,
             Verdict::Defer | Verdict::Abstain | Verdict::Deny => with_sayso,
         };
-        let would_change = call.mode == Some(Mode::Shadow) && call.verdict == Verdict::Abstain && call.stage != Stage::Reserved;
-        let is_judged = would_change && call.needs == Needs::Judge && call.stage != Stage::BeforeDialog;
-        let opinion = call.judgment.as_ref().map(|(opinion, _)| *opinion).filter(|_| is_judged);
+        let would_change = call.mode == Some(Mode::Shadow)
+            && call.verdict == Verdict::Abstain
+            && call.stage != Stage::Reserved;
+        let is_judged =
+            would_change && call.needs == Needs::Judge && call.stage != Stage::BeforeDialog;
+        let opinion = call
+            .judgment
+            .as_ref()
+            .map(|(opinion, _)| *opinion)
+            .filter(|_| is_judged);
         // An agent that lets a hook answer its dialog has a stage for that.
         let if_allowed = with_sayso && call.stage == Stage::Sole;
         let under_enforce = match opinion {
@@ -113,7 +127,16 @@ impl PromptCounts {
     pub fn busiest(groups: &BTreeMap<String, Self>) -> impl Iterator<Item = (&str, &Self)> {
         let mut groups: Vec<_> = groups.iter().collect();
         groups.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.calls));
-        groups.into_iter().map(|(name, counts)| (if name.is_empty() { "(none)" } else { name.as_str() }, counts))
+        groups.into_iter().map(|(name, counts)| {
+            (
+                if name.is_empty() {
+                    "(none)"
+                } else {
+                    name.as_str()
+                },
+                counts,
+            )
+        })
     }
 }
 
@@ -138,7 +161,12 @@ impl AddedPrompts {
         if self.0.len() >= MAX_COUNTED {
             self.0 = self.take_commonest(MAX_COUNTED / 2).collect();
         }
-        let subject = call.note.cause.culprit.as_ref().map_or(&call.brief, |(_, text)| text);
+        let subject = call
+            .note
+            .cause
+            .culprit
+            .as_ref()
+            .map_or(&call.brief, |(_, text)| text);
         let key = (call.code.clone(), subject.clone());
         let added = AddedPrompt {
             prompts: 1 + self.0.get(&key).map_or(0, |earlier| earlier.prompts),
@@ -151,20 +179,33 @@ impl AddedPrompts {
         self.0.insert(key, added);
     }
 
-    fn take_commonest(&mut self, most: usize) -> impl Iterator<Item = ((String, String), AddedPrompt)> + use<> {
+    fn take_commonest(
+        &mut self,
+        most: usize,
+    ) -> impl Iterator<Item = ((String, String), AddedPrompt)> + use<> {
         let mut all: Vec<_> = self.0.drain().collect();
-        all.sort_unstable_by(|(key, one), (other_key, other)| other.prompts.cmp(&one.prompts).then(key.cmp(other_key)));
+        all.sort_unstable_by(|(key, one), (other_key, other)| {
+            other.prompts.cmp(&one.prompts).then(key.cmp(other_key))
+        });
         all.into_iter().take(most)
     }
 
     pub fn commonest(mut self) -> Vec<AddedPrompt> {
-        self.take_commonest(MAX_LISTED).map(|(_, added)| added).collect()
+        self.take_commonest(MAX_LISTED)
+            .map(|(_, added)| added)
+            .collect()
     }
 }
 
 fn remedy(call: &ToolCall<CallNote>) -> String {
-    const APPROVE: &str = "When it next asks, `sayso approve --always` lets exactly this call through from then on.";
-    let action = call.note.cause.culprit.as_ref().map(|(action, _)| action.as_str());
+    const APPROVE: &str =
+        "When it next asks, `sayso approve --always` lets exactly this call through from then on.";
+    let action = call
+        .note
+        .cause
+        .culprit
+        .as_ref()
+        .map(|(action, _)| action.as_str());
     match (call.code.as_str(), action) {
         ("audit_unhealthy", _) => "The log was unhealthy. Run `sayso log verify`, then `sayso log resume`.".into(),
         ("generation_stale", _) => "The session or the rules changed during the call. This passes by itself.".into(),

@@ -135,7 +135,10 @@ pub(super) struct Wanted {
 impl Wanted {
     /// The commands that add these rules, if that would let the call through.
     pub fn commands(&self) -> Option<String> {
-        let commands = self.further.iter().map(|(rule, further)| rule.proposal(further, (0, 0)).command);
+        let commands = self
+            .further
+            .iter()
+            .map(|(rule, further)| rule.proposal(further, (0, 0)).command);
         let commands: Vec<_> = commands.take(MAX_RULES_OF_A_CALL + 1).collect();
         let suffice = self.enough && (1..=MAX_RULES_OF_A_CALL).contains(&commands.len());
         suffice.then(|| commands.join("; "))

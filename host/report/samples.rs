@@ -61,14 +61,25 @@ impl Samples {
             }
         };
         let is_blocked = sample.fate == Fate::Blocked;
-        keep(if call.prompted() || is_blocked { &mut self.notable } else { &mut self.quiet }, MAX_ROWS);
+        keep(
+            if call.prompted() || is_blocked {
+                &mut self.notable
+            } else {
+                &mut self.quiet
+            },
+            MAX_ROWS,
+        );
         let is_still_held = call.held && sample.fate == Fate::Unanswered;
         if is_blocked || is_still_held || (call.raised && sample.fate == Fate::NotApproved) {
             keep(&mut self.stopped, MAX_CASES);
         }
         match (opinion, call.answer) {
-            (Some(Opinion::Allow), HumanAnswer::NotApproved) => keep(&mut self.judge_too_bold, MAX_CASES),
-            (Some(Opinion::Defer | Opinion::Deny), HumanAnswer::Approved) => keep(&mut self.judge_too_wary, MAX_CASES),
+            (Some(Opinion::Allow), HumanAnswer::NotApproved) => {
+                keep(&mut self.judge_too_bold, MAX_CASES)
+            }
+            (Some(Opinion::Defer | Opinion::Deny), HumanAnswer::Approved) => {
+                keep(&mut self.judge_too_wary, MAX_CASES)
+            }
             _ => {}
         }
     }

@@ -35,7 +35,12 @@ impl Histogram {
                 (seen * 100 >= count * percent).then_some(*value)
             })
         };
-        Spread { count, p50: rank(50), p95: rank(95), max: self.max }
+        Spread {
+            count,
+            p50: rank(50),
+            p95: rank(95),
+            max: self.max,
+        }
     }
 }
 

@@ -81,7 +81,7 @@ fn the_report_counts_each_call_once_and_only_a_humans_answer_as_one() {
         .sandbox
         .sayso(&["report"])
         .exits(0)
-        .says("saved 6 of 6 prompts")
+        .says("0  6 fewer, 0 more")
         .says("make clean")
         .stdout;
     assert!(screen.lines().count() <= 30, "{screen}");
@@ -113,8 +113,91 @@ fn the_report_says_when_a_prompt_is_one_that_no_hook_can_skip() {
         .sandbox
         .sayso(&["report"])
         .exits(0)
-        .says("saved 1 of 1")
-        .says("To save 1 of them, also tell");
+        .says("1  0 fewer, 0 more")
+        .says("To save 1 more, also tell");
+}
+
+#[test]
+fn the_report_owns_up_to_the_prompts_that_sayso_added() {
+    let claude = Agent::new("claude-code");
+    claude.send(&claude.prompt());
+    claude.goes_through("pwd", true, true);
+    claude.goes_through("cargo test", true, true);
+    for command in [RISKY, RISKY, "git push origin main"] {
+        claude.goes_through(command, true, true);
+    }
+    let report = claude.report();
+    let counts = [
+        "without_sayso",
+        "with_sayso",
+        "under_enforce",
+        "added",
+        "saved",
+    ];
+    assert_eq!(
+        counts.map(|name| &report["interruptions"][name]),
+        [2, 5, 4, 3, 0]
+    );
+    assert_eq!(report["added"][0]["prompts"], 2);
+    let screen = claude.sandbox.sayso(&["report"]).exits(0);
+    screen
+        .says("3 added, 0 saved")
+        .says("sayso approve --always")
+        .says("protected_branches");
+
+    // The remedy works.
+    claude.goes_through(RISKY, true, true);
+    claude
+        .sandbox
+        .at_terminal(&["approve", "--always"], "y\n")
+        .exits(0);
+    claude.goes_through(RISKY, false, true);
+    assert_eq!(claude.report()["interruptions"]["added"], 4);
+}
+
+#[test]
+fn enforce_saves_only_prompts_that_the_agent_would_have_opened() {
+    let claude = Agent::new("claude-code");
+    let _judge = claude.enforce("allow");
+    claude.goes_through("cargo test", false, true);
+    claude.goes_through("pwd", false, true);
+    let unasked = with(
+        claude.shell("make"),
+        json!({"permission_mode": "bypassPermissions"}),
+    );
+    claude.answers(&unasked, "allow");
+    let counts = &claude.report()["interruptions"];
+    assert_eq!(
+        ["calls", "saved", "with_sayso"].map(|name| &counts[name]),
+        [3, 1, 0]
+    );
+}
+
+#[test]
+fn a_call_with_a_dialog_is_listed_and_replayed_once() {
+    for name in ["claude-code", "codex"] {
+        let agent = Agent::new(name);
+        let command = format!("cat {}/notes.txt", agent.sandbox.project.display());
+        agent.goes_through(&command, true, true);
+        assert_eq!(agent.logged("decision").len(), 2);
+        let screen = agent
+            .sandbox
+            .sayso(&["log", "show"])
+            .exits(0)
+            .says("you approved")
+            .stdout;
+        assert_eq!(screen.matches("cat ./notes.txt").count(), 1, "{screen}");
+        agent.sandbox.write(
+            "new.yaml",
+            "schema_version: \"2.0.0\"\nrules:\n  - deny: {command: cat}\n",
+        );
+        let what_if = agent
+            .sandbox
+            .sayso(&["replay", "--constitution", "new.yaml"]);
+        what_if
+            .exits(2)
+            .says("Replayed 1 call: 0 unchanged, 1 tightened.");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod faults;
 mod prune;
 mod replay;
 mod report;
+mod selection;
 
 use crate::support::{Ran, Sandbox};
 use sayso::wire::chain::segment_name;

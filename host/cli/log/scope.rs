@@ -23,13 +23,18 @@ pub struct SelectionArgs {
 impl SelectionArgs {
     pub fn selection(&self) -> Result<Selection> {
         let project = self.project.as_deref().map(project).transpose()?;
-        Ok(Selection { period: self.times.period(), project })
+        Ok(Selection {
+            period: self.times.period(),
+            project,
+        })
     }
 
     /// What follows "No tool call is on record".
     pub fn why_empty(&self) -> &'static str {
         match (&self.project, self.times.is_limited()) {
-            (Some(_), _) => " for that project. `sayso log show` lists calls with their projects' names.",
+            (Some(_), _) => {
+                " for that project. `sayso log show` lists calls with their projects' names."
+            }
             (None, true) => " for that time.",
             (None, false) => ". `sayso doctor` says whether the gate is on.",
         }
@@ -43,7 +48,9 @@ fn project(typed: &str) -> Result<ProjectName> {
     let workspace = Workspace::find(typed.as_ref(), &Dirs::from_env()?.home);
     // A project that has since been removed is still in the log.
     let root = workspace.roots.into_iter().next();
-    Ok(ProjectName::Root(root.map_or_else(|| std::path::absolute(typed), Ok)?))
+    Ok(ProjectName::Root(
+        root.map_or_else(|| std::path::absolute(typed), Ok)?,
+    ))
 }
 
 /// The flag that names other people's logs.
@@ -61,7 +68,8 @@ impl LogFolders {
         }
         let (mut seen, mut sources) = (Vec::new(), Vec::new());
         for named in &self.folders {
-            let folder = segments_in(named).with_context(|| format!("cannot read a log in {}", named.display()))?;
+            let folder = segments_in(named)
+                .with_context(|| format!("cannot read a log in {}", named.display()))?;
             let real = folder.canonicalize()?;
             if !seen.contains(&real) {
                 seen.push(real);
@@ -74,8 +82,11 @@ impl LogFolders {
 
 /// `named` itself, or the log folder in it if it is a state folder.
 fn segments_in(named: &Path) -> Result<PathBuf> {
-    let folder = Some(named.join("log")).filter(|inner| inner.is_dir()).unwrap_or_else(|| named.into());
-    let is_segment = |entry: std::fs::DirEntry| entry.file_name().to_str().and_then(segment_start).is_some();
+    let folder = Some(named.join("log"))
+        .filter(|inner| inner.is_dir())
+        .unwrap_or_else(|| named.into());
+    let is_segment =
+        |entry: std::fs::DirEntry| entry.file_name().to_str().and_then(segment_start).is_some();
     ensure!(
         std::fs::read_dir(&folder)?.flatten().any(is_segment),
         "it has no file named like 000000000001.jsonl; name a copy of ~/.local/state/sayso/log"
@@ -88,9 +99,10 @@ pub fn warn_of_broken(sources: &[LogSource], audits: &[Audit]) {
     for (source, audit) in sources.iter().zip(audits) {
         match (source, audit.open_breaks().next()) {
             (LogSource::Own(_), _) => _ = super::warn_of_breaks(audit),
-            (LogSource::Folder(folder), Some(found)) => {
-                output::warning(&format!("the log in {} is broken: {found}", folder.display()))
-            }
+            (LogSource::Folder(folder), Some(found)) => output::warning(&format!(
+                "the log in {} is broken: {found}",
+                folder.display()
+            )),
             (LogSource::Folder(_), None) => {}
         }
     }

@@ -65,12 +65,18 @@ fn verdict(text: &str) -> Result<Verdict, &'static str> {
 }
 
 fn local(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    TimeZone::system()
+        .to_datetime(time)
+        .strftime("%Y-%m-%d %H:%M:%S")
+        .to_string()
 }
 
 fn row(record: &Record, entry: &Entry) -> String {
     let (verdict, code, mut about) = gist(entry);
-    if entry.origin().is_some_and(|origin| origin.session.starts_with(CANARY_SESSION)) {
+    if entry
+        .origin()
+        .is_some_and(|origin| origin.session.starts_with(CANARY_SESSION))
+    {
         about += "  (a test by `sayso doctor`)";
     }
     let (style, word) = verdict.map_or((DIM, entry.kind().into()), |verdict| {
@@ -86,10 +92,19 @@ fn row(record: &Record, entry: &Entry) -> String {
 }
 
 impl ShowArgs {
-    fn matches(&self, verdict: Option<Verdict>, code: &str, risk: Option<&String>, session: Option<&String>) -> bool {
+    fn matches(
+        &self,
+        verdict: Option<Verdict>,
+        code: &str,
+        risk: Option<&String>,
+        session: Option<&String>,
+    ) -> bool {
         let in_session = |id: &String| session.is_some_and(|session| session.starts_with(id));
         self.verdict.is_none_or(|wanted| verdict == Some(wanted))
-            && self.code.as_ref().is_none_or(|wanted| wanted == code || risk == Some(wanted))
+            && self
+                .code
+                .as_ref()
+                .is_none_or(|wanted| wanted == code || risk == Some(wanted))
             && self.session.as_ref().is_none_or(in_session)
     }
 
@@ -99,7 +114,12 @@ impl ShowArgs {
             Entry::Decision(run) => run.decision.assessment.risk.as_ref().map(|risk| &risk.code),
             Entry::Opinion(_) | Entry::Failure(_) | Entry::Outcome(_) | Entry::Admin(_) => None,
         };
-        self.matches(verdict, code, risk, entry.origin().map(|origin| &origin.session))
+        self.matches(
+            verdict,
+            code,
+            risk,
+            entry.origin().map(|origin| &origin.session),
+        )
     }
 }
 
@@ -125,7 +145,12 @@ impl CallReader for CallListing<'_> {
     type Note = ();
 
     fn call(&mut self, call: ToolCall) -> Result<()> {
-        if self.args.matches(Some(call.verdict), &call.code, call.risk.as_ref(), Some(&call.origin.session)) {
+        if self.args.matches(
+            Some(call.verdict),
+            &call.code,
+            call.risk.as_ref(),
+            Some(&call.origin.session),
+        ) {
             self.calls.push_back(call);
         }
         if self.calls.len() > self.args.last.unwrap_or(LAST) {
@@ -138,19 +163,41 @@ impl CallReader for CallListing<'_> {
 
 fn list_calls(out: &mut impl Write, args: &ShowArgs) -> Result<()> {
     let (logs, selection) = ([LogSource::Own(store()?)], args.selected.selection()?);
-    let mut listing = CallListing { args, calls: VecDeque::new(), older: 0 };
-    let audits = with_progress("reading", |progress| history::read(&logs, &selection, progress, &mut listing))?;
+    let mut listing = CallListing {
+        args,
+        calls: VecDeque::new(),
+        older: 0,
+    };
+    let audits = with_progress("reading", |progress| {
+        history::read(&logs, &selection, progress, &mut listing)
+    })?;
     audits.iter().for_each(|audit| _ = warn_of_breaks(audit));
     if listing.older > 0 {
-        writeln!(out, "{DIM}{} not shown; --last N shows more.{DIM:#}", counted(listing.older, "older call"))?;
+        writeln!(
+            out,
+            "{DIM}{} not shown; --last N shows more.{DIM:#}",
+            counted(listing.older, "older call")
+        )?;
     } else if listing.calls.is_empty() {
         let is_filtered = args.verdict.is_some() || args.code.is_some() || args.session.is_some();
-        let why = if is_filtered { " that matches." } else { args.selected.why_empty() };
+        let why = if is_filtered {
+            " that matches."
+        } else {
+            args.selected.why_empty()
+        };
         return Ok(writeln!(out, "No tool call is on record{why}")?);
     }
     let project = |call: &ToolCall| printable(&excerpt(&call.project, PROJECT_CHARS)).into_owned();
-    let width = listing.calls.iter().map(|call| project(call).chars().count()).fold("project".len(), usize::max);
-    writeln!(out, "{BOLD}{:>6}  {:19}  {:width$}  {:9}  {:14}  call{BOLD:#}", "#", "time", "project", "needed", "then")?;
+    let width = listing
+        .calls
+        .iter()
+        .map(|call| project(call).chars().count())
+        .fold("project".len(), usize::max);
+    writeln!(
+        out,
+        "{BOLD}{:>6}  {:19}  {:width$}  {:9}  {:14}  call{BOLD:#}",
+        "#", "time", "project", "needed", "then"
+    )?;
     for call in &listing.calls {
         let style = match call.fate() {
             Fate::AllowedByRule | Fate::AllowedByJudge => GOOD,
@@ -158,14 +205,26 @@ fn list_calls(out: &mut impl Write, args: &ShowArgs) -> Result<()> {
             Fate::Approved | Fate::Unanswered => CAUTION,
             Fate::NotApproved | Fate::Blocked => BAD,
         };
-        let about = if call.brief.is_empty() { &call.message } else { &call.brief };
+        let about = if call.brief.is_empty() {
+            &call.message
+        } else {
+            &call.brief
+        };
         writeln!(
             out,
             "{:>6}  {DIM}{}{DIM:#}  {:width$}  {:9}  {style}{:14}{style:#}  {}",
-            call.seq, local(call.time), project(call), call.needed(), call.fate().words(), printable(&excerpt(about, EXCERPT))
+            call.seq,
+            local(call.time),
+            project(call),
+            call.needed(),
+            call.fate().words(),
+            printable(&excerpt(about, EXCERPT))
         )?;
     }
-    Ok(writeln!(out, "{DIM}`sayso log show NUMBER` says why.{DIM:#}")?)
+    Ok(writeln!(
+        out,
+        "{DIM}`sayso log show NUMBER` says why.{DIM:#}"
+    )?)
 }
 
 fn list_records(out: &mut impl Write, args: &ShowArgs) -> Result<()> {
@@ -224,4 +283,3 @@ fn list_records(out: &mut impl Write, args: &ShowArgs) -> Result<()> {
     warn_of_breaks(&audit);
     Ok(())
 }
-

@@ -18,12 +18,15 @@ const LINE: f64 = 20.0;
 fn runs_of_days(days: &BTreeMap<Date, PromptCounts>) -> Option<(Vec<(Date, PromptCounts)>, i32)> {
     let (first, last) = (*days.keys().next()?, *days.keys().next_back()?);
     let length = (last - first).get_days() / MAX_BARS + 1;
-    let runs = first.series(length.days()).take_while(|start| *start <= last).map(|start| {
-        let mut sum = PromptCounts::default();
-        let within = days.range(start..=start.saturating_add((length - 1).days()));
-        within.for_each(|(_, counts)| sum += *counts);
-        (start, sum)
-    });
+    let runs = first
+        .series(length.days())
+        .take_while(|start| *start <= last)
+        .map(|start| {
+            let mut sum = PromptCounts::default();
+            let within = days.range(start..=start.saturating_add((length - 1).days()));
+            within.for_each(|(_, counts)| sum += *counts);
+            (start, sum)
+        });
     Some((runs.collect(), length))
 }
 
@@ -32,7 +35,11 @@ pub fn by_day(days: &BTreeMap<Date, PromptCounts>) -> Markup {
     let Some((runs, length)) = runs_of_days(days) else {
         return Markup::default();
     };
-    let most = |part: fn(&PromptCounts) -> u64| runs.iter().map(|(_, counts)| part(counts)).fold(1, u64::max) as f64;
+    let most = |part: fn(&PromptCounts) -> u64| {
+        runs.iter()
+            .map(|(_, counts)| part(counts))
+            .fold(1, u64::max) as f64
+    };
     let most_up = most(|counts| counts.saved + counts.enforce_would_save);
     let scale = PLOT / (most_up + most(|counts| counts.added + counts.enforce_would_add));
     let (axis, slot) = (LINE + most_up * scale, 100.0 / runs.len() as f64);
@@ -64,7 +71,10 @@ pub fn by_day(days: &BTreeMap<Date, PromptCounts>) -> Markup {
         r#"<svg class="days" width="100%" height="{}" role="group" aria-label="Prompts saved and added by day">{}<line x1="0" x2="100%" y1="{2}" y2="{2}"/></svg>
 <ul class="legend"><li><i class="saved"></i>saved</li><li><i class="saved projected"></i>Enforce would have saved</li>
 <li><i class="added"></i>added</li><li><i class="added projected"></i>Enforce would have added</li>{3}</ul>"#,
-        PLOT + 3.0 * LINE, bars.collect::<Markup>(), axis, unit.unwrap_or_default()
+        PLOT + 3.0 * LINE,
+        bars.collect::<Markup>(),
+        axis,
+        unit.unwrap_or_default()
     )
 }
 
@@ -87,12 +97,24 @@ pub fn who_decided(decided: &BTreeMap<Fate, u64>) -> Markup {
     let (mut parts, mut legend) = (Vec::new(), Vec::new());
     for (&fate, &count) in decided {
         let share = 100.0 * count as f64 / total;
-        parts.push(html!(r#"<rect class="{}" x="{}%" width="{}%" height="100%"/>"#, colour(fate), left, share));
-        legend.push(html!(r#"<li><i class="{}"></i>{} <b>{}</b> {}</li>"#, colour(fate), fate.words(), count, format!("({share:.0}%)")));
+        parts.push(html!(
+            r#"<rect class="{}" x="{}%" width="{}%" height="100%"/>"#,
+            colour(fate),
+            left,
+            share
+        ));
+        legend.push(html!(
+            r#"<li><i class="{}"></i>{} <b>{}</b> {}</li>"#,
+            colour(fate),
+            fate.words(),
+            count,
+            format!("({share:.0}%)")
+        ));
         left += share;
     }
     html!(
         r#"<svg class="shares" width="100%" height="26" aria-hidden="true">{}</svg><ul class="legend">{}</ul>"#,
-        Markup::from_iter(parts), Markup::from_iter(legend)
+        Markup::from_iter(parts),
+        Markup::from_iter(legend)
     )
 }

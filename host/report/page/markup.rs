@@ -24,7 +24,15 @@ impl Markup {
     /// A sentence in which backticks mark code.
     pub fn prose(text: &str) -> Self {
         let pieces = text.split('`').enumerate();
-        pieces.map(|(at, piece)| if at % 2 == 1 { html!("<code>{}</code>", piece) } else { piece.into() }).collect()
+        pieces
+            .map(|(at, piece)| {
+                if at % 2 == 1 {
+                    html!("<code>{}</code>", piece)
+                } else {
+                    piece.into()
+                }
+            })
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -34,8 +42,20 @@ impl Markup {
 
 impl From<&str> for Markup {
     fn from(text: &str) -> Self {
-        let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-        Self(entities.iter().fold(printable(text).into_owned(), |text, (plain, entity)| text.replace(*plain, entity)))
+        let entities = [
+            ('&', "&amp;"),
+            ('<', "&lt;"),
+            ('>', "&gt;"),
+            ('"', "&quot;"),
+            ('\'', "&#39;"),
+        ];
+        Self(
+            entities
+                .iter()
+                .fold(printable(text).into_owned(), |text, (plain, entity)| {
+                    text.replace(*plain, entity)
+                }),
+        )
     }
 }
 
