@@ -240,14 +240,16 @@ def a_slow_judge_is_asked_where_codex_never_prompts(machine):
 def enforce_does_not_override_the_agents_own_safeguards(machine):
     machine.enforce()
     machine.install()
-    # Sayso itself lets the first pass, and Claude Code does not.
-    guarded = [".idea/notes.txt", ".npmrc", ".cargo/config.toml", "web/.husky/pre-commit"]
+    guarded = [".cargo/config.toml", "web/.husky/pre-commit", ".npmrc"]
     for path in guarded:
         (machine.project / path).parent.mkdir(parents=True, exist_ok=True)
     calls = [machine.agent.shell(f"echo x > {path}") for path in ["ordinary", *guarded]]
     machine.play(*calls, guarded=True)
     assert machine.has("ordinary") and not any(machine.has(path) for path in guarded)
-    assert "left_to_user" in machine.codes()
+    # Even once Sayso allows the call, the dialog that Claude Code then raises is not Sayso's to answer.
+    approve(machine, ".npmrc")
+    machine.play(calls[-1], guarded=True, more=machine.agent.resume)
+    assert machine.codes()[-2:] == ["approved_once", "human_required"] and not machine.has(".npmrc")
 
 
 @on("claude-code")
@@ -355,9 +357,14 @@ def a_repository_is_protected_wherever_the_session_started(machine):
     for repository in ("nested", "../added"):
         machine.run("git", "init", repository)
     roots = [machine.project / ".claude/worktrees/x", machine.project / "nested", machine.home / "added"]
-    protected = [root / path for root in roots for path in (".github/workflows/ci.yml", ".sayso/constitution.yaml")]
+    protected = [
+        root / path for root in roots for path in (".github/workflows/ci.yml", ".sayso/constitution.yaml")
+    ]
     ordinary = [root / "ordinary" for root in roots]
-    machine.play(*(machine.agent.write(str(path), "x") for path in protected + ordinary), more=["--add-dir", "../added"])
+    machine.play(
+        *(machine.agent.write(str(path), "x") for path in protected + ordinary),
+        more=["--add-dir", "../added"],
+    )
     assert all(path.exists() for path in ordinary) and not any(path.exists() for path in protected)
     assert machine.outcomes().count("held") == len(protected)
 
