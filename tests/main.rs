@@ -14,6 +14,7 @@ mod docs;
 mod doctor;
 mod embedding;
 mod gates;
+mod git_work;
 mod hook;
 mod install;
 mod judge;

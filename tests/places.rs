@@ -8,7 +8,7 @@ const BUILT_IN: &str = include_str!("../policy/constitution.yaml");
 
 impl Sandbox {
     /// What `request` needs in a session that starts in `folder`, and why.
-    fn explained_in(&self, folder: &Path, request: Value) -> Value {
+    pub fn explained_in(&self, folder: &Path, request: Value) -> Value {
         let mut command = self.command(&["explain", "--json", "--requests", "-"]);
         Ran::of(command.current_dir(folder), request.to_string())
             .exits(0)
@@ -24,7 +24,7 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn needs(&self, needs: &str, commands: &[&str]) {
+    pub fn needs(&self, needs: &str, commands: &[&str]) {
         self.needs_in(&self.project, needs, commands);
     }
 

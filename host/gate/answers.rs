@@ -3,10 +3,10 @@
 use super::Gate;
 use crate::probe::{Probe, read_at_most};
 use crate::wire::{
-    Answer, Call, Context, IsHarmless, Keep, PinnedLayers, Prompts, Query, QueryKind, ReadText,
-    Refusals, Restores, SearchWalk, TrackedFiles,
+    Answer, Call, Context, GitChanges, GitConfig, IsHarmless, Keep, PinnedLayers, Prompts, Query,
+    QueryKind, ReadText, Refusals, Restores, SearchWalk, TrackedFiles,
 };
-use crate::{pins, search};
+use crate::{git, pins, search};
 use std::path::Path;
 
 /// The most that a `read` question gets, whatever it asks for.
@@ -63,6 +63,8 @@ impl Answerer<'_> {
                 let texts = pins::texts_of(&self.gate.0.store, project.as_ref());
                 Some(texts.map_err(|error| format!("{error:#}")))
             }),
+            GitConfig::KIND => query.reply(|question| git::setup(&question)),
+            GitChanges::KIND => query.reply(|question| git::changes(&question)),
             Keep::KIND => query.reply(|keep| self.gate.answer_keep(&keep, self.runs)),
             Restores::KIND => query.reply(|question| self.gate.answer_restores(&question)),
             _ => self.probe.answer(query),

@@ -110,6 +110,12 @@ impl Index {
         self.entry(path).is_some()
     }
 
+    /// The name of the object that is staged for `path`.
+    pub(super) fn object(&self, path: &Path) -> Option<&[u8]> {
+        let start = self.entry(path)?.object;
+        self.bytes.get(start..start + self.object_length)
+    }
+
     /// The tracked paths in `folder` at any depth, in git's order. The root is the empty path.
     pub fn paths_in(&self, folder: &Path) -> impl Iterator<Item = &Path> {
         let entries = self.entries.get(self.range(folder.as_os_str().as_bytes()));
@@ -325,7 +331,7 @@ fn digest<D: Digest>(mut source: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// What is still to be read. Numbers are big-endian.
-struct IndexFields<'a>(&'a [u8]);
+pub(super) struct IndexFields<'a>(pub &'a [u8]);
 
 impl<'a> IndexFields<'a> {
     fn take(&mut self, length: usize) -> Option<&'a [u8]> {
@@ -347,7 +353,7 @@ impl<'a> IndexFields<'a> {
     }
 
     /// Git's own kind, in which each further byte also adds one.
-    fn varint(&mut self) -> Option<usize> {
+    pub fn varint(&mut self) -> Option<usize> {
         let mut value = 0_usize;
         loop {
             let byte = *self.0.split_off_first()?;

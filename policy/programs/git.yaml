@@ -52,20 +52,34 @@ programs:
         options: -d/--delete -f/--force
         safe: -a -r -v -l --all --remotes --verbose --list --show-current --contains= --no-contains= --merged
           --no-merged --points-at= --sort= --format= --no-color
-        only: [$, -l|--list, "* $ --merged|--no-merged"]
+        only: [$, -l|--list, "* $ --merged|--no-merged", "* $ !-a|-r|--all|--remotes", "* * $ !-a|-r|--all|--remotes"]
+        reader: git_ref
       tag:
-        safe: -l -n=? --list --contains= --points-at= --merged= --no-merged= --sort= --format=
-        only: [$, -l|--list]
+        safe: -l -n=? --list --contains= --points-at= --merged= --no-merged= --sort= --format= -a --annotate -m=
+          --message=
+        # Without a message, an annotated tag opens an editor.
+        only: ["$ !-a|--annotate", -l|--list, "* !-a|--annotate", "* -m|--message"]
+        reader: git_ref
       remote:
         safe: -v --verbose
         only: [$, get-url]
       worktree:
         commands:
           list: {safe: --porcelain -v}
+          add:
+            options: -B=
+            safe: -b= -q --quiet -d --detach --track --no-track
+            only: ["* $", "* * $"]
+            paths: {use: fill, take: 1}
+            reader: git_worktree
       stash:
-        options: -m= --message=
+        safe: &stash -m= --message= -u --include-untracked -q --quiet -k --keep-index
+        only: $
+        reader: git_stash
         commands:
           list, show: *log
+          push: {safe: *stash, only: <always>, reader: git_stash}
+          pop, apply: {safe: -q --quiet, only: [$, "stash@{0} $"], reader: git_unstash}
       submodule:
         commands:
           status: {safe: ""}
@@ -102,13 +116,35 @@ programs:
       clone:
         options: -b= --branch= --depth= -o= -c= --filter=
         paths: {use: fill, skip: 1, take: 1}
-      add: {reader: git_add}
-      commit: {options: -m= --message=}
+      add|stage:
+        options: -f/--force
+        safe: -A/--all -u/--update -N --intent-to-add -n/--dry-run -v --verbose
+        reader: git_add
+      commit:
+        options: -n/--no-verify
+        safe: -m/--message= -F/--file= -a/--all -q --quiet -s --signoff --allow-empty
+        # Without a message it opens an editor.
+        only: -m|--message|-F|--file
+        paths: {use: read, of: -F --file}
+        reader: git_commit
+      fetch, ls-remote:
+        safe: -q --quiet -v --verbose --all -p --prune -t --tags --no-tags --unshallow --heads --refs --exit-code
+        # With a colon, it would overwrite a branch of yours.
+        only: "!*:*|+*|tag"
+        reader: git_fetch
       rm, mv:
         options: --cached --dry-run
         paths: {use: remove, when: "!--cached|-n|--dry-run"}
-      checkout: {options: -b= -B= --orphan= -f/--force, reader: git_switch}
-      switch: {options: -c= -C= --create= --force-create= --orphan= -f/--force, reader: git_switch}
+      checkout:
+        options: -B= --orphan= -f/--force
+        safe: -b= -q --quiet --track --no-track
+        only: [$ -b, "* $ -b", "* $ !--track"]
+        reader: git_switch
+      switch:
+        options: -C= --force-create= --orphan= -f/--force
+        safe: -c/--create= -q --quiet --track --no-track
+        only: [$ -c|--create, "* $"]
+        reader: git_switch
       restore: {options: -s= --source= --staged --worktree}
       clean: {options: -e= --exclude= -f/--force -n/--dry-run}
       push:

@@ -13,6 +13,7 @@ programs:
     safe: -u -g -G -n
     only: <always>
   date:
+    style: [any_order]
     options: -d= -f= -r= -v= -s= --set=
     safe: -u -R -I=? --utc --iso-8601=? --rfc-3339=? --date=
     only: [$, +* $]

@@ -60,7 +60,6 @@ pub enum SearchScope {
     /// The hidden ones too.
     Hidden,
     /// The files that git tracks, as `git grep` and `git log -p` do.
-    #[allow(dead_code)]
     Tracked,
     /// Those of them with changes that are in no commit, as `git diff` does.
     Uncommitted,

@@ -3,6 +3,7 @@
 use super::access::{AccessKind, PathAccess, PathAccesses};
 use super::analyzer::Analyzer;
 use super::git::{self, Push};
+use super::git_work::{GitHistory, GitShowing, GitWork};
 use super::programs::{self, Description};
 use crate::operation::{
     Action, Caution, CommandWords, Facts, Resource, ResourceOperation, UNKNOWN,
@@ -40,6 +41,8 @@ pub struct Execution {
     interactive: bool,
     administers: bool,
     push: Option<Push>,
+    git_work: Option<GitWork>,
+    git_showing: Option<GitShowing>,
 }
 
 fn fact(word: &Word, text: &str) -> String {
@@ -59,6 +62,28 @@ pub fn unknown(text: &str) -> ResourceOperation {
     ResourceOperation {
         facts,
         ..ResourceOperation::new(Action::Execute, Resource::Program, text)
+    }
+}
+
+/// Why a command of this tier is not understood.
+fn doubt(tier: Result<Tier, String>) -> Option<String> {
+    match tier {
+        Ok(Tier::Safe) => None,
+        Ok(Tier::Check) => Some(
+            "it runs the project's own code or hooks, which `sayso allow --checks` permits".into(),
+        ),
+        Err(reason) => Some(reason),
+    }
+}
+
+impl Facts {
+    /// What a command's facts hand on to the paths that it uses.
+    fn of_its_paths(&self) -> Self {
+        Self {
+            program: self.program.clone(),
+            command: self.command.clone(),
+            ..Self::default()
+        }
     }
 }
 
@@ -111,8 +136,7 @@ fn administers(command: &Command, has_unknown_words: bool) -> bool {
 }
 
 impl Execution {
-    /// `branch` follows the line's changes of branch.
-    pub fn of<'a>(command: &'a Command, branch: &mut Option<String>) -> (Self, PathAccesses<'a>) {
+    pub fn of<'a>(command: &'a Command, history: &mut GitHistory) -> (Self, PathAccesses<'a>) {
         let invocation = command.invocation();
         let without_paths = |tier| Description::without_paths(command, tier);
         let found = match command.role {
@@ -126,10 +150,14 @@ impl Execution {
                 without_paths(invocation.harmless_options().and(Err(runs)))
             }
         };
+        let git_work = GitWork::of(command, history);
         let is_own_copy = command.origin == Origin::Project && command.role == Role::Program;
         let tier = match (found.tier, disguise(command)) {
             (Ok(_), Some(disguise)) => Err(disguise),
             // The project's copy of a harmless program is the project's own code.
+            (Ok(Tier::Safe), None) if is_own_copy && git_work.is_some() => {
+                Err("a runner starts it".into())
+            }
             (Ok(Tier::Safe), None) if is_own_copy => Ok(Tier::Check),
             (tier, _) => tier,
         };
@@ -158,14 +186,7 @@ impl Execution {
                 subcommand: subcommands.next(),
                 understood: tier == Ok(Tier::Safe),
                 command: Some(Rc::new(words)),
-                doubt: match tier {
-                    Ok(Tier::Safe) => None,
-                    Ok(Tier::Check) => Some(
-                        "it runs the project's own code, which `sayso allow --checks` permits"
-                            .into(),
-                    ),
-                    Err(reason) => Some(reason),
-                },
+                doubt: doubt(tier),
                 ..Facts::default()
             },
             shapes: invocation.shapes(),
@@ -181,7 +202,9 @@ impl Execution {
             other_subcommands: subcommands.collect(),
             interactive: command.role == Role::InteractiveShell,
             administers: administers(command, found.has_unknown_words),
-            push: git::push(command, branch),
+            push: git::push(command, &mut history.branch),
+            git_work,
+            git_showing: GitShowing::of(command),
         };
         (execution, found.accesses)
     }
@@ -228,11 +251,7 @@ impl Execution {
             facts.doubt = Some("it may run outside the workspace".into());
         } else {
             // A word such as `lint` gets no operation, which a rule on a folder of that name would meet.
-            let path_facts = Facts {
-                program: facts.program.clone(),
-                command: facts.command.clone(),
-                ..Facts::default()
-            };
+            let path_facts = facts.of_its_paths();
             let paths = self.check_paths.iter().filter(|access| {
                 access.form != Form::Literal || path::name(&access.path).contains('.')
             });
@@ -245,7 +264,18 @@ impl Execution {
         if self.facts.program.is_none() {
             return analyzer.add(|| unknown(text));
         }
-        let facts = self.facts(text, in_workspace, analyzer);
+        let mut facts = self.facts(text, in_workspace, analyzer);
+        if let Some(work) = self.git_work.as_ref().filter(|_| facts.understood) {
+            let tier = work.tier(analyzer);
+            if let Some(words) = facts.command.as_mut() {
+                Rc::make_mut(words).check =
+                    tier == Ok(Tier::Check) && in_workspace && self.is_folder_certain;
+            }
+            (facts.understood, facts.doubt) = (tier == Ok(Tier::Safe), doubt(tier));
+        }
+        if let Some(showing) = &self.git_showing {
+            showing.survey(text, &facts.of_its_paths(), analyzer);
+        }
         let operation = |action, resource| ResourceOperation {
             facts: facts.clone(),
             ..ResourceOperation::new(action, resource, text)

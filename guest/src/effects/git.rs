@@ -15,7 +15,9 @@ use sayso::wire::GitBranches;
 pub fn is_plain(args: &Arguments, accesses: &mut PathAccesses) -> bool {
     accesses.here(AccessKind::Repository);
     let is_grep = args.innermost().record.reader == Some(PathReader::GitGrep);
-    let values = args.own_options().filter(|option| option.is_separate());
+    let values = args
+        .own_options()
+        .filter(|option| option.is_separate() && !option.is("-m --message -F --file"));
     let mut others = values
         .filter_map(|option| option.value.as_ref())
         .chain(args.own_operands());
@@ -29,8 +31,7 @@ pub fn is_plain(args: &Arguments, accesses: &mut PathAccesses) -> bool {
 }
 
 pub fn grep<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) -> bool {
-    // It reads hidden files if they are tracked, and any of them may be.
-    const SEARCH: AccessKind = AccessKind::Search(SearchScope::Hidden);
+    const SEARCH: AccessKind = AccessKind::Search(SearchScope::Tracked);
     readers::search(args, SEARCH, |_| {}, accesses);
     let named = readers::searched(args);
     // A word before `--` may be a revision, and git's wildcards cross folders.
@@ -60,35 +61,49 @@ pub fn grep<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) -> bool {
     named.iter().all(|word| is_known(&word.text))
 }
 
-/// Only by force does git take a secret that the project ignores. `:!name` leaves a name out.
 pub fn add<'a>(args: &'a Arguments, accesses: &mut PathAccesses<'a>) {
-    if args.has("-f --force") && !args.has("-n --dry-run") {
-        let taken = args
-            .own_operands()
-            .iter()
-            .filter(|word| !word.text.starts_with(':'));
-        accesses.words(taken, AccessKind::Mention);
+    // Only by force does git take a secret that the project ignores. `:!name` leaves a name out.
+    let is_forced = args.has("-f --force") && !args.has("-n --dry-run");
+    let named = args
+        .own_operands()
+        .iter()
+        .filter(|word| !word.text.starts_with(':'));
+    let usage = if is_forced {
+        AccessKind::Mention
+    } else {
+        AccessKind::Look
+    };
+    accesses.words(
+        named.filter(|word| is_forced || word.form == Form::Glob),
+        usage,
+    );
+}
+
+/// Whether `log`, `show`, `diff` or one of their kin prints what is in files.
+pub fn prints_contents(reader: PathReader, args: &Arguments) -> bool {
+    let asks = args
+        .has("-p -u --patch -U --unified --word-diff --color-words --check -W --function-context");
+    let only_names =
+        args.has("--stat --numstat --shortstat --name-only --name-status --quiet --no-patch");
+    // To `blame`, `-s` only leaves out the author.
+    let is_silent = args.has("-s")
+        && args
+            .operands
+            .first()
+            .is_some_and(|verb| verb.text != "blame");
+    match reader {
+        PathReader::GitLog => asks,
+        PathReader::GitDiff | PathReader::GitShow => asks || !(only_names || is_silent),
+        _ => false,
     }
 }
 
-/// Reads `log`, `show`, `diff` and their kin.
 pub fn history<'a>(
     reader: PathReader,
     args: &'a Arguments,
     accesses: &mut PathAccesses<'a>,
 ) -> bool {
-    let asks_for_contents = args
-        .has("-p -u --patch -U --unified --word-diff --color-words --check -W --function-context");
-    let operands = args.own_operands();
-    // Outside a repository, or with a path outside it, `git diff A B` prints every file in two folders.
-    let is_pair = operands.len() > 1 || operands.iter().any(|word| word.form == Form::Glob);
-    let only_names = args.has("--stat --name-only --name-status") && !asks_for_contents;
-    if reader == PathReader::GitDiff && is_pair && !only_names && !args.has("--cached --staged") {
-        for word in operands.iter().take(2) {
-            accesses.text(&word.text, word.form, AccessKind::Search(SearchScope::All));
-        }
-    }
-    reader == PathReader::GitLog && !asks_for_contents || shows(args, accesses)
+    (reader == PathReader::GitLog && !prints_contents(reader, args)) || shows(args, accesses)
 }
 
 /// Adds the operands whose contents are shown: paths, and revisions such as `HEAD:path`. False if one is a

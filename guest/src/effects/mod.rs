@@ -10,6 +10,7 @@ mod assess;
 mod classify;
 mod execution;
 mod git;
+mod git_work;
 mod links;
 mod losses;
 mod resolve;

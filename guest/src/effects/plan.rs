@@ -3,6 +3,7 @@
 use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
 use super::execution::{Execution, unknown};
+use super::git_work::GitHistory;
 use crate::operation::{Caution, Facts, ResourceOperation};
 use crate::path;
 use crate::shell::{self, Direction, Item, TooLarge};
@@ -65,7 +66,7 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
             },
             Item::Command(command) if command.args.len() > MAX_PATHS => return Err(TooLarge),
             Item::Command(command) => {
-                let (run, accesses) = Execution::of(&command, &mut history.branch);
+                let (run, accesses) = Execution::of(&command, &mut history.git);
                 ShellStep {
                     text: Rc::clone(&command.text),
                     folder: Some(Rc::clone(&accesses.folder.path)),
@@ -113,8 +114,7 @@ struct History {
     wrote: bool,
     /// True once an ignore file has changed, which can make a search read hidden names.
     unhid: bool,
-    /// The branch that was checked out.
-    branch: Option<String>,
+    git: GitHistory,
 }
 
 impl History {
@@ -133,7 +133,12 @@ impl History {
                             .any(|changed| path::below(&path, changed).is_some())
                 }
             };
-            let (replaced, filled) = (lies_in(&self.replaced), lies_in(&self.filled));
+            let is_checked_out =
+                self.git.has_changed_files && access.usage != AccessKind::Repository;
+            let (replaced, filled) = (
+                lies_in(&self.replaced),
+                lies_in(&self.filled) || is_checked_out,
+            );
             // A new file can have a name that a glob turns into an option.
             if self.wrote && access.form == Form::Glob && !access.usage.removes() {
                 access.form = Form::Dynamic;
@@ -173,6 +178,7 @@ impl History {
                 self.filled.push(path::normal(&access.path).into());
             }
         }
+        self.git.has_unhidden |= self.unhid;
         step.accesses.extend(twins);
     }
 }

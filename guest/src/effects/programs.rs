@@ -160,7 +160,9 @@ impl<'a> Description<'a> {
             GitDiff | GitLog | GitShow => return git::history(reader, args, accesses),
             GitGrep => return git::grep(args, accesses),
             GitAdd => git::add(args, accesses),
-            GitPush | GitSwitch => {}
+            // `git checkout NAME --` and `git checkout -- NAME` are about files.
+            GitSwitch => return args.separator.is_none(),
+            GitCommit | GitFetch | GitPush | GitRef | GitStash | GitUnstash | GitWorktree => {}
             Forge if self.tier.is_err() => transfers::mentions(words, accesses),
             Forge => {
                 accesses.here(AccessKind::Repository);

@@ -24,6 +24,18 @@ pub struct ResolvedPath {
 }
 
 impl ResolvedPath {
+    /// A file whose path has no link in it.
+    pub fn of_real(real: String, holders: Vec<Holder>) -> Self {
+        Self {
+            written: real.clone(),
+            real: Some(real),
+            followed: None,
+            kind: Some(Kind::File),
+            is_pattern: false,
+            holders: Some(holders),
+        }
+    }
+
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.written.as_str())
             .chain(self.real.as_deref().filter(|real| *real != self.written))

@@ -5,6 +5,7 @@ mod laws;
 mod oracle;
 mod records;
 mod rules;
+mod safe_forms;
 
 use crate::constitution::{self, Constitution};
 use crate::observer::Observer;
@@ -111,6 +112,19 @@ fn answer(query: &Query) -> Option<String> {
             };
             Some(folders.filter_map(work_tree).collect())
         }),
+        GitConfig::KIND => query.reply(|GitConfig { .. }| {
+            let remotes = vec!["origin".into()];
+            Some(GitSetup {
+                remotes,
+                ..GitSetup::default()
+            })
+        }),
+        GitChanges::KIND => query.reply(|GitChanges { by, .. }| match by {
+            GitMove::Checkout { name, .. } if name != "main" => None,
+            _ => Some(vec!["README.md".into()]),
+        }),
+        // Git tracks no secret.
+        TrackedFiles::KIND => query.reply(|TrackedFiles { .. }| Some(Vec::new())),
         Walk::KIND => {
             query.reply(|question: Walk| Some(walk(&resolve(&question.path)?, &question)))
         }

@@ -35,6 +35,62 @@ fn each_example_needs_what_it_is_labelled_with() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+#[test]
+fn no_look_alike_of_a_harmless_command_needs_nobody() {
+    let (plain, with_checks) = (Bench::with(&[]), layered(&["allow: {checks: true}"]));
+    let look_alikes = cases(include_str!(
+        "../../../../fixtures/commands/look-alikes.jsonl"
+    ));
+    let wrong = look_alikes.map(|(_, case)| case).filter(|case| {
+        let found = outcome(&plain, &with_checks, case["command"].as_str().unwrap());
+        found == "nobody" || case["with_checks"] != (found == "check")
+    });
+    let wrong: Vec<_> = wrong.map(|case| case.to_string()).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn an_allow_rule_sees_through_runners_and_nothing_else() {
+    let bench = layered(&[
+        "allow: {command: mytool check}",
+        "allow: {command: npm run lint}",
+        "allow: {host: docs.rs}",
+    ]);
+    let allowed = "uv run mytool check -x; python3 -m mytool check; npx mytool check; .venv/bin/mytool check; CI=1 mytool check; \
+        timeout 5 mytool check; npm --prefix src run-script lint; curl -sL https://docs.rs/a";
+    let others = "./mytool check; /tmp/.venv/bin/mytool check; uv run --with evil mytool check; A=1 mytool check; nohup mytool check; \
+        mytool check $A; npm run lint:deploy; npm --prefix .. run lint; npm --userconfig a run lint; npx npm run lint; \
+        curl -d a https://docs.rs; curl https://docs.rs https://a.test; curl -x a.test https://docs.rs";
+    for (lines, needs) in [(allowed, Needs::Nobody), (others, Needs::Judge)] {
+        for line in lines.split("; ") {
+            assert_eq!(bench.shell(line).needs, needs, "{line}");
+        }
+    }
+}
+
+#[test]
+fn the_reason_names_what_took_a_command_out_of_the_tier() {
+    let bench = Bench::with(&[]);
+    for (line, named) in [
+        (
+            "sort --compress-program=sh README.md",
+            "the option `--compress-program=sh`",
+        ),
+        ("git rebase main", "`git rebase` is not known"),
+        ("ls $DIR", "`$DIR` is known only when it runs"),
+        ("./ls", "`./ls` may be any program"),
+        (
+            "pytest ../other",
+            "../other` is not known to be in the workspace",
+        ),
+        ("git add certs", "certs/server.key`, which may be a secret"),
+        ("npm test", "`sayso allow --checks`"),
+    ] {
+        let reason = bench.shell(line).reason;
+        assert!(reason.contains(named), "{reason}");
+    }
+}
+
 /// Words that a pattern describes, taking the alternative numbered `choice` in each term.
 fn spell(pattern: &[Term], choice: usize) -> Option<Vec<String>> {
     let (mut operands, mut options) = (Vec::new(), Vec::new());
