@@ -10,7 +10,7 @@ shared:
   script: &script
     style: [reads_past_dashes]
     check: [*tests, --fix --write --check --quiet --max-warnings= --noEmit --pretty --if-present]
-    only: <always>
+    only: "!install|deploy|publish|release|push|upload|reset|clean|migrate|seed|prod|production|staging"
     paths: {use: edit, when: --fix|--write}
   fetch: &fetch -p= --package= -c= --call= --registry=
   program: &program {only_from: npm, as: runner}

@@ -21,7 +21,10 @@ programs:
       run|r:
         commands:
           # `:::` starts another task.
-          <check>: &task {style: [reads_past_dashes], check: -v --verbose --fix --check, only: "!:::"}
+          <check>: &task
+            style: [reads_past_dashes]
+            check: -v --verbose --fix --check
+            only: "!:::|install|deploy|publish|release|push|upload|reset|clean|migrate|seed|prod|production|staging"
       <check>: *task
       exec|x: {runs: [{command: after_dashes, when: "!*@*", as: runner}]}
       ls, tasks, current: {check: ""}
