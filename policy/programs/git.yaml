@@ -70,7 +70,7 @@ programs:
             options: -B=
             safe: -b= -q --quiet -d --detach --track --no-track
             only: ["* $", "* * $"]
-            paths: {use: fill, take: 1}
+            paths: {use: create, take: 1}
             reader: git_worktree
       stash:
         safe: &stash -m= --message= -u --include-untracked -q --quiet -k --keep-index

@@ -104,7 +104,9 @@ impl GitWork {
             }
             PathReader::GitUnstash => work.moves = Some(GitMove::Unstash),
             PathReader::GitSwitch => (work.hooks, work.moves) = ("post-checkout", checkout(args)),
-            PathReader::GitWorktree => work.hooks = "post-checkout",
+            PathReader::GitWorktree => {
+                (work.hooks, history.has_changed_files) = ("post-checkout", true)
+            }
             _ => return None,
         }
         let takes_files = !work.stages.is_empty() || work.moves.is_some();

@@ -2,6 +2,7 @@
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
 use super::{git, readers, scripts, transfers};
+use crate::path;
 use crate::programs::{Level, quoted};
 use crate::records::{PathReader, PathRule, PathUse, Tier};
 use crate::shell::Command;
@@ -160,9 +161,15 @@ impl<'a> Description<'a> {
             GitDiff | GitLog | GitShow => return git::history(reader, args, accesses),
             GitGrep => return git::grep(args, accesses),
             GitAdd => git::add(args, accesses),
+            // A work tree called `.github` would make the project's `workflows` folder run.
+            GitWorktree => {
+                return args
+                    .operand(0)
+                    .is_some_and(|folder| !path::name(folder).starts_with('.'));
+            }
             // `git checkout NAME --` and `git checkout -- NAME` are about files.
             GitSwitch => return args.separator.is_none(),
-            GitCommit | GitFetch | GitPush | GitRef | GitStash | GitUnstash | GitWorktree => {}
+            GitCommit | GitFetch | GitPush | GitRef | GitStash | GitUnstash => {}
             Forge if self.tier.is_err() => transfers::mentions(words, accesses),
             Forge => {
                 accesses.here(AccessKind::Repository);
