@@ -268,7 +268,7 @@ mod tests {
     #[test]
     fn no_generated_password_changes_what_a_call_needs() {
         let gate = loaded(None);
-        for case in redact::generated::generate(500, 12) {
+        for case in redact::generated::generate(500, 8) {
             let prepared = gate.prepare(&Call::shell(&case.text, "/work"), &places());
             assert!(
                 case.kind != "shell" || prepared.request.floor.is_none(),

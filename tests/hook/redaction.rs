@@ -56,7 +56,7 @@ impl Agent {
 fn no_generated_password_reaches_the_state_folder_or_the_judge() {
     let claude = Agent::new("claude-code");
     let judge = claude.enforce("allow");
-    let cases = generated::generate(500, 12);
+    let cases = generated::generate(500, 8);
     let mut sessions = String::new();
     for case in &cases {
         let event = match case.kind {

@@ -300,7 +300,7 @@ impl<'a> SecretScanner<'a> {
         });
         // `curl -su user:password` bundles.
         let bundled = !long && word.len() <= 6 && word.ends_with('u') && gap.is_some();
-        let among = |list: &str| list.split(' ').any(|option| option == name);
+        let among = |list: &str| list.split_whitespace().any(|option| option == name);
         let SecretOptions {
             value: either,
             attached,
@@ -362,7 +362,12 @@ impl<'a> SecretScanner<'a> {
         let closes = |c| "\"'\\]".contains(c) || (self.is_prose() && "*`".contains(c));
         let mark = self.past_blanks(end + leading(self.from(end), closes).len());
         let rest = self.from(mark);
-        if !rest.starts_with(['=', ':']) || rest.starts_with("::") || end < self.value_end {
+        let compares = rest.starts_with("==") && (mark > end || rest.starts_with("== "));
+        if !rest.starts_with(['=', ':'])
+            || rest.starts_with("::")
+            || compares
+            || end < self.value_end
+        {
             return;
         }
         let is_long_mark = ["=>", ":=", ":**"].iter().find(|it| rest.starts_with(**it));

@@ -29,8 +29,20 @@ pub(super) fn looks_random(text: &str) -> bool {
     let changes = changes.count() - capitalised.count();
     let has_capital_or_digit = classes.iter().any(|class| class & (2 | 4) != 0);
     text.len() >= 8
+        && call_start(text).is_none()
         && changes * 4 >= text.len()
         && (has_capital_or_digit || changes * 3 >= text.len())
+}
+
+/// Where `text` calls a function by name, as code does: at its start, or after a dot.
+fn call_start(text: &str) -> Option<usize> {
+    let dots = text.match_indices('.').map(|(at, _)| (at, at + 1));
+    let (at, _) = std::iter::once((0, 0)).chain(dots).find(|&(_, start)| {
+        let rest = text.get(start..).unwrap_or_default();
+        let name = leading(rest, |c| c.is_ascii_lowercase() || c == '_');
+        name.len() >= 4 && rest.get(name.len()..).is_some_and(|it| it.starts_with('('))
+    })?;
+    Some(at)
 }
 
 /// Whether `text` is unlike a word of prose or a name in code: it mixes letters with digits or marks.
@@ -76,6 +88,13 @@ pub(super) fn program(text: &str) -> Option<&str> {
 /// Where a command begins within a value, which some program might hand to a shell. With `bare`, a
 /// program's name is enough. Otherwise it must have an argument, since a password can end in `;word`.
 pub(super) fn command_start(value: &str, bare: bool) -> Option<usize> {
+    let call = call_start(value).filter(|at| bare && *at > 0);
+    call.into_iter()
+        .chain(shell_command_start(value, bare))
+        .min()
+}
+
+fn shell_command_start(value: &str, bare: bool) -> Option<usize> {
     let separates = |c: char| OPERATORS.contains(&c) || matches!(c, '`' | '\n');
     let (at, _) = value.match_indices(separates).find(|&(at, mark)| {
         let (before, rest) = value.split_at(at + mark.len());
