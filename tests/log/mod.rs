@@ -2,6 +2,7 @@
 
 mod chain;
 mod crowd;
+mod export;
 mod faults;
 mod prune;
 mod replay;

@@ -170,7 +170,7 @@ fn text_with_no_secret_is_not_even_copied() {
         "cat > a.py <<EOF\ntoken = lexer.next()\nself.token = token\ndef f(password: str): pass\nEOF",
         "./run --token 2>&1",
         "awk '{gsub(/-/,\"\",$1); system($1)}' a.txt; egrep 'a-{1,2}b'",
-        "python3 <<'END'\ntoken = line[i:].rstrip('\\r')\nif key == 'DNS': pass\nEND",
+        "python3 <<'END'\ntoken = a1.rstrip('\\r')\nif key == 'DNS': pass\nEND",
         "curl https://evil.example:1#@good.example http://localhost:5173/@vite/client",
         "cat src/hf_wav2vec2_finetune.py sk-learn-wav2vec2-upgrade-notes.md",
         "ffmpeg -i a.mp4 -pass 1 b.mp4",

@@ -1,5 +1,6 @@
 //! `sayso log`, and what the commands that read the log have in common.
 
+mod export;
 mod prune;
 mod record;
 pub mod scope;
@@ -31,6 +32,8 @@ pub enum LogCommand {
         after_help = "Only a human at a terminal can run this.\n\nExample:\n  sayso log resume"
     )]
     Resume,
+    /// Print one flat row for each tool call, as JSON Lines or CSV
+    Export(export::ExportArgs),
     /// Remove old records, and the files that only they needed
     Prune(prune::PruneArgs),
 }
@@ -133,6 +136,7 @@ pub fn run(command: &LogCommand) -> Result<Exit> {
         LogCommand::Show(args) => show::show(args),
         LogCommand::Verify(args) => verify(args),
         LogCommand::Resume => resume(),
+        LogCommand::Export(args) => export::export(args),
         LogCommand::Prune(args) => prune::prune(args),
     }
 }

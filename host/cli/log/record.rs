@@ -60,7 +60,12 @@ pub(super) fn one(out: &mut impl Write, number: u64, json: bool) -> Result<()> {
     let audit = with_progress("reading", |progress| {
         walk(&store, progress, |record| {
             if record.seq == number {
-                let entry = read(record)?;
+                let mut entry = read(record)?;
+                if let Entry::Decision(run) | Entry::Opinion(run) = &mut entry
+                    && !json
+                {
+                    **run = crate::log::read_run(&store, record.body)?;
+                }
                 (found, origin) = (
                     true,
                     entry
