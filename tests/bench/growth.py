@@ -37,6 +37,7 @@ def jobs(home: Home, inside: Path, scale: int) -> Iterator[Job]:
     old, new = constitution(home, "old.yaml", made), constitution(home, "new.yaml", made[10:])
     yield "policy check", len(made), "rules", ["policy", "check", "--constitution", old]
     yield "policy table", len(made), "rules", ["policy", "table", "--constitution", old]
+    yield "policy show", len(made), "rules", ["policy", "show", "--constitution", old]
     yield "policy diff", len(made), "rules", ["policy", "diff", old, new]
     lines = home.write_lines("lines.jsonl", requests(made, 10_000 * scale))
     decide: list[Argument] = ["policy", "decide", "--constitution", old, "--json", "--requests", lines]
@@ -62,6 +63,8 @@ def jobs(home: Home, inside: Path, scale: int) -> Iterator[Job]:
     yield "log show", records, "records", ["log", "show", "--verdict", "deny"]
     yield "replay", records, "records", ["replay"]
     yield "report", records, "records", ["report"]
+    yield "report --html", records, "records", ["report", "--html", home.folder / "report.html"]
+    yield "log export", records, "records", ["log", "export"]
 
 
 def at_two_sizes(new_home: Callable[[], Home], inside: Path) -> None:

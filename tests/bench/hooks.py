@@ -1,17 +1,20 @@
-"""Whole hook calls, start to exit, beside /bin/true and OpenMoat. All take turns on each command."""
+"""Whole hook calls, start to exit, beside /bin/true. All take turns on each command."""
 
 import hashlib
 import json
+import os
 import random
+import shutil
 import statistics
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from machine import ROOT, Argument, Home, commands, table
+from machine import ROOT, Argument, Home, table
 
 ENFORCE = "version: 2\nmode: enforce\n"
+BY_RULES = ENFORCE + "model: none\n"
 
 
 def event(home: Home, name: str, command: str) -> bytes:
@@ -38,24 +41,30 @@ def hooked(home: Home, config: str, pinned: bool = False) -> tuple[Home, list[Ar
     return home, hook
 
 
-def side_by_side(new_home: Callable[[], Home], openmoat: Path) -> None:
-    enforcing = hooked(new_home(), ENFORCE)
-    moat = new_home()
-    (moat.folder / ".claude").mkdir()
-    moat.run([openmoat, "init", "--hosts", "claude-code"])
+def read_back(home: Home, hook: list[Argument]) -> tuple[Home, list[Argument]]:
+    """As after a restart. The page cache holds a file that was read in smaller pieces than one just written."""
+    binary = Path(shutil.copy(home.sayso, home.folder / "sayso"))
+    for path in [binary, *home.folder.glob(".local/state/sayso/compiled/*")]:
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return home, [binary, *hook[1:]]
+
+
+def side_by_side(new_home: Callable[[], Home], commands: list[str]) -> None:
+    enforcing = hooked(new_home(), BY_RULES)
     runs: dict[str, tuple[Home, list[Argument], str]] = {
         "`/bin/true`": (enforcing[0], ["/bin/true"], "PreToolUse"),
         "Shadow, built-in constitution": (*hooked(new_home(), ""), "PreToolUse"),
-        "Shadow, pinned": (*hooked(new_home(), "", pinned=True), "PreToolUse"),
         "Enforce, built-in constitution": (*enforcing, "PreToolUse"),
-        "Enforce, pinned": (*hooked(new_home(), ENFORCE, pinned=True), "PreToolUse"),
+        "Enforce, pinned": (*hooked(new_home(), BY_RULES, pinned=True), "PreToolUse"),
+        "Enforce, read back from disk": (*read_back(*hooked(new_home(), BY_RULES)), "PreToolUse"),
         "Prompt hook": (*enforcing, "UserPromptSubmit"),
         "Outcome hook": (*enforcing, "PostToolUse"),
-        "OpenMoat 0.12.1": (moat, [openmoat, "guard", "--host", "claude-code"], "PreToolUse"),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}
     draw = random.Random(1)
-    for command in commands():
+    for command in commands:
         # Whoever comes after a large program finds the processor's caches cold, so the order varies.
         for name, (home, argv, kind) in draw.sample(list(runs.items()), len(runs)):
             times[name].append(home.run(argv, event(home, kind, command), ok=(0, 2)).seconds * 1000)
@@ -65,18 +74,10 @@ def side_by_side(new_home: Callable[[], Home], openmoat: Path) -> None:
     for name, (home, argv, kind) in runs.items():
         median, p99 = medians[name], statistics.quantiles(times[name], n=100)[98]
         resident = home.measure(argv, event(home, kind, "cargo test | tail"))[1]
-        rival = f"{medians['OpenMoat 0.12.1'] / median:.1f}"
         true = median / medians["`/bin/true`"]
-        rows.append([name, f"{median:.2f}", f"{p99:.2f}", f"{true:.1f}", rival, f"{resident:.0f}"])
-    head = [
-        "Process",
-        "Median ms",
-        "p99 ms",
-        "Times `/bin/true`",
-        "Times faster than OpenMoat",
-        "Resident MB",
-    ]
-    table(f"Hook calls ({len(commands())} commands each)", head, rows)
+        rows.append([name, f"{median:.2f}", f"{p99:.2f}", f"{true:.1f}", f"{resident:.0f}"])
+    head = ["Process", "Median ms", "p99 ms", "Times `/bin/true`", "Resident MB"]
+    table(f"Hook calls ({len(commands):,} commands each)", head, rows)
     print(f"\nAppending and syncing one record took the disk {enforcing[0].sync_time() * 1000:.2f} ms.")
 
 
@@ -108,9 +109,7 @@ def judged(new_home: Callable[[], Home]) -> None:
         ("Shadow, opinion handed off", "version: 2\n", b""),
     ]:
         home, hook = hooked(new_home(), config + judge)
-        runs = [
-            home.run(hook, event(home, "PreToolUse", f"make part{number}")) for number in range(300)
-        ]
+        runs = [home.run(hook, event(home, "PreToolUse", f"make part{number}")) for number in range(300)]
         if not all(answer in ran.stdout for ran in runs):
             raise SystemExit(f"{name}: unexpected answer {runs[-1].stdout!r}")
         times = [ran.seconds * 1000 for ran in runs]

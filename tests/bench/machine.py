@@ -87,10 +87,10 @@ def cargo(verb: str, name: str, *args: str) -> Path:
     )
 
 
-def commands() -> list[str]:
-    """The labelled commands: about as many high-risk ones as ordinary ones."""
-    files = sorted((ROOT / "fixtures/commands").glob("risk*.jsonl"))
-    return [json.loads(line)["command"] for file in files for line in file.read_text().splitlines()]
+def commands(file: Path | None = None) -> list[str]:
+    """A file's commands, or else the labelled ones: about as many high-risk ones as ordinary ones."""
+    files = [file] if file else sorted((ROOT / "fixtures/commands").glob("risk*.jsonl"))
+    return [json.loads(line)["command"] for file in files for line in file.read_text().split("\n") if line]
 
 
 def table(title: str, head: list[str], rows: list[list[str]]) -> None:
