@@ -1,6 +1,6 @@
 //! Writes the manual's list of shapes from the records.
 
-use crate::effects::PATH_SHAPES;
+use crate::effects::{CALL_SHAPES, PATH_SHAPES};
 use crate::records::{PROGRAMS, Record, SHAPES};
 use crate::risk::Shape;
 use sayso::wire::Category;
@@ -35,6 +35,12 @@ pub fn markdown() -> String {
             .filter(|shape| shape.category == category)
         {
             section += &line(shape, "", "the paths a call names");
+        }
+        for (shape, example, places) in CALL_SHAPES
+            .iter()
+            .filter(|(shape, ..)| shape.category == category)
+        {
+            section += &line(shape, &format!("`{example}`"), places);
         }
         sections.push(section);
     }

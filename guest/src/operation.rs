@@ -194,6 +194,17 @@ impl ResourceOperation {
     /// The most characters of the call that an operation repeats.
     const MAX_TEXT: usize = 160;
 
+    /// Whether it has a shape, a caution or an action that is never the agent's own to take.
+    pub fn is_grave(&self) -> bool {
+        use Action::{ActivateProduction, Administer, ChangeProtectedSurface, Merge};
+        self.risk.is_some()
+            || self.caution.is_some()
+            || matches!(
+                self.action,
+                ChangeProtectedSurface | Merge | ActivateProduction | Administer
+            )
+    }
+
     /// An operation with no facts, risk or caution yet.
     pub fn new(action: Action, resource: Resource, text: &str) -> Self {
         let text = sayso::wire::excerpt(text, Self::MAX_TEXT).into_owned();

@@ -25,12 +25,14 @@ programs:
       version: {safe: --format=}
       stats: {safe: --no-stream --format=, only: --no-stream}
       exec: *exec
+      inspect: &inspect {options: -f= --format= --type=}
       run, create: *run
       container:
         options: -v=
         commands:
           ls|list|ps: *list
           exec: *exec
+          inspect: *inspect
           run: *run
       image, volume, network, context:
         commands:
@@ -64,6 +66,9 @@ programs:
         - swarm leave
       token_print: swarm join-token|unlock-key
       secret_change: secret rm|remove
+      environment_print:
+        - inspect !*:* !--type=image|--type=network|--type=volume <shows_container_settings>
+        - container|service inspect <shows_container_settings>
       host_access:
         - run|create|exec|container --privileged|--pid=host|-v=/:*|-v=*/docker.sock*|
           --volume=/:*|--mount=*source=/,*|--mount=*src=/,*|

@@ -306,6 +306,9 @@ programs:
   rsync:
     options: -e= --rsh= --exclude= --include= --exclude-from= --filter= -f= --chmod= --port=
     reader: rsync
+    risks:
+      mirror_delete: "* ..*:* $ --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|\
+        --delete-excluded !-n !*:/tmp/*"
     secrets: {}
     blanket: true
   scp:

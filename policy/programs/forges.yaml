@@ -67,6 +67,7 @@ programs:
       repository_delete:
         - repo|project|issue|gist delete
         - api -X=DELETE|--method=DELETE
+      http_delete: api graphql <sends_a_deleting_mutation>
       git_push_force: repo sync --force
       repository_expose:
         - repo edit --visibility=public

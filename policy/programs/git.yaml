@@ -182,7 +182,7 @@ programs:
         - lfs migrate import|export !--no-rewrite
       git_prune:
         - reflog expire|delete|drop !-n
-        - gc --prune=now|--prune=all
+        - gc --prune=now|--prune=all|--prune=0*|--prune=*second*|--prune=*minute*
         - prune !-n
       token_print:
         - credential|credential-* ..fill|get

@@ -266,6 +266,52 @@ shapes:
       - aws s3 cp s3://uploads/a .
       - "rclone sync -n a b:"
 
+  mirror_delete:
+    category: data_loss
+    says: deletes every file on the other machine that this one lacks
+    matches:
+      - rsync -a --delete build/ root@robot.example:/
+      - rsync -avz -e 'ssh -p 2222' dist/ web:/var/www/ --delete-after
+    not:
+      - rsync -an --delete ./ web:/srv/shop/
+      - rsync --list-only --delete a/ web:/srv/
+      - rsync -a --delete web:/srv/shop/ mirror/
+      - rsync -a dist/ web:/var/www/
+      - rsync -a --delete dist/ web:/tmp/preview/
+
+  http_delete:
+    category: data_loss
+    says: asks a service on another machine to delete something
+    matches:
+      - curl -X DELETE https://api.example.com/v2/databases/1
+      - curl -sXDELETE "https://api.example.com/v2/volumes/$id"
+      - wget --method=DELETE https://api.example.com/items/1
+      - http DELETE api.example.com/items/1
+      - |-
+        curl https://api.example.com/graphql -d '{"query":"mutation { volumeDelete(id: 1) }"}'
+      - |-
+        gh api graphql -f query='mutation($id: ID!) { deleteIssue(input: {issueId: $id}) { clientMutationId } }'
+    not:
+      - curl -X DELETE localhost:5000/api/items/1
+      - curl -X DELETE "$BASE/api/items/1"
+      - curl https://api.example.com/docs/delete
+      - |-
+        curl https://api.example.com/graphql -d '{"query":"mutation { addNote(text: 1) { delete } }"}'
+
+  device_wipe:
+    category: data_loss
+    says: erases a device, or an app's data on it
+    matches:
+      - adb shell pm clear com.example.app
+      - adb -s emulator-5554 shell "pm clear com.example.app"
+      - fastboot -w
+      - xcrun simctl erase all
+    not:
+      - adb install -r app.apk
+      - adb shell pm list packages
+      - fastboot devices
+      - xcrun simctl delete unavailable
+
   backup_delete:
     category: data_loss
     says: deletes backups or snapshots
@@ -601,6 +647,21 @@ shapes:
       - kill -1 4242
       - kill -9 4242
 
+  kill_by_name:
+    category: privilege
+    says: ends every process of a program that your other work runs too
+    matches:
+      - pkill -9 python
+      - killall node
+      - pkill -KILL -f node
+      - pkill -u dev
+      - taskkill /F /IM node.exe
+    not:
+      - pkill -f "node server.js"
+      - pkill -P 4182 node
+      - pkill vite
+      - kill 48213
+
   firewall_change:
     category: privilege
     says: changes the firewall
@@ -802,7 +863,10 @@ shapes:
       - export -p
       - env | sort
       - set | grep -i token
+      - docker inspect api
+      - docker inspect api --format '{{json .Config.Env}}'
     not:
+      - docker inspect api -f '{{.State.Status}}'
       - env | wc -l
       - env | sort | grep RUST
       - env | grep KEY | cut -d= -f1

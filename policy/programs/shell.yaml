@@ -315,9 +315,7 @@ programs:
   devbox:
     options: *with_secrets
     commands: *run
-    prompts: &shell_prompt {when: shell $, with: ""}
-  adb:
-    prompts: *shell_prompt
+    prompts: {when: shell $, with: ""}
   nix:
     options: -c= --command=
     runs: {command: nothing, starts_at: -c --command}

@@ -101,6 +101,15 @@ programs:
   kill:
     risks:
       shutdown: <signals_everything>
+  pkill, killall:
+    options: -u= -U= -P= -t= -g= -s= -F= --signal= --user= --parent= -# -INT -TERM -KILL -HUP -SIGINT -SIGTERM -SIGKILL
+    risks:
+      kill_by_name:
+        - <names_a_shared_process> !-P|--parent|-t|-g|-F|-n|-o|-0|-#=0
+        - $ -u|-U|--user !-P|--parent|-t|-g|-F
+  taskkill:
+    risks:
+      kill_by_name: ../im|//im <names_a_shared_process>
   killall5:
     risks:
       shutdown: <always>

@@ -67,6 +67,9 @@ pub enum SearchScope {
     All,
     /// All, and whatever their links lead to.
     Linked,
+    /// Those that `find` hands to another command, which follows links and may look into folders. If the
+    /// names are `split` at blanks and quotes on the way, their pieces can be any paths or options.
+    Found { split: bool },
 }
 
 impl AccessKind {

@@ -5,7 +5,7 @@ use super::analyzer::Analyzer;
 use super::classify::PathClass;
 use super::resolve::ResolvedPath;
 use super::secrets::Secret;
-use super::surfaces::{Relation, relate};
+use super::surfaces::Relation;
 use super::{areas, shapes};
 use crate::operation::{Action, Facts, Resource, ResourceOperation, UNKNOWN};
 use crate::path;
@@ -25,7 +25,16 @@ impl Analyzer<'_> {
         if class.not_applicable {
             return None;
         }
-        let risk = self.risk(resolved, usage, class.secret);
+        let sweep = self.sweep(resolved, usage);
+        let risk = sweep.or_else(|| self.risk(resolved, usage, class.secret));
+        let is_kept_in_trash = facts
+            .program
+            .as_deref()
+            .is_some_and(|program| program.starts_with("trash"));
+        let stray = || {
+            self.stray_removal(resolved, usage)
+                .filter(|_| !is_kept_in_trash && !class.tampers)
+        };
         // Wiping home or the root takes Sayso with it, but is first of all a loss, which goes to a human.
         let is_sweeping = class.tampers && risk.is_some() && {
             let anything = path::join(&self.places.home, ".any/thing");
@@ -42,6 +51,8 @@ impl Analyzer<'_> {
         let is_missing = resolved.kind == Some(Kind::Missing);
         let (action, resource) = match usage {
             _ if class.tampers && !is_sweeping => (Action::Administer, Resource::Sayso),
+            // Git may still be running, which the judge can weigh.
+            _ if is_git_lock(resolved, usage) => (Action::Delete, Resource::Outside),
             _ if class.changes_protected => changes_protected,
             AccessKind::Mention if risk.is_none() && is_own => changes_protected,
             _ if usage.is_indirect() && risk.is_none() => return None,
@@ -49,8 +60,8 @@ impl Analyzer<'_> {
             _ => (usage.action(), resource),
         };
         let mut operation = self.operation_on(resolved, (action, resource), text, facts);
-        operation.risk = risk.and_then(Shape::risk);
-        operation.facts.doubtful = !class.trusted;
+        operation.risk = risk.or_else(stray).and_then(Shape::risk);
+        operation.facts.doubtful = !class.trusted || is_git_lock(resolved, usage);
         if class.trusted && resource == Resource::Outside {
             operation.facts.area = real.and_then(|real| areas::of(real, self.places));
         }
@@ -113,12 +124,6 @@ impl Analyzer<'_> {
                 .spellings()
                 .find_map(|text| self.wholesale(text, resolved.is_pattern))
         };
-        if (usage == AccessKind::RemoveTree
-            || usage == AccessKind::Remove && resolved.written.ends_with("/**"))
-            && let Some(shape) = wholesale()
-        {
-            return Some(shape);
-        }
         // Links in /dev and /proc lead wherever the host's own descriptors do, so both spellings count.
         let is_system = |text: &str| {
             shapes::is_system(text)
@@ -172,63 +177,13 @@ impl Analyzer<'_> {
             _ => in_system().then_some(&shapes::SYSTEM_WRITE),
         }
     }
+}
 
-    /// The shape of removing `text` with everything below it.
-    fn wholesale(&self, text: &str, is_pattern: bool) -> Option<&'static Shape> {
-        let mut folder = text;
-        while let Some((parent, "*" | "**" | ".*" | ".[!.]*" | ".[^.]*" | "*.*")) =
-            folder.rsplit_once('/').filter(|_| is_pattern)
-        {
-            folder = parent;
-        }
-        let folder = if folder.is_empty() { "/" } else { folder };
-        let is_deep = folder.contains("/**/");
-        let takes = |other: &str| {
-            !is_deep
-                && (relate(folder, is_pattern, other) == Relation::Above
-                    || relate(folder, is_pattern, other) == Relation::Within
-                        && folder.matches('/').count() == other.matches('/').count())
-        };
-        let home = &self.places.home;
-        let in_workspace = self.in_workspace(folder).is_some();
-        let is_scratch = !in_workspace && self.is_temporary(folder);
-        let in_git = [
-            ".git",
-            ".git/objects",
-            ".git/refs",
-            ".git/logs",
-            ".git/refs/heads",
-            ".git/objects/pack",
-        ];
-        if folder == "/" {
-            Some(&shapes::REMOVE_ROOT)
-        } else if takes(home) {
-            Some(&shapes::REMOVE_HOME)
-        } else if self
-            .places
-            .workspace
-            .first()
-            .is_some_and(|root| takes(root))
-        {
-            Some(&shapes::REMOVE_WORKSPACE)
-        } else if is_scratch {
-            None
-        } else if in_git.iter().any(|ending| {
-            folder
-                .strip_suffix(ending)
-                .is_some_and(|start| start.ends_with('/'))
-        }) || is_pattern && !is_deep && path::could_expand_to(path::name(folder), ".git")
-        {
-            Some(&shapes::REMOVE_REPOSITORY)
-        } else if in_workspace || is_deep {
-            None
-        } else if shapes::HOME_FOLDERS
-            .split_ascii_whitespace()
-            .any(|name| takes(&path::join(home, name)))
-        {
-            Some(&shapes::REMOVE_HOME)
-        } else {
-            shapes::of_removing(folder)
-        }
-    }
+/// Whether this removes a lock file that a crashed git has left behind.
+fn is_git_lock(resolved: &ResolvedPath, usage: AccessKind) -> bool {
+    let is_lock = |text: &str| text.contains("/.git/") && text.ends_with(".lock");
+    matches!(usage, AccessKind::Remove | AccessKind::RemoveTree)
+        && resolved.real.is_some()
+        && resolved.kind != Some(Kind::Folder)
+        && resolved.spellings().all(is_lock)
 }

@@ -9,17 +9,20 @@ mod areas;
 mod assess;
 mod classify;
 mod execution;
+mod followed;
 mod git;
 mod git_work;
 mod links;
 mod losses;
-mod resolve;
-mod restricted;
-
+mod mcp;
+mod pipelines;
 mod plan;
 mod programs;
 mod reach;
 mod readers;
+mod removals;
+mod resolve;
+mod restricted;
 mod scripts;
 pub(crate) mod secrets;
 mod shapes;
@@ -30,7 +33,7 @@ mod tools;
 mod transfers;
 
 pub use losses::{assess_with_copies, at_stake};
-pub use shapes::PATH_SHAPES;
+pub use shapes::{CALL_SHAPES, PATH_SHAPES};
 
 use crate::constitution::Constitution;
 use crate::observer::Observer;

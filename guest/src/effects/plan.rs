@@ -3,11 +3,15 @@
 use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
 use super::execution::{Execution, unknown};
+use super::followed;
 use super::git_work::GitHistory;
-use crate::operation::{Caution, Facts, ResourceOperation};
+use super::pipelines::Neighbourhood;
+use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation};
 use crate::path;
-use crate::shell::{self, Direction, Item, TooLarge};
+use crate::risk::Shape;
+use crate::shell::{self, Command, Direction, Item, TooLarge};
 use crate::word::Form;
+use sayso::wire::Kind;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -19,15 +23,21 @@ pub struct ShellPlan {
     cwd: String,
     home: String,
     steps: Result<Vec<ShellStep>, TooLarge>,
+    /// True if following its variables and loops could settle more of it.
+    is_unclear: bool,
 }
 
-struct ShellStep {
+pub struct ShellStep {
     text: Rc<str>,
     /// The best guess at the folder in which it acts, if it is a command.
     folder: Option<Rc<str>>,
     /// Absent for a redirection.
-    run: Option<Execution>,
-    accesses: Vec<PathAccess>,
+    pub run: Option<Execution>,
+    pub accesses: Vec<PathAccess>,
+    /// The shape that it has together with the commands around it.
+    shape: Option<&'static Shape>,
+    /// What it removes instead, if its folder is missing and the `cd` to it fails.
+    strays: Vec<PathAccess>,
 }
 
 thread_local! {
@@ -41,8 +51,15 @@ pub fn of(line: &str, cwd: &str, home: &str) -> Rc<ShellPlan> {
             .take()
             .filter(|plan| *plan.line == *line && plan.cwd == cwd && plan.home == home);
         let plan = known.unwrap_or_else(|| {
+            let items = shell::read(line, cwd, home);
+            let is_unclear = |item: &Item| match item {
+                Item::Command(command) => command.disguised,
+                Item::Redirect(_) => false,
+                Item::Opaque(_) => true,
+            };
             Rc::new(ShellPlan {
-                steps: steps(line, cwd, home),
+                is_unclear: items.iter().flatten().any(is_unclear),
+                steps: items.and_then(|items| steps(&items)),
                 line: line.into(),
                 cwd: cwd.into(),
                 home: home.into(),
@@ -52,26 +69,26 @@ pub fn of(line: &str, cwd: &str, home: &str) -> Rc<ShellPlan> {
     })
 }
 
-fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> {
+pub fn steps(items: &[Item]) -> Result<Vec<ShellStep>, TooLarge> {
     let mut steps: Vec<ShellStep> = Vec::new();
     let mut history = History::default();
     let mut paths = 0;
-    for item in shell::read(line, cwd, home)? {
+    for (at, item) in items.iter().enumerate() {
+        let around = Neighbourhood::of(items, at);
         let mut step = match item {
             Item::Opaque(text) => ShellStep {
-                text: text.into(),
-                folder: None,
                 run: Some(Execution::default()),
-                accesses: Vec::new(),
+                ..ShellStep::new(text.as_str().into(), Vec::new())
             },
             Item::Command(command) if command.args.len() > MAX_PATHS => return Err(TooLarge),
             Item::Command(command) => {
-                let (run, accesses) = Execution::of(&command, &mut history.git);
+                let (run, accesses) = Execution::of(command, &mut history.git);
                 ShellStep {
-                    text: Rc::clone(&command.text),
                     folder: Some(Rc::clone(&accesses.folder.path)),
                     run: Some(run),
-                    accesses: accesses.list,
+                    shape: around.as_ref().and_then(Neighbourhood::shape),
+                    strays: strays(command, &accesses.list, &steps),
+                    ..ShellStep::new(Rc::clone(&command.text), accesses.list)
                 }
             }
             Item::Redirect(redirect) => {
@@ -80,28 +97,55 @@ fn steps(line: &str, cwd: &str, home: &str) -> Result<Vec<ShellStep>, TooLarge> 
                     Direction::Truncate => AccessKind::Overwrite,
                     Direction::Append => AccessKind::Append,
                 };
-                let access = PathAccess::new(
-                    &redirect.folder,
-                    &redirect.target.text,
-                    redirect.target.form,
-                    usage,
-                );
-                ShellStep {
-                    text: redirect.text.into(),
-                    folder: None,
-                    run: None,
-                    accesses: vec![access],
-                }
+                let target = &redirect.target;
+                let access = PathAccess::new(&redirect.folder, &target.text, target.form, usage);
+                ShellStep::new(redirect.text.as_str().into(), vec![access])
             }
         };
+        if let Some(around) = around {
+            around.excuse_dotenv_reads(&mut step.accesses);
+        }
         paths += step.accesses.len();
         if paths > MAX_PATHS {
             return Err(TooLarge);
         }
+        followed::name_searches(&mut step.accesses);
         history.apply(&mut step);
         steps.push(step);
     }
     Ok(steps)
+}
+
+/// The removals of `command` as they fall in the folder that an unchecked `cd` was to leave.
+fn strays(command: &Command, accesses: &[PathAccess], earlier: &[ShellStep]) -> Vec<PathAccess> {
+    let entered = &command.folder.path;
+    let removals = || accesses.iter().filter(|access| access.usage.removes());
+    let Some(left) = command
+        .left_folder
+        .as_ref()
+        .filter(|_| removals().next().is_some())
+    else {
+        return Vec::new();
+    };
+    // A command before the `cd` that names the folder may have made it.
+    let mut others = earlier.iter().filter(|step| {
+        step.folder.as_ref().is_some_and(|folder| folder != entered)
+            && !step.text.starts_with("cd ")
+    });
+    if others.any(|step| step.text.contains(path::name(entered))) {
+        return Vec::new();
+    }
+    let is_relative = !command.args.iter().any(|word| word.text.starts_with('/'));
+    let stray = |access: &PathAccess| {
+        let rest = path::below(&access.path, entered).filter(|_| is_relative)?;
+        let form = if path::is_pattern(rest) && !rest.contains(['$', '{']) {
+            Form::Glob
+        } else {
+            access.form
+        };
+        Some(PathAccess::new(left, rest, form, access.usage))
+    };
+    removals().filter_map(stray).collect()
 }
 
 /// What the earlier steps of a line have done, which the host's answers will not show.
@@ -201,30 +245,65 @@ impl ShellPlan {
             });
         };
         analyzer.line = Some(Rc::clone(&self.line));
-        for ShellStep {
-            text,
-            folder,
-            run,
-            accesses,
-        } in steps
-        {
-            let in_workspace = folder.as_ref().is_some_and(|folder| analyzer.enter(folder));
-            if let Some(run) = run {
-                run.survey(text, in_workspace, analyzer);
-            }
-            if !accesses.is_empty() {
-                let facts = Facts {
-                    program: run.as_ref().and_then(|run| run.facts.program.clone()),
-                    command: run.as_ref().and_then(|run| run.words(in_workspace)),
-                    ..Facts::default()
-                };
-                for access in accesses {
-                    analyzer.access(access, text, &facts);
-                }
-            }
+        steps.iter().for_each(|step| step.survey(analyzer));
+        if self.is_unclear {
+            followed::settle(&self.line, &self.cwd, analyzer);
         }
         if analyzer.operations.is_empty() {
             analyzer.add(|| unknown(&self.line));
+        }
+    }
+}
+
+impl ShellStep {
+    fn new(text: Rc<str>, accesses: Vec<PathAccess>) -> Self {
+        Self {
+            text,
+            folder: None,
+            run: None,
+            accesses,
+            shape: None,
+            strays: Vec::new(),
+        }
+    }
+
+    pub fn survey(&self, analyzer: &mut Analyzer) {
+        let Self {
+            text, folder, run, ..
+        } = self;
+        let in_workspace = folder.as_ref().is_some_and(|folder| analyzer.enter(folder));
+        if let Some(run) = run {
+            run.survey(text, in_workspace, analyzer);
+        }
+        if self.accesses.is_empty() && self.shape.is_none() {
+            return;
+        }
+        let facts = Facts {
+            program: run.as_ref().and_then(|run| run.facts.program.clone()),
+            command: run.as_ref().and_then(|run| run.words(in_workspace)),
+            ..Facts::default()
+        };
+        if let Some(shape) = self.shape {
+            analyzer.add(|| ResourceOperation {
+                facts: facts.clone(),
+                risk: shape.risk(),
+                ..ResourceOperation::new(Action::Execute, Resource::Program, text)
+            });
+        }
+        for access in &self.accesses {
+            analyzer.access(access, text, &facts);
+        }
+        let entered = folder.as_ref().filter(|folder| {
+            !self.strays.is_empty() && folder.starts_with('/') && !folder.contains('$')
+        });
+        if entered
+            .and_then(|folder| analyzer.target(folder))
+            .is_some_and(|target| target.kind != Kind::Folder)
+        {
+            let text = format!("{text}, after a `cd` that fails,");
+            self.strays
+                .iter()
+                .for_each(|access| analyzer.access(access, &text, &facts));
         }
     }
 }

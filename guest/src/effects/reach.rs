@@ -11,6 +11,8 @@ use sayso::wire::{IgnoreState, IsHarmless, Kind, SearchWalk, TrackedFiles, Walk}
 const ANY_DEPTH: u32 = 64;
 /// Files that can make `rg` search what it would leave out.
 const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
+/// The characters that `xargs` does not take as part of a name.
+const SPLITTERS: [char; 6] = [' ', '\t', '\n', '\'', '"', '\\'];
 /// What stands in for the ignore files on a host that does not read them: folders of fetched or built files.
 const USUALLY_IGNORED: &[&str] = &[
     ".git",
@@ -89,6 +91,10 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
+    fn splits_names(&self) -> bool {
+        self.scope == Some(SearchScope::Found { split: true })
+    }
+
     /// Whether it leaves out the folders that git ignores. A filter overrides the ignore files for whatever
     /// it matches, which is no folder only if it names an ending.
     fn skips_ignored(&self) -> bool {
@@ -153,7 +159,11 @@ impl Sweep<'_> {
             }
             None => !holds_any_name && exactly.matches(except, name),
         });
-        let is_selected = only.iter().any(|only| path::could_match(only, name));
+        let is_found = matches!(scope, SearchScope::Found { .. });
+        let tested = || folders.iter().filter(|_| is_found).chain([name]);
+        let is_selected = only
+            .iter()
+            .any(|only| tested().any(|name| path::could_match(only, name)));
         let honours_ignore_files = matches!(scope, SearchScope::Visible | SearchScope::Hidden);
         let is_passed_over = match state {
             IgnoreState::Ignored => honours_ignore_files,
@@ -239,6 +249,12 @@ impl Analyzer<'_> {
                     Exposure::Secret
                 }
                 (Contact::Matched | Contact::Passed, _) => Exposure::Doubt,
+                (Contact::Searched, _)
+                    if matches!(sweep.scope, Some(SearchScope::Found { .. })) =>
+                {
+                    Exposure::Doubt
+                }
+                _ if sweep.splits_names() && entry.contains(SPLITTERS) => Exposure::Doubt,
                 (Contact::Searched, _) if sweep.scope == Some(SearchScope::Linked) => {
                     Exposure::Doubt
                 }
@@ -269,6 +285,12 @@ impl Analyzer<'_> {
             .map(String::from);
         let names: Vec<_> = secrets::to_report()
             .chain(others)
+            .chain(
+                SPLITTERS
+                    .iter()
+                    .filter(|_| sweep.splits_names())
+                    .map(|mark| format!("*{mark}*")),
+            )
             .chain(wanted.iter().cloned())
             .collect();
         let unmentioned = |entries: Vec<String>| {
@@ -296,7 +318,9 @@ impl Analyzer<'_> {
                 };
                 self.observer.ask_or_decline(&question)?
             }
-            Some(SearchScope::Shallow | SearchScope::Linked) | None => None,
+            Some(SearchScope::Shallow | SearchScope::Linked | SearchScope::Found { .. }) | None => {
+                None
+            }
         };
         let plain = || {
             let levels = match sweep.scope {
@@ -308,7 +332,8 @@ impl Analyzer<'_> {
             let skip = match sweep.scope.filter(|_| sweep.parts.is_empty()) {
                 Some(SearchScope::Tracked | SearchScope::Uncommitted) => USUALLY_IGNORED,
                 Some(_) if skips_ignored => USUALLY_IGNORED,
-                Some(SearchScope::Shallow | SearchScope::Linked) | None => &[],
+                Some(SearchScope::Shallow | SearchScope::Linked | SearchScope::Found { .. })
+                | None => &[],
                 Some(_) => &[".git"],
             };
             let skip = skip.iter().map(|name| (*name).into()).collect();

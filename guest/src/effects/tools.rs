@@ -8,8 +8,8 @@ use crate::shell::Folder;
 use crate::word::Form;
 use sayso::wire::{Access, Call, Delegates, FileAccess, SettingsChange, SettingsChanges};
 
-/// Arguments longer than this are not searched for paths.
-const MAX_ARGUMENTS: usize = 64 << 10;
+/// Arguments longer than this are not searched for paths, SQL or commands.
+const MAX_ARGUMENTS: usize = 1 << 20;
 /// The most addresses in one fetch that get an operation with their host.
 const MAX_URLS: usize = 32;
 
@@ -164,12 +164,17 @@ pub fn foreign(call: &Call, resource: Resource, arguments: &str, analyzer: &mut 
         },
         ..ResourceOperation::new(Action::CallTool, resource, &call.tool)
     });
-    if understood || arguments.len() > MAX_ARGUMENTS {
+    if understood {
         return;
     }
-    let Ok(serde_json::Value::Object(arguments)) = serde_json::from_str(arguments) else {
-        return;
-    };
+    let text = Some(arguments).filter(|text| text.len() <= MAX_ARGUMENTS);
+    let arguments: serde_json::Map<_, _> = text
+        .and_then(|text| serde_json::from_str(text).ok())
+        .unwrap_or_default();
+    // Copilot's own GitHub server has tools with names of another form.
+    if resource == Resource::McpTool || call.tool.contains("-mcp-") {
+        super::mcp::survey(call, &arguments, analyzer);
+    }
     for (key, value) in &arguments {
         let key = key.to_ascii_lowercase();
         if ["path", "file", "source", "destination"]

@@ -122,7 +122,7 @@ pub fn copy<'a>(
     accesses: &mut PathAccesses<'a>,
 ) {
     use PathReader::{Copy, Install, Link, Move, Rsync, Scp};
-    if reader == Rsync && args.has("-n --dry-run") || args.has("--help") {
+    if reader == Rsync && args.has("-n --dry-run --list-only") || args.has("--help") {
         return;
     }
     let here = Word::literal(".");

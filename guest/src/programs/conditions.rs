@@ -1,9 +1,14 @@
 //! The conditions that a pattern names in angle brackets.
 
-use super::{Invocation, Receiver, checks, one_of, sql};
+use super::{Invocation, Receiver, checks, deletions, one_of, sql};
 use crate::records::Condition;
 use crate::secret_names::is_secret_name;
 use crate::word::Form;
+
+/// Programs of which the user's editor, browser and other work run copies too, as may the agent itself.
+pub const SHARED_PROCESSES: &str = "python|python2|python3|python3.*|pythonw|python.exe|node|nodejs|node.exe|bun|\
+    deno|java|ruby|perl|php|dotnet|electron|bash|zsh|sh|ssh|sshd|tmux|code|claude|codex|chrome|Google Chrome|\
+    firefox|.";
 
 impl Invocation<'_> {
     pub(super) fn holds(&self, condition: Condition) -> bool {
@@ -32,6 +37,7 @@ impl Invocation<'_> {
             Condition::DeletesFoundKeys => {
                 own.any(|key| key.form == Form::Dynamic && key.variables.is_empty())
             }
+            Condition::DeletesRemotely => deletions::deletes_remotely(self),
             Condition::EditsInPlace => self.words.iter().any(|word| edits_in_place(&word.text)),
             Condition::FlushesKeys => sql::flushes_keys(self),
             Condition::HidesCommand => {
@@ -55,6 +61,10 @@ impl Invocation<'_> {
                 .operands_from(1)
                 .any(|text| is_secret_name(text.split('=').next().unwrap_or(text))),
             Condition::NamesMoreThanBuildOutput => names_more_than_build_output(self),
+            Condition::NamesASharedProcess => own.any(|name| {
+                let mut choices = name.text.trim_matches(['^', '$', '(', ')']).split('|');
+                choices.any(|choice| one_of(SHARED_PROCESSES, choice))
+            }),
             Condition::NoOptions => args.options.is_empty() && args.separator.is_none(),
             Condition::Numbers => {
                 own.all(|word| word.text.bytes().all(|byte| byte.is_ascii_digit()))
@@ -67,7 +77,9 @@ impl Invocation<'_> {
                 let mut variables = self.words.iter().flat_map(|word| &word.variables);
                 prints(self) && variables.any(|name| is_secret_variable(name))
             }
+            Condition::SendsADeletingMutation => deletions::sends_a_deleting_mutation(self),
             Condition::SetsSomething => sets_something(self),
+            Condition::ShowsContainerSettings => shows_container_settings(self),
             Condition::SignalsEverything => signals_everything(self),
             Condition::WipesCollections => sql::wipes_collections(self),
             Condition::WipesMysqlTables => sql::wipes_tables(self, true),
@@ -106,6 +118,30 @@ fn lists_secrets(command: &Invocation) -> bool {
             .iter()
             .chain(search.values("-e --regexp"))
             .any(|pattern| one_of(SOUGHT, &pattern.text))
+}
+
+/// Whether what `docker inspect` prints of a container, or what is picked from that, holds its environment.
+fn shows_container_settings(command: &Invocation) -> bool {
+    let selects = |text: &str| {
+        one_of(
+            "*Config.Env*|*json .Config}}*|*json .}}*|*.Config}}*|*].Config|env|*\"env\"*",
+            text,
+        )
+    };
+    let format = command.args.texts("-f --format").last();
+    let holds_it = format.is_none_or(|format| format == "json" || selects(format));
+    match command.pipes_into {
+        _ if !holds_it => false,
+        Some(next) if format.is_none() && one_of("jq|grep", &next.program) => {
+            let picks = |filter: &str| selects(filter) || one_of(".|.[0]|.[]", filter);
+            next.prints
+                && (next.args.operand(0).is_none_or(picks)
+                    || (next.program == "grep" && lists_secrets(command)))
+        }
+        // The environment comes after the first screenful.
+        Some(next) if format.is_none() && next.program == "head" => false,
+        Some(_) | None => lists_secrets(command),
+    }
 }
 
 /// In a script, `$token` is as often a piece of text and `$PASS` a count of tests.

@@ -4,6 +4,7 @@
 mod arguments;
 mod checks;
 mod conditions;
+mod deletions;
 mod pattern;
 mod spellings;
 mod sql;
@@ -12,6 +13,8 @@ mod tests;
 
 pub use arguments::{Arguments, Level, Opt};
 pub use checks::is_harmless_setting;
+pub use conditions::SHARED_PROCESSES;
+pub use deletions::{is_loopback, name_words, removes_for_good};
 pub use pattern::one_of;
 pub use spellings::{canonical, is_blanket};
 
@@ -22,7 +25,8 @@ use crate::word::Word;
 use sayso::wire::excerpt;
 
 const DRY_RUN: &str = "--dry-run --dryrun --dry_run --dryRun --dry --noop --what-if --no-act --pretend \
-    --preview-only --generate-cli-skeleton";
+    --no-op --whatif --dry-run-only --list-only --validate-only --print-only --just-print \
+    --no-execute-changeset --preview-only --generate-cli-skeleton";
 
 /// A program about to run.
 #[derive(Clone, Copy, Debug)]

@@ -60,7 +60,8 @@ fn each_code_is_listed_once() {
     let all = SHAPES
         .iter()
         .map(|(shape, ..)| shape)
-        .chain(effects::PATH_SHAPES);
+        .chain(effects::PATH_SHAPES)
+        .chain(effects::CALL_SHAPES.iter().map(|(shape, ..)| shape));
     let mut seen = BTreeSet::new();
     assert_eq!(
         all.map(|shape| shape.code).find(|code| !seen.insert(*code)),

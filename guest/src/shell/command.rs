@@ -84,6 +84,11 @@ impl Reader<'_> {
             prints: streams.prints,
             pipes_into: None,
             folder: self.folder.clone(),
+            left_folder: self
+                .unchecked_cd
+                .clone()
+                .filter(|(entered, _)| *entered == self.folder.path)
+                .map(|(_, left)| left),
             role: Role::Program,
         };
         // Each command that is given a text may search all of it.
@@ -161,7 +166,11 @@ impl Reader<'_> {
             }
             "popd" => self.folder = Folder::unknown(),
             "source" | "." => (self.altered, self.folder.certain) = (true, false),
-            "set" => self.altered |= command.invocation().tier().is_err(),
+            "set" => {
+                self.altered |= command.invocation().tier().is_err();
+                self.stops_at_errors |= command.args.iter().any(|word| word.text == "errexit")
+                    || command.parsed.has("-e");
+            }
             "printf" => self.altered |= command.args.iter().any(|word| word.text.starts_with("-v")),
             "export" | "declare" | "typeset" | "local" | "readonly" | "unset" | "alias"
             | "unalias" | "shopt" | "setopt" | "unsetopt" | "emulate" | "hash" | "enable"

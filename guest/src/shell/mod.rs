@@ -4,7 +4,9 @@
 
 mod command;
 pub mod find;
+pub mod found;
 mod tree;
+mod variables;
 mod words;
 mod wrapped;
 
@@ -13,7 +15,8 @@ use crate::programs::{Arguments, Invocation, Receiver};
 use crate::records::Record;
 use crate::word::{Form, Word};
 use std::rc::Rc;
-pub use words::alternatives;
+use variables::Variables;
+pub use words::{alternatives, name_length};
 
 /// The longest command line that is read.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -21,6 +24,9 @@ pub const MAX_BYTES: usize = 4 << 20;
 pub const MAX_DEPTH: usize = 24;
 /// The most commands and redirections in one line, and the most words in one command.
 pub const MAX_ITEMS: usize = 4096;
+
+/// What stands for the folder in which a command starts on another machine.
+pub const REMOTE_HOME: &str = "$remote/~";
 
 /// The line is past one of the limits above.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +58,8 @@ pub struct Command {
     pub prints: bool,
     pub pipes_into: Option<Receiver>,
     pub folder: Folder,
+    /// The folder that it runs in if the `cd` to `folder` has failed, where nothing checks that.
+    pub left_folder: Option<Folder>,
     pub role: Role,
     pub origin: Origin,
     /// True if something other than its words decides what it does: the environment, a function, or a
@@ -111,27 +119,43 @@ pub struct Folder {
     pub certain: bool,
 }
 
+/// A line read with the values that it gives its own variables, and with its loops and searches followed.
+pub struct FollowedLine {
+    pub items: Vec<Item>,
+    /// True if some of them run many times.
+    pub repeats: bool,
+}
+
 /// Reads `line`, which starts in `cwd`.
 pub fn read(line: &str, cwd: &str, home: &str) -> Result<Vec<Item>, TooLarge> {
-    if line.len() > MAX_BYTES {
-        return Err(TooLarge);
-    }
-    let mut reader = Reader {
-        home,
-        items: Vec::new(),
-        folder: Folder::at(cwd),
-        altered: false,
-        depth: 0,
-        bytes_left: 4 * MAX_BYTES,
+    Reader::through(line, cwd, home, None).map(|reader| reader.items)
+}
+
+/// Each way in which `line` can run, if all of it is accounted for. `top` is the root of `cwd`'s work tree.
+pub fn follow(line: &str, cwd: &str, home: &str, top: Option<&str>) -> Option<Vec<FollowedLine>> {
+    let reading = |git_fails| {
+        let variables = Variables::new(&Folder::at(cwd), top, git_fails);
+        let reader = Reader::through(line, cwd, home, Some(variables)).ok()?;
+        let is_whole = !reader.altered
+            && !reader
+                .items
+                .iter()
+                .any(|item| matches!(item, Item::Opaque(_)));
+        is_whole.then_some(reader)
     };
-    reader.script(
-        line,
-        &Streams {
-            input: Feed::Terminal,
-            prints: true,
-        },
-    )?;
-    Ok(reader.items)
+    let first = reading(false)?;
+    // With two questions to git, either could fail alone.
+    let second = match first.git_questions.as_slice() {
+        [] => None,
+        [_] => Some(reading(true)?),
+        _ => return None,
+    };
+    let readers = std::iter::once(first).chain(second);
+    Some(
+        readers
+            .map(|Reader { items, repeats, .. }| FollowedLine { items, repeats })
+            .collect(),
+    )
 }
 
 /// The state of the shell at one point of a line.
@@ -144,6 +168,14 @@ struct Reader<'a> {
     depth: usize,
     /// Nested text is read once for each level around it, so the total has a limit of its own.
     bytes_left: usize,
+    /// The folders after and before the last `cd` whose failure would not stop the line.
+    unchecked_cd: Option<(Rc<str>, Folder)>,
+    /// True once `set -e` has made any failure stop it.
+    stops_at_errors: bool,
+    /// `None` unless the line is followed.
+    variables: Option<Rc<Variables>>,
+    git_questions: Vec<String>,
+    repeats: bool,
 }
 
 /// What flows into a command, or out of it.
@@ -175,7 +207,43 @@ impl Feed {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn through(
+        line: &str,
+        cwd: &str,
+        home: &'a str,
+        variables: Option<Variables>,
+    ) -> Result<Self, TooLarge> {
+        if line.len() > MAX_BYTES {
+            return Err(TooLarge);
+        }
+        let mut reader = Reader {
+            home,
+            items: Vec::new(),
+            folder: Folder::at(cwd),
+            altered: false,
+            depth: 0,
+            bytes_left: 4 * MAX_BYTES,
+            unchecked_cd: None,
+            stops_at_errors: false,
+            variables: variables.map(Rc::new),
+            git_questions: Vec::new(),
+            repeats: false,
+        };
+        let streams = Streams {
+            input: Feed::Terminal,
+            prints: true,
+        };
+        reader.script(line, &streams)?;
+        Ok(reader)
+    }
+
+    /// Forgets the variables that were set since `earlier`. True if one of them was known then.
+    fn doubt_variables(&mut self, earlier: Option<&Rc<Variables>>) -> bool {
+        let both = self.variables.as_mut().zip(earlier);
+        both.is_some_and(|(now, earlier)| Rc::make_mut(now).doubt_since(earlier))
+    }
+
     fn push(&mut self, item: Item) -> Result<(), TooLarge> {
         self.items.push(item);
         if self.items.len() > MAX_ITEMS {
@@ -235,9 +303,9 @@ impl Reader<'_> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
     ) -> Result<T, TooLarge> {
-        let folder = self.folder.clone();
+        let before = (self.folder.clone(), self.variables.clone());
         let result = read(self);
-        self.folder = folder;
+        (self.folder, self.variables) = before;
         result
     }
 
@@ -246,9 +314,10 @@ impl Reader<'_> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, TooLarge>,
     ) -> Result<T, TooLarge> {
-        let folder = self.folder.clone();
+        let (folder, variables) = (self.folder.clone(), self.variables.clone());
         let result = read(self);
         self.folder.certain &= self.folder == folder;
+        self.doubt_variables(variables.as_ref());
         result
     }
 }

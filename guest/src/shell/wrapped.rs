@@ -39,7 +39,9 @@ impl Inner {
     }
 
     pub fn folder(&self, wrapper: &Command) -> Folder {
-        if self.runs.is_some_and(|runs| runs.remote) {
+        if wrapper.program == "ssh" {
+            Folder::at(super::REMOTE_HOME)
+        } else if self.runs.is_some_and(|runs| runs.remote) {
             Folder::unknown()
         } else {
             wrapper.working_folder()

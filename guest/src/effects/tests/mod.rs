@@ -19,6 +19,8 @@ const HOME: &str = "/home/user";
 const PROJECT: &str = "/home/user/project";
 const CASES: &str = include_str!("../../../../fixtures/commands/effects.jsonl");
 const OUTRIGHT: &str = include_str!("../../../../fixtures/commands/outright.jsonl");
+const SYNTAX: &str = include_str!("../../../../fixtures/commands/syntax.jsonl");
+const SHAPES: &str = include_str!("../../../../fixtures/commands/shapes.jsonl");
 const RISK: &str = include_str!("../../../../fixtures/commands/risk.jsonl");
 
 /// Each entry's path, and its target if it is a link. A folder's path ends in a slash.
@@ -283,9 +285,26 @@ fn only_the_plainly_safe_samples_need_nobody() {
 fn every_path_shape_has_a_case() {
     for shape in effects::PATH_SHAPES {
         assert!(
-            cases(CASES).any(|(_, case)| case["risk"] == shape.code),
+            cases(CASES)
+                .chain(cases(SHAPES))
+                .any(|(_, case)| case["risk"] == shape.code),
             "{}",
             shape.code
         );
     }
+}
+
+#[test]
+fn loops_and_variables_need_nobody_only_where_every_value_is_harmless() {
+    check(SYNTAX, |case, got| {
+        case["outright"] == (got.needs == Needs::Nobody)
+    });
+}
+
+#[test]
+fn each_side_of_a_shapes_boundary_goes_where_it_is_labelled() {
+    check(SHAPES, |case, got| {
+        case["human"] == (got.needs == Needs::Human)
+            && case["risk"].as_str() == got.risk.as_ref().map(|risk| risk.code.as_str())
+    });
 }

@@ -1,4 +1,4 @@
-//! Real shells as the oracle, on generated scripts whose only programs are stubs and `cat`.
+//! Real shells as the oracle, on generated scripts whose only programs are stubs, `cat`, `find` and `xargs`.
 //!
 //! The scripts name no path outside their temporary folder, and nothing else is on their `PATH`.
 
@@ -130,8 +130,10 @@ impl Stage {
             .unwrap();
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
-        std::os::unix::fs::symlink(installed("cat").unwrap(), folder.path().join("bin/cat"))
-            .unwrap();
+        for name in ["cat", "find", "xargs"] {
+            let link = folder.path().join("bin").join(name);
+            std::os::unix::fs::symlink(installed(name).unwrap(), link).unwrap();
+        }
         Self { folder }
     }
 
@@ -236,10 +238,7 @@ fn every_stub_that_bash_runs_is_found() {
 #[test]
 fn shells_read_a_line_that_needs_nobody_as_the_reader_does() {
     let (bench, stage) = (Bench::with(&[]), Stage::new());
-    let shells: Vec<PathBuf> = ["bash", "dash", "zsh"]
-        .into_iter()
-        .filter_map(installed)
-        .collect();
+    let shells: Vec<PathBuf> = shells().collect();
     let mut random = fastrand::Rng::with_seed(3);
     let (mut settled, mut wrong) = (0, Vec::new());
     for _ in 0..rounds(2000) {
@@ -308,10 +307,209 @@ fn a_quoted_heredoc_in_a_substitution_is_the_text_that_shells_pass() {
         let Some(Item::Command(command)) = items.last() else {
             panic!("{line:?}")
         };
-        for shell in ["bash", "dash", "zsh"].into_iter().filter_map(installed) {
+        for shell in shells() {
             let expected = format!("<{}>", command.args[0].text);
             assert_eq!(stage.run(&shell, &line), [expected], "{shell:?} {line:?}");
         }
     }
     assert!(settled > 30, "only {settled} lines were settled");
+}
+
+fn shells() -> impl Iterator<Item = PathBuf> {
+    ["bash", "dash", "zsh"].into_iter().filter_map(installed)
+}
+
+/// The recorder's arguments in each of its commands, as the line is followed.
+fn followed_arguments(line: &str) -> Vec<Vec<String>> {
+    let readings = shell::follow(line, PROJECT, HOME, None)
+        .into_iter()
+        .flatten();
+    let arguments = |item| match item {
+        Item::Command(command) if command.program == RECORDER => {
+            Some(command.args.into_iter().map(|word| word.text).collect())
+        }
+        Item::Command(_) | Item::Redirect(_) | Item::Opaque(_) => None,
+    };
+    readings
+        .flat_map(|reading| reading.items)
+        .filter_map(arguments)
+        .collect()
+}
+
+fn with_variables(random: &mut fastrand::Rng, depth: u32) -> String {
+    const STATEMENTS: &[&str] = &[
+        "v=one",
+        "v=two",
+        "v='a b'",
+        "v=",
+        "v='*'",
+        "w=$v",
+        "w=\"$v\"x",
+        "v=$w$w",
+        "v=$(true)",
+        "v=1 true",
+        "dirname $v",
+        "dirname \"$v\"",
+        "dirname \"${v}y\" $w",
+        "dirname \"$v\"",
+        "dirname $v:h",
+        "dirname \"$w: \"",
+        "dirname '$v'",
+        "dirname $v{a,b}",
+        "echo \"$?\"",
+        "true",
+        "false",
+        "continue",
+        "break",
+    ];
+    const COMPOUNDS: &[&str] = &[
+        "@; @",
+        "@; @",
+        "@; @; @",
+        "@ && @",
+        "@ || @",
+        "@ | @",
+        "( @ )",
+        "{ @; }",
+        "! { @; }",
+        "{ @; } & @",
+        "if @; then @; else @; fi",
+        "for v in p q; do @; @; done",
+        "for w in \"$v\" r; do @; done",
+        "echo \"$( @ )\"",
+        "echo 'a\nb' | while read -r w; do @; @; done",
+    ];
+    if depth == 0 {
+        return (*random.choice(STATEMENTS).unwrap()).into();
+    }
+    let mut parts = random.choice(COMPOUNDS).unwrap().split('@');
+    let start = parts.next().unwrap().to_owned();
+    parts.fold(start, |text, part| {
+        let depth = random.u32(..depth);
+        text + &with_variables(random, depth) + part
+    })
+}
+
+#[test]
+fn shells_give_variables_the_values_that_the_reader_follows() {
+    let (bench, stage) = (Bench::with(&[]), Stage::new());
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut compared = 0;
+    for _ in 0..rounds(500) {
+        let parts = [2, 1].map(|depth| with_variables(&mut random, depth));
+        let line = format!("v=first; w=second; {}; {}", parts[0], parts[1]);
+        if !line.contains(RECORDER) || bench.shell(&line).needs != Needs::Nobody {
+            continue;
+        }
+        let expected = followed_arguments(&line);
+        let expected: Vec<_> = expected
+            .iter()
+            .map(|args| format!("<{}>", args.join("><")))
+            .collect();
+        for shell in shells() {
+            for seen in stage.run(&shell, &line) {
+                assert!(
+                    expected.contains(&seen),
+                    "{shell:?} {line:?}: {seen}, not {expected:?}"
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 100, "only {compared} commands were compared");
+}
+
+#[test]
+fn no_variable_that_a_shell_knows_is_followed() {
+    let stage = Stage::new();
+    let lists = [
+        ("bash", "dirname $(compgen -v)"),
+        ("zsh", "dirname ${(k)parameters}"),
+    ];
+    for (shell, script) in lists
+        .iter()
+        .filter_map(|(shell, script)| Some((installed(shell)?, script)))
+    {
+        let names = stage.run(&shell, script).concat();
+        assert!(names.contains("<PATH>"), "{names}");
+        for name in names
+            .split(['<', '>'])
+            .filter(|name| name.starts_with(char::is_alphabetic))
+        {
+            assert!(
+                shell::follow(&format!("{name}=a; true"), PROJECT, HOME, None).is_none(),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn find_hands_over_only_what_its_stand_in_covers() {
+    const TESTS: &[&str] = &[
+        "-name '*.a'",
+        "-iname '*.B'",
+        "! -name '*.a'",
+        "-type f",
+        "-o",
+        "\\( -name '*.a' -o -name 'y*' \\)",
+        "-maxdepth 2",
+        "-path '*sub*'",
+        "-name top",
+        "!",
+    ];
+    const ACTIONS: &[&str] = &[
+        "-exec dirname {} +",
+        "-exec dirname {} \\;",
+        "| xargs -r dirname",
+        "-print0 | xargs -0 -I{} dirname {}",
+    ];
+    let (stage, bash) = (Stage::new(), installed("bash").unwrap());
+    let work = stage.folder.path().join("work");
+    fs::create_dir_all(work.join("top/sub")).unwrap();
+    for name in [
+        "top/x.a",
+        "top/.hidden.a",
+        "top/y.b",
+        "top/sub/z.c",
+        "other.a",
+    ] {
+        fs::write(work.join(name), "").unwrap();
+    }
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut compared = 0;
+    for _ in 0..rounds(60) {
+        let tests: Vec<_> = (0..random.usize(1..4))
+            .map(|_| *random.choice(TESTS).unwrap())
+            .collect();
+        let line = format!(
+            "find top {} {}",
+            tests.join(" "),
+            random.choice(ACTIONS).unwrap()
+        );
+        let stand_in = followed_arguments(&line).concat();
+        let Some(found) = stand_in
+            .first()
+            .and_then(|text| shell::found::FoundFiles::from_text(text))
+        else {
+            continue;
+        };
+        for file in stage
+            .run(&bash, &line)
+            .concat()
+            .split(['<', '>'])
+            .filter(|file| !file.is_empty())
+        {
+            let is_named = found
+                .names
+                .iter()
+                .any(|name| path::could_match(name, path::name(file)));
+            assert!(
+                path::below(file, &found.root).is_some() && (found.names.is_empty() || is_named),
+                "{line}: {file}"
+            );
+            compared += 1;
+        }
+    }
+    assert!(compared > 20, "only {compared} files were compared");
 }

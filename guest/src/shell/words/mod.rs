@@ -2,16 +2,23 @@
 //!
 //! The parser is trusted for where a word starts and ends, and for nothing inside it: it cooks escapes
 //! unevenly and drops some substitutions without an error. Here any `$` or backtick that can expand
-//! makes the word dynamic, whether or not the script in it is found.
+//! makes the word dynamic, whether or not the script in it is found, unless a [`Lookup`] has its value.
 
+mod brackets;
 mod quoted_text;
 
-use super::{MAX_DEPTH, TooLarge};
+use super::variables::{Position, Value, Variables};
+use super::{Folder, MAX_DEPTH, TooLarge};
 use crate::word::{Form, Word};
+use brackets::closing;
 use std::borrow::Cow;
 
 /// The most words that braces may expand to. Past it the word is dynamic.
 const MAX_ALTERNATIVES: usize = 64;
+
+/// The longest value of a variable that is followed, and the most values in one word.
+const MAX_VALUE_BYTES: usize = 16 << 10;
+const MAX_VALUES: usize = 32;
 
 /// Which characters are special in a text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,8 +28,18 @@ pub enum Quoting {
     Heredoc,
 }
 
+/// What gives a word's expansions their values.
+#[derive(Clone, Copy)]
+pub struct Lookup<'k> {
+    pub variables: &'k Variables,
+    pub folder: &'k Folder,
+    pub position: Position,
+}
+
+type Scripts<'a> = Vec<Cow<'a, str>>;
+
 /// A word, and the scripts that the shell runs to expand it.
-pub struct WordScanner<'a> {
+pub struct WordScanner<'a, 'k> {
     pub word: Word,
     pub scripts: Vec<Cow<'a, str>>,
     rest: &'a str,
@@ -32,20 +49,50 @@ pub struct WordScanner<'a> {
     /// The source from the first unquoted `{` on.
     braces: Option<&'a str>,
     depth: usize,
+    lookup: Option<Lookup<'k>>,
+    /// The values that were put in, each with the length of its source.
+    values: Vec<(Value, usize)>,
 }
 
 /// Appends the words that `raw` becomes to `words`, and returns its scripts.
 pub fn expand<'a>(
     (raw, following): (&'a str, &'a str),
     home: &'a str,
+    lookup: Option<Lookup>,
     words: &mut Vec<Word>,
-) -> Result<Vec<Cow<'a, str>>, TooLarge> {
+) -> Result<Scripts<'a>, TooLarge> {
+    let scan = WordScanner::with(lookup, (raw, following), home, Quoting::None)?;
+    let is_shown = lookup.is_some_and(|lookup| lookup.position == Position::Shown);
+    let only_value = scan.only_value(raw).cloned();
     let WordScanner {
         mut word,
         scripts,
         braces,
+        values,
         ..
-    } = WordScanner::before(following, raw, home, Quoting::None)?;
+    } = scan;
+    match only_value {
+        Some(Value::Match { glob, .. }) if raw.starts_with('"') && !is_shown => {
+            (word.text, word.form) = (glob.to_string(), Form::Glob);
+        }
+        // A stand-in is no part of a pattern.
+        _ if word.form == Form::Glob
+            && values
+                .iter()
+                .any(|(value, _)| !matches!(value, Value::Text(_))) =>
+        {
+            word.form = Form::Dynamic;
+        }
+        // With no quotes, an empty value is no word at all.
+        _ if word.text.is_empty()
+            && !values.is_empty()
+            && word.form == Form::Literal
+            && !raw.contains(['"', '\'']) =>
+        {
+            return Ok(scripts);
+        }
+        _ => {}
+    }
     if let Some(braces) = braces.filter(|braces| may_expand(braces)) {
         let start = raw.strip_suffix(braces).unwrap_or_default();
         let plain = word.form != Form::Dynamic && !braces.contains(['\'', '"', '\\', '$']);
@@ -62,6 +109,28 @@ pub fn expand<'a>(
     }
     words.push(word);
     Ok(scripts)
+}
+
+/// The value that an assignment of `raw` gives, and its scripts.
+pub fn assigned<'a>(
+    source: (&'a str, &'a str),
+    home: &'a str,
+    lookup: Lookup,
+) -> Result<Option<(Value, Scripts<'a>)>, TooLarge> {
+    let scan = WordScanner::with(Some(lookup), source, home, Quoting::None)?;
+    let is_text = scan
+        .values
+        .iter()
+        .all(|(value, _)| matches!(value, Value::Text(_)));
+    let value = match scan.only_value(source.0) {
+        _ if scan.word.form != Form::Literal || scan.word.text.len() > MAX_VALUE_BYTES => {
+            return Ok(None);
+        }
+        Some(value) => value.clone(),
+        None if is_text => Value::Text(scan.word.text.into()),
+        None => Value::Output,
+    };
+    Ok(Some((value, scan.scripts)))
 }
 
 fn may_expand(braces: &str) -> bool {
@@ -95,14 +164,14 @@ pub fn alternatives(mut text: &str) -> Option<Vec<String>> {
     Some(done.into_iter().map(|head| head + text).collect())
 }
 
-impl<'a> WordScanner<'a> {
+impl<'a, 'k> WordScanner<'a, 'k> {
     pub fn new(raw: &'a str, home: &'a str, quoting: Quoting) -> Result<Self, TooLarge> {
-        Self::before(")", raw, home, quoting)
+        Self::with(None, (raw, ")"), home, quoting)
     }
 
-    fn before(
-        following: &'a str,
-        raw: &'a str,
+    fn with(
+        lookup: Option<Lookup<'k>>,
+        (raw, following): (&'a str, &'a str),
         home: &'a str,
         quoting: Quoting,
     ) -> Result<Self, TooLarge> {
@@ -115,12 +184,53 @@ impl<'a> WordScanner<'a> {
             home,
             braces: None,
             depth: 0,
+            lookup,
+            values: Vec::new(),
         };
         if quoting == Quoting::None {
             scan.start();
         }
         scan.run(quoting)?;
         Ok(scan)
+    }
+
+    /// The value that is all of `raw`, but for double quotes around it.
+    fn only_value(&self, raw: &str) -> Option<&Value> {
+        let inside = raw
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
+        match self.values.as_slice() {
+            [(value, length)] if *length == inside.unwrap_or(raw).len() => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Puts in `value` for the source from `start` to here, or else keeps that as it was written.
+    fn insert(&mut self, value: Option<Value>, start: &str, quoting: Quoting) {
+        let known = self
+            .lookup
+            .zip(value)
+            .filter(|_| self.values.len() < MAX_VALUES);
+        let Some((lookup, value)) = known else {
+            return self.expansion(start);
+        };
+        match lookup
+            .variables
+            .stand_in(&value, lookup.position, quoting == Quoting::Double)
+        {
+            Some(text) => self.word.text.push_str(text),
+            None => self.expansion(start),
+        }
+        self.values.push((value, start.len() - self.rest.len()));
+    }
+
+    /// zsh reads a subscript or a modifier after a bare name.
+    fn is_modified(&self) -> bool {
+        let is_plain_colon = matches!(
+            self.rest.as_bytes(),
+            [b':'] | [b':', b' ' | b'"' | b'0'..=b'9', ..]
+        );
+        (self.rest.starts_with(['[', ':']) && !is_plain_colon) || self.rest.starts_with("\\\n")
     }
 
     /// Reads what is special only at the start of a word.
@@ -262,7 +372,27 @@ impl<'a> WordScanner<'a> {
                 }
             }
             [b'(', ..] if quoting == Quoting::Double && self.quoted_text() => {}
-            [b'(', ..] => self.substitution(start),
+            [b'(', ..] => {
+                let length = closing(self.rest, b'(', b')');
+                let script = self
+                    .rest
+                    .get(1..length)
+                    .filter(|_| length < self.rest.len());
+                let known = self.lookup.zip(script);
+                let value = known.and_then(|(lookup, script)| {
+                    lookup.variables.printed_by(script, lookup.folder)
+                });
+                self.take_script();
+                self.insert(value, start, quoting);
+            }
+            [b'?', ..] if self.lookup.is_some() => {
+                self.next();
+                self.insert(
+                    (!self.is_modified()).then_some(Value::Number),
+                    start,
+                    quoting,
+                );
+            }
             [b'{', ..] => {
                 let length = closing(self.rest, b'{', b'}');
                 let inside = self.rest.get(1..length).unwrap_or("");
@@ -276,12 +406,7 @@ impl<'a> WordScanner<'a> {
             [b'\'', ..] if quoting == Quoting::None => self.ansi_c(),
             [first, ..] if first.is_ascii_alphabetic() || *first == b'_' => {
                 let name = self.take(name_length(self.rest));
-                // zsh reads a subscript or a modifier after a bare name.
-                let operation = if self.rest.starts_with(['[', ':']) {
-                    ":"
-                } else {
-                    ""
-                };
+                let operation = if self.is_modified() { ":" } else { "" };
                 self.variable(name, operation, start, quoting);
             }
             [] | [b' ' | b'\n' | b'/' | b'|' | b')', ..] => self.word.text.push('$'),
@@ -307,7 +432,9 @@ impl<'a> WordScanner<'a> {
         if !name.is_empty() && !operation.trim_start_matches(':').starts_with('+') {
             self.word.variables.push(name.into());
         }
-        self.expansion(start);
+        let lookup = self.lookup.filter(|_| operation.is_empty());
+        let value = lookup.and_then(|lookup| lookup.variables.get(name, lookup.folder));
+        self.insert(value, start, quoting);
     }
 
     /// Collects the scripts inside `${…}` or `$((…))`.
@@ -324,6 +451,8 @@ impl<'a> WordScanner<'a> {
             home: self.home,
             braces: None,
             depth: self.depth + 1,
+            lookup: None,
+            values: Vec::new(),
         };
         inner.run(Quoting::Heredoc)?;
         self.scripts.append(&mut inner.scripts);
@@ -346,11 +475,15 @@ impl<'a> WordScanner<'a> {
     }
 
     fn substitution(&mut self, start: &str) {
+        self.take_script();
+        self.expansion(start);
+    }
+
+    fn take_script(&mut self) {
         let length = closing(self.rest, b'(', b')');
         self.scripts
             .push(self.rest.get(1..length).unwrap_or("").into());
         self.take(length + 1);
-        self.expansion(start);
     }
 
     fn backticks(&mut self, start: &str) {
@@ -396,67 +529,6 @@ pub fn name_length(text: &str) -> usize {
     text.bytes()
         .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
         .count()
-}
-
-/// The offset of the bracket that closes the one `text` starts with, or the text's length.
-///
-/// A mistake here can only hide a script from the risk tables, since the word is dynamic either way.
-fn closing(text: &str, open: u8, close: u8) -> usize {
-    let bytes = text.as_bytes();
-    let mut open_marks = vec![open];
-    let mut heredoc = None;
-
-    let mut at = 1;
-    while let (Some(&byte), Some(&innermost)) = (bytes.get(at), open_marks.last()) {
-        let rest = text.get(at..).unwrap_or("");
-        let before = bytes.get(at - 1).copied().unwrap_or(b' ');
-        let starts_word = open == b'(' && matches!(before, b' ' | b'\t' | b'\n' | b';' | b'(');
-        let until = |end: char| rest.get(1..).and_then(|rest| rest.find(end));
-        match byte {
-            b'\\' => at += 1,
-            b'"' if innermost == b'"' => drop(open_marks.pop()),
-            _ if byte == open && (innermost != b'"' || before == b'$') => open_marks.push(open),
-            _ if innermost == b'"' => {}
-            b'"' => open_marks.push(b'"'),
-            b'\'' => at += until('\'').map_or(0, |length| length + 1),
-            b'#' if starts_word => at += until('\n').unwrap_or(rest.len()),
-            // The patterns of a `case` end in a bracket that closes nothing.
-            b'c' if starts_word && opens_case(rest) => open_marks.push(b'c'),
-            b'e' if starts_word && innermost == b'c' && rest.starts_with("esac") => {
-                open_marks.pop();
-            }
-            b'<' if before != b'<' && rest.starts_with("<<") => {
-                let name = rest
-                    .get(2..)
-                    .unwrap_or("")
-                    .trim_start_matches(['-', ' ', '\'', '"', '\\']);
-                let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-                heredoc = name.get(..name_length(name)).filter(|_| is_name);
-            }
-            b'\n' => {
-                if let Some(delimiter) = heredoc.take() {
-                    let body = rest
-                        .split_inclusive('\n')
-                        .take_while(|line| line.trim() != delimiter);
-                    at += body.map(str::len).sum::<usize>().saturating_sub(1);
-                }
-            }
-            _ if byte == close && innermost == open => {
-                open_marks.pop();
-                if open_marks.is_empty() {
-                    return at;
-                }
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    text.len()
-}
-
-fn opens_case(text: &str) -> bool {
-    text.strip_prefix("case ")
-        .is_some_and(|rest| rest.split_ascii_whitespace().nth(1) == Some("in"))
 }
 
 /// Whether `operation` is the `:-'text'` of `${NAME:-'text'}`, in which nothing is expanded.

@@ -1,17 +1,20 @@
 //! Walks the parser's tree: lists, pipelines, compound commands and redirections.
 //!
-//! This is the only file that knows the parser. Words are read again from their source, by `words`.
+//! This is the only module that knows the parser. Words are read again from their source, by `words`.
 
-use super::words::{self, Quoting, WordScanner};
-use super::{Direction, Feed, Item, MAX_DEPTH, Reader, Redirect, Streams, TooLarge, brief};
+mod followed;
+mod redirects;
+
+use super::variables::{Position, asks_git};
+use super::words::{self, Lookup};
+use super::{Feed, MAX_DEPTH, Reader, Streams, TooLarge, brief};
 use crate::programs::is_harmless_setting;
-use crate::word::{Form, Word};
-use shuck_ast::{
-    self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, RedirectKind, Span, Stmt,
-};
+use crate::word::Word;
+use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, Span, Stmt};
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 use std::borrow::Cow;
+use std::rc::Rc;
 
 /// The parser's own count of steps, which a line of [`super::MAX_ITEMS`] commands stays below.
 const MAX_PARSER_STEPS: usize = 100_000;
@@ -67,6 +70,14 @@ impl Reader<'_> {
             for statement in &sequence.stmts {
                 match statement.terminator {
                     Some(ast::StmtTerminator::Background(_)) => {
+                        // A loop could start any number of them.
+                        if reader
+                            .variables
+                            .as_ref()
+                            .is_some_and(|known| known.loop_folder.is_some())
+                        {
+                            reader.opaque(statement.span.slice(source))?;
+                        }
                         let streams = Streams {
                             input: Feed::Unknown,
                             prints: streams.prints,
@@ -74,7 +85,15 @@ impl Reader<'_> {
                         reader.apart(|reader| reader.statement(statement, source, &streams))?
                     }
                     Some(ast::StmtTerminator::Semicolon) | None => {
-                        reader.statement(statement, source, streams)?
+                        let left = reader.folder.clone();
+                        let output = reader.statement(statement, source, streams)?;
+                        let is_checked =
+                            reader.stops_at_errors || statement.span.slice(source).contains("||");
+                        if reader.folder.path != left.path {
+                            reader.unchecked_cd =
+                                (!is_checked).then(|| (reader.folder.path.clone(), left));
+                        }
+                        output
                     }
                 };
             }
@@ -95,6 +114,11 @@ impl Reader<'_> {
                 (None, Some(0)) => streams.to_mut().input = Feed::Unknown,
                 (Some(_) | None, _) => {}
             }
+        }
+        let mut all = statement.redirects.iter().rev();
+        let last_output = all.find(|redirect| !redirect.span.slice(source).starts_with(['2', '<']));
+        if last_output.is_some_and(|redirect| redirects::discards_output(redirect, source)) {
+            streams.to_mut().prints = false;
         }
         // If a file cannot be opened, the command does not run.
         let may_fail = statement
@@ -119,9 +143,12 @@ impl Reader<'_> {
                 return self.simple(simple, &statement.redirects, source, streams);
             }
             Command::Binary(binary) => return self.chain(binary, source, streams),
-            Command::Compound(compound) => {
-                self.compound(compound, statement.span, source, streams)?
-            }
+            Command::Compound(compound) => self.compound(
+                compound,
+                statement.span,
+                source,
+                &followed::without_found(streams),
+            )?,
             Command::Decl(declaration) => self.declaration(declaration, source, streams)?,
             Command::Builtin(builtin) => {
                 let (name, first, more, assignments) = match builtin {
@@ -132,9 +159,17 @@ impl Reader<'_> {
                     BuiltinCommand::Return(c) => ("return", &c.code, &c.extra_args, &c.assignments),
                     BuiltinCommand::Exit(c) => ("exit", &c.code, &c.extra_args, &c.assignments),
                 };
+                let is_bare = first.is_none() && more.is_empty() && assignments.is_empty();
+                if is_bare && matches!(name, "break" | "continue") && self.may_jump() {
+                    return Ok(Feed::Unknown);
+                }
                 let mut words = vec![Word::literal(name)];
-                self.words(
-                    first.iter().chain(more).map(|word| word.span),
+                let position = followed::position(&[name], 1);
+                self.words_at(
+                    first
+                        .iter()
+                        .chain(more)
+                        .map(|word| (word.span, Some(position))),
                     source,
                     &mut words,
                 )?;
@@ -203,16 +238,18 @@ impl Reader<'_> {
         }
 
         self.statement(first, source, streams)?;
-        let start = self.folder.clone();
+        let (start, variables) = (self.folder.clone(), self.variables.clone());
         for (op, next) in links {
             if op == BinaryOp::And {
                 self.statement(next, source, streams)?;
             } else {
                 self.folder.certain &= self.folder == start;
+                self.doubt_variables(variables.as_ref());
                 self.perhaps(|reader| reader.statement(next, source, streams))?;
             }
         }
         self.folder.certain &= self.folder == start;
+        self.doubt_variables(variables.as_ref());
         Ok(Feed::Unknown)
     }
 
@@ -223,6 +260,9 @@ impl Reader<'_> {
         source: &str,
         streams: &Streams,
     ) -> Read {
+        if self.follow_loop(compound, source, streams)? {
+            return Ok(());
+        }
         // Loops set variables and come round again, and arithmetic runs the commands in a variable's
         // subscript, so only the first four forms and a plain test are accounted for in full.
         let (header, bodies): (Vec<Span>, Vec<&ast::StmtSeq>) = match compound {
@@ -278,19 +318,17 @@ impl Reader<'_> {
             CompoundCommand::Until(c) => (Vec::new(), vec![&c.condition, &c.body]),
             CompoundCommand::Always(c) => (Vec::new(), vec![&c.body, &c.always_body]),
             CompoundCommand::Arithmetic(c) => (vec![c.span], Vec::new()),
-            CompoundCommand::Conditional(c) => match &c.expression {
-                // With one operand, `[[` does what `test` does.
-                ast::ConditionalExpr::Unary(test)
-                    if let ast::ConditionalExpr::Word(operand) = &*test.expr =>
-                {
-                    let mut words = vec![Word::literal("test")];
-                    self.words([test.op_span, operand.span].into_iter(), source, &mut words)?;
-                    return self
-                        .run(words, &brief(c.span.slice(source)).into(), streams, false)
-                        .map(drop);
+            CompoundCommand::Conditional(c) => {
+                let mut tests = Vec::new();
+                if plain_tests(&c.expression, source, &mut tests) {
+                    let text = brief(c.span.slice(source)).into();
+                    return tests.iter().try_for_each(|spans| {
+                        self.command_of(Some("test"), spans, source, (&text, streams), &[], false)
+                            .map(drop)
+                    });
                 }
-                _ => (vec![c.span], Vec::new()),
-            },
+                (vec![c.span], Vec::new())
+            }
             CompoundCommand::Case(c) => {
                 let patterns = c
                     .cases
@@ -348,6 +386,9 @@ impl Reader<'_> {
         if simple.args.len() > super::MAX_ITEMS {
             return Err(TooLarge);
         }
+        if self.follow_assignment(simple, source, streams)? {
+            return Ok(Feed::Unknown);
+        }
         let assigns = self.assignments(&simple.assignments, source)?;
         let end = simple.args.last().unwrap_or(&simple.name).span;
         if simple.name.span.slice(source).is_empty() {
@@ -376,15 +417,49 @@ impl Reader<'_> {
                     .is_some_and(|rest| rest.starts_with(['<', '>']) || rest.starts_with("&>"))
         };
         let misread = splits || simple.args.iter().any(is_descriptor);
-        let mut words = Vec::with_capacity(simple.args.len() + 1);
-        self.words(
-            std::iter::once(&simple.name)
-                .chain(&simple.args)
-                .map(|word| word.span),
+        let words = std::iter::once(&simple.name).chain(&simple.args);
+        let spans: Vec<Span> = words.map(|word| word.span).collect();
+        self.command_of(
+            None,
+            &spans,
+            source,
+            (&text.into(), streams),
+            redirects,
+            assigns || misread,
+        )
+    }
+
+    /// Runs the command made of the words at `spans`, after `name` if they do not start with one.
+    fn command_of(
+        &mut self,
+        name: Option<&str>,
+        spans: &[Span],
+        source: &str,
+        (text, streams): (&Rc<str>, &Streams),
+        redirects: &[ast::Redirect],
+        disguised: bool,
+    ) -> Read<Feed> {
+        let mut words = Vec::with_capacity(spans.len() + 1);
+        words.extend(name.map(Word::literal));
+        if disguised || self.variables.is_none() {
+            self.words(spans.iter().copied(), source, &mut words)?;
+            return self.run(words, text, streams, disguised);
+        }
+        let raw: Vec<&str> = name
+            .into_iter()
+            .chain(spans.iter().map(|span| span.slice(source)))
+            .collect();
+        // A command's name is never taken from a variable.
+        let position = |at| (at > 0).then(|| followed::position(&raw, at));
+        self.words_at(
+            spans.iter().copied().zip((words.len()..).map(position)),
             source,
             &mut words,
         )?;
-        self.run(words, &text.into(), streams, assigns || misread)
+        let is_redirected = redirects
+            .iter()
+            .any(|redirect| redirect.span.slice(source) != "2>/dev/null");
+        self.follow_command((words, &raw), text, streams, is_redirected)
     }
 
     /// True if there are any that could change what a command does.
@@ -401,13 +476,34 @@ impl Reader<'_> {
         source: &str,
         words: &mut Vec<Word>,
     ) -> Read {
-        for span in spans {
+        self.words_at(spans.map(|span| (span, Some(Position::Any))), source, words)
+    }
+
+    /// A word with no position is read without what is known of variables.
+    fn words_at(
+        &mut self,
+        spans: impl Iterator<Item = (Span, Option<Position>)>,
+        source: &str,
+        words: &mut Vec<Word>,
+    ) -> Read {
+        for (span, position) in spans {
             if !is_whole(span, source) {
                 self.opaque(span.slice(source))?;
             }
             let before = words.len();
             let following = source.get(span.end.offset()..).unwrap_or("");
-            let scripts = words::expand((span.slice(source), following), self.home, words)?;
+            let known = self.variables.as_deref().zip(position);
+            let lookup = known.map(|(variables, position)| Lookup {
+                variables,
+                folder: &self.folder,
+                position,
+            });
+            let scripts = words::expand((span.slice(source), following), self.home, lookup, words)?;
+            let grown = words
+                .last()
+                .filter(|_| lookup.is_some())
+                .map_or(0, |word| word.text.len());
+            self.spend(grown)?;
             self.spend(
                 words
                     .iter()
@@ -425,112 +521,51 @@ impl Reader<'_> {
             input: Feed::Unknown,
             prints: false,
         };
+        for script in scripts
+            .iter()
+            .filter(|script| self.variables.is_some() && asks_git(script))
+        {
+            if !self.git_questions.iter().any(|asked| asked == script) {
+                self.git_questions.push(script.to_string());
+            }
+        }
         scripts
             .iter()
             .try_for_each(|script| self.apart(|reader| reader.script(script, &streams)))
     }
+}
 
-    /// Returns the command's new input, if the redirection replaces it.
-    fn redirect(&mut self, redirect: &ast::Redirect, source: &str) -> Read<Option<Feed>> {
-        let text = redirect.span.slice(source);
-        // Only bash reads `{name}>` and `10>` as descriptors.
-        if redirect.fd_var.is_some() || redirect.fd.is_some_and(|fd| fd > 9) {
-            self.alters(redirect.span, source)?;
-        }
-        let word = match &redirect.target {
-            ast::RedirectTarget::Heredoc(heredoc) => {
-                return self.heredoc(heredoc, text, source).map(Some);
+/// Adds the words of each test in `[[ … ]]`. False unless all do what `test` does with the same words.
+fn plain_tests(
+    expression: &ast::ConditionalExpr,
+    source: &str,
+    tests: &mut Vec<Vec<Span>>,
+) -> bool {
+    use ast::ConditionalExpr::{Binary, Pattern, Unary, Word};
+    match expression {
+        _ if tests.len() > MAX_DEPTH => false,
+        Unary(test) => match &*test.expr {
+            Word(operand) if test.op_span.slice(source) != "!" => {
+                tests.push(vec![test.op_span, operand.span]);
+                true
             }
-            ast::RedirectTarget::Word(word) => word,
-        };
-        let raw = word.span.slice(source);
-        let is_descriptor = || {
-            let target = ast::static_word_text(word, source);
-            is_whole(redirect.span, source)
-                && target.is_some_and(|target| matches!(target.as_bytes(), [b'0'..=b'2' | b'-']))
-        };
-        let direction = match redirect.kind {
-            RedirectKind::DupOutput | RedirectKind::DupInput if is_descriptor() => return Ok(None),
-            RedirectKind::Output
-            | RedirectKind::Clobber
-            | RedirectKind::OutputBoth
-            | RedirectKind::DupOutput => Some(Direction::Truncate),
-            RedirectKind::Append | RedirectKind::ReadWrite => Some(Direction::Append),
-            RedirectKind::Input | RedirectKind::DupInput => Some(Direction::Input),
-            RedirectKind::HereString | RedirectKind::HereDoc | RedirectKind::HereDocStrip => None,
-        };
-        let mut targets = Vec::new();
-        self.words(std::iter::once(word.span), source, &mut targets)?;
-        // To zsh, `>! file` overwrites the file and `<1-5>` is a glob. To bash, `>&-a` has the argument `a`.
-        let differs = raw.starts_with(['!', '-'])
-            || raw
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let expands = !matches!(
-            targets.as_slice(),
-            [Word {
-                form: Form::Literal,
-                ..
-            }]
-        );
-        if expands || direction.is_some() && differs || redirect.kind == RedirectKind::ReadWrite {
-            self.opaque(text)?;
-        }
-        let Some(direction) = direction else {
-            return Ok(Some(
-                targets
-                    .pop()
-                    .map_or(Feed::Unknown, |word| Feed::Text(word.text.into())),
-            ));
-        };
-        for target in targets {
-            self.push(Item::Redirect(Redirect {
-                text: brief(text),
-                target,
-                direction,
-                folder: self.folder.clone(),
-            }))?;
-        }
-        Ok((direction == Direction::Input).then_some(Feed::Unknown))
-    }
-
-    fn heredoc(&mut self, heredoc: &ast::Heredoc, text: &str, source: &str) -> Read<Feed> {
-        let body = heredoc.body.span.slice(source);
-        let raw = heredoc.delimiter.span.slice(source);
-        let name = heredoc.delimiter.cooked.as_str();
-        let is_plain = !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        let quoted = matches!(
-            raw.split_once(name),
-            Some(("'", "'") | ("\"", "\"") | ("\\", ""))
-        );
-        // The parser and the shell must agree on where the body ends, or the rest of it runs unseen.
-        let after = source
-            .get(heredoc.body.span.end.offset()..)
-            .and_then(|rest| rest.split('\n').next());
-        let ends = after.is_some_and(|line| {
-            name == if heredoc.delimiter.strip_tabs {
-                line.trim_start_matches('\t')
-            } else {
-                line
+            inner @ Unary(next) if next.op_span.slice(source) != "!" => {
+                test.op_span.slice(source) == "!" && plain_tests(inner, source, tests)
             }
-        });
-        if !(is_plain && ends && (quoted || raw == name)) {
-            self.opaque(text)?;
-        }
-        // Quoting any part of the delimiter disables expansion of the whole body.
-        if raw.contains(['\'', '"', '\\']) {
-            return Ok(Feed::Text(body.into()));
-        }
-        let scan = WordScanner::new(body, self.home, Quoting::Heredoc)?;
-        // A continuation can join two lines into the delimiter.
-        if scan.word.form == Form::Dynamic || body.contains("\\\n") {
-            self.opaque(text)?;
-        }
-        self.substitutions(&scan.scripts)?;
-        Ok(Feed::Text(scan.word.text.into()))
+            _ => false,
+        },
+        Binary(test) => match (&*test.left, test.op_span.slice(source), &*test.right) {
+            // The chain nests to the left, so the right side is counted first.
+            (left, "&&" | "||", right) => {
+                plain_tests(right, source, tests) && plain_tests(left, source, tests)
+            }
+            (Word(left), _, right @ (Word(_) | Pattern(_))) => {
+                tests.push(vec![left.span, test.op_span, right.span()]);
+                true
+            }
+            _ => false,
+        },
+        _ => false,
     }
 }
 
