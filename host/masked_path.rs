@@ -10,6 +10,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 const MARK: &str = "REDACTED-";
+/// What these keys hold has been redacted already, and is no path even if it starts like one.
+const REDACTED_KEYS: [&str; 3] = ["text", "call", "refusals"];
 
 /// What stands for `name`, if part of it looks generated. No part of a UUID is long enough.
 fn mask_name(name: &OsStr) -> Option<String> {
@@ -68,7 +70,7 @@ pub fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_value(value)
 }
 
-/// Applies `change` to each absolute path in `value`. The user's words, under the key `text`, are no paths.
+/// Applies `change` to each absolute path in `value`.
 fn change_paths(value: &mut Value, change: fn(&Path) -> PathBuf) {
     match value {
         Value::String(text) if text.starts_with('/') => {
@@ -76,7 +78,9 @@ fn change_paths(value: &mut Value, change: fn(&Path) -> PathBuf) {
         }
         Value::Array(items) => items.iter_mut().for_each(|it| change_paths(it, change)),
         Value::Object(fields) => {
-            let paths = fields.iter_mut().filter(|(key, _)| *key != "text");
+            let paths = fields
+                .iter_mut()
+                .filter(|(key, _)| !REDACTED_KEYS.contains(&key.as_str()));
             paths.for_each(|(_, it)| change_paths(it, change));
         }
         Value::String(_) | Value::Null | Value::Bool(_) | Value::Number(_) => {}

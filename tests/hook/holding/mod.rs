@@ -226,3 +226,11 @@ fn an_approval_of_a_permission_request_is_carried_to_it_once() {
     assert_eq!(attempt(), ["nothing", "allow"]);
     assert_eq!(attempt(), ["nothing", "block"]);
 }
+
+#[test]
+fn a_held_command_that_starts_with_a_path_is_shown_whole() {
+    let codex = codex();
+    let command = "/usr/bin/git push --force origin 3f9a1c07aa11bb22:main; ls ./a/./b//";
+    held(&codex, &codex.shell(command));
+    approve(&codex, "n\n").says(&format!(" {command}"));
+}
