@@ -42,9 +42,11 @@ fn kept_names(body: &str) -> Vec<String> {
     } = serde_json::from_str(body).unwrap_or_default();
     for value in digests.values() {
         let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
-        kept_prompts.extend(values.iter().filter_map(Value::as_str).map(String::from));
+            .as_object()
+            .into_iter()
+            .flat_map(serde_json::Map::values)
+            .chain([value]);
+        kept_prompts.extend(values.filter_map(Value::as_str).map(String::from));
     }
     kept_prompts.retain(|name| name.bytes().all(|byte| byte.is_ascii_hexdigit()));
     kept_prompts

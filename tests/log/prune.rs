@@ -97,3 +97,24 @@ fn a_broken_log_is_not_pruned() {
     );
     assert!(fs::exists(sandbox.segment(1)).unwrap());
 }
+
+#[test]
+fn pruning_keeps_each_layer_that_a_remaining_record_was_decided_under() {
+    let sandbox = with_allows(1);
+    let deny = |args: &[&str]| {
+        sandbox
+            .at_terminal(&[&["deny"], args].concat(), "y\n")
+            .exits(0)
+    };
+    deny(&["one", "--user"]);
+    let long = format!("echo {}", "a ".repeat(1_500_000));
+    sandbox.check_all([&long, &long, &long]);
+    sandbox.write(".sayso/constitution.yaml", STARTER);
+    sandbox.at_terminal(&["policy", "pin"], "y\n").exits(0);
+    sandbox.harmless().exits(0);
+    deny(&["two", "--user"]);
+    sandbox
+        .at_terminal(&["log", "prune", "--before", "0s"], "")
+        .says("Removed records");
+    sandbox.sayso(&["replay"]).exits(0);
+}
