@@ -172,3 +172,18 @@ fn a_projects_prompt_rule_holds_in_any_folder_that_the_model_picks() {
     );
     codex.answers(&elsewhere, "nothing");
 }
+
+#[test]
+fn the_rules_of_a_project_that_codex_does_not_trust_do_not_silence_the_judge() {
+    let codex = Agent::new("codex");
+    let _judge = codex.enforce("deny");
+    let rules = r#"prefix_rule(pattern=["make"], decision="allow")"#;
+    codex.sandbox.write(".codex/rules/team.rules", rules);
+    let never = json!({"permission_mode": "bypassPermissions"});
+    let event = with(codex.shell("make ship"), never);
+    codex.answers(&event, "block");
+    let project = codex.sandbox.project.display();
+    let trust = format!("[projects.\"{project}\"]\ntrust_level = \"trusted\"\n");
+    codex.sandbox.write("../.codex/config.toml", trust);
+    codex.answers(&event, "nothing");
+}

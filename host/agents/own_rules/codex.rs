@@ -34,6 +34,9 @@ pub fn allows(call: &Call, sources: &RuleSources) -> bool {
     };
     let mut patterns = Vec::new();
     for file in rule_files(folders(std::iter::empty(), sources)) {
+        if !is_trusted(&file, sources) {
+            continue;
+        }
         let text = settings_file::read(&file)
             .ok()
             .flatten()
@@ -50,6 +53,18 @@ pub fn allows(call: &Call, sources: &RuleSources) -> bool {
         patterns.iter().any(|pattern| begins_with(&words, pattern))
     };
     plain_commands(text).is_some_and(|commands| commands.iter().all(is_covered))
+}
+
+/// Codex loads the rules that came with a project only once the user has trusted that project.
+fn is_trusted(rule_file: &Path, sources: &RuleSources) -> bool {
+    let is_in_trusted_project = || {
+        let project = rule_file.ancestors().nth(3)?.to_str()?;
+        let config = settings_file::load(&sources.folder.join("config.toml")).ok()?;
+        Some(config.get("projects")?.get(project)?.get("trust_level")? == "trusted")
+    };
+    rule_file.starts_with(&sources.folder)
+        || rule_file.starts_with(SYSTEM)
+        || is_in_trusted_project() == Some(true)
 }
 
 fn begins_with(words: &[String], pattern: &[Value]) -> bool {
