@@ -232,6 +232,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
     };
     let mut event = claude_format::read(payload, &TOOLS, before_tool, at_dialog);
     event.has_own_reviewer = mode.as_deref() == Some("auto");
+    event.leaves_sandbox = unsandboxed;
     event
 }
 

@@ -80,6 +80,7 @@ pub(super) fn read<'a>(
         turn,
         model: model_named(payload.text("model")),
         has_own_reviewer: false,
+        leaves_sandbox: false,
         step,
     }
 }

@@ -187,6 +187,7 @@ pub(super) fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         turn: None,
         model: None,
         has_own_reviewer: false,
+        leaves_sandbox: false,
         step,
     }
 }

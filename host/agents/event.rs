@@ -16,6 +16,8 @@ pub struct AgentEvent<'a> {
     pub model: Option<SessionModel>,
     /// Whether the agent is in a mode in which a reviewer of its own stands in for the judge.
     pub has_own_reviewer: bool,
+    /// Whether the call itself asks to run outside the agent's sandbox.
+    pub leaves_sandbox: bool,
     pub step: HookStep<'a>,
 }
 

@@ -194,6 +194,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         turn: None,
         model: None,
         has_own_reviewer: false,
+        leaves_sandbox: false,
         step,
     }
 }

@@ -157,6 +157,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         turn: payload.text("turn"),
         model: shim_format::model(&payload.object("model")),
         has_own_reviewer: false,
+        leaves_sandbox: false,
         step,
     }
 }

@@ -126,6 +126,7 @@ fn read<'a>(payload: &Payload<'a>) -> AgentEvent<'a> {
         turn: context.text("turn"),
         model: shim_format::model(&context.object("model")),
         has_own_reviewer: false,
+        leaves_sandbox: false,
         step,
     }
 }

@@ -56,7 +56,10 @@ impl Hook<'_> {
                 Status::Approved
             },
         );
-        let lasting = || approval::find_lasting(&gate, &origin, &call, at_dialog);
+        // A yes to a call inside the sandbox is no yes to the same call outside it.
+        let leaves_sandbox = self.event.leaves_sandbox;
+        let approved = approved.filter(|hold| hold.at_dialog || !leaves_sandbox);
+        let lasting = || approval::find_lasting(&gate, &origin, &call, at_dialog || leaves_sandbox);
         let approval = approved.as_ref().map(Hold::id).or_else(lasting);
         let unseen = || Session {
             observed: false,
@@ -106,7 +109,7 @@ impl Hook<'_> {
             None => format!("Sayso: {}", printable(message)),
         };
         // No answer of Sayso's counts at a dialog that the user's own rule has raised.
-        let answers_dialog = at_dialog && checkpoint.stage != Stage::Reserved;
+        let answers_dialog = leaves_sandbox || (at_dialog && checkpoint.stage != Stage::Reserved);
         let hold = || {
             Hold::new(&gate, &call, &decided, answers_dialog)
                 .filter(|_| can_be_approved(&decided.decision))

@@ -205,3 +205,22 @@ fn the_component_itself_lets_no_lasting_approval_cover_a_merge() {
     assert_eq!(verdict("gh pr merge 1", "always:1"), "defer");
     assert_eq!(verdict("gh pr merge 1", "1"), "abstain");
 }
+
+#[test]
+fn an_approval_lifts_the_sandbox_only_if_it_was_given_for_that() {
+    let claude = claude();
+    let sandbox = &claude.sandbox;
+    sandbox.config("version: 2\nmode: enforce\nmodel: none\n");
+    let input = json!({"tool_input": {"command": RESET, "dangerouslyDisableSandbox": true}});
+    let outside = with(claude.shell(""), input.clone());
+    for how in [&["approve"][..], &["approve", "--always"]] {
+        claude.answers(&claude.shell(RESET), "ask");
+        sandbox.at_terminal(how, "y\n").exits(0);
+        claude.answers(&outside, "ask");
+    }
+    claude.send(&with(claude.dialog(""), input));
+    sandbox
+        .at_terminal(&["approve", "--always"], "y\n")
+        .says("leave its sandbox");
+    claude.answers(&outside, "allow");
+}
