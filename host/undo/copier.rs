@@ -82,7 +82,9 @@ impl Copier<'_, '_> {
         let findings = scans.collect::<Result<Vec<_>>>()?;
         let mut draft = Draft::new(Cause::Undo, call, started, deadline, &findings);
         draft.classify(self.store, &mut scanner)?;
-        let id = draft.save(self.store, &self.rules).unwrap_or_default();
+        // A sweep could take the very copy that is being restored.
+        let store = self.store.clone().without_sweeps();
+        let id = draft.save(&store, &self.rules).unwrap_or_default();
         let left_out = draft.left_out().map(|(path, why)| (path.into(), why));
         Ok((id, left_out.collect()))
     }

@@ -52,15 +52,21 @@ pub struct Findings {
 
 struct ScannedRepository {
     repository: Repository,
-    index: OnceCell<Index>,
+    index: OnceCell<(Index, bool)>,
     ignore_rules: IgnoreRules,
 }
 
 impl ScannedRepository {
     /// With an index that cannot be read, nothing counts as being in git.
     fn index(&self) -> &Index {
-        let read = || Index::read(&self.repository).unwrap_or_default();
-        self.index.get_or_init(read)
+        &self.read_index().0
+    }
+
+    /// The index, and whether it could be read.
+    fn read_index(&self) -> &(Index, bool) {
+        self.index.get_or_init(|| {
+            Index::read(&self.repository).map_or_else(|_| Default::default(), |it| (it, true))
+        })
     }
 
     /// Expects a path in the work tree. `Path::strip_prefix` would be much of a scan's time.
@@ -316,7 +322,11 @@ impl<'a, 'c> Scanner<'a, 'c> {
             FileState::Staged => Priority::Staged,
             FileState::Committed => Priority::Committed,
         };
-        if is_in_scope(selection.scope, priority, state != FileState::Untracked) {
+        // Without the index, any file may be a tracked one that has changed.
+        let may_be_tracked = (self.tree(within.work_tree)).is_some_and(|tree| !tree.read_index().1);
+        if is_in_scope(selection.scope, priority, state != FileState::Untracked)
+            || (may_be_tracked && is_in_scope(selection.scope, priority, true))
+        {
             self.take(visit, priority, findings);
         }
     }
@@ -332,13 +342,14 @@ impl<'a, 'c> Scanner<'a, 'c> {
         let (path, within) = (&visit.path, &mut visit.within);
         let pattern = selection.ending.as_ref();
         let seeks_unsaved = matches!(selection.scope, LossScope::Unsaved { .. });
-        if path.ends_with(".git") && (seeks_unsaved || !within.selected) {
+        if path.ends_with(".git") && seeks_unsaved {
             return;
         }
         if selection.scope == LossScope::Entry && pattern.is_none() {
             return self.take(visit, Priority::Unsaved, findings);
         }
         if let Some(why) = Omission::for_class(class) {
+            findings.partial |= !within.selected;
             let gap = within.selected.then(|| (path.clone(), why));
             return findings.gaps.extend(gap);
         }

@@ -41,6 +41,7 @@ pub struct CopyStore {
     /// Empty for calls made outside any workspace.
     pub(super) root: PathBuf,
     pub(super) limits: UndoLimits,
+    sweeps: bool,
 }
 
 /// Keeps sweeps away while it lives.
@@ -53,6 +54,15 @@ impl CopyStore {
             state,
             root,
             limits,
+            sweeps: true,
+        }
+    }
+
+    /// The same copies, of which none is removed through the result.
+    pub fn without_sweeps(self) -> Self {
+        Self {
+            sweeps: false,
+            ..self
         }
     }
 
@@ -169,6 +179,9 @@ impl CopyStore {
 
     /// Sweeps if that is due, or would help `wanted` more bytes to fit.
     pub(super) fn make_room(&self, wanted: u64) {
+        if !self.sweeps {
+            return;
+        }
         let swept = fs::metadata(self.state.path(SWEPT)).and_then(|file| file.modified());
         let is_due = !swept.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < SWEEP_INTERVAL));
         // What stays is tried again, and the room that is left is measured afterwards.

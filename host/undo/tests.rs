@@ -5,7 +5,7 @@ use super::scan::Scanner;
 use super::writer::CopyWriter;
 use super::{Copier, CopyStore, RestorePlan};
 use crate::store::Store;
-use crate::wire::{FileClass, LossScope, UndoLimits};
+use crate::wire::{FileClass, Loss, LossScope, UndoLimits};
 use jiff::{SignedDuration, Timestamp};
 use std::fs;
 use std::time::{Duration, Instant};
@@ -107,4 +107,56 @@ fn contents_outlive_their_copy_while_a_later_one_needs_them() {
     let plan = RestorePlan::new(&machine.store, &copies[0], |_| true).unwrap();
     assert_eq!(plan.changes.len(), 1);
     plan.verify(&machine.store).unwrap();
+}
+
+#[test]
+fn restoring_a_copy_that_is_due_to_expire_does_not_remove_it_first() {
+    let machine = Machine::new(100);
+    let id = machine.copy(8 * 24, b"the only copy");
+    let file = machine.store.root.join("file");
+    fs::write(&file, "damaged").unwrap();
+    let mut copier = Copier {
+        store: &machine.store,
+        classify: &mut all_work,
+        rules: String::new(),
+    };
+    let plan = RestorePlan::new(&machine.store, &id, |_| true).unwrap();
+    assert_eq!(plan.apply(&mut copier).unwrap().skipped, []);
+    assert_eq!(fs::read(file).unwrap(), b"the only copy");
+}
+
+#[test]
+fn a_search_that_deletes_is_followed_into_the_folder_of_git() {
+    let machine = Machine::new(100);
+    let root = &machine.store.root;
+    fs::create_dir_all(root.join(".git/objects")).unwrap();
+    fs::write(root.join(".git/objects/all.pack"), "history").unwrap();
+    let loss = Loss {
+        path: root.to_string_lossy().into(),
+        pattern: "**/*.pack".into(),
+        scope: LossScope::Entry,
+        replaces: false,
+    };
+    let (mut classify, deadline) = (all_work, Instant::now() + Duration::from_hours(1));
+    let findings = Scanner::new(&mut classify, root, deadline).scan(&loss);
+    let paths = findings.unwrap().found.into_iter().map(|found| found.path);
+    assert_eq!(Vec::from_iter(paths), [root.join(".git/objects/all.pack")]);
+}
+
+#[test]
+fn with_an_index_that_cannot_be_read_any_file_may_hold_changes() {
+    let machine = Machine::new(100);
+    let root = &machine.store.root;
+    fs::create_dir(root.join(".git")).unwrap();
+    fs::write(root.join(".git/index"), "another format").unwrap();
+    fs::write(root.join("edited"), "unsaved").unwrap();
+    let changed = LossScope::Unsaved {
+        changed: true,
+        untracked: false,
+        ignored: false,
+    };
+    let (mut classify, deadline) = (all_work, Instant::now() + Duration::from_hours(1));
+    let findings = Scanner::new(&mut classify, root, deadline).scan_path(root, changed);
+    let paths = findings.unwrap().found.into_iter().map(|found| found.path);
+    assert_eq!(Vec::from_iter(paths), [root.join("edited")]);
 }
