@@ -200,6 +200,7 @@ pub(super) fn effects(out: &mut impl Write, assessment: &Assessment) -> Result<(
         let facts = effect
             .facts
             .iter()
+            .filter(|fact| fact.key != crate::wire::AT_STAKE)
             .map(|fact| format!(" {}={}", fact.key, fact.value));
         printable(&format!(
             "{} {}{}",

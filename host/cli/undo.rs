@@ -244,7 +244,7 @@ impl<W: Write> Undo<W> {
         let mut older = choice.copies().skip_while(|id| **id != plan.id);
         if let Some(id) = older
             .find(|id| id.cause == Cause::Prompt)
-            .filter(|id| **id != plan.id)
+            .filter(|id| **id != plan.id && restored.skipped.is_empty())
             && let Ok(turn) = choice.plan_of(id)
             && let differing @ 1.. = turn.possible().count() as u64
         {

@@ -92,10 +92,8 @@ impl Gate {
         let choice = Choice::new(&store, folder, &question.operands, false).ok()?;
         let plan = choice.plan().ok()?;
         let changes = plan.iter().flat_map(|plan| plan.possible());
-        let paths: Vec<String> = changes
-            .map(|change| change.file.path().to_string_lossy().into())
-            .collect();
-        (paths.len() <= Restores::MAX_PATHS).then_some(paths)
+        let paths = changes.map(|change| change.file.path().to_string_lossy().into());
+        Some(paths.take(Restores::MAX_PATHS + 1).collect())
     }
 }
 

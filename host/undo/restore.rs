@@ -169,13 +169,12 @@ impl RestorePlan {
         let file = &change.file;
         let (folder, name) = folders.above(file.path(), true)?;
         if file.contents == Contents::Folder {
-            match at::mkdirat(folder, name, Mode::RWXU) {
+            match with_write_access(folder, || at::mkdirat(folder, name, Mode::RWXU)) {
                 Ok(()) | Err(rustix::io::Errno::EXIST) => {}
                 Err(error) => bail!(io::Error::from(error)),
             }
             return Ok(set_folder_mode(file, file.mode | OWNER_ALL, folders)?);
         }
-        let _ = at::unlinkat(folder, DRAFT, AtFlags::empty());
         let replace = || {
             if let Contents::Link(target) = &file.contents {
                 at::symlinkat(OsStr::from_bytes(target), folder, DRAFT)?;
@@ -200,8 +199,12 @@ impl RestorePlan {
             }
             Ok(at::renameat(folder, DRAFT, folder, name)?)
         };
-        replace().inspect_err(|_| {
+        let clear = || {
             let _ = at::unlinkat(folder, DRAFT, AtFlags::empty());
+        };
+        with_write_access(folder, || {
+            clear();
+            replace().inspect_err(|_| clear())
         })
     }
 }
@@ -241,9 +244,30 @@ fn blocked(why: &str) -> Option<Difference> {
 
 fn set_folder_mode(folder: &SavedFile, mode: u32, folders: &mut OpenFolder) -> io::Result<()> {
     let (above, name) = folders.above(folder.path(), false)?;
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    File::from(at::openat(above, name, flags, Mode::empty())?)
-        .set_permissions(Permissions::from_mode(mode))
+    // It may not be open to its owner, so it is changed by name.
+    if !folder.path().symlink_metadata()?.is_dir() {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    Ok(at::chmodat(
+        above,
+        name,
+        Mode::from_raw_mode(mode as _),
+        AtFlags::empty(),
+    )?)
+}
+
+/// Lends its owner the right to write in a read-only folder while `work` runs.
+fn with_write_access<T>(folder: &OwnedFd, work: impl FnOnce() -> T) -> T {
+    let mode = at::fstat(folder).map(|status| Mode::from_raw_mode(status.st_mode));
+    let set = |mode| at::chmodat(folder, ".", mode, AtFlags::empty()).is_ok();
+    let lent = mode
+        .ok()
+        .filter(|mode| !mode.contains(Mode::WUSR) && set(*mode | Mode::WUSR));
+    let result = work();
+    if let Some(mode) = lent {
+        set(mode);
+    }
+    result
 }
 
 /// The folder that was opened last. Sorted paths mostly lie in the same one.

@@ -264,7 +264,9 @@ programs:
 
   rm|grm|srm:
     style: [abbreviated_options]
-    options: -r/-R/--recursive -f/--force --help
+    options: --help
+    # What it removes still needs somebody, unless the host says that it is kept.
+    safe: -r/-R/--recursive -f/--force -d --dir -v --verbose
     paths: [{use: remove_tree, when: -r|-R|--recursive !--help}, {use: remove, when: "!-r|-R|--recursive|--help"}]
   rimraf:
     from: npm
@@ -272,9 +274,11 @@ programs:
   trash, trash-put, del-cli:
     paths: {use: remove_tree}
   unlink:
+    safe: ""
     paths: {use: remove}
     help: never
   rmdir:
+    safe: -v
     reader: rmdir
   shred:
     options: -n= -s= --iterations= --size=
@@ -293,6 +297,8 @@ programs:
     reader: copy
   mv|gmv:
     options: *target
+    safe: -f -n -v
+    only: "* * <options_first>"
     reader: move
   ln, link:
     options: *target

@@ -5,6 +5,9 @@ use super::{QueryKind, detailed_key};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
+/// The key under which an effect carries the sentences about what its call puts at stake. No rule sees it.
+pub const AT_STAKE: &str = "at_stake";
+
 wit_enum! {
     /// What a path is to a copy.
     FileClass {
@@ -170,8 +173,8 @@ pub struct Restores {
 }
 
 impl Restores {
-    /// With more files than this, there is no answer.
-    pub const MAX_PATHS: usize = 4096;
+    /// An answer stops at the first path beyond this many.
+    pub const MAX_PATHS: usize = 500;
 }
 
 impl QueryKind for Restores {

@@ -93,7 +93,7 @@ pub fn explain(
         Basis::ReadsCopies => (
             "reads_copies",
             format!(
-                "`{text}` would read Sayso's copies of files, which no agent may. `sayso undo` brings files back."
+                "`{text}` would read Sayso's copies of files, which no agent may. To bring files back, run a plain `sayso undo` in the project."
             ),
         ),
         Basis::Risk => {

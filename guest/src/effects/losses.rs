@@ -9,14 +9,12 @@ use super::reach;
 use super::resolve::ResolvedPath;
 use super::surfaces::Relation;
 use crate::observer::Observer;
-use crate::operation::{Caution, Damage, DamageKind, ResourceOperation};
+use crate::operation::{Action, Caution, Damage, DamageKind, ResourceOperation};
 use crate::path;
 use crate::word::Form;
-use sayso::wire::{Assessment, Fact, Keep, Kept, Kind, Loss, LossScope, Needs, Stake};
+use sayso::wire::{AT_STAKE, Assessment, Fact, Keep, Kept, Kind, Loss, LossScope, Needs, Stake};
 use sayso::wire::{counted, size_in_words};
 
-/// The fact that holds the sentences about what is at stake.
-const AT_STAKE: &str = "at_stake";
 /// Where the copies are in the state folder.
 const COPIES_FOLDER: &str = "undo";
 
@@ -29,16 +27,22 @@ pub fn at_stake(assessment: &Assessment) -> Option<&str> {
 }
 
 impl Analyzer<'_> {
-    /// What one use of a path would destroy. `is_risky` says that it has a high-risk shape.
+    /// What one use of a path would destroy.
     pub(super) fn damage(
         &self,
         access: &PathAccess,
         resolved: &ResolvedPath,
-        is_risky: bool,
+        operation: &ResourceOperation,
     ) -> Option<Damage> {
         let is_folder = resolved.kind == Some(Kind::Folder);
         let (mut kind, scope) = match access.usage {
             AccessKind::RemoveTree => (DamageKind::Removes, LossScope::Tree),
+            // A plain `rm` leaves a folder alone, but `git rm` takes the files that it tracks there.
+            AccessKind::Remove
+                if is_folder && operation.facts.program.as_deref() == Some("git") =>
+            {
+                (DamageKind::Possible, LossScope::UNSAVED)
+            }
             AccessKind::Remove => (DamageKind::Removes, LossScope::Entry),
             AccessKind::Move => (DamageKind::Moves, LossScope::Tree),
             // Which of a folder's files are written over depends on what arrives.
@@ -60,32 +64,29 @@ impl Analyzer<'_> {
             Form::Literal => (resolved.real.clone()?, ""),
             Form::Glob | Form::Dynamic => {
                 let (folder, pattern) = reach::split(&access.path);
-                // What `find` finds is known by its pattern. `{}` stands for what its other tests select.
-                let is_search = access.form == Form::Dynamic && pattern.contains("**");
-                let is_known = access.path.starts_with('/')
-                    && (access.form == Form::Glob || is_search)
+                // `{}` stands for what the other tests of a `find` select.
+                let is_pattern = access.path.starts_with('/')
+                    && path::is_pattern(pattern)
                     && !access.path.contains(['$', '`'])
                     && !pattern.ends_with("{}")
                     && !pattern.split('/').any(|part| matches!(part, "." | ".."));
-                if !is_known {
+                if !is_pattern {
                     return self.unknown_damage(&access.path).filter(|_| !replaces);
+                }
+                // Apart from what `find` finds, it is a guess, as `dir/*` is for `cp new/* dir`.
+                if access.form == Form::Dynamic && !pattern.contains("**") {
+                    kind = DamageKind::Possible;
                 }
                 (self.target(folder)?.real, pattern)
             }
         };
         if self.in_workspace(&path).is_none() {
             // Scratch files are meant to go, and no copy could cover a home folder or a system.
-            if self.is_temporary(&path) || is_risky || kind == DamageKind::Possible {
+            let is_scratch = self.is_temporary(&path) || operation.facts.area == Some("plans");
+            if is_scratch || operation.risk.is_some() || kind == DamageKind::Possible {
                 return None;
             }
         }
-        // A plain `rm` leaves a folder alone, but `git rm` takes the files that it tracks there.
-        let scope = if kind == DamageKind::Removes && scope == LossScope::Entry && is_folder {
-            kind = DamageKind::Possible;
-            LossScope::UNSAVED
-        } else {
-            scope
-        };
         let loss = Loss {
             path,
             pattern: pattern.into(),
@@ -186,7 +187,7 @@ pub fn assess_with_copies(
     if let Some(effect) = first.and_then(|at| assessment.effects.get_mut(at))
         && !sentences.is_empty()
     {
-        if matches!(assessment.needs, Needs::Judge | Needs::Human) {
+        if assessment.needs != Needs::Forbidden {
             assessment.reason = [&assessment.reason, " ", &sentences].concat();
         }
         effect.facts.push(Fact {
@@ -200,8 +201,19 @@ pub fn assess_with_copies(
 fn settle(operation: &mut ResourceOperation, damage: &Damage, stake: &Stake) {
     // How a shell reads brackets depends on its locale and on quotes, so the host may miss a match.
     let is_exact = !stake.partial && !damage.loss.pattern.contains('[');
-    operation.facts.kept =
-        damage.kind != DamageKind::Possible && is_exact && stake.lost == 0 && !stake.guarded;
+    let doubt = if damage.kind == DamageKind::Possible || !is_exact {
+        Some("it is not known which files it takes")
+    } else if stake.lost > 0 {
+        Some("not all of its files can be copied")
+    } else {
+        stake
+            .guarded
+            .then_some("one of its files is secret or protected, or a rule names it")
+    };
+    operation.facts.kept = doubt.is_none();
+    if operation.action == Action::Delete {
+        operation.facts.doubt = operation.facts.doubt.take().or(doubt.map(String::from));
+    }
     if stake.lost > 0 && damage.kind.destroys() {
         operation.caution.get_or_insert_with(|| Caution {
             code: "no_copy",

@@ -2,10 +2,12 @@
 
 use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
+use super::discards::Discard;
 use super::execution::{Execution, unknown};
 use super::followed;
 use super::git_work::GitHistory;
 use super::pipelines::Neighbourhood;
+use super::restores::UndoCommand;
 use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation};
 use crate::path;
 use crate::risk::Shape;
@@ -38,6 +40,8 @@ pub struct ShellStep {
     shape: Option<&'static Shape>,
     /// What it removes instead, if its folder is missing and the `cd` to it fails.
     strays: Vec<PathAccess>,
+    discard: Option<Discard>,
+    undo: Option<UndoCommand>,
 }
 
 thread_local! {
@@ -88,6 +92,8 @@ pub fn steps(items: &[Item]) -> Result<Vec<ShellStep>, TooLarge> {
                     run: Some(run),
                     shape: around.as_ref().and_then(Neighbourhood::shape),
                     strays: strays(command, &accesses.list, &steps),
+                    discard: Discard::of(command, &accesses.folder),
+                    undo: UndoCommand::of(command),
                     ..ShellStep::new(Rc::clone(&command.text), accesses.list)
                 }
             }
@@ -156,6 +162,9 @@ struct History {
     /// Folders that an archive or a clone has been unpacked into, links and all.
     filled: Vec<String>,
     wrote: bool,
+    /// True once a name may have appeared, and once one may have gone.
+    created: bool,
+    removed: bool,
     /// True once an ignore file has changed, which can make a search read hidden names.
     unhid: bool,
     git: GitHistory,
@@ -187,6 +196,10 @@ impl History {
             if self.wrote && access.form == Form::Glob && !access.usage.removes() {
                 access.form = Form::Dynamic;
             }
+            // A removal's glob may meet a new `-r`, and a `cd` into what is gone leaves the line where it was.
+            let replaced = replaced
+                || (self.created && access.form == Form::Glob)
+                || (self.removed && access.usage == AccessKind::Enter);
             // The path may still lead where it does now, or else anywhere.
             if (replaced || filled) && access.form != Form::Dynamic {
                 let usage = if replaced {
@@ -208,13 +221,19 @@ impl History {
                 *surely |= self.wrote;
             }
         }
-        let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood);
+        let moves = step.run.as_ref().is_some_and(|run| !run.facts.understood)
+            || step
+                .accesses
+                .iter()
+                .any(|access| access.usage == AccessKind::Move);
         for access in step
             .accesses
             .iter()
             .filter(|access| access.usage.changes() && !access.is_stream())
         {
             self.wrote = true;
+            self.created |= !access.usage.removes();
+            self.removed |= access.usage.removes();
             self.unhid |= path::could_match(".*ignore", path::name(&access.path));
             if moves && access.usage.replaces() {
                 self.replaced.push(path::normal(&access.path).into());
@@ -264,6 +283,8 @@ impl ShellStep {
             accesses,
             shape: None,
             strays: Vec::new(),
+            discard: None,
+            undo: None,
         }
     }
 
@@ -274,6 +295,12 @@ impl ShellStep {
         let in_workspace = folder.as_ref().is_some_and(|folder| analyzer.enter(folder));
         if let Some(run) = run {
             run.survey(text, in_workspace, analyzer);
+        }
+        if let Some(discard) = &self.discard {
+            discard.survey(analyzer);
+        }
+        if let Some(undo) = &self.undo {
+            undo.survey(text, in_workspace, analyzer);
         }
         if self.accesses.is_empty() && self.shape.is_none() {
             return;

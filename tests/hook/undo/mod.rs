@@ -1,5 +1,6 @@
 //! Copies and `sayso undo`, through the real hook. No command is run: each test does the damage itself.
 
+mod commands;
 mod properties;
 mod restoring;
 mod verdicts;
@@ -45,6 +46,16 @@ impl Agent {
         for name in names.split(' ') {
             self.sandbox.write(name, format!("contents of {name}\n"));
         }
+    }
+
+    fn explain(&self, command: &str) -> serde_json::Value {
+        self.sandbox.sayso(&["explain", "--json", command]).json()
+    }
+
+    /// A file that takes no room, and is too large to be copied.
+    fn huge(&self, name: &str) {
+        let file = fs::File::create(self.sandbox.write(name, "")).unwrap();
+        file.set_len(3 << 30).unwrap();
     }
 
     fn commit(&self) {

@@ -3,7 +3,7 @@
 use super::{claude, tree};
 use crate::support::Ran;
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 #[test]
 fn it_shows_a_diff_asks_and_can_itself_be_undone() {
@@ -162,4 +162,19 @@ fn an_agent_that_runs_it_sees_no_contents_and_no_other_project() {
     )
     .exits(0);
     assert_eq!(agent.text("a"), "contents of a\n");
+}
+
+#[test]
+fn a_file_in_a_read_only_folder_comes_back_and_the_folder_stays_so() {
+    let agent = claude();
+    agent.files("locked/a");
+    let set_mode =
+        |mode| fs::set_permissions(agent.path("locked"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0o555);
+    let before = tree(&agent.sandbox.project);
+    agent.lets("echo > locked/a");
+    fs::write(agent.path("locked/a"), "gone").unwrap();
+    agent.undo(&["--yes"]).exits(0);
+    assert_eq!(tree(&agent.sandbox.project), before);
+    set_mode(0o755);
 }

@@ -1,22 +1,10 @@
 //! What is copied, and what that does to a verdict.
 
 use super::claude;
-use crate::hook::{Agent, every_agent, with};
+use crate::hook::{every_agent, with};
 use crate::support::Ran;
 use serde_json::json;
 use std::fs;
-
-impl Agent {
-    fn explain(&self, command: &str) -> serde_json::Value {
-        self.sandbox.sayso(&["explain", "--json", command]).json()
-    }
-
-    /// A file that takes no room, and is too large to be copied.
-    fn huge(&self, name: &str) {
-        let file = fs::File::create(self.sandbox.write(name, "")).unwrap();
-        file.set_len(3 << 30).unwrap();
-    }
-}
 
 #[test]
 fn every_agent_s_prompt_copies_what_a_script_could_destroy() {
@@ -88,6 +76,7 @@ fn a_call_that_is_known_to_destroy_a_file_copies_it_first() {
         "cp other dir/a.txt",
         "cp src/a.txt dir",
         "cp -r src/. dir",
+        "cp src/* dir",
         ": > dir/a.txt",
         "echo > link",
         "make | tee dir/a.txt",
