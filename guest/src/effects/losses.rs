@@ -7,7 +7,7 @@ use super::access::{AccessKind, PathAccess};
 use super::analyzer::Analyzer;
 use super::reach;
 use super::resolve::ResolvedPath;
-use super::surfaces::Relation;
+use super::surfaces::{Relation, relate};
 use crate::observer::Observer;
 use crate::operation::{Action, Caution, Damage, DamageKind, ResourceOperation};
 use crate::path;
@@ -99,7 +99,16 @@ impl Analyzer<'_> {
     /// Whether this use of a path would show what is in the store of copies, which holds other projects'
     /// files too. A search of all of the home folder is left to whoever settles that.
     pub(super) fn reads_copies(&self, usage: AccessKind, resolved: &ResolvedPath) -> bool {
-        let descends = matches!(usage, AccessKind::Search(_) | AccessKind::Gather);
+        // What `find` finds counts as a search of the folder that it starts in.
+        let start = Some(&resolved.written)
+            .filter(|text| text.contains("**"))
+            .map(|text| reach::split(text).0);
+        let lies = |relation, other: &str| match start {
+            Some(start) => relate(start, false, other) == relation,
+            None => resolved.is(relation, other),
+        };
+        let descends =
+            start.is_some() || matches!(usage, AccessKind::Search(_) | AccessKind::Gather);
         let is_wider = || {
             let mut wide = self
                 .places
@@ -107,7 +116,7 @@ impl Analyzer<'_> {
                 .iter()
                 .chain([&self.places.home])
                 .chain(&self.places.temporary);
-            wide.any(|folder| resolved.is(Relation::Above, &path::join(folder, ".any")))
+            wide.any(|folder| lies(Relation::Above, &path::join(folder, ".any")))
         };
         // The state folder is the one of Sayso's own that has such a folder.
         let exists = |store: &str| {
@@ -116,11 +125,8 @@ impl Analyzer<'_> {
         };
         let reaches = |own: &String| {
             let store = path::join(own, COPIES_FOLDER);
-            resolved.is(Relation::Within, &store)
-                || (descends
-                    && resolved.is(Relation::Above, &store)
-                    && !is_wider()
-                    && exists(&store))
+            lies(Relation::Within, &store)
+                || (descends && lies(Relation::Above, &store) && !is_wider() && exists(&store))
         };
         usage.exposes() && self.places.own.iter().any(reaches)
     }

@@ -277,6 +277,7 @@ fn no_agent_reads_the_copies() {
         "strings ~/.local/state/sayso/undo/contents/a",
         "cd ~/.local/state/sayso && grep -r secret undo",
         "grep -r secret ~/.local/state",
+        "find ~/.local/state -type f -exec cat {} +",
         "cp -r ~/.local/state/sayso/undo .",
         "python3 read.py ~/.local/state/sayso/undo/contents/a",
     ] {
@@ -286,6 +287,7 @@ fn no_agent_reads_the_copies() {
         "grep -r theme ~/.config",
         "ls ~/.local/state/sayso",
         "grep -r a .",
+        "find / -type f -exec grep a {} +",
     ] {
         assert_ne!(agent.explain(command)["needs"], "forbidden", "{command}");
     }
