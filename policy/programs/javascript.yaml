@@ -171,7 +171,8 @@ programs:
         check: -t= --test-name-pattern= --timeout= --bail=? --coverage -u --update-snapshots --only --todo
           --rerun-each= --verbose --dots --only-failures
         only: <always>
-      build: {}
+      # With a filter it is each package's script, and otherwise Bun's own bundler.
+      build: {check: "", only: $ -F|--filter}
       x: {options: *fetch, runs: *fetches}
       pm:
         commands:

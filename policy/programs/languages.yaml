@@ -23,7 +23,7 @@ programs:
           # `:::` starts another task.
           <check>: &task
             style: [reads_past_dashes]
-            check: -v --verbose --fix --check
+            check: -v --verbose --fix --check -run= -count= -race -k=
             only: "!:::|install|deploy|publish|release|push|upload|reset|clean|migrate|seed|prod|production|staging"
       <check>: *task
       exec|x: {runs: [{command: after_dashes, when: "!*@*", as: runner}]}
