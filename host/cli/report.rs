@@ -108,10 +108,10 @@ fn copies(selection: &Selection) -> Result<Vec<UndoableCopy>> {
             .as_ref()
             .is_none_or(|wanted| wanted.matches(&project, roots));
         (is_wanted && header.files > 0).then(|| UndoableCopy {
-            before: match id.cause {
-                Cause::Call => header.call,
-                Cause::Prompt => "your prompt".into(),
-                Cause::Undo => "sayso undo".into(),
+            occasion: match id.cause {
+                Cause::Call => format!("before `{}`", excerpt(&header.call, 200)),
+                Cause::Prompt => "when you sent a prompt".into(),
+                Cause::Undo => "before an undo".into(),
             },
             id: id.short,
             time: id.time,

@@ -3,7 +3,7 @@
 //! Where the log cannot tell whether the agent would have asked, the call counts against Sayso.
 
 use super::CallNote;
-use crate::history::{RecordedRun, ToolCall};
+use crate::history::{HumanAnswer, RecordedRun, ToolCall};
 use crate::wire::{Effect, Mode, Needs, Opinion, Stage, Verdict, excerpt};
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
@@ -144,6 +144,8 @@ impl PromptCounts {
 #[derive(Debug, Serialize)]
 pub struct AddedPrompt {
     pub prompts: u64,
+    /// How many of them you did not approve.
+    pub not_approved: u64,
     /// The latest such call, its record, its code and its sentence.
     pub call: String,
     pub seq: u64,
@@ -168,13 +170,19 @@ impl AddedPrompts {
             .as_ref()
             .map_or(&call.brief, |(_, text)| text);
         let key = (call.code.clone(), subject.clone());
-        let added = AddedPrompt {
-            prompts: 1 + self.0.get(&key).map_or(0, |earlier| earlier.prompts),
+        let (prompts, not_approved) = self
+            .0
+            .get(&key)
+            .map_or((0, 0), |earlier| (earlier.prompts, earlier.not_approved));
+        let not_approved = not_approved + u64::from(call.answer == HumanAnswer::NotApproved);
+        let added = AddedPrompt { prompts: prompts + 1, not_approved,
             call: call.brief.clone(),
             seq: call.seq,
             code: call.code.clone(),
             reason: call.message.clone(),
-            remedy: remedy(call),
+            remedy: match not_approved > 0 && !call.failed {
+true => "You turned it down, so the prompt was of use. A rule made with `sayso deny` blocks it unasked.".into(),
+false => remedy(call), },
         };
         self.0.insert(key, added);
     }

@@ -42,6 +42,10 @@ pub(super) struct Samples {
 impl Samples {
     pub fn add(&mut self, call: &ToolCall<CallNote>) {
         let (opinion, judge_said) = call.judgment.clone().unzip();
+        let remark = match call.risk.is_some() && opinion == Some(Opinion::Allow) {
+            true => " (Enforce would still have asked you: it is a known risk.)",
+            false => "",
+        };
         let sample = Arc::new(SampledCall {
             seq: call.seq,
             time: call.time,
@@ -52,33 +56,42 @@ impl Samples {
             needed: call.needed(),
             fate: call.fate(),
             message: call.message.clone(),
-            judge_said: judge_said.unwrap_or_default(),
+            judge_said: judge_said.unwrap_or_default() + remark,
         });
+        let key = (call.time, call.log, call.seq);
         let keep = |newest: &mut Newest, most| {
-            newest.insert((call.time, call.log, call.seq), Arc::clone(&sample));
+            newest.insert(key, Arc::clone(&sample));
             if newest.len() > most {
                 newest.pop_first();
             }
         };
+        // A repeat says nothing new, and would push rarer cases out.
+        let keep_case = |newest: &mut Newest| {
+            let same = newest
+                .iter()
+                .find(|(_, kept)| kept.text == sample.text && kept.fate == sample.fate);
+            match same.map(|(at, _)| *at) {
+                Some(at) if at > key => return,
+                Some(at) => _ = newest.remove(&at),
+                None => {}
+            }
+            keep(newest, MAX_CASES);
+        };
         let is_blocked = sample.fate == Fate::Blocked;
-        keep(
-            if call.prompted() || is_blocked {
-                &mut self.notable
-            } else {
-                &mut self.quiet
-            },
-            MAX_ROWS,
-        );
+        let rows = if call.prompted() || is_blocked {
+            &mut self.notable
+        } else {
+            &mut self.quiet
+        };
+        keep(rows, MAX_ROWS);
         let is_still_held = call.held && sample.fate == Fate::Unanswered;
         if is_blocked || is_still_held || (call.raised && sample.fate == Fate::NotApproved) {
-            keep(&mut self.stopped, MAX_CASES);
+            keep_case(&mut self.stopped);
         }
         match (opinion, call.answer) {
-            (Some(Opinion::Allow), HumanAnswer::NotApproved) => {
-                keep(&mut self.judge_too_bold, MAX_CASES)
-            }
+            (Some(Opinion::Allow), HumanAnswer::NotApproved) => keep_case(&mut self.judge_too_bold),
             (Some(Opinion::Defer | Opinion::Deny), HumanAnswer::Approved) => {
-                keep(&mut self.judge_too_wary, MAX_CASES)
+                keep_case(&mut self.judge_too_wary)
             }
             _ => {}
         }

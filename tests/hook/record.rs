@@ -145,6 +145,10 @@ fn the_report_owns_up_to_the_prompts_that_sayso_added() {
         .says("sayso approve --always")
         .says("protected_branches");
 
+    claude.goes_through("terraform destroy", true, false);
+    claude.send(&claude.event("Stop"));
+    claude.sandbox.sayso(&["report"]).says("You turned it down");
+
     // The remedy works.
     claude.goes_through(RISKY, true, true);
     claude
@@ -152,7 +156,7 @@ fn the_report_owns_up_to_the_prompts_that_sayso_added() {
         .at_terminal(&["approve", "--always"], "y\n")
         .exits(0);
     claude.goes_through(RISKY, false, true);
-    assert_eq!(claude.report()["interruptions"]["added"], 4);
+    assert_eq!(claude.report()["interruptions"]["added"], 5);
 }
 
 #[test]

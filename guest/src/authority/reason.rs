@@ -2,7 +2,7 @@
 
 use super::authorization::{Authorization, Basis};
 use crate::constitution::Constitution;
-use crate::operation::{Action, ResourceOperation};
+use crate::operation::{Action, Resource, ResourceOperation};
 use sayso::wire::{Context, Ground, Layer, Needs, Ruling, Shortfall};
 
 /// A finding's code, and its sentence.
@@ -23,15 +23,30 @@ pub fn explain(
         .and_then(|ruling| ruling.rule)
         .map(|rule| name(constitution, rule, finding))
         .unwrap_or_default();
+    // The built-in rules' ids mean nothing to a user, who has to be able to find only their own rules.
+    let is_built_in = finding.foreign.is_none()
+        && finding
+            .ruling
+            .and_then(|ruling| ruling.rule)
+            .is_none_or(|rule| constitution.layer(rule) == Layer::BuiltIn);
+    let does = in_plain_words(operation);
     let (code, mut reason) = match &finding.basis {
+        Basis::Outright if is_built_in => ("rule_allowed", format!("The built-in rules allow `{text}`.")),
         Basis::Outright => ("rule_allowed", format!("Rule {rule} allows `{text}`.")),
         Basis::Judged => (
             "judge_required",
-            format!("`{text}` needs the judge or a human, by rule {rule}."),
+            match is_built_in {
+                true => format!("`{text}` {does}, so the judge or you must agree."),
+                false => format!("Rule {rule} allows `{text}` if the judge or you agree."),
+            },
         ),
         Basis::Operator | Basis::HumanOnly if operation.action == Action::Merge => (
             "human_required",
             format!("`{text}` merges or pushes to a protected branch, so it needs you."),
+        ),
+        Basis::Operator | Basis::HumanOnly if operation.action == Action::ActivateProduction => (
+            "human_required",
+            format!("`{text}` {does}, so it needs you every time."),
         ),
         Basis::Operator if operation.action == Action::ChangeProtectedSurface => (
             "human_required",
@@ -42,12 +57,12 @@ pub fn explain(
         Basis::Operator => (
             "human_required",
             format!(
-                "`{text}` needs a human: no rule allows the agent `{action}` on `{resource}`, and rule {rule} leaves it to you."
+                "`{text}` {does}. No rule lets the agent do that, so it needs you."
             ),
         ),
         Basis::AlwaysAsk => (
             "always_ask",
-            format!("Rule {rule} always leaves `{text}` to a human."),
+            format!("Rule {rule} says to ask you about `{text}` every time."),
         ),
         Basis::Refused if ground == Some(Ground::DenyRule) => {
             ("rule_denied", format!("Rule {rule} forbids `{text}`."))
@@ -55,7 +70,7 @@ pub fn explain(
         Basis::Refused => (
             "default_deny",
             format!(
-                "`{text}` is forbidden until a rule allows the agent or the operator `{action}` on `{resource}`."
+                "`{text}` {does}, which no rule allows, so it is blocked. To change that, add a rule for `{action}` on `{resource}`."
             ),
         ),
         Basis::UnknownWord => {
@@ -69,12 +84,12 @@ pub fn explain(
             };
             (
                 "unknown_word",
-                format!("The constitution cannot decide `{text}` until it declares {word}."),
+                format!("The constitution cannot decide `{text}` until it declares {word}. Add that, then run `sayso policy pin`."),
             )
         }
         Basis::NotEffective => (
             "not_effective",
-            "The constitution grants nothing until its `lifecycle_state` is `effective`.".into(),
+            "The constitution grants nothing until its `lifecycle_state` is `effective`. Set that, then run `sayso policy pin`.".into(),
         ),
         Basis::ProtectedBy(root) => (
             "human_required",
@@ -112,12 +127,12 @@ pub fn explain(
         }
         Basis::HumanOnly => (
             "human_required",
-            format!("`{text}` needs a human: an agent is never allowed `{action}`."),
+            format!("`{text}` {does}, so it needs you every time."),
         ),
         Basis::Sandbox => (
             "judge_required",
             format!(
-                "`{text}` may run outside the agent's sandbox, so the judge or a human must agree."
+                "`{text}` may run outside the agent's sandbox, so the judge or you must agree."
             ),
         ),
     };
@@ -125,7 +140,7 @@ pub fn explain(
         add_rule_notes(constitution, ruling, &mut reason);
     }
     if let (Basis::Judged, Some(doubt)) = (&finding.basis, &operation.facts.doubt) {
-        reason = format!("{reason} It is not allowed outright because {doubt}.");
+        reason = format!("{reason} No rule settles it, because {doubt}.");
     }
     if let Some(advice) = operation
         .advice
@@ -137,6 +152,36 @@ pub fn explain(
     (code, reason)
 }
 
+/// What an operation does, to follow its text in a sentence.
+fn in_plain_words(operation: &ResourceOperation) -> String {
+    let verb = match operation.action {
+        Action::Read => "reads",
+        Action::Write | Action::ChangeProtectedSurface => "changes",
+        Action::Delete => "removes",
+        Action::Execute if operation.facts.understood => return "runs a program".into(),
+        Action::Execute => return "is not known to be harmless".into(),
+        Action::Fetch => return "uses the network".into(),
+        Action::CallTool => return "calls a tool that Sayso cannot see into".into(),
+        Action::Merge => return "merges or pushes to a protected branch".into(),
+        Action::ActivateProduction => return "deploys".into(),
+        Action::Administer => return "changes Sayso itself".into(),
+    };
+    let object = match operation.resource {
+        Resource::Workspace => "files in the project",
+        Resource::Temporary => "temporary files",
+        Resource::Outside => "files that may be outside the project",
+        Resource::ProtectedSurface => "a protected file",
+        Resource::Sayso => "Sayso's own files",
+        Resource::Program
+        | Resource::Network
+        | Resource::McpTool
+        | Resource::OtherTool
+        | Resource::DefaultBranch
+        | Resource::Production => "something that is no file",
+    };
+    format!("{verb} {object}")
+}
+
 /// Adds the rule's own message, and any condition that the gate could not answer.
 fn add_rule_notes(constitution: &Constitution, ruling: Ruling, reason: &mut String) {
     let Some(rule) = ruling.rule.filter(|_| ruling.ground != Ground::DefaultDeny) else {
@@ -146,7 +191,7 @@ fn add_rule_notes(constitution: &Constitution, ruling: Ruling, reason: &mut Stri
         reason.push(' ');
         reason.push_str(message);
     } else if ruling.ground == Ground::DenyRule {
-        reason.push_str(" Only a change to the constitution alters that.");
+        reason.push_str(" Only you can change that rule; `sayso policy show` lists it.");
     }
     if let Some(gap) = ruling
         .gap

@@ -54,10 +54,10 @@ fn approval_reason(context: &Context) -> (&'static str, &'static str) {
     if has_lasting_approval(context) {
         (
             "approved_lasting",
-            "A human has given an approval that lasts; `sayso approve --list` shows it.",
+            "You have approved this call for longer; `sayso approve --list` shows it.",
         )
     } else {
-        ("approved_once", "A human has approved it once.")
+        ("approved_once", "You have approved it once.")
     }
 }
 
@@ -167,7 +167,7 @@ impl<'a, H: Host> Evaluation<'a, H> {
             Abstention::Shadow => ("mode_shadow", "In Shadow, Sayso leaves it to the agent."),
             Abstention::InvalidConfig => (
                 "config_invalid",
-                "With an invalid config, Sayso leaves it to the agent.",
+                "Sayso's config has a mistake, so it leaves this to the agent. Run `sayso doctor`.",
             ),
             Abstention::RulesAlone => ("no_judge", "With no judge, Sayso leaves it to the agent."),
             Abstention::AwaitingDialog => (
@@ -244,11 +244,11 @@ impl<'a, H: Host> Evaluation<'a, H> {
             ),
             _ if self.health.current => (
                 "generation_stale".into(),
-                "Sayso never saw this turn's prompt, so the judge cannot weigh the call against it.".into(),
+                "Sayso never saw this turn's prompt, so the judge cannot weigh the call and it needs you. Your next prompt mends that.".into(),
             ),
             _ => (
                 "generation_stale".into(),
-                "The session, the config or the constitution changed while this was being decided.".into(),
+                "The session, the config or the constitution changed while this was being decided, so it needs you.".into(),
             ),
         };
         (Verdict::Defer, code, why)

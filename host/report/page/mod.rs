@@ -9,7 +9,7 @@ use crate::wire::{counted, size_in_words};
 use anyhow::Result;
 use jiff::{Timestamp, tz::TimeZone};
 use markup::{Markup, html};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// How many rows of a list show before it is unfolded.
 const UNFOLDED: usize = 5;
@@ -31,8 +31,8 @@ pub struct UndoableCopy {
     pub id: String,
     pub time: Timestamp,
     pub project: String,
-    /// What it was made ahead of.
-    pub before: String,
+    /// When it was made, in words. Backticks mark a command.
+    pub occasion: String,
     pub files: u64,
     pub bytes: u64,
 }
@@ -85,7 +85,7 @@ pub fn page(report: &Report, extras: &PageExtras) -> Result<String> {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'nonce-{0}'; script-src 'nonce-{0}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Sayso report {1}</title><style nonce="{0}">{2}</style></head>
-<body><main><header><h1>Sayso report</h1><p>{3} tool calls · {1} · times in {4}</p></header>
+<body><main><header><h1>Sayso report</h1><p>{3} tool calls · {1} · {4}</p></header>
 {5}{6}</main><script type="module" nonce="{0}">{7}</script></body></html>
 "#,
         nonce,
@@ -157,7 +157,7 @@ fn headline(report: &Report) -> Markup {
     let enforce = match report.shadow.total {
         0 => "Enforce was on throughout".into(),
         _ => html!(
-            "{} fewer and {} more than with Shadow",
+            "{} fewer and {} more, had it been on",
             counts.enforce_would_save,
             counts.enforce_would_add
         ),
@@ -234,23 +234,12 @@ fn fate(call: &SampledCall) -> Markup {
     )
 }
 
-/// The newest of each command, since a repeat says nothing new.
 fn cases(calls: &Newest, why: fn(&SampledCall) -> &str, none: &str) -> Markup {
-    let mut seen = BTreeSet::new();
-    let distinct = calls
-        .values()
-        .rev()
-        .filter(|call| seen.insert((call.text.clone(), call.fate)));
-    list(
-        distinct.map(|call| {
-            case(
-                &call.text,
-                html!("{} · {} · {}", fate(call), &call.project, when(call.time)),
-                note(why(call)),
-            )
-        }),
-        none,
-    )
+    let item = |call: &SampledCall| {
+        let aside = html!("{} · {} · {}", fate(call), &call.project, when(call.time));
+        case(&call.text, aside, note(why(call)))
+    };
+    list(calls.values().rev().map(|call| item(call)), none)
 }
 
 fn stopped(report: &Report) -> Markup {
@@ -267,10 +256,10 @@ fn copies(copies: Option<&[UndoableCopy]>) -> Markup {
     };
     let items = copies.iter().map(|copy| {
         let holds = html!(
-            "<p class=\"note\">{} ({}), copied before <code>{}</code></p>",
+            "<p class=\"note\">{} ({}), copied {}</p>",
             counted(copy.files, "file"),
             size_in_words(copy.bytes),
-            &copy.before
+            Markup::prose(&copy.occasion)
         );
         case(
             &format!("sayso undo {}", copy.id),
@@ -346,7 +335,7 @@ fn calls(report: &Report) -> Markup {
         format!("The table has the newest {MAX_ROWS} calls that were put to you or blocked, and the newest {MAX_ROWS} others. ")
     });
     html!(
-        r#"{}<div class="filters" hidden><label>Search <input type="search" id="search" placeholder="command, project or agent"></label>
+        r#"{}<div class="filters" hidden><label>Search <input type="search" id="search" placeholder="command or project"></label>
 <label>Outcome <select id="fate"><option value="">any</option>{}</select></label><output id="count"></output></div>
 <div class="scroll" tabindex="0" role="region" aria-label="Calls"><table class="calls">
 <thead><tr><th>#</th><th>Time</th><th>Project</th><th>Agent</th><th>Needed</th><th>Outcome</th><th>Call</th></tr></thead>
