@@ -134,7 +134,9 @@ class Home:
             judge.shutdown()
         return played
 
-    def write_week(self, played: dict[tuple[str, Habit], list[Record]], habits: list[Habit], scale: int) -> int:
+    def write_week(
+        self, played: dict[tuple[str, Habit], list[Record]], habits: list[Habit], scale: int
+    ) -> int:
         """Replaces the log by three days in Shadow and four in Enforce, and returns the number of calls."""
         chance, days = random.Random(1), [150, 210, 170, 240, 190, 60, 160]
         start = datetime.now(UTC).replace(hour=9, minute=0) - timedelta(days=len(days))
