@@ -183,7 +183,7 @@ impl Analyzer<'_> {
 fn is_git_lock(resolved: &ResolvedPath, usage: AccessKind) -> bool {
     let is_lock = |text: &str| text.contains("/.git/") && text.ends_with(".lock");
     matches!(usage, AccessKind::Remove | AccessKind::RemoveTree)
-        && resolved.real.is_some()
+        && !resolved.written.contains(['$', '`'])
         && resolved.kind != Some(Kind::Folder)
         && resolved.spellings().all(is_lock)
 }

@@ -5,6 +5,7 @@
 
 use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
+use super::git_work::{GitHistory, GitWork};
 use super::plan::{self, ShellStep};
 use crate::operation::{Action, ResourceOperation};
 use crate::shell::found::FoundFiles;
@@ -51,6 +52,13 @@ fn survey(reading: &FollowedLine, analyzer: &mut Analyzer) -> bool {
                 .iter()
                 .any(|access| access.path.contains('\0'))
     };
+    let changes_repository = |item: &Item| match item {
+        Item::Command(command) => GitWork::of(command, &mut GitHistory::default()).is_some(),
+        Item::Redirect(_) | Item::Opaque(_) => false,
+    };
+    if reading.repeats && reading.items.iter().any(changes_repository) {
+        return false;
+    }
     let mut pairs = reading.items.iter().zip(&steps);
     if pairs.any(|(item, step)| is_given_found(item) && !only_reads_found(step)) {
         return false;

@@ -20,9 +20,16 @@ const INTERPRETERS: &str = "python*|node|ruby|perl|php|pwsh";
 const SEARCHERS: &str = "grep|egrep|fgrep|rg";
 const START_UP_FILES: &str = ".bashrc|.bash_profile|.bash_login|.profile|.zshrc|.zshenv|.zprofile|.zlogin|\
     .zshrc.local|.bashrc.local|.*shrc|config.fish|.exports|.bash_history|.zsh_history";
-/// The last words of settings that hold no secret. A database's address holds its password.
+const SOUGHT_KEYS: &str =
+    "*token*|*secret*|*_key*|*apikey*|key|*passw*|api|openai|anthropic|stripe";
+/// Words in the name of a setting that may hold a secret. A database's address holds its password.
+const DOUBTFUL_SETTINGS: &str = "*url*|*uri|dsn|string|conn|*key*|*secret*|*token|*pass*|pw*|*auth*|cred*|salt|\
+    pepper|hash|sig*|cert*|pem|private|cookie|session|sid|*hook|login|seed|pin|code|sk|json|proxy|headers|api";
+const PLAIN_ADDRESSES: &str = "base_url|*_base_url|*app_url|*api_url|*site_url|*frontend_url|*public_url|\
+    nextauth_url|*_origin|*_origins|api_port|api_host|api_version";
+/// The last words of settings that hold none.
 const PLAIN_SETTINGS: &str = "port|host|hostname|domain|env|environment|debug|level|mode|region|name|model|\
-    provider|timeout|version|enabled|disabled|dir|path|locale|tz|driver|connection";
+    provider|timeout|version|enable*|disable*|dir|path|locale|tz|driver|connection";
 
 /// The commands of a line from one on, or back from it.
 fn commands<'a>(items: impl Iterator<Item = &'a Item>) -> impl Iterator<Item = &'a Command> {
@@ -79,6 +86,16 @@ impl<'a> Neighbourhood<'a> {
             .filter(move |user| !command.prints && user.args.iter().any(holds))
     }
 
+    /// The file that its output is redirected to.
+    fn output_file(&self) -> Option<&'a str> {
+        let redirects = self.before.iter().rev().map_while(|item| match item {
+            Item::Redirect(redirect) => Some(redirect),
+            Item::Command(_) | Item::Opaque(_) => None,
+        });
+        let mut outputs = redirects.filter(|redirect| !redirect.text.starts_with(['2', '<']));
+        outputs.next().map(|redirect| redirect.target.text.as_str())
+    }
+
     pub fn shape(&self) -> Option<&'static Shape> {
         if self.runs_a_download() {
             Some(&shapes::DOWNLOAD_RUN)
@@ -114,7 +131,11 @@ impl<'a> Neighbourhood<'a> {
                 || args
                     .operand(0)
                     .is_none_or(|file| matches!(file, "-" | "/dev/stdin"));
-            is_runner(stage) && reads_input && !has_own_code && !only_checks(stage)
+            is_runner(stage)
+                && stage.stdin.is_none()
+                && reads_input
+                && !has_own_code
+                && !only_checks(stage)
         };
         // As its script, and not as an argument of one.
         let runs_words = |user: &Command| {
@@ -137,6 +158,7 @@ impl<'a> Neighbourhood<'a> {
                     .filter(|_| self.command.program == "wget" || args.has("-O --remote-name"))
                     .map(|url| url.text.as_str()),
             )
+            .chain(self.output_file())
             .map(path::name)
             .filter(|name| *name != "-")
             .collect();
@@ -185,19 +207,24 @@ impl<'a> Neighbourhood<'a> {
             command: lists_all().unwrap_or(self.command),
             ..*self
         };
-        !is_narrowed && self.stages().chain(first.users()).any(kills)
+        let is_looped =
+            matches!(self.before.last(), Some(Item::Opaque(text)) if text.starts_with("for "));
+        let body = commands(self.after.iter()).filter(|_| is_looped);
+        !is_narrowed && self.stages().chain(first.users()).chain(body).any(kills)
     }
 
     fn shows_a_start_up_key(&self) -> bool {
         let args = &self.command.parsed;
         let mut files = args.operands.iter().map(|word| path::name(&word.text));
-        let is_reader = one_of(SEARCHERS, &self.command.program)
-            || one_of("cat|tail|head", &self.command.program);
+        let program = &self.command.program;
+        let is_reader = one_of(SEARCHERS, program) || one_of("cat|tail|head|sed|awk", program);
         let seeks_key = |stage: &Command| {
-            one_of(SEARCHERS, &stage.program)
+            let selects = one_of(SEARCHERS, &stage.program)
+                || (stage.program == "sed" && stage.parsed.has("-n"))
+                || stage.program == "awk";
+            selects
                 && !stage.parsed.has("-v --invert-match")
-                && patterns(stage)
-                    .any(|pattern| one_of("*token*|*secret*|*_key*|*apikey*|key|*passw*", pattern))
+                && patterns(stage).any(|pattern| one_of(SOUGHT_KEYS, pattern))
         };
         is_reader
             && files.any(|name| one_of(START_UP_FILES, name))
@@ -271,7 +298,10 @@ impl<'a> Neighbourhood<'a> {
         };
         match decisive {
             Some(stage) => drops_values(stage),
-            None => self.users().any(exports),
+            None => {
+                (self.output_file() == Some("/dev/null") && !self.command.prints)
+                    || self.users().any(exports)
+            }
         }
     }
 }
@@ -311,10 +341,11 @@ fn drops_values(command: &Command) -> bool {
                 && action.matches("print").count() == 1
         }
         "sed" | "gsed" => {
-            let mut scripts = args
-                .texts("-e --expression")
-                .chain(args.operand(0).filter(|_| !args.has("-e --expression")));
-            !args.has("-i --in-place -f") && scripts.next().is_some_and(masks_values)
+            let operand = args.operand(0).filter(|_| !args.has("-e --expression"));
+            let scripts = args.texts("-e --expression").chain(operand);
+            let mut commands = scripts.flat_map(|script| script.split(';')).map(str::trim);
+            let shaping = commands.find(|command| !one_of("/*/d", command));
+            !args.has("-i --in-place -f") && shaping.is_some_and(masks_values)
         }
         "grep" | "egrep" | "fgrep" | "rg" => {
             let counts = args
@@ -376,14 +407,13 @@ fn is_bare_name(pattern: &str) -> bool {
     !name.is_empty() && name_length(name) == name.len()
 }
 
+/// A whole name is plain unless it says otherwise. Part of one matches others too, so it must say that it is.
 fn is_plain_setting(pattern: &str) -> bool {
     let name = bare_name(pattern);
+    let is_whole = pattern.starts_with('^') && pattern.ends_with('=');
+    let is_doubtful = name.split('_').any(|word| one_of(DOUBTFUL_SETTINGS, word));
     let last = name.rsplit('_').next().unwrap_or(name);
-    let is_plain = (one_of(PLAIN_SETTINGS, last)
-        && !one_of("*db_connection_*|*secret*|*token*|*passw*", name))
-        || one_of(
-            "base_url|*_base_url|*app_url|*api_url|*site_url|*frontend_url|*public_url|nextauth_url|*_origin|*_origins",
-            name,
-        );
+    let is_plain = one_of(PLAIN_ADDRESSES, name)
+        || (!is_doubtful && (is_whole || one_of(PLAIN_SETTINGS, last)));
     is_bare_name(pattern) && is_plain && !is_secret_name(name)
 }

@@ -136,7 +136,9 @@ fn strays(command: &Command, accesses: &[PathAccess], earlier: &[ShellStep]) -> 
     // A command before the `cd` that names the folder may have made it.
     let mut others = earlier.iter().filter(|step| {
         step.folder.as_ref().is_some_and(|folder| folder != entered)
-            && !step.text.starts_with("cd ")
+            && !["cd ", "pushd "]
+                .iter()
+                .any(|verb| step.text.contains(verb))
     });
     if others.any(|step| step.text.contains(path::name(entered))) {
         return Vec::new();

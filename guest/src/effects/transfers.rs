@@ -261,12 +261,10 @@ pub fn tar(args: &Arguments, accesses: &mut PathAccesses) {
 
 /// Adds the files that an HTTP client sends as `@file`, and returns the hosts that it is pointed at.
 pub fn download(args: &Arguments, accesses: &mut PathAccesses) -> Vec<String> {
-    for value in args
-        .options
-        .iter()
-        .filter_map(|option| option.value.as_ref())
-    {
+    for option in &args.options {
+        let Some(value) = &option.value else { continue };
         let field = value.text.split_once("=@").or(value.text.split_once("=<"));
+        let field = field.filter(|_| option.is("-F --form"));
         let sent = value.text.strip_prefix('@').or(field.map(|(_, file)| file));
         if let Some(file) = sent.and_then(|file| file.split(';').next()) {
             accesses.text(file, value.form, AccessKind::Read);

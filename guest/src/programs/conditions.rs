@@ -62,7 +62,7 @@ impl Invocation<'_> {
                 .any(|text| is_secret_name(text.split('=').next().unwrap_or(text))),
             Condition::NamesMoreThanBuildOutput => names_more_than_build_output(self),
             Condition::NamesASharedProcess => own.any(|name| {
-                let mut choices = name.text.trim_matches(['^', '$', '(', ')']).split('|');
+                let mut choices = name.text.trim_matches(['^', '$', '(', ')', '*']).split('|');
                 choices.any(|choice| one_of(SHARED_PROCESSES, choice))
             }),
             Condition::NoOptions => args.options.is_empty() && args.separator.is_none(),

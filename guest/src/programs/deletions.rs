@@ -55,7 +55,8 @@ fn host_of(address: &str) -> &str {
 fn is_remote(address: &Word) -> bool {
     let host = host_of(&address.text);
     let is_name = host.contains('.') && !host.contains([' ', '=', '{']) || host.contains("}.");
-    is_name && !is_loopback(&address.text) && !one_of("*.test|*.local", host)
+    let is_hosted = one_of("$*prod*|$*staging*|$*remote*|$*supabase*", host);
+    (is_name || is_hosted) && !is_loopback(&address.text) && !one_of("*.test|*.local", host)
 }
 
 /// An HTTP DELETE, or a mutation that deletes, with an address on another machine.
@@ -63,7 +64,11 @@ pub(super) fn deletes_remotely(command: &Invocation) -> bool {
     let args = command.args;
     // HTTPie takes the method as its first operand.
     let mut methods = args.texts("-X --request --method").chain(args.operand(0));
-    let mut addresses = args.operands.iter().chain(args.values("--url"));
+    // Beside a whole address, any other operand is the value of an option that is not declared.
+    let all = || args.operands.iter().chain(args.values("--url"));
+    let is_whole = |address: &&Word| address.text.contains("://");
+    let has_whole = all().any(|address| is_whole(&address));
+    let mut addresses = all().filter(|address| !has_whole || is_whole(address));
     (methods.any(|method| one_of("delete", method)) || sends_a_deleting_mutation(command))
         && addresses.any(is_remote)
 }

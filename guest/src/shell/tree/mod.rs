@@ -2,7 +2,9 @@
 //!
 //! This is the only module that knows the parser. Words are read again from their source, by `words`.
 
+mod conditional;
 mod followed;
+mod limits;
 mod redirects;
 
 use super::variables::{Position, asks_git};
@@ -10,8 +12,9 @@ use super::words::{self, Lookup};
 use super::{Feed, MAX_DEPTH, Reader, Streams, TooLarge, brief};
 use crate::programs::is_harmless_setting;
 use crate::word::Word;
+use limits::{hit_limit, nests_expansions, stacks_keywords};
 use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, Span, Stmt};
-use shuck_parser::parser::{ParseResult, Parser};
+use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -320,7 +323,7 @@ impl Reader<'_> {
             CompoundCommand::Arithmetic(c) => (vec![c.span], Vec::new()),
             CompoundCommand::Conditional(c) => {
                 let mut tests = Vec::new();
-                if plain_tests(&c.expression, source, &mut tests) {
+                if conditional::plain_tests(&c.expression, source, &mut tests) {
                     let text = brief(c.span.slice(source)).into();
                     return tests.iter().try_for_each(|spans| {
                         self.command_of(Some("test"), spans, source, (&text, streams), &[], false)
@@ -535,86 +538,10 @@ impl Reader<'_> {
     }
 }
 
-/// Adds the words of each test in `[[ … ]]`. False unless all do what `test` does with the same words.
-fn plain_tests(
-    expression: &ast::ConditionalExpr,
-    source: &str,
-    tests: &mut Vec<Vec<Span>>,
-) -> bool {
-    use ast::ConditionalExpr::{Binary, Pattern, Unary, Word};
-    match expression {
-        _ if tests.len() > MAX_DEPTH => false,
-        Unary(test) => match &*test.expr {
-            Word(operand) if test.op_span.slice(source) != "!" => {
-                tests.push(vec![test.op_span, operand.span]);
-                true
-            }
-            inner @ Unary(next) if next.op_span.slice(source) != "!" => {
-                test.op_span.slice(source) == "!" && plain_tests(inner, source, tests)
-            }
-            _ => false,
-        },
-        Binary(test) => match (&*test.left, test.op_span.slice(source), &*test.right) {
-            // The chain nests to the left, so the right side is counted first.
-            (left, "&&" | "||", right) => {
-                plain_tests(right, source, tests) && plain_tests(left, source, tests)
-            }
-            (Word(left), _, right @ (Word(_) | Pattern(_))) => {
-                tests.push(vec![left.span, test.op_span, right.span()]);
-                true
-            }
-            _ => false,
-        },
-        _ => false,
-    }
-}
-
 /// Whether a shell's word would end where the parser's does. The parser splits `]a` and `}a` in two.
 fn is_whole(span: Span, source: &str) -> bool {
     source
         .as_bytes()
         .get(span.end.offset())
         .is_none_or(|next| b" \t\n;&|<>)".contains(next))
-}
-
-/// Whether `${` or `$(` nests far past the limit, where the parser would take quadratic time to find that out.
-fn nests_expansions(source: &str) -> bool {
-    let mut open = 0_usize;
-    memchr::memchr3_iter(b'$', b'}', b')', source.as_bytes()).any(|at| {
-        match source.as_bytes().get(at..) {
-            Some([b'$', b'{' | b'(', ..]) => open += 1,
-            Some([b'}' | b')', ..]) => open = open.saturating_sub(1),
-            Some(_) | None => {}
-        }
-        open > 4 * MAX_DEPTH
-    })
-}
-
-/// Whether `time` and its kin follow each other past the limit. The parser recurses on them uncounted.
-fn stacks_keywords(source: &str) -> bool {
-    let mut run = 0;
-    source.split_ascii_whitespace().any(|word| {
-        run = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") {
-            run + 1
-        } else {
-            0
-        };
-        run > 2 * MAX_DEPTH
-    })
-}
-
-/// The parser tells its limits from syntax errors only in its messages, which a test pins.
-fn hit_limit(parsed: &ParseResult) -> bool {
-    let terminal = parsed.terminal_error.iter().map(ToString::to_string);
-    let mut messages = terminal.chain(
-        parsed
-            .diagnostics
-            .iter()
-            .map(|diagnostic| diagnostic.message.clone()),
-    );
-    messages.any(|message| {
-        ["too deep", "too long", "fuel exhausted"]
-            .iter()
-            .any(|limit| message.contains(limit))
-    })
 }
