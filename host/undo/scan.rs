@@ -22,6 +22,8 @@ const MAX_LISTED: usize = 500_000;
 const MAX_FOUND: usize = 100_000;
 /// The most entries of ignored folders that are listed for unsaved work. A data set has no end.
 const MAX_IGNORED: usize = 20_000;
+/// A name that only a rule for everything in a folder ignores.
+const ANY_NAME: &str = "any name";
 
 /// The order in which files are copied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -209,21 +211,34 @@ impl<'a, 'c> Scanner<'a, 'c> {
 
     /// Whether a file of this class is remade, and so needs no copy.
     pub fn is_remade(&mut self, found: &Found, class: FileClass) -> bool {
-        self.remakes(found.work_tree, &found.path, class)
+        self.remakes(found.work_tree, &found.path, &found.path, class)
             && self.state(found.work_tree, &found.path, &found.metadata) == FileState::Untracked
     }
 
-    fn remakes(&mut self, work_tree: Option<usize>, path: &Path, class: FileClass) -> bool {
+    /// Whether the entry at `path` is remade. `sample` is the file itself, or any file in the folder.
+    fn remakes(
+        &mut self,
+        work_tree: Option<usize>,
+        path: &Path,
+        sample: &Path,
+        class: FileClass,
+    ) -> bool {
         match class {
             FileClass::Work | FileClass::Protected | FileClass::Secret | FileClass::Denied => false,
             FileClass::Cache if work_tree.is_none() => true,
-            FileClass::Cache | FileClass::Output => self.is_ignored(work_tree, path, false),
+            FileClass::Cache | FileClass::Output => {
+                // A rule such as `data/` or `data/*` says nothing about who made `data/vendor`.
+                let neighbour = path.with_file_name(ANY_NAME);
+                self.is_ignored(work_tree, sample, false)
+                    && !self.is_ignored(work_tree, &neighbour, false)
+                    && !self.is_ignored(work_tree, &neighbour, path != sample)
+            }
         }
     }
 
     /// `build/*` ignores what is in a folder as well as `build/` does.
     fn remakes_folder(&mut self, work_tree: Option<usize>, path: &Path, class: FileClass) -> bool {
-        class != FileClass::Work && self.remakes(work_tree, &path.join("any name"), class)
+        class != FileClass::Work && self.remakes(work_tree, path, &path.join(ANY_NAME), class)
     }
 
     fn is_ignored(&mut self, work_tree: Option<usize>, path: &Path, is_folder: bool) -> bool {

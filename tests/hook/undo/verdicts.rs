@@ -60,6 +60,30 @@ fn a_prompt_copies_only_what_has_changed_and_works_outside_git() {
 }
 
 #[test]
+fn a_well_known_name_in_an_ignored_folder_is_not_remade() {
+    for (file, rule) in [
+        (".gitignore", "data/"),
+        (".gitignore", "data/*"),
+        (".gitignore", "/data/**"),
+        (".gitignore", "data/\nvendor/\n*.o"),
+        ("data/.gitignore", "*"),
+    ] {
+        let agent = claude();
+        agent.sandbox.write(file, rule);
+        agent.sandbox.write("app/.gitignore", "target/");
+        agent.files("data/vendor/a.csv data/2024/out/b.csv data/c.o app/target/deps/built");
+        let before = super::tree(&agent.path("data"));
+        agent.lets(": > data/vendor/a.csv");
+        assert!(agent.has_stored("contents of data/vendor/a.csv"), "{rule}");
+        agent.lets("rm -rf data app/target");
+        fs::remove_dir_all(agent.path("data")).unwrap();
+        agent.undo(&["--yes"]).exits(0);
+        assert_eq!(super::tree(&agent.path("data")), before, "{rule}");
+        assert!(!agent.has_stored("deps/built"), "{rule}");
+    }
+}
+
+#[test]
 fn a_call_that_is_known_to_destroy_a_file_copies_it_first() {
     let agent = claude();
     agent.files("other src/a.txt");
