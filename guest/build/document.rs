@@ -1,4 +1,4 @@
-//! A file of `policy/programs`, as its author writes it. `docs/programs.md` explains each field.
+//! A file of `policy/programs`, as its author writes it. `docs/reference/programs.md` explains each field.
 
 use crate::vocabulary::*;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};

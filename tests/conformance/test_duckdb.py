@@ -1,4 +1,4 @@
-"""The DuckDB recipe in docs/log.md agrees with `sayso report`."""
+"""The DuckDB recipe in docs/reference/log.md agrees with `sayso report`."""
 
 import contextlib
 import json
@@ -28,7 +28,7 @@ class RecipeTest(unittest.TestCase):
         logs = [project.home / user / "sayso/log" for user in people]
         report = json.loads(project.run([SAYSO, "report", "--json", "--log", *logs]).stdout)
 
-        recipe = re.search(r"```sql\n(.*?)```", (SOURCE / "docs/log.md").read_text(), re.DOTALL)[1]
+        recipe = re.search(r"```sql\n(.*?)```", (SOURCE / "docs/reference/log.md").read_text(), re.DOTALL)[1]
         for query in (recipe, recipe.replace(".jsonl", ".csv")):
             with contextlib.chdir(project.root):
                 rows = duckdb.connect().sql(query).fetchall()

@@ -1,4 +1,4 @@
-//! The envelope around an [`Entry`], and the hash chain through a log's segments. `docs/log.md` has the format.
+//! The envelope around an [`Entry`], and the hash chain through a log's segments. `docs/reference/log.md` has the format.
 //!
 //! There is no I/O and no clock here. A writer calls [`Tail::find`] once, then [`Tail::push`] for each
 //! record, and appends the bytes that it gets to the segment that it is told.

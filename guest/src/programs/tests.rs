@@ -129,7 +129,7 @@ fn a_rule_is_a_blanket_if_its_words_leave_open_what_runs() {
 #[test]
 fn the_manual_lists_the_tables() {
     const MARK: &str = "<!-- Generated from here on. To refresh: UPDATE=1 cargo test -p sayso-guest manual -->\n\n";
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/shapes.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference/shapes.md");
     let page = std::fs::read_to_string(path).unwrap();
     let (introduction, tables) = page.split_once(MARK).unwrap();
     if std::env::var_os("UPDATE").is_some() {
@@ -137,7 +137,7 @@ fn the_manual_lists_the_tables() {
     } else {
         assert!(
             tables == markdown(),
-            "docs/shapes.md is out of date: {MARK}"
+            "docs/reference/shapes.md is out of date: {MARK}"
         );
     }
 }

@@ -1,5 +1,5 @@
 //! All that Sayso knows of programs: `policy/programs/*.yaml`, which the build script checks and turns
-//! into the static data described here. `docs/programs.md` explains each field to its authors.
+//! into the static data described here. `docs/reference/programs.md` explains each field to its authors.
 //!
 //! A list of options is their names with spaces between. A list of alternatives has `|` between.
 

@@ -1,4 +1,4 @@
-// Sayso's hash-chained log, in the format that `docs/log.md` specifies.
+// Sayso's hash-chained log, in the format that `docs/reference/log.md` specifies.
 
 import * as fs from "node:fs";
 import { hostname, userInfo } from "node:os";
