@@ -53,6 +53,15 @@ struct Failure {
     printed: String,
 }
 
+impl Failure {
+    /// Whether new output mends it. A command that has begun to fail needs a person.
+    fn is_outdated_output(&self) -> bool {
+        let is_error = |output: &str| output.starts_with("error");
+        let shown = self.example.shown.first();
+        shown.is_some_and(|shown| is_error(shown) || !is_error(&self.printed))
+    }
+}
+
 /// The word that ends the here-document which `line` opens.
 fn terminator(line: &str) -> Option<&str> {
     let word = line
@@ -190,7 +199,7 @@ fn updated(page: &str, failures: &[Failure]) -> String {
     let mut lines: Vec<&str> = page.lines().collect();
     for failure in failures.iter().rev() {
         let (at, shown) = (failure.example.output_at, failure.example.shown.len());
-        if shown > 0 {
+        if failure.is_outdated_output() {
             let printed = failure.printed.trim_end().lines();
             lines.splice(at..at + shown, printed.map(str::trim_end));
         }
@@ -268,7 +277,7 @@ fn every_console_block_prints_what_it_shows() {
         let mut failures = failures(&page);
         if std::env::var_os("UPDATE").is_some() && !failures.is_empty() {
             fs::write(&path, updated(&page, &failures)).unwrap();
-            failures.retain(|failure| failure.example.shown.is_empty());
+            failures.retain(|failure| !failure.is_outdated_output());
         }
         report.extend(failures.iter().map(|failure| {
             let (line, command) = (failure.example.output_at, &failure.example.command);
@@ -305,6 +314,8 @@ fn a_wrong_example_fails_and_a_right_one_passes() {
 fn an_update_rewrites_only_the_wrong_output() {
     let page = |output: &str| format!("```console\n$ echo a; echo b\n{output}\n$ echo c\n```\n");
     assert_eq!(updated(&page("x"), &failures(&page("x"))), page("a\nb"));
+    let broken = "```console\n$ sayso explain --no-such-flag\nnobody\n```\n";
+    assert_eq!(updated(broken, &failures(broken)), broken);
 }
 
 #[test]
