@@ -2,7 +2,7 @@
 
 use super::{Gate, Options};
 use crate::undo::{Choice, Copier, CopyStore};
-use crate::wire::{Call, FileClass, Keep, Kept, Restores, excerpt};
+use crate::wire::{Call, Config, FileClass, Keep, Kept, Restores, excerpt};
 use crate::workspace::{Repository, Workspace};
 use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
@@ -29,7 +29,12 @@ impl Gate {
     }
 
     fn copies_of(&self, root: Option<&Path>) -> CopyStore {
-        CopyStore::new(self.0.store.clone(), root, self.config().file.undo_limits)
+        let store = CopyStore::new(self.0.store.clone(), root, self.config().file.undo_limits);
+        match self.config().consent {
+            // Its limits may be wider than the defaults that stand in for them.
+            Config::Invalid(_) => store.without_sweeps(),
+            Config::Absent | Config::Valid(_) => store,
+        }
     }
 
     /// Lends `work` a copier that leaves out what the module and the constitution in force say.

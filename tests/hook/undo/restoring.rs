@@ -178,3 +178,22 @@ fn a_file_in_a_read_only_folder_comes_back_and_the_folder_stays_so() {
     assert_eq!(tree(&agent.sandbox.project), before);
     set_mode(0o755);
 }
+
+#[test]
+fn a_mistake_in_the_config_makes_no_copy_expire() {
+    let agent = claude();
+    agent.files("notes");
+    agent.send(&agent.prompt());
+    fs::remove_file(agent.path("notes")).unwrap();
+    let store = agent.sandbox.dirs.state.join("undo");
+    let only_entry = |folder| fs::read_dir(folder).unwrap().next().unwrap().unwrap();
+    let marker = only_entry(only_entry(store.join("projects")).path()).path();
+    let old = marker.with_file_name("1-prompt-0123abcd");
+    fs::rename(marker, &old).unwrap();
+    for (config, stays) in [("undoLimit: {days: 99999}", true), ("undo: true", false)] {
+        agent.sandbox.config(config);
+        let _ = fs::remove_file(store.join("swept"));
+        agent.send(&agent.prompt());
+        assert_eq!(old.exists(), stays, "{config}");
+    }
+}
