@@ -387,3 +387,33 @@ fn the_workspace_is_the_git_root_with_its_worktrees_and_never_home() {
         "judge"
     );
 }
+
+#[test]
+fn a_sentence_names_the_users_own_rules_and_no_built_in_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "own.yaml",
+        "schema_version: \"2.0.0\"\nrules:\n  - deny: {command: yarn}\n",
+    );
+    for flags in [&[][..], &["--constitution", "own.yaml"]] {
+        for (command, says) in [
+            ("ls", "The built-in rules allow `ls`."),
+            (
+                "curl https://a.test",
+                "uses the network, so the judge or you must agree.",
+            ),
+            (
+                "ls --frob",
+                "needs the judge or you, because the option `--frob`",
+            ),
+        ] {
+            sandbox
+                .sayso(&[&["check", command], flags].concat())
+                .says(says);
+        }
+    }
+    sandbox
+        .sayso(&["check", "yarn", "--constitution", "own.yaml"])
+        .says("Rule `")
+        .says("sayso policy show");
+}

@@ -46,7 +46,8 @@ impl Gate {
 
     /// Compiles a constitution file, or with none the built-in one.
     pub fn compile(yaml: Option<&[u8]>) -> Result<Vec<u8>, Vec<Diagnostic>> {
-        constitution::compile(yaml.unwrap_or(constitution::BUILT_IN))
+        // A stack of no files is the built-in constitution, under that name.
+        constitution::compile(yaml.unwrap_or(&sayso::wire::pack_layers([])))
     }
 
     pub fn load(&mut self, compiled: Vec<u8>) -> Result<(), String> {

@@ -35,10 +35,12 @@ pub fn explain(
         Basis::Outright => ("rule_allowed", format!("Rule {rule} allows `{text}`.")),
         Basis::Judged => (
             "judge_required",
-            match is_built_in {
-                true => format!("`{text}` {does}, so the judge or you must agree."),
-                false => format!("Rule {rule} allows `{text}` if the judge or you agree."),
-            },
+            match (is_built_in, &operation.facts.doubt) {
+(true, None) => format!("`{text}` {does}, so the judge or you must agree."),
+(true, Some(doubt)) => format!("`{text}` needs the judge or you, because {doubt}."),
+(false, None) => format!("`{text}` needs the judge or you, by rule {rule}."),
+(false, Some(doubt)) => format!("`{text}` needs the judge or you, by rule {rule}, because {doubt}."),
+},
         ),
         Basis::Operator | Basis::HumanOnly if operation.action == Action::Merge => (
             "human_required",
@@ -139,9 +141,7 @@ pub fn explain(
     if let Some(ruling) = finding.ruling {
         add_rule_notes(constitution, ruling, &mut reason);
     }
-    if let (Basis::Judged, Some(doubt)) = (&finding.basis, &operation.facts.doubt) {
-        reason = format!("{reason} No rule settles it, because {doubt}.");
-    }
+
     if let Some(advice) = operation
         .advice
         .as_ref()
