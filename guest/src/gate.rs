@@ -119,16 +119,15 @@ impl Gate {
         host: &mut impl Host,
     ) -> Pending<Decision> {
         let assessment = self.explain(request, context)?;
-        let asks_model = verdict::asks_model(request, context, &assessment);
-        // The host lets go of the text when this returns, so an opinion's is asked for now too.
+        // The host lets go of the text when this returns, so a later opinion's is asked for now.
         if redact::has_digests(&request.call)
-            && (asks_model || verdict::wants_opinion(request, context, &assessment))
+            && verdict::wants_opinion(request, context, &assessment)
         {
             let observer = Observer::new(&context.answers);
             observer.ask(&HeldContents {});
             observer.settled()?;
         }
-        let background = if asks_model {
+        let background = if verdict::asks_model(request, context, &assessment) {
             self.gather_evidence(request, context)?
         } else {
             Background::default()
@@ -164,6 +163,9 @@ impl Gate {
             may_read: &|path| self.reads_unasked(path, &request.call.cwd, context, &observer),
         };
         observer.ask(&Prompts {});
+        if redact::has_digests(&request.call) {
+            observer.ask(&HeldContents {});
+        }
         let background = Background {
             scripts: finder.find(&request.call),
             refusals: observer.ask(&Refusals {}).unwrap_or_default(),

@@ -141,7 +141,7 @@ fn writes(claude: &Agent) -> [Value; 6] {
     [
         claude.shell(&format!("cat > a.md <<'EOF'\n{BODY}\nEOF")),
         claude.shell(&format!(
-            "cat <<EOF | tee -a a.md && make\n{BODY} $USER\n$(date)\nEOF"
+            "cat <<EOF | tee -a a.md && make\n{BODY} $USER $(date) `pwd`\nEOF"
         )),
         claude.shell(&format!("bash -lc \"cat <<'END' > a.md\n{BODY}\nEND\"")),
         claude.shell(&format!("apply_patch <<'EOF'\n{patch}\nEOF")),

@@ -1,5 +1,6 @@
 //! Puts a digest in place of the text that a call writes to a file, which a record need not hold.
 
+use super::quoting::{self, Lexeme, Quote};
 use super::shape::{OPERATORS, leading};
 use super::{Edit, json, splice};
 use crate::secret_names::listed;
@@ -83,11 +84,9 @@ pub fn shell_without_contents(line: &str) -> Cow<'_, str> {
         if !is_patch && !heredoc.as_ref().is_some_and(|it| it.is_written) {
             continue;
         }
-        // The lines that name a file or run a command are part of what the call does.
-        let stays = |text: &str| {
-            let is_header = text.starts_with("*** ") || PatchHeader::of(text).is_some();
-            (is_patch && is_header) || (expands && (text.contains("$(") || text.contains('`')))
-        };
+        // The lines that name a file are part of what the call does.
+        let stays =
+            |text: &str| is_patch && (text.starts_with("*** ") || PatchHeader::of(text).is_some());
         for run in body.split(|(_, text)| stays(text)) {
             if let (Some((start, _)), Some((end, text))) = (run.first(), run.last()) {
                 edits.extend(replace(line, *start..end + text.len(), expands));
@@ -97,22 +96,37 @@ pub fn shell_without_contents(line: &str) -> Cow<'_, str> {
     splice(line, edits)
 }
 
-/// The digest of a range of `line`, followed by the variables that the shell expands in it.
+/// The digest of a range of `line`, followed by the variables and commands that the shell expands in it.
 fn replace(line: &str, range: Range<usize>, expands: bool) -> Option<Edit> {
-    let text = line.get(range.clone())?;
-    let references = text.match_indices('$').filter_map(|(at, _)| {
-        let (before, reference) = text.split_at(at + 1);
-        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let name = leading(reference.trim_start_matches('{'), is_name);
-        (expands && !name.is_empty() && !before.ends_with("\\$")).then_some(name)
+    let mut rest = line.get(range.clone())?;
+    let (mut kept, mut seen) = (digest(rest), BTreeSet::new());
+    while expands && let Some((lexeme, mut length)) = quoting::next(rest, Quote::Expanded) {
+        if lexeme == Lexeme::Nesting {
+            length = nested_length(rest);
+        }
+        let (part, after) = rest.split_at_checked(length)?;
+        if matches!(lexeme, Lexeme::Nesting | Lexeme::Expansion) && seen.insert(part) {
+            kept.extend([" ", part]);
+        }
+        rest = after;
+    }
+    Some((range, kept))
+}
+
+/// How long the `$(…)`, `${…}` or pair of backticks is that `text` begins with. One left open takes all.
+fn nested_length(text: &str) -> usize {
+    let (open, close) = match text.as_bytes() {
+        [b'$', b'(', ..] => ('(', ')'),
+        [b'$', ..] => ('{', '}'),
+        _ => ('`', '`'),
+    };
+    let mut depth = 0_usize;
+    let end = text.match_indices([open, close]).find(|(_, mark)| {
+        let closes = depth > 0 && mark.starts_with(close);
+        depth = if closes { depth - 1 } else { depth + 1 };
+        depth == 0
     });
-    let names: BTreeSet<_> = references.collect();
-    let words: Vec<_> = [digest(text).as_str()]
-        .into_iter()
-        .chain(names)
-        .map(String::from)
-        .collect();
-    Some((range, words.join(" $")))
+    end.map_or(text.len(), |(at, _)| at + 1)
 }
 
 /// A `<<` and what the command around it does with the text.
@@ -125,7 +139,7 @@ struct Heredoc {
 impl Heredoc {
     fn opened_in(line: &str) -> Option<Self> {
         let (before, after) = line.split_once("<<")?;
-        let (delimiter, expands) = super::quoting::delimiter(after)?;
+        let (delimiter, expands) = quoting::delimiter(after)?;
         let before = before.rsplit([';', '&', '(']).next()?;
         let after = leading(after, |c| c != ';' && c != '&');
         let command = [before, after].join(" ");

@@ -2,7 +2,7 @@
 //! a URL or a phrase.
 
 use super::found::{Candidate, Secret};
-use super::programs::reads_a_secret;
+use super::programs::{htpasswd_operand, reads_a_secret};
 use super::quoting::{Quote, QuoteMap};
 use super::shape::{leading, looks_made_up, looks_random};
 use super::value::AssignedValue;
@@ -126,7 +126,9 @@ impl<'a> SecretScanner<'a> {
         } else if after.starts_with("://") {
             self.url(end + 3);
         } else if !(self.has_dsn && after.starts_with(':') && self.dsn(end + 1)) {
-            if word.starts_with('-') {
+            if word == "--from-literal" {
+                self.literal(end);
+            } else if word.starts_with('-') {
                 self.option(word, start);
             }
             self.pair(word, start);
@@ -481,7 +483,7 @@ impl<'a> SecretScanner<'a> {
         let names = |word: &str| word.len() > 4 && is_secret_name(word);
         let quoted = self.from(at).starts_with(['\'', '"']);
         let sets = || {
-            matches!(last, "set" | "setenv" | "ENV")
+            (matches!(last, "set" | "setenv" | "ENV") || self.configures(word, at))
                 && is_secret_name(word)
                 && !self.from(at).starts_with('-')
                 && earlier != "secret"
@@ -496,6 +498,11 @@ impl<'a> SecretScanner<'a> {
             self.spoken(at, listed("my our", earlier));
         } else if is("bearer") || (is("password") && self.is_prose()) {
             self.spoken(at, false);
+        } else if is("htpasswd")
+            && let Some(offset) = htpasswd_operand(self.ahead(at))
+        {
+            let value = self.value(at + offset);
+            self.hide(value);
         } else if is("echo") || is("printf") {
             self.piped(at);
         } else if self.is_prose()
@@ -507,6 +514,26 @@ impl<'a> SecretScanner<'a> {
             } else {
                 self.reread(at);
             }
+        }
+    }
+
+    /// Whether `word`, before `at`, ends the name of a setting: `config set //registry/:_authToken`.
+    fn configures(&self, word: &str, at: usize) -> bool {
+        let command = self.behind(self.command_start, at).trim_end();
+        let mut words = command.strip_suffix(word).unwrap_or_default().rsplit(' ');
+        words
+            .next()
+            .is_some_and(|start| start.ends_with([':', '.']))
+            && words.any(|word| word == "set" || word == "config")
+    }
+
+    /// `create secret … --from-literal=NAME=VALUE`, whatever the name. `end` is that of the option.
+    fn literal(&mut self, end: usize) {
+        let setting = self.ahead(end + 1);
+        let name = leading(setting, |c| c != '=' && c != ' ');
+        if self.behind(self.command_start, end).contains("secret ") && name.len() < setting.len() {
+            let value = self.value(end + name.len() + 2);
+            self.hide(value);
         }
     }
 

@@ -28,7 +28,10 @@ fn line(file: &Path) -> Option<String> {
 
 /// The path that one of git's one-line files names, after `prefix`.
 fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
-    fs::canonicalize(file.with_file_name(line(file)?.strip_prefix(prefix)?.trim())).ok()
+    let path = file.with_file_name(line(file)?.strip_prefix(prefix)?.trim());
+    // WASI cannot resolve the folders above those that it was granted.
+    let unresolved = cfg!(target_os = "wasi").then(|| path.clone());
+    fs::canonicalize(path).ok().or(unresolved)
 }
 
 /// The work tree that `entry`, a folder in a repository's `worktrees`, stands for, if that points back to it.
