@@ -110,6 +110,8 @@ pub struct Facts {
 pub struct CommandWords {
     /// Those that an allow rule may match. Empty unless the words say all that the command is.
     pub narrow: Vec<Vec<String>>,
+    /// Words that could make a project check do something else. An allow rule must spell each out.
+    pub unusual: Vec<String>,
     /// Those that an ask or deny rule matches.
     pub wide: Vec<Vec<String>>,
     /// True for one of the project's own tests, builds, linters and formatters.

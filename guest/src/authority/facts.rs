@@ -1,6 +1,6 @@
 //! What the rules are told about one operation.
 
-use crate::constitution::{Comparison, END_OF_WORDS, READING_BREAK, join_words, spell_path};
+use crate::constitution::{Comparison, READING_BREAK, join_words, narrow_reading, spell_path};
 use crate::operation::Facts;
 use sayso::wire::{FactType, Given};
 use std::cell::OnceCell;
@@ -77,10 +77,16 @@ impl<'a> FactSheet<'a> {
     fn command(&self, widely: bool) -> &str {
         let [narrow, wide] = &self.commands;
         if widely { wide } else { narrow }.get_or_init(|| {
-            let words = self.facts.command.iter();
-            let readings = words.flat_map(|words| if widely { &words.wide } else { &words.narrow });
-            let end = if widely { "" } else { END_OF_WORDS };
-            Vec::from_iter(readings.map(|words| join_words(words) + end)).join(READING_BREAK)
+            let readings: Vec<String> = match &self.facts.command {
+                Some(command) if widely => command.wide.iter().map(join_words).collect(),
+                Some(command) => command
+                    .narrow
+                    .iter()
+                    .filter_map(|words| narrow_reading(words, &command.unusual))
+                    .collect(),
+                None => Vec::new(),
+            };
+            readings.join(READING_BREAK)
         })
     }
 

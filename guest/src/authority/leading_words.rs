@@ -20,7 +20,10 @@ fn is_name(word: &str) -> bool {
 
 /// The program with all that may be a subcommand, and as many words more as it takes to allow no blanket.
 pub fn of(command: &CommandWords) -> Option<String> {
-    let words = command.narrow.last()?;
+    let words = command
+        .narrow
+        .last()
+        .filter(|_| command.unusual.is_empty())?;
     let names = words
         .iter()
         .skip(1)

@@ -4,6 +4,8 @@
 
 /// Follows a command's last word, and that of an exact rule. [`join`] never writes it.
 pub const END_OF_WORDS: &str = " \\end";
+/// Ends a reading, before the number of its bytes that a rule must spell out.
+const AT_LEAST: &str = " \\least";
 /// The most words in a rule.
 const MAX_WORDS: usize = 60;
 
@@ -59,9 +61,24 @@ pub fn words(written: &str) -> Result<Vec<String>, (&'static str, &'static str)>
     }
 }
 
-/// Whether a command starts with the rule's whole words.
+/// A command as [`leads`] takes it, unless it is cut off before one of the `unusual` words.
+pub fn narrow_reading(words: &[String], unusual: &[String]) -> Option<String> {
+    let mut spelt = 0;
+    for word in unusual {
+        spelt = spelt.max(words.iter().rposition(|other| other == word)? + 1);
+    }
+    let least = join(words.iter().take(spelt)).len();
+    let ending = (least > 0).then(|| format!("{AT_LEAST}{least}"));
+    Some(join(words) + END_OF_WORDS + &ending.unwrap_or_default())
+}
+
+/// Whether a command starts with the rule's whole words, and those are enough of them.
 pub fn leads(rule: &str, command: &str) -> bool {
-    (command.strip_prefix(rule)).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    let least = command
+        .rsplit_once(AT_LEAST)
+        .and_then(|(_, bytes)| bytes.parse().ok());
+    rule.len() >= least.unwrap_or(0)
+        && (command.strip_prefix(rule)).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 /// One part of a command, read without knowing its program's options.

@@ -24,7 +24,7 @@ mod table;
 mod wording;
 mod yaml;
 
-pub use command_match::{END_OF_WORDS, join as join_words};
+pub use command_match::{join as join_words, narrow_reading};
 pub use compare::{Comparison, READING_BREAK};
 pub use compiled::{Constitution, RestrictedPath, compile};
 pub use diff::diff;

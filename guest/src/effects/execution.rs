@@ -26,7 +26,7 @@ pub struct Execution {
     shapes: Vec<&'static Shape>,
     hosts: Vec<String>,
     /// Paths that must lie in the workspace for it to be a project check.
-    check_paths: Vec<PathAccess>,
+    check_paths: Vec<(String, PathAccess)>,
     /// The tool folder that its program is in, which must lie there for any rule to allow it.
     tool_folder: Option<PathAccess>,
     /// True if only a rule that allows its wrapper can allow it, wherever it runs.
@@ -171,6 +171,7 @@ impl Execution {
         wide.dedup();
         let words = CommandWords {
             narrow: command.spellings.clone(),
+            unusual: found.unusual,
             wide,
             check: tier == Ok(Tier::Check),
         };
@@ -234,7 +235,12 @@ impl Execution {
                     .is_none_or(|real| analyzer.in_workspace(&real).is_none())
         };
         let foreign_tool = self.tool_folder.as_ref().filter(&mut is_outside);
-        let outside = foreign_tool.or_else(|| self.check_paths.iter().find(&mut is_outside));
+        let elsewhere: Vec<_> = self
+            .check_paths
+            .iter()
+            .filter(|(_, access)| is_outside(&access))
+            .collect();
+        let outside = foreign_tool.or(elsewhere.first().map(|(_, access)| access));
         let mut facts = Facts {
             command: self.words(in_workspace && foreign_tool.is_none()),
             ..self.facts.clone()
@@ -242,7 +248,11 @@ impl Execution {
         facts.understood &= foreign_tool.is_none();
         let was_check = self.facts.command.as_ref().is_some_and(|words| words.check);
         if let Some((access, words)) = outside.zip(facts.command.as_mut()) {
-            Rc::make_mut(words).check = false;
+            let words = Rc::make_mut(words);
+            words.check = false;
+            words
+                .unusual
+                .extend(elsewhere.iter().map(|(typed, _)| typed.clone()));
             facts.doubt = Some(format!(
                 "{} is not known to be in the workspace",
                 quoted(&access.path)
@@ -250,11 +260,15 @@ impl Execution {
         } else if was_check && !(in_workspace && self.is_folder_certain) {
             facts.doubt = Some("it may run outside the workspace".into());
         } else {
-            // A word such as `lint` gets no operation, which a rule on a folder of that name would meet.
+            // A bare word is only a mention.
             let path_facts = facts.of_its_paths();
-            let paths = self.check_paths.iter().filter(|access| {
-                access.form != Form::Literal || path::name(&access.path).contains('.')
-            });
+            let paths = self
+                .check_paths
+                .iter()
+                .map(|(_, access)| access)
+                .filter(|access| {
+                    access.form != Form::Literal || path::name(&access.path).contains('.')
+                });
             paths.for_each(|access| analyzer.access(access, text, &path_facts));
         }
         facts

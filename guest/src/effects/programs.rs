@@ -1,11 +1,12 @@
 //! Applies a command's record: the paths and hosts that it uses, and whether it does anything else.
 
 use super::access::{AccessKind, PathAccess, PathAccesses, SearchScope};
-use super::{git, readers, scripts, transfers};
+use super::{git, readers, scripts, secrets, transfers};
 use crate::path;
-use crate::programs::{Level, quoted};
+use crate::programs::{Level, Opt, quoted};
 use crate::records::{PathReader, PathRule, PathUse, Tier};
 use crate::shell::Command;
+use crate::word::Word;
 
 /// What one command does.
 pub struct Description<'a> {
@@ -14,7 +15,9 @@ pub struct Description<'a> {
     pub accesses: PathAccesses<'a>,
     pub hosts: Vec<String>,
     /// For a project check, every word that may be a path. It is a check only if all lie in the workspace.
-    pub check_paths: Vec<PathAccess>,
+    pub check_paths: Vec<(String, PathAccess)>,
+    /// The words that keep a test or build tool, or a script runner, from being a check.
+    pub unusual: Vec<String>,
     /// True if its record does not say which words are paths.
     pub has_unknown_words: bool,
 }
@@ -55,13 +58,31 @@ pub fn describe(command: &Command) -> Description<'_> {
         }
         Ok(Tier::Safe) if has_moved => found.accesses.here(AccessKind::Enter),
         Ok(Tier::Check) => found.add_check_paths(command),
-        Ok(Tier::Safe) | Err(_) => {}
+        Err(_) => found.add_unusual_words(command),
+        Ok(Tier::Safe) => {}
     }
     let lists_paths = rules.is_some() && args.innermost().record.tier != Some(Tier::Check);
     found.has_unknown_words =
         !lists_paths && readers().next().is_none() && found.tier != Ok(Tier::Safe);
     if found.has_unknown_words {
         transfers::mentions(&command.args, &mut found.accesses);
+        // A bare word is too often no path to be taken for a secret, but a rule may deny a folder of that name.
+        let is_bare = |word: &&Word| {
+            word.text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && secrets::by_name(&word.text).is_none()
+        };
+        for word in args
+            .own_operands()
+            .iter()
+            .filter(is_bare)
+            .filter(|word| !word.text.is_empty())
+        {
+            found
+                .accesses
+                .text(&word.text, word.form, AccessKind::Mention);
+        }
     }
     found
 }
@@ -130,6 +151,7 @@ impl<'a> Description<'a> {
             accesses: PathAccesses::new(&command.working_folder()),
             hosts: Vec::new(),
             check_paths: Vec::new(),
+            unusual: Vec::new(),
             has_unknown_words: false,
         }
     }
@@ -200,35 +222,67 @@ impl<'a> Description<'a> {
         true
     }
 
+    fn add_unusual_words(&mut self, command: &Command) {
+        let args = &command.parsed;
+        let record = args.innermost().record;
+        if record.tier == Some(Tier::Check) || record.command("<check>").is_some() {
+            let options = args.options.iter().filter(|option| !option.is_harmless);
+            let options = options.filter_map(|option| command.args.get(option.words.end - 1));
+            // As in `make all SHELL=./other`.
+            let settings = args
+                .own_operands()
+                .iter()
+                .filter(|word| word.text.contains('=') && !word.text.starts_with('-'));
+            self.unusual
+                .extend(options.chain(settings).map(|word| word.text.clone()));
+        }
+    }
+
     fn add_check_paths(&mut self, command: &Command) {
         let args = &command.parsed;
         // A package's name may start with `@`. Any other such word names a file of more arguments.
-        let options = args.options.iter().filter(|option| {
-            !option.is(args.program.folder)
-                && !(option.is("--filter -F -w --workspace")
-                    && option.text().is_some_and(|name| name.starts_with('@')))
+        let is_package = |option: &Opt| {
+            option.is("--filter -F -w --workspace")
+                && option.text().is_some_and(|name| name.starts_with('@'))
+        };
+        let options = args
+            .options
+            .iter()
+            .filter(|option| !option.is(args.program.folder) && !is_package(option));
+        let values = options.filter_map(|option| {
+            option
+                .value
+                .as_ref()
+                .zip(command.args.get(option.words.end - 1))
         });
-        let values = options.filter_map(|option| option.value.as_ref());
-        for word in args.own_operands().iter().chain(values) {
+        for (word, typed) in args
+            .own_operands()
+            .iter()
+            .map(|word| (word, word))
+            .chain(values)
+        {
             // As in `--cov-report=html:../out`.
             let mut pieces = word.text.split([':', '=', ',', '{']).skip(1);
             let hides_path = pieces.any(|piece| {
                 piece.starts_with(['/', '~']) || piece.split('/').any(|name| name == "..")
             });
             if hides_path || word.text.starts_with(['@', '~', '-']) {
-                return self.doubt(|| {
+                self.doubt(|| {
                     format!(
                         "{} may be an option, or lead outside the workspace",
                         quoted(&word.text)
                     )
                 });
+                self.unusual.push(typed.text.clone());
+            } else {
+                let access = PathAccess::new(
+                    &self.accesses.folder,
+                    &word.text,
+                    word.form,
+                    AccessKind::Measure,
+                );
+                self.check_paths.push((typed.text.clone(), access));
             }
-            self.check_paths.push(PathAccess::new(
-                &self.accesses.folder,
-                &word.text,
-                word.form,
-                AccessKind::Measure,
-            ));
         }
     }
 }

@@ -115,7 +115,7 @@ pub fn is_blanket(words: &[String]) -> bool {
         record.is_some()
             && (is_open
                 || is_wrapper
-                || innermost.blanket && !(is_script && !innermost.runs.is_empty()))
+                || (innermost.blanket && (!is_script || innermost.runs.is_empty())))
     };
     read_rule(words, is_blanket).unwrap_or(true)
 }

@@ -35,6 +35,7 @@ fn operation(text: &str) -> ResourceOperation {
                 narrow,
                 wide,
                 check,
+                unusual: Vec::new(),
             }));
             (Action::Execute, Resource::Program)
         }

@@ -69,6 +69,33 @@ fn an_allow_rule_sees_through_runners_and_nothing_else() {
 }
 
 #[test]
+fn a_rule_on_a_check_covers_an_unusual_word_only_if_it_spells_it_out() {
+    let bench = layered(&[
+        "allow: {command: pytest}",
+        "allow: {command: pytest --pdb}",
+        "allow: {command: npm run lint}",
+        "allow: {command: npm run dev}",
+        "allow: {command: make}",
+        "allow: {command: mytool}",
+        "deny: {read: customer-data}",
+    ]);
+    let allowed =
+        "pytest -x src; uv run pytest --pdb -q; npm run dev -- --port 1; make -j4 x; mytool data";
+    let unusual = "pytest --basetemp=../other; pytest ../other; pytest --pdb -p evil; uv run pytest -c /etc/a; \
+        npm run lint --script-shell ./a; npm run dev --script-shell ./a; make --eval=a x; make x SHELL=./a";
+    let denied = "pytest customer-data; mytool customer-data";
+    for (lines, needs) in [
+        (allowed, Needs::Nobody),
+        (unusual, Needs::Judge),
+        (denied, Needs::Forbidden),
+    ] {
+        for line in lines.split("; ") {
+            assert_eq!(bench.shell(line).needs, needs, "{line}");
+        }
+    }
+}
+
+#[test]
 fn the_reason_names_what_took_a_command_out_of_the_tier() {
     let bench = Bench::with(&[]);
     for (line, named) in [
