@@ -153,6 +153,9 @@ protected_surfaces:
   - "**/.ripgreprc"
   # Shell start-up
   - "**/.envrc"
+  - "**/mise.toml"
+  - "**/mise.*.toml"
+  - "**/.mise.*"
   - "**/.bashrc"
   - "**/.bash_profile"
   - "**/.bash_login"

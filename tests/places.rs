@@ -208,11 +208,41 @@ fn a_denied_folder_covers_its_contents() {
             "rg -g '*.csv' x",
         ],
     );
-    sandbox.needs("nobody", &["ls", "rg x src", "cat s*/a.py"]);
+    sandbox.needs(
+        "nobody",
+        &[
+            "ls",
+            "rg x src",
+            "cat s*/a.py",
+            "rg -g '*.py' x",
+            "git diff",
+            "grep -r --exclude-dir=data x .",
+        ],
+    );
     assert_eq!(
         sandbox.search_tool_needs(json!({"pattern": "x", "glob": "!data"})),
         "nobody"
     );
+}
+
+#[test]
+fn git_prints_neither_a_denied_path_nor_a_tracked_secret_unasked() {
+    let sandbox = Sandbox::new();
+    for file in ["data/a.csv", "api/.env", "src/a.py"] {
+        sandbox.write(file, "old");
+    }
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-m", "Start"]);
+    sandbox.needs("judge", &["git log -p", "git show", "git grep x"]);
+    sandbox.needs("nobody", &["git log -p -- src", "git show --stat"]);
+    let explained = sandbox.explained_in(&sandbox.project, json!({"command": "git log -p"}));
+    assert!(
+        explained["reason"].as_str().unwrap().contains("`api/.env`"),
+        "{explained}"
+    );
+    sandbox.pin_denial("data");
+    sandbox.write("data/a.csv", "newer");
+    sandbox.needs("forbidden", &["git diff", "git log -p", "git show HEAD"]);
 }
 
 #[test]

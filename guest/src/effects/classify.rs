@@ -8,7 +8,10 @@ use super::secrets::{self, Secret};
 use super::surfaces::Relation;
 use crate::path;
 use crate::word::Form;
-use sayso::wire::{IsHarmless, Kind};
+use sayso::wire::{IsHarmless, Kind, excerpt};
+
+/// The most characters of a path that a sentence repeats.
+const MAX_SHOWN: usize = 120;
 
 /// What is known of a path for one use of it.
 pub struct PathClass {
@@ -23,6 +26,8 @@ pub struct PathClass {
     pub secret: Option<Secret>,
     /// Nothing is in doubt and no secret is shown, so where it lies says all that matters.
     pub trusted: bool,
+    /// Otherwise why not, as a phrase for people.
+    pub doubt: Option<String>,
     /// The notable entries that its glob or search meets, if they are known.
     pub reached: Option<Vec<String>>,
     /// The repositories below the start of its glob or search.
@@ -41,6 +46,7 @@ impl Analyzer<'_> {
         let Reach {
             exposure,
             paths,
+            suspect,
             repositories,
         } = self.reach_of(access, wanted);
         let protected = if usage.changes() {
@@ -73,15 +79,37 @@ impl Analyzer<'_> {
                 .own
                 .iter()
                 .any(|own| resolved.is(Relation::Above, own));
-        let is_certain =
-            kind_matches && !sweeps_own && protected.is_some() && resolved.holders.is_some();
+        let is_looked_up =
+            resolved.real.is_some() && protected.is_some() && resolved.holders.is_some();
+        let shown = |path: &str| format!("`{}`", excerpt(self.path_fact(path), MAX_SHOWN));
+        let doubt = match suspect {
+            _ if shows_secret => Some(format!("{} may hold a secret", shown(&resolved.written))),
+            Some(suspect) => Some(format!(
+                "it reaches {}, which is a link or may hold a secret",
+                shown(&suspect)
+            )),
+            None if !is_looked_up => Some(format!(
+                "where {} leads is not known before it runs",
+                shown(&resolved.written)
+            )),
+            None if exposure != Exposure::Nothing || sweeps_own => Some(format!(
+                "not all that {} holds could be checked",
+                shown(&resolved.written)
+            )),
+            None if !kind_matches => Some(format!(
+                "{} is not the plain file or folder that the command expects",
+                shown(&resolved.written)
+            )),
+            None => None,
+        };
         PathClass {
             not_applicable: self.is_not_applicable(access, resolved),
             is_own,
             tampers: self.tampers(resolved, usage),
             changes_protected: protected == Some(true),
             secret,
-            trusted: is_certain && !shows_secret && exposure == Exposure::Nothing,
+            trusted: doubt.is_none(),
+            doubt,
             reached: paths,
             repositories,
         }

@@ -8,7 +8,7 @@ use sayso::wire::glob::Glob;
 use sayso::wire::{IgnoreState, IsHarmless, Kind, SearchWalk, TrackedFiles, Walk};
 
 /// As deep as a walk can be asked to go.
-const ANY_DEPTH: u32 = 64;
+pub const ANY_DEPTH: u32 = 64;
 /// Files that can make `rg` search what it would leave out.
 const IGNORE_FILES: [&str; 2] = [".ignore", ".rgignore"];
 /// The characters that `xargs` does not take as part of a name.
@@ -55,6 +55,8 @@ pub struct Reach {
     pub exposure: Exposure,
     /// Those that it matches, passes through or reads, as resolved paths. `None` if they are not known.
     pub paths: Option<Vec<String>>,
+    /// The first of them that puts it in doubt.
+    pub suspect: Option<String>,
     /// The repositories below its folder.
     pub repositories: Vec<String>,
 }
@@ -64,6 +66,7 @@ impl Reach {
         Self {
             exposure: Exposure::Doubt,
             paths: None,
+            suspect: None,
             repositories: Vec::new(),
         }
     }
@@ -200,6 +203,7 @@ impl Analyzer<'_> {
             return Reach {
                 exposure: Exposure::Nothing,
                 paths: Some(Vec::new()),
+                suspect: None,
                 repositories: Vec::new(),
             };
         }
@@ -220,6 +224,7 @@ impl Analyzer<'_> {
             Exposure::Nothing
         };
         let (home, mut paths, mut repositories) = (&self.places.home, Vec::new(), Vec::new());
+        let mut suspect = None;
         for (entry, state) in entries {
             let real = path::join(&target.real, &entry);
             repositories.extend(
@@ -244,7 +249,7 @@ impl Analyzer<'_> {
 
             let is_harmless =
                 || self.observer.ask(&IsHarmless { path: real.clone() }) == Some(true);
-            exposure = exposure.max(match (contact, secret) {
+            let exposed = match (contact, secret) {
                 (Contact::Matched, Some(Secret::KeyFile | Secret::Dotenv | Secret::Store)) => {
                     Exposure::Secret
                 }
@@ -262,12 +267,16 @@ impl Analyzer<'_> {
                 (Contact::Searched, Some(_)) => Exposure::Doubt,
                 (Contact::Missed, _) if sweep.scope == Some(SearchScope::Linked) => Exposure::Doubt,
                 (Contact::Searched, None) | (Contact::Missed, _) => Exposure::Nothing,
-            });
+            };
+            if exposed > exposure {
+                (exposure, suspect) = (exposed, Some(real.clone()));
+            }
             paths.extend((contact != Contact::Missed).then_some(real));
         }
         Reach {
             exposure,
             paths: Some(paths),
+            suspect,
             repositories,
         }
     }

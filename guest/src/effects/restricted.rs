@@ -2,9 +2,10 @@
 //!
 //! Such a call does not name the path, so an operation on the path is added to it.
 
-use super::access::{AccessKind, PathAccess};
+use super::access::{AccessKind, PathAccess, SearchScope};
 use super::analyzer::Analyzer;
 use super::classify::PathClass;
+use super::reach::ANY_DEPTH;
 use super::resolve::ResolvedPath;
 use super::surfaces::Relation;
 use crate::authority::ForeignRules;
@@ -12,7 +13,7 @@ use crate::constitution::{Constitution, RestrictedPath};
 use crate::operation::{Action, Facts, Holder, ResourceOperation};
 use crate::path;
 use crate::word::Form;
-use sayso::wire::{Kind, Repositories, WorkTree};
+use sayso::wire::{Kind, Repositories, Walk, WorkTree};
 
 /// The most restricted paths of one access that become operations.
 const MAX_REACHED: usize = 16;
@@ -141,6 +142,32 @@ impl Analyzer<'_> {
         (class, restrictions)
     }
 
+    /// False for a folder in which a search's filter, such as `*.py`, selects nothing.
+    fn filter_selects_in(&self, access: &PathAccess, path: &str) -> bool {
+        let is_plain = |only: &String| !only.contains(['?', '[', '/']);
+        if access.only.is_empty()
+            || !access.only.iter().all(is_plain)
+            || self
+                .target(path)
+                .is_none_or(|target| target.kind != Kind::Folder)
+        {
+            return true;
+        }
+        let walk = Walk {
+            path: path.into(),
+            names: access
+                .only
+                .iter()
+                .map(|only| only.to_ascii_lowercase())
+                .collect(),
+            skip: Vec::new(),
+            depth: ANY_DEPTH,
+        };
+        self.observer
+            .ask(&walk)
+            .is_none_or(|found| !found.is_empty())
+    }
+
     /// Adds an operation for each restricted path that `access` reaches. `reached` are the entries that a
     /// glob or a search meets, if they are known.
     pub(super) fn add_restricted(
@@ -159,7 +186,7 @@ impl Analyzer<'_> {
                 .into_iter()
                 .flatten()
                 .map(String::as_str)
-                .filter(|path| rule.covers(path))
+                .filter(|path| rule.covers(path) && self.filter_selects_in(access, path))
                 .collect();
             let is_inside = resolved.spellings().any(|spelling| rule.covers(spelling));
             let is_surveyed = reached.is_some() && (is_search || !takes_tree);
@@ -197,7 +224,7 @@ impl Analyzer<'_> {
                     ..access.clone()
                 });
                 let advice =
-                    (!is_inside).then(|| advice(self.path_fact(path), target.kind, is_search));
+                    (!is_inside).then(|| advice(self.path_fact(path), target.kind, access.usage));
                 let operation =
                     self.operation_on(&target, (*action, self.resource(path, usage)), text, facts);
                 self.add(|| ResourceOperation {
@@ -218,14 +245,21 @@ fn names(restrictions: &[Restriction]) -> Vec<String> {
     restrictions.iter().map(name).collect()
 }
 
-fn advice(path: &str, kind: Option<Kind>, is_search: bool) -> String {
+fn advice(path: &str, kind: Option<Kind>, usage: AccessKind) -> String {
     let name = path::name(path);
     let option = if kind == Some(Kind::Folder) {
         "--exclude-dir"
     } else {
         "--exclude"
     };
-    if is_search {
+    if matches!(
+        usage,
+        AccessKind::Search(SearchScope::Tracked | SearchScope::Uncommitted)
+    ) {
+        format!(
+            "Git would print `{path}`. Name the paths that you want after `--`, or use `--stat`."
+        )
+    } else if matches!(usage, AccessKind::Search(_)) {
         format!(
             "The search reaches `{path}`. Search a narrower folder, or leave it out with `{option}={name}` for grep or the glob `!{name}` for rg and search tools."
         )
