@@ -142,6 +142,7 @@ protected_surfaces:
   - "**/bunfig.toml"
   - "**/.bunfig.toml"
   - "**/.cargo"
+  - "**/rust-toolchain*"
   - "**/.mvn"
   - "**/gradle-wrapper.properties"
   - "**/maven-wrapper.properties"

@@ -66,6 +66,7 @@ impl<'a> Analyzer<'a> {
         let resolved = self.resolve(access);
         let (class, restrictions) = self.classify_with_restrictions(access, &resolved);
         if let Some(mut operation) = self.assess(access.usage, &resolved, &class, text, facts) {
+            operation.facts.doubt.clone_from(&class.doubt);
             operation.damage = self.damage(access, &resolved, &operation);
             operation.facts.reads_copies = self.reads_copies(access.usage, &resolved);
             self.add(|| operation);
