@@ -30,8 +30,7 @@ fn the_shipped_requests_get_their_verdicts_with_nothing_set_up() {
     let ran = sandbox
         .sayso(&["check", "--json", "--requests", requests.to_str().unwrap()])
         .exits(0);
-    let expected =
-        "nobody nobody judge judge judge judge judge human human human human human human forbidden";
+    let expected = "nobody nobody judge nobody judge judge judge human human human human human human forbidden";
     assert_eq!(column(&ran, "needs"), expected);
     assert_eq!(
         column(&ran, "verdict"),

@@ -7,6 +7,8 @@ use std::fs;
 /// A sandbox laid out as `disk.txt` says.
 fn furnished() -> Sandbox {
     let sandbox = Sandbox::new();
+    // The labels are for a host that keeps no copies, as in the guest's own tests.
+    sandbox.config("undo: false\n");
     let disk = fs::read_to_string(source("fixtures/commands/disk.txt")).unwrap();
     for line in disk.lines().filter(|line| !line.starts_with('#')) {
         let mut paths = line.split(" -> ").map(|name| sandbox.home.join(name));

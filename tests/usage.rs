@@ -82,8 +82,8 @@ fn a_value_that_the_gate_spells_otherwise_is_warned_of() {
         ("tool: mcp__github__*", Some("no wildcards")),
         ("host: 'https://example.test'", Some("name alone")),
         ("host: Example.test", Some("lower case")),
-        ("path: secrets/**", Some("protected_surfaces")),
-        ("path: secrets/", Some("protected_surfaces")),
+        ("path: secrets/**", Some("short `read` or `write` rule")),
+        ("path: secrets/", Some("short `read` or `write` rule")),
         ("path: ~/notes", Some("absolute")),
         (
             "program: '[', subcommand: scripts/x.sh, path: My Notes/a.md, host: example.test",

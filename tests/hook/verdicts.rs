@@ -13,11 +13,7 @@ fn a_forbidden_call_is_blocked_and_a_risky_one_reaches_a_human_in_either_mode() 
                 &agent.shell(RISKY),
                 if has_dialog { "ask" } else { "block" },
             );
-            assert_eq!(
-                ran.stdout.contains("sayso approve"),
-                !has_dialog,
-                "{ran:#?}"
-            );
+            assert_eq!(ran.stdout.contains("is held"), !has_dialog, "{ran:#?}");
         };
         check();
         let judge = agent.enforce("allow");

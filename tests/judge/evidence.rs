@@ -102,7 +102,7 @@ fn a_script_that_the_call_rewrites_is_not_shown_from_disk() {
         "sed -i s/a/b/ tools/*.sh; ./tools/run.sh",
         "echo halt >> tools/run.sh; npm run wipe",
         "echo halt > \"$TARGET\"; bash tools/run.sh",
-        "curl -o tools/run.sh https://example.test/a && bash tools/run.sh",
+        "tar -xf tools.tar && bash tools/run.sh",
         "generate --out=tools/run.sh && bash tools/run.sh",
         "git pull && bash tools/run.sh",
         "npm pkg set scripts.wipe=halt && npm run wipe",

@@ -34,7 +34,7 @@ const UNCHANGED: &[&str] = &[
     "cargo build",
     "cargo publish",
     "cargo run test",
-    "cargo test && rm -r src",
+    "cargo test && make",
     "cargo test > /etc/hosts",
     "./cargo test",
     "PATH=. cargo test",

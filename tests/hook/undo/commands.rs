@@ -27,7 +27,6 @@ fn removing_and_moving_what_is_kept_needs_nobody() {
     ];
     let judge = [
         "rm -rf \"$DIR\"",
-        "rm -rf link/",
         "rm link/a",
         "rm -r tracked",
         "rm -r pkg",
@@ -43,6 +42,7 @@ fn removing_and_moving_what_is_kept_needs_nobody() {
         "rm -r notes; cd notes; rm a",
     ];
     let human = [
+        "rm -rf link/",
         "rm Jenkinsfile",
         "rm -rf .git",
         "rm -rf .",
