@@ -204,6 +204,9 @@ fn mode(config: &UserConfig) -> Diagnosis {
     match (config.warning(), &config.consent, config.consent.mode()) {
         (Some(why), Config::Invalid(_), _) => Severity::Failed.because("config_invalid", why, edit),
         (Some(why), ..) => Severity::Warning.because("config_outdated", why, edit),
+        (None, _, Mode::Enforce) if config.file.no_judge => {
+            Diagnosis::ok("enforce", "Enforce: your rules alone approve calls.")
+        }
         (None, _, Mode::Enforce) => Diagnosis::ok(
             "enforce",
             "Enforce: the judge may approve ordinary calls for you.",
@@ -223,6 +226,12 @@ fn model(gate: &Gate) -> Diagnosis {
         ..
     } = gate.config();
     let path = path.display();
+    if file.no_judge {
+        return Diagnosis::ok(
+            "no_judge",
+            "There is no judge. `sayso mode --judge` brings it back.",
+        );
+    }
     if consent.mode() == Mode::Shadow && !file.asks_model() {
         return Diagnosis::ok(
             "opinions_off",

@@ -324,7 +324,9 @@ fn settle_opinions(options: &Options, unattended: bool) -> Result<()> {
 fn summarise(out: &mut impl Write, config: &UserConfig) -> Result<()> {
     let path = config.path.to_string_lossy();
     let mode = match (config.consent.mode(), config.file.asks_model()) {
-        (Mode::Enforce, _) => "Enforce: the judge may approve ordinary calls for you".into(),
+        (Mode::Enforce, false) => "Enforce: your rules alone approve calls".into(),
+        (Mode::Shadow, _) if config.file.no_judge => "Shadow, with no judge".into(),
+        (Mode::Enforce, true) => "Enforce: the judge may approve ordinary calls for you".into(),
         (Mode::Shadow, true) => {
             "Shadow, and asks the judge for opinions, which spends your key or quota".into()
         }

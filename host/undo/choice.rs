@@ -1,6 +1,6 @@
 //! Which copy `sayso undo` means, and which of its files.
 
-use super::manifest::CopyId;
+use super::manifest::{CopyId, Manifest};
 use super::restore::RestorePlan;
 use super::store::CopyStore;
 use crate::workspace::Repository;
@@ -36,38 +36,52 @@ impl<'a> Choice<'a> {
         let mut copies: Vec<_> = above
             .flat_map(|root| store.for_root(root).copies())
             .collect();
-        let mut confined = BTreeSet::from_iter(copies.iter().filter(|_| is_repository).cloned());
+        let confined = BTreeSet::from_iter(copies.iter().filter(|_| is_repository).cloned());
         copies.extend(store.copies());
         copies.sort_unstable_by(|one, other| other.cmp(one));
 
-        let mut operands = operands.iter().map(AsRef::as_ref).peekable();
-        let named = operands.next_if(|word| word.to_str().is_some_and(CopyId::is_short));
-        if let Some(named) = named {
-            if everywhere {
-                copies = store.all_copies()?.into_iter().map(|(id, _)| id).collect();
-                confined.clear();
-            }
-            copies.retain(|id| named.eq_ignore_ascii_case(&id.short));
-            copies.truncate(1);
-            let place = if everywhere { "" } else { " in this project" };
-            ensure!(
-                !copies.is_empty(),
-                "there is no copy {}{place}; it may have expired (see `sayso undo --list`)",
-                named.display()
-            );
-        }
         let folder = folder
             .canonicalize()
             .context("cannot find the current folder")?;
-        Ok(Self {
-            paths: operands
-                .flat_map(|path| spellings(&folder.join(path)))
-                .collect(),
-            is_named: named.is_some(),
+        let paths = |operands: &[_]| {
+            let paths = operands.iter().map(|path| folder.join(OsStr::new(path)));
+            paths.flat_map(|path| spellings(&path)).collect()
+        };
+        let mut choice = Self {
+            paths: Vec::new(),
+            is_named: false,
             store,
             copies,
             confined,
-        })
+        };
+        if let Some((first, rest)) = operands.split_first()
+            && let Some(word) = first.as_ref().to_str()
+            && CopyId::is_short(word)
+        {
+            let reached = match everywhere {
+                true => store.all_copies()?.into_iter().map(|(id, _)| id).collect(),
+                false => choice.copies.clone(),
+            };
+            if let Some(id) = (reached.into_iter()).find(|id| word.eq_ignore_ascii_case(&id.short))
+            {
+                choice.confined.retain(|_| !everywhere);
+                (choice.copies, choice.paths, choice.is_named) = (vec![id], paths(rest), true);
+                return Ok(choice);
+            }
+            // A name such as `20240101` only looks like an id.
+            choice.paths = paths(std::slice::from_ref(first));
+            let knows = |plan: RestorePlan| {
+                let Manifest { files, left_out } = &plan.manifest;
+                !(plan.changes.is_empty() && files.is_empty() && left_out.is_empty())
+            };
+            let place = if everywhere { "" } else { " in this project" };
+            ensure!(
+                choice.plans().flatten().any(knows),
+                "there is no copy {word}{place}, and none holds a file of that name; it may have expired (see `sayso undo --list`)"
+            );
+        }
+        choice.paths = paths(operands);
+        Ok(choice)
     }
 
     pub fn names_paths(&self) -> bool {

@@ -1,6 +1,7 @@
 //! One copy in the making: which of the files that were found go into it, in order of what git could least
 //! give back, and why the others do not.
 
+use super::hard_links;
 use super::manifest::{Cause, Contents, CopyHeader, CopyId, LeftOut, Manifest, Section};
 use super::scan::{Findings, Found, Priority, Scanner};
 use super::store::{CopyStore, bytes_in};
@@ -156,6 +157,14 @@ impl<'f> Draft<'f> {
                 }
                 _ => *fate,
             };
+        }
+        open.retain(|(found, fate)| *fate == Fate::Copied && weight(found) > 0);
+        let withheld = hard_links::withheld(open.iter().map(|(found, _)| *found), scanner)?;
+        for (found, fate) in open {
+            if let Some(why) = withheld.get(&hard_links::inode(&found.metadata)) {
+                self.guarded.insert(found.path.as_os_str());
+                *fate = Fate::LeftOut(*why);
+            }
         }
         Ok(())
     }

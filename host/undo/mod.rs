@@ -7,6 +7,7 @@ mod choice;
 mod copier;
 mod draft;
 mod glob;
+mod hard_links;
 mod manifest;
 mod restore;
 mod scan;

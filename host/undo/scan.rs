@@ -158,6 +158,12 @@ impl<'a, 'c> Scanner<'a, 'c> {
         )
     }
 
+    /// What the workspace holds that is not remade. It does not count against this scanner's limits.
+    pub fn workspace_files(&mut self) -> Result<Vec<Found>> {
+        let mut scanner = Scanner::new(self.classify, self.root, self.deadline);
+        Ok(scanner.scan_path(self.root, LossScope::Tree)?.found)
+    }
+
     pub fn classify(&mut self, paths: &[String]) -> Result<Vec<FileClass>> {
         if paths.is_empty() {
             return Ok(Vec::new());

@@ -73,6 +73,10 @@ fn with_no_judge_rules_alone_allow_and_the_rest_is_left_to_the_agent() {
     ] {
         sandbox.sayso(&["check", command]).exits(status);
     }
+    for args in [&["install", "claude-code", "--yes"][..], &["doctor"]] {
+        let said = sandbox.sayso(args).says("your rules alone").stdout;
+        assert!(!said.to_lowercase().contains("the judge"), "{said}");
+    }
     assert!(server.received().is_empty());
     sandbox
         .at_terminal(&["mode", "--judge"], "y\n")

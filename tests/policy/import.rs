@@ -87,6 +87,37 @@ fn claude_codes_lists_are_carried_over_and_never_widened() {
 }
 
 #[test]
+fn no_allow_is_carried_over_into_a_restriction_that_is_not() {
+    let sandbox = Sandbox::new();
+    let lists = json!({"permissions": {
+        "allow": ["Bash(make:*)", "Bash(acme:*)", "Bash(tool ship:*)", "Bash(tool view:*)", "mcp__db", "mcp__docs"],
+        "ask": ["Bash(acme * prod)", "mcp__db__query(drop)"],
+        "deny": ["Bash(make deploy*)", "Bash(tool sh*)", "Read(dump-[0-9]?.sql)", "Read(vault/**)"],
+        "additionalDirectories": ["../lib"],
+    }});
+    sandbox.write(".claude/settings.json", lists.to_string());
+    sandbox
+        .at_terminal(&["policy", "import", "claude-code"], "y\n")
+        .exits(0)
+        .says("part of deny Bash(make deploy*)")
+        .says("allow Bash(acme:*): it overlaps ask Bash(acme * prod)")
+        .says("additionalDirectories ../lib");
+    for (request, expected) in [
+        (json!({"command": "make deploy"}), "forbidden"),
+        (json!({"command": "make deploy-prod"}), "judge"),
+        (json!({"command": "acme db prod"}), "judge"),
+        (json!({"command": "tool ship"}), "judge"),
+        (json!({"command": "tool view 1"}), "nobody"),
+        (json!({"command": "cat dump-12.sql"}), "forbidden"),
+        (json!({"command": "cat src/vault/a"}), "forbidden"),
+        (json!({"tool": "mcp__db__query"}), "judge"),
+        (json!({"tool": "mcp__docs__find"}), "nobody"),
+    ] {
+        assert_eq!(needs(&sandbox, request.clone()), expected, "{request}");
+    }
+}
+
+#[test]
 fn codexs_prefix_rules_are_carried_over() {
     let sandbox = Sandbox::new();
     let rules = "# Mine\r\nprefix_rule(pattern = [\"tool\", [\"view\", \"list\"]])\r\n\

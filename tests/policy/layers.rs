@@ -22,6 +22,31 @@ fn needs_in(sandbox: &Sandbox, folder: &Path, command: &str) -> String {
 }
 
 #[test]
+fn a_projects_complete_file_keeps_the_denials_of_the_users() {
+    let sandbox = Sandbox::new();
+    let rule = |effect, program| {
+        format!(
+            "  - {{rule_id: {program}, effect: {effect}, actors: [coding_agent], actions: [execute], \
+             resources: [program], conditions: {{program: {program}}}}}\n"
+        )
+    };
+    let own = starter("") + &rule("deny", "foo") + &rule("allow", "bar");
+    sandbox.write("../own.yaml", own);
+    sandbox
+        .at_terminal(&["policy", "pin", "--user", "../own.yaml"], "y\n")
+        .exits(0);
+    sandbox.write(FILE, starter("") + &rule("allow", "foo"));
+    let screen = sandbox.at_terminal(&["policy", "pin"], "y\n").exits(0);
+    let screen = screen.says("`bar` no longer runs unasked").stdout;
+    assert!(
+        !screen.contains("no longer forbidden") && !screen.contains("now runs"),
+        "{screen}"
+    );
+    let needs = ["foo", "bar"].map(|command| needs_in(&sandbox, &sandbox.project, command));
+    assert_eq!(needs, ["forbidden", "judge"]);
+}
+
+#[test]
 fn layers_stack_and_each_record_replays_under_those_of_its_time() {
     let sandbox = Sandbox::new();
     sandbox.write("a", "");

@@ -58,10 +58,18 @@ fn merge(
     }
     let heading = documents.last().map(|last| last.heading.clone());
     documents.sort_by_key(|document| document.heading.layer);
-    let (mut bases, additions): (Vec<_>, Vec<_>) = (documents.into_iter()).partition(|document| {
-        document.heading.is_complete && document.heading.layer != Layer::Organisation
-    });
+    let (mut bases, mut additions): (Vec<_>, Vec<_>) =
+        (documents.into_iter()).partition(|document| {
+            document.heading.is_complete && document.heading.layer != Layer::Organisation
+        });
     let mut merged = bases.pop().map_or_else(default_base, Ok)?;
+    // A complete file that is not the base allows nothing, and still restricts.
+    for mut displaced in bases {
+        displaced
+            .rules
+            .retain(|rule| rule.effect == RuleEffect::Deny);
+        additions.push(displaced);
+    }
     if !additions.is_empty() {
         add_all(&mut merged, additions);
     }

@@ -1,5 +1,7 @@
-//! Says an agent's own permission lists as Sayso's short rules, never wider than they were.
+//! Says an agent's own permission lists as Sayso's short rules, an allow never wider than it was
+//! and a deny or ask never narrower without saying so.
 
+use super::restriction::{Restriction, before_wildcard};
 use super::{claude, codex};
 use crate::agents::settings_file::{self, files_in};
 use crate::wire::{ShortRule, Subject, Verb};
@@ -9,6 +11,9 @@ use std::path::{Path, PathBuf};
 
 /// The most rules that the alternatives in one of Codex's patterns may come to.
 const MAX_ALTERNATIVES: usize = 64;
+/// The tools that Claude Code's `Read` and `Edit` stand for.
+const READ_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
+const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 
 /// One entry of an agent's lists.
 pub struct CarriedRule {
@@ -16,6 +21,10 @@ pub struct CarriedRule {
     pub written: String,
     /// The rules that say the same, or why there are none.
     pub rules: Result<Vec<ShortRule>, &'static str>,
+    /// Why the rules restrict less than the entry, if they do.
+    pub shortfall: Option<&'static str>,
+    /// None for an entry that only allows.
+    pub restriction: Option<Restriction>,
 }
 
 /// Whose lists to read.
@@ -51,27 +60,68 @@ fn claude_lists(owners: &ListOwners) -> Result<Vec<CarriedRule>> {
     for (file, start) in files.into_iter().flatten() {
         let settings = settings_file::load(&file)?;
         for &verb in Verb::ALL {
-            carried.extend(
-                claude::listed(&settings, verb.word()).map(|entry| CarriedRule {
-                    written: format!("{verb} {entry}"),
-                    rules: claude_rule(entry.trim(), verb, start).map(|rule| vec![rule]),
-                }),
-            );
+            let entries = claude::listed(&settings, verb.word());
+            carried.extend(entries.map(|entry| claude_entry(entry, verb, start)));
         }
+        let folders = claude::listed(&settings, "additionalDirectories");
+        carried.extend(folders.map(|folder| CarriedRule {
+            written: format!("additionalDirectories {folder}"),
+            rules: Err("it is not a rule; `sayso allow --read` or `--write` opens a folder"),
+            shortfall: None,
+            restriction: None,
+        }));
     }
     Ok(carried)
 }
 
-fn claude_rule(entry: &str, verb: Verb, start: &Path) -> Result<ShortRule, &'static str> {
-    let (tool, pattern) = match entry.split_once('(') {
-        Some((tool, rest)) => (
-            tool,
-            rest.strip_suffix(')')
-                .ok_or("its bracket is not closed")?
-                .trim(),
-        ),
-        None => (entry, ""),
+fn claude_entry(entry: &str, verb: Verb, start: &Path) -> CarriedRule {
+    let (tool, rest) = entry.trim().split_once('(').unwrap_or((entry.trim(), ")"));
+    let closed = rest.strip_suffix(')').map(str::trim);
+    let pattern = closed.unwrap_or(rest);
+    let restriction = match tool {
+        "Bash" => Restriction::Commands(pattern.strip_suffix(":*").unwrap_or(pattern).into()),
+        "WebFetch" => Restriction::Hosts,
+        _ if READ_TOOLS.contains(&tool) || EDIT_TOOLS.contains(&tool) => Restriction::Paths,
+        _ if tool.contains('*') && !tool.starts_with("mcp__") => Restriction::Everything,
+        _ => Restriction::Tools(before_wildcard(tool).into()),
     };
+    let restriction = Some(restriction).filter(|_| verb != Verb::Allow);
+    let shortfall = match &restriction {
+        Some(Restriction::Commands(words)) if words.ends_with('*') && !words.ends_with(" *") => {
+            Some("a rule takes whole words, so longer ones are not covered")
+        }
+        Some(Restriction::Commands(words))
+            if (words.split(' ').next()).is_some_and(|first| first.contains('=')) =>
+        {
+            Some("a rule does not look at a command's variables")
+        }
+        Some(Restriction::Everything) => Some("a rule on tools does not cover commands"),
+        _ => None,
+    };
+    let each_tool = |tools: &[&str]| {
+        let rule = |tool: &&str| ShortRule::new(verb, Subject::Tool, tool);
+        Ok(tools.iter().map(rule).collect())
+    };
+    let rules = match (tool, closed) {
+        (_, None) => Err("its bracket is not closed"),
+        ("Read", Some("")) if verb != Verb::Allow => each_tool(&READ_TOOLS),
+        ("Edit", Some("")) if verb != Verb::Allow => each_tool(&EDIT_TOOLS),
+        _ => claude_rule(tool, pattern, verb, start).map(|rule| vec![rule]),
+    };
+    CarriedRule {
+        written: format!("{verb} {entry}"),
+        rules,
+        shortfall,
+        restriction,
+    }
+}
+
+fn claude_rule(
+    tool: &str,
+    pattern: &str,
+    verb: Verb,
+    start: &Path,
+) -> Result<ShortRule, &'static str> {
     let rule = |subject, value: &str| Ok(ShortRule::new(verb, subject, value));
     match (tool, pattern) {
         ("Bash", "" | "*" | ":*") => Err("it is about every command"),
@@ -82,10 +132,8 @@ fn claude_rule(entry: &str, verb: Verb, start: &Path) -> Result<ShortRule, &'sta
                 ..ShortRule::new(verb, Subject::Command, pattern)
             }),
         },
-        ("Read" | "Grep" | "Glob", "") if verb == Verb::Allow => rule(Subject::Read, "/"),
-        ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", "") if verb == Verb::Allow => {
-            rule(Subject::Write, "/")
-        }
+        (_, "") if verb == Verb::Allow && READ_TOOLS.contains(&tool) => rule(Subject::Read, "/"),
+        (_, "") if verb == Verb::Allow && EDIT_TOOLS.contains(&tool) => rule(Subject::Write, "/"),
         ("WebFetch", "") => rule(Subject::Host, "*"),
         (_, "")
             if tool.starts_with("mcp__")
@@ -109,9 +157,12 @@ fn claude_rule(entry: &str, verb: Verb, start: &Path) -> Result<ShortRule, &'sta
 
 /// Claude Code's paths are those of `.gitignore`.
 fn claude_path(pattern: &str, verb: Verb, start: &Path) -> Result<String, &'static str> {
-    if pattern.contains(['?', '[']) {
+    if verb == Verb::Allow && pattern.contains(['?', '[']) {
         return Err("a path's only wildcard is `*`");
     }
+    let pattern = &with_stars_only(pattern);
+    let name = pattern.trim_end_matches("/**").trim_end_matches('/');
+    let is_at_any_depth = !name.contains('/') && !matches!(name, "." | ".." | "~");
     // In Sayso a `*` also crosses folders.
     let stays_in_a_folder = pattern
         .split('/')
@@ -122,11 +173,23 @@ fn claude_path(pattern: &str, verb: Verb, start: &Path) -> Result<String, &'stat
     Ok(match pattern.strip_prefix('/') {
         Some(absolute) if absolute.starts_with('/') => absolute.into(),
         Some(rest) => start.join(rest).to_string_lossy().into(),
-        None if verb != Verb::Allow && !pattern.trim_end_matches('/').contains('/') => {
+        None if verb != Verb::Allow && is_at_any_depth => {
             format!("**/{pattern}")
         }
         None => pattern.into(),
     })
+}
+
+/// A pattern that covers no less, with `*` for each `?` and `[a-z]`.
+fn with_stars_only(pattern: &str) -> String {
+    let (mut widened, mut rest) = (String::new(), pattern);
+    while let Some((before, set)) = rest.split_once('[')
+        && let Some((_, after)) = set.split_once(']')
+    {
+        widened.extend([before.trim_end_matches('\\'), "*"]);
+        rest = after;
+    }
+    (widened + rest).replace('?', "*")
 }
 
 fn codex_lists(owners: &ListOwners) -> Result<Vec<CarriedRule>> {
@@ -147,17 +210,23 @@ fn codex_lists(owners: &ListOwners) -> Result<Vec<CarriedRule>> {
                 Vec::from_iter(rule.split_whitespace()).join(" ")
             ),
             rules: codex_rule(rule),
+            shortfall: None,
+            restriction: (codex_verb(rule) != Some(Verb::Allow)).then(|| {
+                let pattern = codex::pattern(rule).unwrap_or_default();
+                let words = pattern.iter().map_while(Value::as_str);
+                Restriction::Commands(Vec::from_iter(words).join(" "))
+            }),
         }));
     }
     Ok(carried)
 }
 
-fn codex_rule(rule: &str) -> Result<Vec<ShortRule>, &'static str> {
-    const COMPUTED: &str = "it is computed";
+/// None if it is computed.
+fn codex_verb(rule: &str) -> Option<Verb> {
     let after_equals =
         |(at, key): (usize, &str)| rule.get(at + key.len()..)?.trim_start().strip_prefix('=');
     let decision = rule.match_indices("decision").find_map(after_equals);
-    let verb = match decision
+    match decision
         .map(|value| {
             value
                 .trim_start()
@@ -167,11 +236,16 @@ fn codex_rule(rule: &str) -> Result<Vec<ShortRule>, &'static str> {
         })
         .as_deref()
     {
-        None | Some(["", "allow"]) => Verb::Allow,
-        Some(["", "prompt"]) => Verb::Ask,
-        Some(["", "forbidden"]) => Verb::Deny,
-        Some(_) => return Err(COMPUTED),
-    };
+        None | Some(["", "allow"]) => Some(Verb::Allow),
+        Some(["", "prompt"]) => Some(Verb::Ask),
+        Some(["", "forbidden"]) => Some(Verb::Deny),
+        Some(_) => None,
+    }
+}
+
+fn codex_rule(rule: &str) -> Result<Vec<ShortRule>, &'static str> {
+    const COMPUTED: &str = "it is computed";
+    let verb = codex_verb(rule).ok_or(COMPUTED)?;
     let pattern = codex::pattern(rule).ok_or(COMPUTED)?;
     let mut commands = vec![Vec::new()];
     for word in &pattern {

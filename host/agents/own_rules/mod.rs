@@ -3,6 +3,7 @@
 pub(super) mod carried;
 pub(super) mod claude;
 pub(super) mod codex;
+pub mod restriction;
 
 use super::session_setup::SessionSetup;
 use super::settings::AgentSettings;

@@ -10,7 +10,7 @@ use crate::cli::Exit;
 use crate::cli::output::{self, BOLD};
 use crate::cli::overrides::Overrides;
 use crate::pins::Slot;
-use crate::wire::{ShortRule, excerpt, printable};
+use crate::wire::{ShortRule, Verb, excerpt, printable};
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use std::collections::BTreeMap;
@@ -113,26 +113,45 @@ fn objections(
 impl Import {
     fn of(options: &Options, agent: &Agent, slot: Slot, include_blanket: bool) -> Result<Self> {
         let mut import = Self::default();
+        let entries = read_lists(options, agent, slot)?;
+        let tools = PolicyTools::open(options.clone())?;
+        // The entries that restrict more than what is carried over of them.
+        let mut narrowed = Vec::new();
         let mut candidates = Vec::new();
-        for CarriedRule { written, rules } in read_lists(options, agent, slot)? {
-            match rules {
-                Ok(rules) => {
-                    candidates.extend(rules.into_iter().map(|rule| (written.clone(), rule)))
-                }
-                Err(why) => import.left_out.push((written, why.into())),
+        for entry in &entries {
+            candidates.extend(entry.rules.iter().flatten().map(|rule| (entry, rule)));
+            if let Some(why) = entry.rules.as_ref().err().or(entry.shortfall.as_ref()) {
+                let part = if entry.rules.is_ok() { "part of " } else { "" };
+                (import.left_out).push((format!("{part}{}", entry.written), (*why).into()));
+                narrowed.push(entry);
             }
         }
-        let tools = PolicyTools::open(options.clone())?;
-        let rules: Vec<_> = candidates.iter().map(|(_, rule)| rule).collect();
+        let rules: Vec<_> = candidates.iter().map(|(_, rule)| *rule).collect();
         let mut objections = objections(&tools, &rules, include_blanket)?;
-        for (at, (written, rule)) in candidates.into_iter().enumerate() {
+        for (at, (entry, rule)) in candidates.iter().enumerate() {
             // Agents save whole commands in their lists, passwords and all.
-            let secret =
-                (tools.redact(&rule.value)? != rule.value).then(|| "it holds a secret".into());
-            match secret.or(objections.remove(&at)) {
-                Some(why) => import.left_out.push((written, why)),
-                None => import.rules.push(rule),
+            if tools.redact(&rule.value)? != rule.value {
+                objections.insert(at, "it holds a secret".into());
             }
+            narrowed.extend(objections.contains_key(&at).then_some(*entry));
+        }
+        for (at, (entry, rule)) in candidates.into_iter().enumerate() {
+            let overlapped = narrowed.iter().find(|other| {
+                rule.verb == Verb::Allow
+                    && (other.restriction.as_ref()).is_some_and(|it| it.overlaps(rule))
+            });
+            let why = match (objections.remove(&at), overlapped) {
+                (Some(why), _) => why,
+                (None, Some(other)) => format!(
+                    "it overlaps {}, which cannot be carried over whole",
+                    tools.redact(&other.written)?
+                ),
+                (None, None) => {
+                    import.rules.push(rule.clone());
+                    continue;
+                }
+            };
+            import.left_out.push((entry.written.clone(), why));
         }
         for (written, _) in &mut import.left_out {
             *written = tools.redact(written)?;

@@ -84,6 +84,37 @@ fn a_well_known_name_in_an_ignored_folder_is_not_remade() {
 }
 
 #[test]
+fn a_secret_is_not_copied_under_another_name() {
+    let agent = claude();
+    agent.files(".env ../.aws/credentials plain");
+    for (file, link) in [
+        (".env", "settings"),
+        ("../.aws/credentials", "cloud"),
+        ("plain", "twin"),
+    ] {
+        fs::hard_link(agent.path(file), agent.path(link)).unwrap();
+    }
+    agent.send(&agent.prompt()).exits(0);
+    agent.send(&agent.shell("rm settings cloud"));
+    assert!(agent.has_stored("contents of plain"));
+    assert!(!agent.has_stored("contents of ."));
+}
+
+#[test]
+fn a_name_that_looks_like_an_id_is_restored() {
+    let agent = claude();
+    agent.files("20240101/a other");
+    agent.lets("rm -r 20240101 other");
+    fs::remove_dir_all(agent.path("20240101")).unwrap();
+    fs::remove_file(agent.path("other")).unwrap();
+    let unknown = agent.undo(&["--yes", "20240102", "other"]);
+    unknown.exits(1).says("there is no copy 20240102");
+    agent.undo(&["--yes", "20240101"]).exits(0);
+    assert_eq!(agent.text("20240101/a"), "contents of 20240101/a\n");
+    assert!(!agent.path("other").exists());
+}
+
+#[test]
 fn a_call_that_is_known_to_destroy_a_file_copies_it_first() {
     let agent = claude();
     agent.files("other src/a.txt");

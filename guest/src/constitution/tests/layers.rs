@@ -344,7 +344,7 @@ fn the_most_specific_complete_file_is_the_base_and_layers_still_apply() {
         ),
         (
             [(Layer::Project, plain), (Layer::User, &no_fetch)],
-            Judge,
+            Forbidden,
             Judge,
         ),
         (
