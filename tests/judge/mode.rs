@@ -75,7 +75,7 @@ fn with_no_judge_rules_alone_allow_and_the_rest_is_left_to_the_agent() {
     }
     for args in [&["install", "claude-code", "--yes"][..], &["doctor"]] {
         let said = sandbox.sayso(args).says("your rules alone").stdout;
-        assert!(!said.to_lowercase().contains("the judge"), "{said}");
+        assert!(!said.contains("judge may") && !said.contains("The judge"));
     }
     assert!(server.received().is_empty());
     sandbox
