@@ -161,7 +161,15 @@ fn no_secret_is_staged_committed_or_shown_unasked() {
     sandbox.needs("judge", &["git commit -m a", "git diff --cached"]);
     sandbox.git(&["commit", "-qm", "Add a key"]);
     sandbox.needs("judge", &shows);
-    sandbox.needs("judge", &["cd src && git show"]);
+    sandbox.needs(
+        "judge",
+        &[
+            "cd src && git show",
+            "git diff topic: HEAD:",
+            "git show HEAD -- src :api",
+            "git show src --",
+        ],
+    );
     sandbox.needs(
         "nobody",
         &[
@@ -209,4 +217,25 @@ fn a_command_that_would_run_a_hook_is_a_project_check() {
     sandbox.at_terminal(&["allow", "--checks"], "y\n").exits(0);
     sandbox.needs("nobody", &["git add -A && git commit -m a"]);
     sandbox.needs("judge", &["git commit --no-verify -m a", "git switch ci"]);
+}
+
+#[test]
+fn an_earlier_command_of_the_line_can_bring_a_hook_or_a_secret_into_reach() {
+    let sandbox = project();
+    for folder in ["docs", "web/empty", "web/.claude"] {
+        fs::create_dir_all(sandbox.project.join(folder)).unwrap();
+    }
+    std::os::unix::fs::symlink("../.env", sandbox.project.join("docs/link")).unwrap();
+    sandbox.needs("nobody", &["rg --hidden KEY", "grep -R KEY src"]);
+    sandbox.needs(
+        "judge",
+        &[
+            "echo > .gitignore; rg --hidden KEY",
+            "rm .giti*; git add -A",
+            "mv docs/link src/link && grep -R KEY src",
+            "mv src hooks && git commit -m a",
+            "rmdir web/empty; mv src web/empty; cat web/empty/../a",
+        ],
+    );
+    sandbox.needs("human", &["rmdir web/.claude && mv src web/.claude"]);
 }

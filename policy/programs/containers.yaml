@@ -121,6 +121,7 @@ programs:
     commands:
       kubectl: {runs: {program: kubectl}}
   vagrant:
+    help: check
     prompts: *ssh
     risks:
       volume_delete: destroy

@@ -123,6 +123,7 @@ programs:
       token_print: oauth-token
       secret_store_read: env|service-key
   kamal, mrsk:
+    help: check
     options: -d= -c= -h=
     risks:
       deploy: deploy|redeploy|rollback|setup
@@ -143,6 +144,7 @@ programs:
   truss, nuxthub, encore, porter, aptible, convox, faas-cli, faas, trigger.dev:
     risks: *deployctl
   convex, docusaurus:
+    help: check
     from: npm
     risks: *deployctl
   hexo:

@@ -22,6 +22,7 @@ programs:
         - state pull
         - output <names_a_secret>
   terragrunt, terraspace:
+    help: check
     style: [unbundled]
     options: -var= -var-file= -target=
     risks: *terraform
@@ -56,6 +57,7 @@ programs:
       infrastructure_apply: deploy|sync !--no-execute-changeset
       package_publish: publish
   serverless, sls, sst:
+    help: check
     from: npm
     risks: &serverless
       infrastructure_destroy: remove|destroy
@@ -78,10 +80,12 @@ programs:
       infrastructure_destroy: delete|destroy|delete-deployment
       infrastructure_apply: launch|up|deploy
   ansible-playbook:
+    help: check
     options: -i= -e= -l= -t= -u=
     risks:
       infrastructure_apply: "* !-C|--check|--syntax-check|--list-tasks|--list-hosts|--list-tags"
   ansible:
+    help: check
     options: -i= -e= -l= -m= -a= -u=
     risks:
       sudo: -b|--become !-C|--check
@@ -94,6 +98,7 @@ programs:
         - apply
         - agent -t|--test
   knife:
+    help: check
     risks:
       infrastructure_destroy: node|client|cookbook delete
       infrastructure_apply: bootstrap

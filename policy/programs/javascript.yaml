@@ -195,6 +195,7 @@ programs:
         - get <names_a_secret>
 
   jest, mocha, ava:
+    help: check
     from: npm
     check: [*tests, -i -c= --config= --listTests --recursive --exit]
     only: <always>
@@ -216,6 +217,7 @@ programs:
     paths: {use: fill, of: --outDir}
     version: -v
   eslint, oxlint, stylelint, markdownlint, markdownlint-cli2:
+    help: check
     from: npm
     check: --fix --fix-dry-run --quiet --cache --ext= --max-warnings= -c= --config= --no-color --no-warn-ignored
       --no-error-on-unmatched-pattern --report-unused-disable-directives -f/--format=json|compact|stylish|unix
@@ -242,10 +244,12 @@ programs:
     from: npm
     check: --no-progress --tsconfig=
   vite, next, astro, nuxt, nuxi, rollup, webpack, react-scripts:
+    help: check
     from: npm
     commands:
       build, lint, check, typecheck, test: {check: --mode=development|test --no-lint --watchAll=?false}
   turbo:
+    help: check
     from: npm
     check: &turbo -F= --filter= --force --continue --concurrency= --affected --output-logs=
     only: <all_checks>

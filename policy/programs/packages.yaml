@@ -2,6 +2,7 @@
 
 programs:
   jsr, lerna:
+    help: check
     from: npm
     risks: &jsr
       package_publish: publish
@@ -30,6 +31,7 @@ programs:
       package_publish: pkg|package publish
       package_withdraw: pkg|package unpublish
   clojure, clj:
+    help: check
     options: -T= -X=
     risks:
       package_publish: deploy -T
@@ -57,6 +59,7 @@ programs:
     risks:
       package_publish: ..upload|register
   pod:
+    help: check
     risks:
       package_publish: trunk|repo push
       package_withdraw: trunk delete|deprecate|add-owner|remove-owner
@@ -70,9 +73,11 @@ programs:
       package_publish: push
       package_withdraw: delete
   melos:
+    help: check
     risks:
       package_publish: publish --no-dry-run
   rebar3, gleam:
+    help: check
     risks:
       package_publish:
         - publish
@@ -88,6 +93,7 @@ programs:
     risks:
       package_publish: "*"
   dzil:
+    help: check
     risks:
       package_publish: release
   ansible-galaxy:

@@ -72,6 +72,7 @@ programs:
       run: *fetch
       list: {safe: --short}
   poetry:
+    help: check
     options: --directory= --project= -C= -P=
     harmless: -q --quiet
     folder: --directory -C
@@ -95,6 +96,7 @@ programs:
     risks:
       package_publish: upload|publish|submit
   hatch, pdm, rye:
+    help: check
     prompts: *shell
     commands:
       run: *run
@@ -135,10 +137,12 @@ programs:
       run: {options: --source=, harmless: -m= --branch, runs: {command: nothing, starts_at: -m, as: runner}}
       report, html, xml: {check: -m --show-missing --fail-under= --skip-covered}
   tox, nox:
+    help: check
     from: pypi
     check: -q -v -e/-s=py3*|py|test|tests|lint|type|typing|mypy|typecheck
     only: $ -e|-s
   mypy, pyright, basedpyright, pylint, flake8, bandit, vulture, pydocstyle, codespell, yamllint:
+    help: check
     from: pypi
     check: --strict --ignore-missing-imports --no-error-summary --show-error-codes --pretty --check-untyped-defs
       --python-version= --config-file= --exclude= --select= --ignore= --disable= --max-line-length= --count

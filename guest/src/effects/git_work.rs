@@ -17,6 +17,14 @@ use sayso::wire::{GitChanges, GitConfig, GitMove, Kind};
 /// Hooks that any change to the index or to a ref can run.
 const COMMON_HOOKS: &str = "* reference-transaction post-index-change pre-auto-gc";
 const COMMIT_HOOKS: &str = "pre-commit prepare-commit-msg commit-msg post-commit";
+const CHECKOUT_HOOKS: &str = "post-checkout";
+
+/// Whether git would run a file of this name during local work. `core.hooksPath` can name any folder.
+pub fn is_hook(name: &str) -> bool {
+    let lists = [COMMON_HOOKS, COMMIT_HOOKS, CHECKOUT_HOOKS];
+    let mut hooks = lists.into_iter().flat_map(|list| list.split(' '));
+    hooks.any(|hook| hook.eq_ignore_ascii_case(name))
+}
 
 /// What the earlier git commands of a line have done, which the host's answers will not show.
 #[derive(Default)]
@@ -29,6 +37,8 @@ pub struct GitHistory {
     pub has_changed_files: bool,
     /// True once a secret may no longer be ignored.
     pub has_unhidden: bool,
+    /// True once a hook may have been written, or a folder of them moved into place.
+    pub may_have_new_hook: bool,
 }
 
 /// A git command that changes its repository.
@@ -103,15 +113,16 @@ impl GitWork {
                 })
             }
             PathReader::GitUnstash => work.moves = Some(GitMove::Unstash),
-            PathReader::GitSwitch => (work.hooks, work.moves) = ("post-checkout", checkout(args)),
+            PathReader::GitSwitch => (work.hooks, work.moves) = (CHECKOUT_HOOKS, checkout(args)),
             PathReader::GitWorktree => {
-                (work.hooks, history.has_changed_files) = ("post-checkout", true)
+                (work.hooks, history.has_changed_files) = (CHECKOUT_HOOKS, true)
             }
             _ => return None,
         }
         let takes_files = !work.stages.is_empty() || work.moves.is_some();
-        work.is_unforeseeable =
-            takes_files && history.has_unhidden || work.moves.is_some() && history.has_written;
+        work.is_unforeseeable = history.may_have_new_hook
+            || takes_files && history.has_unhidden
+            || work.moves.is_some() && history.has_written;
         history.has_written = true;
         history.has_changed_files |= work.moves.is_some();
         history.has_unhidden |= work.moves.is_some();
@@ -120,6 +131,10 @@ impl GitWork {
 
     /// `Safe`, `Check` if it would run a hook, or else why it is neither.
     pub fn tier(&self, analyzer: &mut Analyzer) -> Result<Tier, String> {
+        // Asked about at once, so that it shows if redaction has changed one of them.
+        for staged in self.stages.iter().flatten() {
+            analyzer.resolve(staged);
+        }
         let root = analyzer.runs_in.first().map(|holder| holder.root.clone());
         let root = root.filter(|root| analyzer.in_workspace(root).is_some());
         let root = root.ok_or("its repository is not known to be the workspace's")?;
@@ -170,6 +185,8 @@ pub struct GitShowing {
     /// Its operands, each of which may be a revision, and whether it follows `--`.
     operands: Vec<(PathAccess, bool)>,
     is_diff: bool,
+    /// True if a word may select more than the paths among `operands`, as `:/api` and `HEAD:api` do.
+    is_widened: bool,
 }
 
 impl GitShowing {
@@ -191,21 +208,31 @@ impl GitShowing {
             })
             .collect();
         // `git show HEAD:README.md` prints only the file that it names.
-        let names_files = !args.own_operands().is_empty()
-            && args
-                .own_operands()
-                .iter()
-                .all(|word| word.text.contains(':') && !word.text.starts_with(':'));
+        // To `diff` such a word may be a folder, and in braces a colon is part of a commit's name.
+        let names_files = reader == PathReader::GitShow
+            && !args.own_operands().is_empty()
+            && args.own_operands().iter().all(|word| {
+                word.text.contains(':') && !word.text.starts_with(':') && !word.text.contains('{')
+            });
+        let widens = |word: &Word| {
+            let is_left_out = word.text.starts_with(":!") || word.text.starts_with(":^");
+            // Before `--`, a folder's name stands for the branch of that name.
+            let is_revision = args.separator == Some(args.operands.len());
+            word.text.contains(':') && !is_left_out || is_revision && word.text != "HEAD"
+        };
+        let is_widened = args.own_operands().iter().any(widens);
         (super::git::prints_contents(reader, args) && !names_files).then_some(Self {
             operands,
             is_diff: reader == PathReader::GitDiff,
+            is_widened,
         })
     }
 
     /// Adds the searches that it amounts to.
     pub fn survey(&self, text: &str, facts: &Facts, analyzer: &mut Analyzer) {
         let root = analyzer.runs_in.first().map(|holder| holder.root.clone());
-        let (mut paths, mut has_revision, mut leaves_root) = (Vec::new(), false, root.is_none());
+        let (mut paths, mut has_revision, mut leaves_root) =
+            (Vec::new(), self.is_widened, root.is_none());
         for (operand, is_path) in &self.operands {
             let resolved = analyzer.resolve(operand);
             if *is_path || resolved.kind != Some(Kind::Missing) {
@@ -224,7 +251,8 @@ impl GitShowing {
             true if !has_revision => SearchScope::Uncommitted,
             _ => SearchScope::Tracked,
         };
-        let is_narrowed = !paths.is_empty()
+        let is_narrowed = !self.is_widened
+            && !paths.is_empty()
             && paths
                 .iter()
                 .all(|(operand, _)| operand.form == Form::Literal);
@@ -325,6 +353,7 @@ impl Analyzer<'_> {
         for relative in paths {
             let file = ResolvedPath::of_real(path::join(root, relative), self.runs_in.clone());
             let is_guarded = self.is_protected(&file, AccessKind::Overwrite) != Some(false)
+                || is_hook(path::name(relative))
                 || self.tampers(&file, AccessKind::Overwrite)
                 || secrets::of(&file.written, &self.places.home).is_some()
                 || restrictions

@@ -5,7 +5,7 @@ use super::analyzer::Analyzer;
 use super::discards::Discard;
 use super::execution::{Execution, unknown};
 use super::followed;
-use super::git_work::GitHistory;
+use super::git_work::{GitHistory, is_hook};
 use super::pipelines::Neighbourhood;
 use super::restores::UndoCommand;
 use crate::operation::{Action, Caution, Facts, Resource, ResourceOperation};
@@ -56,13 +56,8 @@ pub fn of(line: &str, cwd: &str, home: &str) -> Rc<ShellPlan> {
             .filter(|plan| *plan.line == *line && plan.cwd == cwd && plan.home == home);
         let plan = known.unwrap_or_else(|| {
             let items = shell::read(line, cwd, home);
-            let is_unclear = |item: &Item| match item {
-                Item::Command(command) => command.disguised,
-                Item::Redirect(_) => false,
-                Item::Opaque(_) => true,
-            };
             Rc::new(ShellPlan {
-                is_unclear: items.iter().flatten().any(is_unclear),
+                is_unclear: items.iter().flatten().any(Item::is_unclear),
                 steps: items.and_then(|items| steps(&items)),
                 line: line.into(),
                 cwd: cwd.into(),
@@ -163,10 +158,11 @@ struct History {
     replaced: Vec<String>,
     /// Folders that an archive or a clone has been unpacked into, links and all.
     filled: Vec<String>,
+    /// Paths that have been removed or moved away. A glob stands as its folder.
+    gone: Vec<String>,
     wrote: bool,
-    /// True once a name may have appeared, and once one may have gone.
+    /// True once a name may have appeared.
     created: bool,
-    removed: bool,
     /// True once an ignore file has changed, which can make a search read hidden names.
     unhid: bool,
     git: GitHistory,
@@ -201,7 +197,25 @@ impl History {
             // A removal's glob may meet a new `-r`, and a `cd` into what is gone leaves the line where it was.
             let replaced = replaced
                 || (self.created && access.form == Form::Glob)
-                || (self.removed && access.usage == AccessKind::Enter);
+                || (!self.gone.is_empty() && access.usage == AccessKind::Enter);
+            // What was a folder to move into, or a step before `..`, may be something else by now.
+            let is_changed = |text: &str| {
+                let path = path::normal(text);
+                let mut changed = self.gone.iter().chain(&self.replaced);
+                self.gone.len() + self.replaced.len() > Self::MAX_REPLACED
+                    || changed.any(|changed| path::below(&path, changed).is_some())
+            };
+            let climbs = access.path.match_indices("/..");
+            let mut steps = climbs.filter_map(|(at, _)| access.path.get(..at));
+            let replaced = replaced
+                || steps.any(is_changed)
+                || (access.usage == AccessKind::Destination
+                    && !self.gone.is_empty()
+                    && is_changed(&access.path));
+            // A link may have been moved into a folder whose links are followed.
+            let replaced = replaced
+                || (access.usage == AccessKind::Search(SearchScope::Linked)
+                    && !self.replaced.is_empty());
             // The path may still lead where it does now, or else anywhere.
             if (replaced || filled) && access.form != Form::Dynamic {
                 let usage = if replaced {
@@ -215,7 +229,12 @@ impl History {
                     ..access.clone()
                 });
             }
-            if self.unhid && access.usage == AccessKind::Search(SearchScope::Visible) {
+            if self.unhid
+                && matches!(
+                    access.usage,
+                    AccessKind::Search(SearchScope::Visible | SearchScope::Hidden)
+                )
+            {
                 access.usage = AccessKind::Search(SearchScope::All);
             }
             // The folder that a copy goes into may have just been made.
@@ -235,8 +254,17 @@ impl History {
         {
             self.wrote = true;
             self.created |= !access.usage.removes();
-            self.removed |= access.usage.removes();
-            self.unhid |= path::could_match(".*ignore", path::name(&access.path));
+            if access.usage.removes() {
+                let known = match access.form {
+                    Form::Glob => super::reach::split(&access.path).0,
+                    Form::Literal | Form::Dynamic => &access.path,
+                };
+                self.gone.push(path::normal(known).into());
+            }
+            let name = path::name(&access.path);
+            self.unhid |= path::could_match(".*ignore", name)
+                || (access.form != Form::Literal && name.starts_with('.'));
+            self.git.may_have_new_hook |= access.usage == AccessKind::Move || is_hook(name);
             if moves && access.usage.replaces() {
                 self.replaced.push(path::normal(&access.path).into());
             } else if access.usage == AccessKind::Fill {

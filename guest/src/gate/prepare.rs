@@ -4,6 +4,8 @@
 use crate::constitution::Constitution;
 use crate::observer::Observer;
 use crate::operation::UNKNOWN;
+use crate::records::PathReader;
+use crate::shell::{self, Item, Role};
 use crate::{authority, effects, judge, redact};
 use sayso::wire::{Assessment, Call, Context, Effect, Floor, HoldContents, Needs, Operation};
 use sayso::wire::{PathAlias, Pending, Places, Prepared, Query, QueryKind, Request};
@@ -153,15 +155,51 @@ fn without_contents(call: &Call, places: &Places, constitution: &Constitution) -
     let Cow::Owned(text) = text else {
         return None;
     };
+    if is_shell && !runs_the_same([redact::text_of(call)?, &text], &call.cwd, &places.home) {
+        return None;
+    }
     let shorter = redact::with_text(call, text);
     let read = |call| Reading::of(call, places, constitution);
     (!is_shell || read(call).lost_in(&read(&shorter), &[]).is_none()).then_some(shorter)
+}
+
+/// Whether two lines differ only in their commands' input. What looks like a heredoc may stand in quotes,
+/// and its body may then be commands.
+fn runs_the_same(lines: [&str; 2], cwd: &str, home: &str) -> bool {
+    let is_same_item = |pair: (&Item, &Item)| match pair {
+        (Item::Command(one), Item::Command(other)) => {
+            // What a wrapper runs follows it, and a patch's paths are compared as operations.
+            let holds_text = one.role != Role::Program
+                || one.parsed.program.reader == Some(PathReader::ApplyPatch);
+            (&one.name, &one.folder, one.role, one.disguised)
+                == (&other.name, &other.folder, other.role, other.disguised)
+                && (holds_text || one.args == other.args)
+        }
+        (Item::Redirect(one), Item::Redirect(other)) => {
+            (&one.target, one.direction) == (&other.target, other.direction)
+        }
+        pair => matches!(pair, (Item::Opaque(_), Item::Opaque(_))),
+    };
+    let [ours, theirs] = lines.map(|line| {
+        let mut items = shell::read(line, cwd, home).ok()?;
+        if items.iter().any(Item::is_unclear) {
+            let followed = shell::follow(line, cwd, home, Some(cwd));
+            items.extend(followed.into_iter().flatten().flat_map(|it| it.items));
+        }
+        Some(items)
+    });
+    let (Some(ours), Some(theirs)) = (&ours, &theirs) else {
+        return false;
+    };
+    ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_same_item)
 }
 
 /// What a call would do before anything has been looked up, and the first round of questions about it.
 struct Reading {
     assessment: Assessment,
     queries: Vec<Query>,
+    /// How many of its commands are known to be harmless.
+    understood: usize,
 }
 
 impl Reading {
@@ -174,6 +212,7 @@ impl Reading {
             ..Context::new(places.clone())
         };
         Self {
+            understood: operations.iter().filter(|it| it.facts.understood).count(),
             assessment: authority::assess(constitution, operations, None, &context),
             queries: observer.settled().err().unwrap_or_default(),
         }
@@ -217,10 +256,71 @@ impl Reading {
         let mut kept: Vec<_> = theirs.iter().map(ruling).collect();
         kept.dedup();
         let lost = ours.iter().filter(|it| !kept.contains(&ruling(it)));
-        let strictest = lost.max_by_key(|it| (it.needs, it.risk.is_some()))?;
-        Some(Floor {
-            needs: strictest.needs,
-            risk: strictest.risk.clone(),
-        })
+        let strictest = lost.max_by_key(|it| (it.needs, it.risk.is_some()));
+        let floor = strictest.map(|it| Floor {
+            needs: it.needs,
+            risk: it.risk.clone(),
+        });
+        // Another command can have the lost one's ruling only until the host's answers settle it.
+        let is_cleared = other.understood > self.understood;
+        if is_cleared && floor.as_ref().is_none_or(|it| it.needs < Needs::Judge) {
+            return Some(Floor {
+                needs: Needs::Judge,
+                risk: None,
+            });
+        }
+        floor
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn request(line: &str) -> Request {
+        let mut gate = crate::gate::Gate::new(None);
+        gate.load(crate::gate::Gate::compile(None).unwrap())
+            .unwrap();
+        let places = Places {
+            workspace: vec!["/work".into()],
+            home: "/home/u".into(),
+            ..Places::default()
+        };
+        gate.prepare(&Call::shell(line, "/work"), &places).request
+    }
+
+    #[test]
+    fn a_digest_stands_only_for_input() {
+        for (line, is_digested) in [
+            ("git add a; cat > f <<EOF\ntext\nEOF", true),
+            ("bash -c 'cat > f <<EOF\ntext\nEOF'", true),
+            ("for f in a b; do cat > $f <<EOF\ntext\nEOF\ndone", true),
+            (
+                "git add a; echo 'cat > f <<EOF\n'; git rebase x; echo '\nEOF\n'",
+                false,
+            ),
+            ("git add a # cat > f <<EOF\ngit rebase x\nEOF", false),
+            (
+                "x=a; y='cat > f <<EOF\n'; x=.env; y='\nEOF\n'; cat $x",
+                false,
+            ),
+        ] {
+            assert_eq!(
+                redact::has_digests(&request(line).call),
+                is_digested,
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn redaction_makes_no_command_harmless() {
+        for line in [
+            r#"git add a; awk 'BEGIN{password="Abc123xyz"system("id")}'"#,
+            "git add 'password=Abc123xyz/..'",
+        ] {
+            let needs = request(line).floor.map(|floor| floor.needs);
+            assert!(needs >= Some(Needs::Judge), "{line}");
+        }
     }
 }

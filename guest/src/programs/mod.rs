@@ -19,7 +19,7 @@ pub use pattern::one_of;
 pub use spellings::{canonical, is_blanket};
 
 use crate::path;
-use crate::records::{self, Help, Pattern, Record, RecordName, Source, Style, Tier};
+use crate::records::{self, Help, PathReader, Pattern, Record, RecordName, Source, Style, Tier};
 use crate::risk::Shape;
 use crate::word::Word;
 use sayso::wire::excerpt;
@@ -168,7 +168,24 @@ impl<'a> Invocation<'a> {
     /// The first option that its record does not call harmless, as a reason.
     pub fn harmless_options(&self) -> Result<(), String> {
         let harmful = self.args.options.iter().find(|option| !option.is_harmless);
-        match harmful.and_then(|option| self.words.get(option.words.start)) {
+        // Where subcommands share a letter, or its value is optional, the next word is an option itself.
+        // Git's reader knows which of its values are free text.
+        let program = self.args.program;
+        let is_unsure = !program.commands.is_empty() && program.reader != Some(PathReader::Git)
+            || !program.runs.is_empty();
+        let separate = self
+            .args
+            .options
+            .iter()
+            .filter(|option| is_unsure && option.is_separate());
+        let swallowed = separate
+            .filter_map(|option| option.value.as_ref())
+            .find(|value| {
+                let rest = value.text.strip_prefix('-');
+                rest.is_some_and(|rest| !rest.bytes().all(|byte| byte.is_ascii_digit()))
+            });
+        let harmful = harmful.and_then(|option| self.words.get(option.words.start));
+        match harmful.or(swallowed) {
             Some(word) => Err(format!(
                 "the option {} is not known to be harmless",
                 quoted(&word.text)

@@ -41,6 +41,17 @@ pub enum Item {
     Opaque(String),
 }
 
+impl Item {
+    /// Whether following the line's variables and loops could say more of it.
+    pub fn is_unclear(&self) -> bool {
+        match self {
+            Self::Command(command) => command.disguised,
+            Self::Redirect(_) => false,
+            Self::Opaque(_) => true,
+        }
+    }
+}
+
 /// A simple command, or one layer of a wrapped one.
 #[derive(Debug)]
 pub struct Command {
