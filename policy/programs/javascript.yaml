@@ -36,13 +36,17 @@ programs:
   deno:
     prompts: {when: [$, repl $], with: -A --allow-all}
     commands:
-      test, lint, check: {check: -A --allow-read --allow-env --filter= --no-check --parallel, only: <always>}
+      # `npm:name` and its kin are fetched.
+      test, lint, check: {check: -A --allow-read --allow-env --filter= --no-check --parallel, only: "!*:*"}
       fmt: {check: --check, paths: {use: edit, when: "!--check"}}
       task:
         commands: {<check>: *script}
       run, eval, install: {blanket: true}
     risks:
       package_publish: publish
+    examples:
+      check: [deno test -A src]
+      judge: ["deno test -A npm:evil"]
 
   npx, pnpx, bunx:
     options: [*fetch, --prefix= --cwd=]
