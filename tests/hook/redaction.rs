@@ -76,7 +76,7 @@ fn no_generated_password_reaches_the_state_folder_or_the_judge() {
     assert_eq!(decisions.iter().find(stopped), None);
     let (shown, stored) = (shown_to(&judge), claude.stored() + &sessions);
     for command in [
-        "mysql -u root -p'REDACTED' shop",
+        "./deploy --password='REDACTED' --verbose",
         "here's my API key: REDACTED",
     ] {
         assert!(
