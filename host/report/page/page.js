@@ -1,4 +1,5 @@
 // Filters the table of calls. Without scripts the page is whole, and only this is missing.
+/* global document */
 
 const search = /** @type {HTMLInputElement | null} */ (document.querySelector("#search"));
 const fate = /** @type {HTMLSelectElement | null} */ (document.querySelector("#fate"));
