@@ -154,9 +154,14 @@ impl GitWork {
                 quoted(remote)
             ));
         }
-        for staged in &self.stages {
-            analyzer.check_staging(&root, staged.as_ref())?;
-        }
+        // All are tried before any may fail, so that their questions share a round.
+        let staged = self
+            .stages
+            .iter()
+            .map(|staged| analyzer.check_staging(&root, staged.as_ref()));
+        Vec::from_iter(staged)
+            .into_iter()
+            .collect::<Result<(), _>>()?;
         if self.commits
             && analyzer
                 .secrets_in(&root, SearchScope::Uncommitted)

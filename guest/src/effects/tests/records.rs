@@ -96,6 +96,12 @@ fn a_rule_on_a_check_covers_an_unusual_word_only_if_it_spells_it_out() {
 }
 
 #[test]
+fn staging_many_folders_takes_no_more_rounds_than_one() {
+    let line = "git add src src/inner docs build plain plain/gh scripts";
+    assert_eq!(Bench::with(&[]).shell(line).needs, Needs::Nobody);
+}
+
+#[test]
 fn the_reason_names_what_took_a_command_out_of_the_tier() {
     let bench = Bench::with(&[]);
     for (line, named) in [
