@@ -77,7 +77,9 @@ programs:
         only: $
         reader: git_stash
         commands:
-          list, show: *log
+          list: *log
+          # With -u it prints untracked files, and a secret may be among them.
+          show: {options: --output=, safe: *history, only: "!-u", paths: *output, reader: git_log}
           push: {safe: *stash, only: <always>, reader: git_stash}
           pop, apply: {safe: -q --quiet, only: [$, "stash@{0} $"], reader: git_unstash}
       submodule:

@@ -166,6 +166,8 @@ struct History {
     /// True once an ignore file has changed, which can make a search read hidden names.
     unhid: bool,
     git: GitHistory,
+    /// True once an earlier step has had git change the work tree.
+    checked_out: bool,
 }
 
 impl History {
@@ -184,8 +186,8 @@ impl History {
                             .any(|changed| path::below(&path, changed).is_some())
                 }
             };
-            let is_checked_out =
-                self.git.has_changed_files && access.usage != AccessKind::Repository;
+            let is_checked_out = self.checked_out
+                && !matches!(access.usage, AccessKind::Repository | AccessKind::Mention);
             let (replaced, filled) = (
                 lies_in(&self.replaced),
                 lies_in(&self.filled) || is_checked_out,
@@ -272,6 +274,7 @@ impl History {
             }
         }
         self.git.has_unhidden |= self.unhid;
+        self.checked_out = self.git.has_changed_files;
         step.accesses.extend(twins);
     }
 }

@@ -235,11 +235,6 @@ fn redaction_changes_no_classification() {
         };
         operations(line, &constitution)
             .into_iter()
-            // A secret among an unknown program's arguments may be taken for a file that it could read.
-            .filter(|it| {
-                let is_guess = it.facts.path.as_deref() == Some(crate::operation::UNKNOWN);
-                !(is_guess && it.action == crate::operation::Action::Read && it.risk.is_none())
-            })
             .map(meaning)
             .collect()
     };

@@ -72,10 +72,24 @@ fn no_call_is_settled_without_one_of_its_answers() {
     for (call, _) in cases(CASES).filter(|(_, case)| case["needs"] == "nobody") {
         let (_, answers) = bench.observe(&call, answer);
         for left_out in answers.iter().filter(|answer| answer.value.is_some()) {
-            let fewer = |query: &Query| answer(query).filter(|_| query.id != left_out.id);
+            // A walk stands in for what git tracks.
+            let stands_in = |query: &Query| {
+                left_out.id.starts_with(TrackedFiles::KIND) && query.kind == Walk::KIND
+            };
+            let fewer = |query: &Query| {
+                answer(query).filter(|_| query.id != left_out.id && !stands_in(query))
+            };
             let needs = bench.assess(bench.observe(&call, fewer).0).needs;
             // An understood command's paths are judged for themselves, wherever it runs.
             let is_folder = left_out.id == format!("repositories {}", call.cwd);
+            // What git tracks below a path is asked before it is known to be a file.
+            let below = left_out
+                .id
+                .strip_prefix("tracked ")
+                .and_then(|key| resolve(key.split_once(" #")?.0));
+            if below.is_some_and(|target| target.kind == Kind::File) {
+                continue;
+            }
             // A copy asks about both readings of its last operand, and one of them does not apply.
             let is_copy = call.summary().contains("cp ");
             assert!(
