@@ -23,11 +23,13 @@ pub fn assess(
     context: &Context,
 ) -> Assessment {
     let authorize = |operation| {
-        limit(
-            consult::all(constitution, operation, context),
-            operation,
-            context,
-        )
+        let finding = consult::all(constitution, operation, context);
+        let by_command = (finding.needs == Needs::Judge)
+            .then(|| as_its_command(operation))
+            .flatten()
+            .map(|command| consult::all(constitution, &command, context))
+            .filter(|command| command.needs == Needs::Nobody);
+        limit(by_command.unwrap_or(finding), operation, context)
     };
     let findings: Vec<_> = operations.iter().map(authorize).collect();
     // Among equals, a risk says most, and then a rule that someone added.
@@ -80,6 +82,21 @@ pub fn assess(
         raise_to(floor, &mut assessment);
     }
     assessment
+}
+
+/// For a fetch by a command such as `curl`, that command. A rule that allows it by name has allowed it to
+/// fetch, so only a rule against the host stands in its way.
+fn as_its_command(fetch: &ResourceOperation) -> Option<ResourceOperation> {
+    (fetch.action == Action::Fetch && fetch.facts.program.is_some()).then(|| ResourceOperation {
+        action: Action::Execute,
+        resource: Resource::Program,
+        facts: Facts {
+            host: None,
+            understood: false,
+            ..fetch.facts.clone()
+        },
+        ..fetch.clone()
+    })
 }
 
 fn limit(

@@ -247,3 +247,18 @@ fn a_large_heredoc_is_within_the_limits() {
     );
     assert_eq!(Bench::with(&[]).shell(&line).needs, Needs::Nobody);
 }
+
+#[test]
+fn a_rule_that_allows_curl_by_name_lets_it_fetch_from_any_host_that_is_not_denied() {
+    let bench = Bench::with(&[
+        "{rule_id: curl, effect: allow, actors: [coding_agent], actions: [execute], resources: [program], conditions: {program: curl}}",
+        "{rule_id: host, effect: deny, actors: [coding_agent], actions: [fetch], resources: [network], conditions: {host: bad.test}}",
+    ]);
+    for (line, needs) in [
+        ("curl https://example.test/a", Needs::Nobody),
+        ("curl https://bad.test/a", Needs::Forbidden),
+        ("wget -O- https://example.test/a", Needs::Judge),
+    ] {
+        assert_eq!(bench.shell(line).needs, needs, "{line}");
+    }
+}
