@@ -4,7 +4,7 @@
 
 use crate::wire::sha256;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+
 use serde_json::Value;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -64,7 +64,8 @@ pub fn to_json(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
 }
 
 /// The inverse of [`to_json`].
-pub fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+#[cfg(feature = "cli")]
+pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     let mut value = serde_json::from_slice(bytes)?;
     change_paths(&mut value, unmask);
     serde_json::from_value(value)

@@ -71,22 +71,22 @@ fn only_pinned_bytes_are_in_force() {
 }
 
 #[test]
-fn a_projects_pin_covers_its_worktrees_and_outranks_the_users() {
+fn a_projects_pin_covers_its_worktrees_and_lifts_no_denial_of_the_users() {
     let sandbox = project(CARGO_TEST);
     commit(&sandbox);
     sandbox.git(&["worktree", "add", "--quiet", "../side"]);
     sandbox.git(&["clone", "--quiet", ".", "../clone"]);
+    let everywhere = || {
+        ["project", "side", "clone"].map(|folder| needs_in(&sandbox, &sandbox.home.join(folder)))
+    };
+    pin(&sandbox, &[]).exits(0);
+    assert_eq!(everywhere(), ["nobody", "nobody", "judge"]);
     sandbox.write(
         sandbox.dirs.config.join("constitution.yaml"),
         starter(&CARGO_TEST.replace("allow", "deny")),
     );
     pin(&sandbox, &["--user"]).exits(0);
-    assert_eq!(needs(&sandbox), "forbidden");
-    pin(&sandbox, &[]).exits(0);
-    assert_eq!(
-        ["project", "side", "clone"].map(|folder| needs_in(&sandbox, &sandbox.home.join(folder))),
-        ["nobody", "nobody", "forbidden"]
-    );
+    assert_eq!(everywhere(), ["forbidden"; 3]);
 }
 
 #[test]
