@@ -20,11 +20,15 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
         temporary: vec!["/tmp".into()],
         own: vec!["/home/user/.config/sayso".into()],
         hooks: vec!["/home/user/.claude/settings.json".into()],
-..Places::default()
+        ..Places::default()
     };
     GATE.with(|gate| {
         let prepared = gate.prepare(&Call::shell(line, "/home/user/project"), &places);
-        let explained = Context::new(places).settle(prepared.queries, |_, _| None, |context| Ok::<_, ()>(gate.explain(&prepared.request, context)));
-assert!(!explained.unwrap().unwrap().effects.is_empty());
+        let explained = Context::new(places).settle(
+            prepared.queries,
+            |_, _| None,
+            |context| Ok::<_, ()>(gate.explain(&prepared.request, context)),
+        );
+        assert!(!explained.unwrap().unwrap().effects.is_empty());
     });
 });
