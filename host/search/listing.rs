@@ -24,8 +24,8 @@ const MAX_KEPT_BYTES: usize = 64 << 20;
 const WORTH_KEEPING: usize = 2_000;
 /// How long one listing may take. The search is then in doubt.
 const MAX_TIME: Duration = Duration::from_secs(2);
-/// With more folders than this, checking them is shared among threads.
-const FOLDERS_PER_THREAD: usize = 2_000;
+/// The fewest folders that are worth starting a thread for.
+const FOLDERS_PER_THREAD: usize = 400;
 
 /// An inode and its change time in nanoseconds.
 type FolderStamp = (u64, i64);
