@@ -268,7 +268,7 @@ fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str
         };
         let message = format!(
             "{} is pinned for {scope}, as {}.",
-            pin.file.display(),
+            crate::masked_path::unmask(&pin.file).display(),
             pin.digest
         );
         findings.push(("constitution", Diagnosis::ok("pinned", message)));
@@ -314,7 +314,11 @@ fn pinned(options: &Options, wanted: Option<String>) -> Result<Vec<(&'static str
             "module",
             Diagnosis::ok(
                 "pinned",
-                format!("{} is pinned, as {}.", pin.file.display(), pin.digest),
+                format!(
+                    "{} is pinned, as {}.",
+                    crate::masked_path::unmask(&pin.file).display(),
+                    pin.digest
+                ),
             ),
         ));
     }
