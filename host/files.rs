@@ -84,3 +84,11 @@ pub fn files_below(folder: &Path) -> Vec<(std::path::PathBuf, u64)> {
     });
     files.collect()
 }
+
+/// Whether a file that last changed at `changed`, in seconds and nanoseconds, cannot have changed again by
+/// `time` and kept that stamp. A change in the same tick of the file system's clock would not show.
+pub(crate) fn was_settled((seconds, nanoseconds): (i64, i64), time: jiff::Timestamp) -> bool {
+    // Some file systems count only seconds, or pairs of them.
+    let tick = if nanoseconds == 0 { 2_000 } else { 20 };
+    seconds.saturating_mul(1000) + nanoseconds / 1_000_000 + tick < time.as_millisecond()
+}

@@ -3,7 +3,7 @@
 //! Whoever creates, removes or renames an entry changes its folder's change time, which no program can set.
 //! So a kept listing is brought up to date by one `stat` a folder, and is true whatever wrote to the tree.
 
-use crate::files::{Durability, read_at_most};
+use crate::files::{Durability, read_at_most, was_settled};
 use crate::git::IgnoreRules;
 use crate::probe::{NameFilter, Repository};
 use crate::store::Store;
@@ -14,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 /// Where listings are kept. The number is the format's version.
 const KEPT: &str = "searches/1";
@@ -41,24 +41,15 @@ fn stamp(at: impl AsFd, path: &Path) -> Option<FolderStamp> {
     ))
 }
 
-/// A stamp that is about to be kept. A change in the same tick of the file system's clock would not show.
+/// A stamp that is about to be kept, unless it is too fresh to be trusted.
 fn settled_stamp(path: &Path) -> Option<FolderStamp> {
     let (inode, changed) = stamp(CWD, path)?;
-    let tick = if changed % 1_000_000_000 == 0 {
-        2_000_000_000
+    let parts = (changed / 1_000_000_000, changed % 1_000_000_000);
+    Some(if was_settled(parts, jiff::Timestamp::now()) {
+        (inode, changed)
     } else {
-        20_000_000
-    };
-    let now = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default();
-    Some(
-        if i128::from(changed) + tick < now.as_nanos().cast_signed() {
-            (inode, changed)
-        } else {
-            UNSURE
-        },
-    )
+        UNSURE
+    })
 }
 
 #[derive(Serialize, Deserialize)]

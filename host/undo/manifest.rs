@@ -173,10 +173,7 @@ impl Stamp {
 
     /// Whether a file that had this stamp at `time` cannot have changed and kept it.
     pub fn was_settled_at(&self, time: Timestamp) -> bool {
-        let (seconds, nanoseconds) = self.changed;
-        // Some file systems count only seconds, or pairs of them.
-        let tick = if nanoseconds == 0 { 2_000 } else { 20 };
-        seconds.saturating_mul(1000) + nanoseconds / 1_000_000 + tick < time.as_millisecond()
+        crate::files::was_settled(self.changed, time)
     }
 }
 
